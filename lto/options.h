@@ -1,0 +1,62 @@
+/* The `key=value` options, parsed from one table. The plugin and the wrappers share this file,
+ * so it knows nothing of LLVM. docs/options.md is the reference. */
+#ifndef FUNCSPEC_OPTIONS_H
+#define FUNCSPEC_OPTIONS_H
+
+#include "lto/sink.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum fs_budget_kind { FS_BUDGET_AUTO, FS_BUDGET_OFF, FS_BUDGET_BYTES, FS_BUDGET_PERCENT };
+
+struct fs_budget {
+  enum fs_budget_kind kind;
+  int64_t bytes;  /* for FS_BUDGET_BYTES */
+  double percent; /* for FS_BUDGET_PERCENT */
+};
+
+enum fs_linker { FS_LINKER_DEFAULT, FS_LINKER_GOLD, FS_LINKER_BFD, FS_LINKER_LLD, FS_LINKER_MOLD };
+
+/* Bits of `dump`. */
+enum fs_stage { FS_DUMP_SUMMARIES = 1, FS_DUMP_HINTS = 2, FS_DUMP_ESTIMATE = 4, FS_DUMP_PLAN = 8 };
+
+struct fs_globs {
+  char **patterns;
+  size_t count;
+};
+
+struct fs_options {
+  struct fs_budget budget;
+  enum fs_linker linker;
+  char *report; /* a path, or null */
+  struct fs_globs only, skip;
+  int64_t limit;   /* most clones; negative for no limit */
+  double min_gain; /* estimated cycles saved per byte; negative for the engine's default */
+  unsigned dump;
+  bool verify;
+  bool stress;
+  uint64_t stress_seed;
+};
+
+void fs_options_init(struct fs_options *options);
+void fs_options_free(struct fs_options *options);
+
+/* Whether the key of `word` is one of ours. */
+bool fs_options_knows(const char *word);
+
+/* Each returns false after an error that names the bad word and what is allowed. */
+bool fs_options_set(struct fs_options *options, const char *word, const struct fs_sink *sink);
+bool fs_options_set_words(struct fs_options *options, const char *words,
+                          const struct fs_sink *sink);
+bool fs_options_read_environment(struct fs_options *options, const struct fs_sink *sink);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
