@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,7 +35,8 @@ struct fs_globs {
 struct fs_options {
   struct fs_budget budget;
   enum fs_linker linker;
-  char *report; /* a path, or null */
+  char *report;                         /* a path, or null */
+  char *profile_generate, *profile_use; /* paths, or null; never both set */
   struct fs_globs only, skip;
   int64_t limit;   /* most clones; negative for no limit */
   double min_gain; /* estimated cycles saved per byte; negative for the engine's default */
@@ -50,11 +52,18 @@ void fs_options_free(struct fs_options *options);
 /* Whether the key of `word` is one of ours. */
 bool fs_options_knows(const char *word);
 
-/* Each returns false after an error that names the bad word and what is allowed. */
+/* Each returns false after an error that names the bad word and what is allowed. A `word` is one
+ * option, and its value may hold spaces. `words` are split at spaces outside quotes. */
 bool fs_options_set(struct fs_options *options, const char *word, const struct fs_sink *sink);
 bool fs_options_set_words(struct fs_options *options, const char *words,
                           const struct fs_sink *sink);
 bool fs_options_read_environment(struct fs_options *options, const struct fs_sink *sink);
+
+/* Writes `word` so that fs_options_set_words reads it as fs_options_set would. */
+void fs_options_write_word(FILE *out, const char *word);
+
+/* Writes one line of help for each option. */
+void fs_options_write_help(FILE *out);
 
 #ifdef __cplusplus
 }

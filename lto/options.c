@@ -1,0 +1,465 @@
+/* The options, parsed from one table. They reach us through makefiles, shells and CI settings, so
+ * the parser forgives what has one meaning (case, stray spaces, quotes that no shell removed) and
+ * refuses the rest by name. */
+#include "lto/options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define SPACES " \t\r\n"
+#define QUOTES "\"'"
+#define DIGITS "0123456789"
+
+/* Far past any program, and small enough that sums of budgets cannot overflow. */
+#define MAX_BUDGET_BYTES 0x1p30
+#define MAX_BUDGET_PERCENT 10000
+#define MAX_MIN_GAIN 1e18
+
+static bool is_one_of(char c, const char *set) {
+  return c && strchr(set, c);
+}
+
+/* A part of a longer string. */
+struct span {
+  const char *start;
+  size_t length;
+};
+
+static struct span trimmed(const char *start, size_t length) {
+  while (length && is_one_of(*start, SPACES))
+    start++, length--;
+  while (length && is_one_of(start[length - 1], SPACES))
+    length--;
+  return (struct span){start, length};
+}
+
+static struct span unquoted(const char *start, size_t length) {
+  struct span text = trimmed(start, length);
+  if (text.length >= 2 && is_one_of(*text.start, QUOTES) &&
+      text.start[text.length - 1] == *text.start)
+    return (struct span){text.start + 1, text.length - 2};
+  return text;
+}
+
+static bool spells(struct span text, const char *name) {
+  return strlen(name) == text.length && !strncasecmp(text.start, name, text.length);
+}
+
+/* Values. Each parser returns false for a bad value, and then leaves the options as they were. */
+
+struct name {
+  const char *text;
+  int value;
+};
+
+static const struct name *find_name(const struct name *names, size_t count, struct span text) {
+  for (size_t i = 0; i < count; i++)
+    if (spells(text, names[i].text))
+      return &names[i];
+  return NULL;
+}
+
+static struct span whole(const char *text) {
+  return trimmed(text, strlen(text));
+}
+
+/* Reads an unsigned decimal and returns what follows it, or null. strtod would follow the host's
+ * locale, and take `nan` and `inf`; without the point, a number is the same in every locale. */
+static const char *read_decimal(const char *text, double *number) {
+  int units = (int)strspn(text, DIGITS);
+  const char *fraction = text + units + (text[units] == '.');
+  int decimals = (int)strspn(fraction, DIGITS);
+  if (units + decimals == 0)
+    return NULL;
+  const char *rest = fraction + decimals;
+  long exponent = 0;
+  if (is_one_of(*rest, "eE") && is_one_of(rest[1 + is_one_of(rest[1], "+-")], DIGITS)) {
+    char *end;
+    exponent = strtol(rest + 1, &end, 10);
+    if (exponent < -999 || exponent > 999)
+      return NULL;
+    rest = end;
+  }
+  char *plain;
+  if (asprintf(&plain, "%.*s%.*se%ld", units, text, decimals, fraction, exponent - decimals) < 0)
+    return NULL;
+  *number = strtod(plain, NULL);
+  free(plain);
+  return rest;
+}
+
+static bool read_count(const char *text, uint64_t most, uint64_t *count) {
+  if (!is_one_of(*text, DIGITS))
+    return false;
+  char *end;
+  errno = 0;
+  uint64_t value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+  if (errno || *end || value > most)
+    return false;
+  *count = value;
+  return true;
+}
+
+/* The bytes in one of each unit; a percentage has none. */
+static const struct name *find_unit(struct span text) {
+  static const struct name units[] = {
+      {"%", 0},        {"", 1},          {"B", 1},       {"bytes", 1},    {"K", 1 << 10},
+      {"KB", 1 << 10}, {"KiB", 1 << 10}, {"M", 1 << 20}, {"MB", 1 << 20}, {"MiB", 1 << 20}};
+  return find_name(units, COUNT(units), text);
+}
+
+static bool parse_budget(struct fs_options *options, const char *value) {
+  static const struct name kinds[] = {{"auto", FS_BUDGET_AUTO}, {"off", FS_BUDGET_OFF}};
+  const struct name *kind = find_name(kinds, COUNT(kinds), whole(value));
+  if (kind) {
+    options->budget = (struct fs_budget){.kind = (enum fs_budget_kind)kind->value};
+    return true;
+  }
+  double number;
+  const char *rest = read_decimal(value, &number);
+  const struct name *unit = rest ? find_unit(whole(rest)) : NULL;
+  if (!unit)
+    return false;
+  if (!unit->value) {
+    if (number > MAX_BUDGET_PERCENT)
+      return false;
+    options->budget = (struct fs_budget){.kind = FS_BUDGET_PERCENT, .percent = number};
+    return true;
+  }
+  /* `0.1` may be meant as a share, and `16.000` as sixteen thousand. */
+  if ((unit->value == 1 && strchr(value, '.')) || number * unit->value > MAX_BUDGET_BYTES)
+    return false;
+  options->budget =
+      (struct fs_budget){.kind = FS_BUDGET_BYTES, .bytes = (int64_t)(number * unit->value)};
+  return true;
+}
+
+static bool parse_linker(struct fs_options *options, const char *value) {
+  static const struct name linkers[] = {{"gold", FS_LINKER_GOLD},
+                                        {"bfd", FS_LINKER_BFD},
+                                        {"lld", FS_LINKER_LLD},
+                                        {"mold", FS_LINKER_MOLD}};
+  const struct name *linker = find_name(linkers, COUNT(linkers), whole(value));
+  if (linker)
+    options->linker = (enum fs_linker)linker->value;
+  return linker;
+}
+
+/* No shell expands the `~` inside `--funcspec=report=~/r.json`. */
+static bool parse_path(char **path, const char *value) {
+  const char *home = strncmp(value, "~/", 2) ? NULL : getenv("HOME");
+  char *copy;
+  if (asprintf(&copy, "%s%s", home ? home : "", home ? value + 1 : value) < 0)
+    return false;
+  free(*path);
+  *path = copy;
+  return true;
+}
+
+static bool parse_report(struct fs_options *options, const char *value) {
+  return parse_path(&options->report, value);
+}
+
+static bool parse_profile_generate(struct fs_options *options, const char *value) {
+  return !options->profile_use && parse_path(&options->profile_generate, value);
+}
+
+static bool parse_profile_use(struct fs_options *options, const char *value) {
+  return !options->profile_generate && parse_path(&options->profile_use, value);
+}
+
+static bool add_glob(struct fs_globs *globs, const char *value) {
+  char **patterns =
+      (char **)reallocarray((void *)globs->patterns, globs->count + 1, sizeof(char *));
+  if (!patterns)
+    return false;
+  globs->patterns = patterns;
+  patterns[globs->count] = strdup(value);
+  if (!patterns[globs->count])
+    return false;
+  globs->count++;
+  return true;
+}
+
+static bool parse_only(struct fs_options *options, const char *value) {
+  return add_glob(&options->only, value);
+}
+
+static bool parse_skip(struct fs_options *options, const char *value) {
+  return add_glob(&options->skip, value);
+}
+
+static bool parse_limit(struct fs_options *options, const char *value) {
+  uint64_t limit;
+  if (!read_count(value, INT64_MAX, &limit))
+    return false;
+  options->limit = (int64_t)limit;
+  return true;
+}
+
+static bool parse_min_gain(struct fs_options *options, const char *value) {
+  double gain;
+  const char *rest = read_decimal(value, &gain);
+  if (!rest || *rest || gain > MAX_MIN_GAIN)
+    return false;
+  options->min_gain = gain;
+  return true;
+}
+
+static bool parse_dump(struct fs_options *options, const char *value) {
+  static const struct name stages[] = {{"summaries", FS_DUMP_SUMMARIES},
+                                       {"hints", FS_DUMP_HINTS},
+                                       {"estimate", FS_DUMP_ESTIMATE},
+                                       {"plan", FS_DUMP_PLAN}};
+  unsigned dump = options->dump;
+  do {
+    size_t length = strcspn(value, ",");
+    const struct name *stage = find_name(stages, COUNT(stages), trimmed(value, length));
+    if (!stage)
+      return false;
+    dump |= (unsigned)stage->value;
+    value += length;
+  } while (*value++);
+  options->dump = dump;
+  return true;
+}
+
+static bool parse_verify(struct fs_options *options, const char *value) {
+  static const struct name states[] = {{"on", 1},  {"yes", 1}, {"true", 1},  {"1", 1},
+                                       {"off", 0}, {"no", 0},  {"false", 0}, {"0", 0}};
+  const struct name *state = find_name(states, COUNT(states), whole(value));
+  if (state)
+    options->verify = state->value;
+  return state;
+}
+
+static bool parse_stress(struct fs_options *options, const char *value) {
+  if (!read_count(value, UINT64_MAX, &options->stress_seed))
+    return false;
+  options->stress = true;
+  return true;
+}
+
+static const struct option {
+  const char *key;
+  const char *placeholder; /* null for a switch, which is on when it has no value */
+  bool (*parse)(struct fs_options *options, const char *value);
+  const char *allowed;
+  const char *help;
+} table[] = {
+    {"budget", "SIZE", parse_budget,
+     "auto, off, a size up to 1024M such as 600 or 4K, or a percentage up to 10000% such as 5%",
+     "Most code growth: auto, off, 600, 4K or 5%"},
+    {"linker", "NAME", parse_linker, "gold, bfd, lld or mold",
+     "The linker to run: gold, bfd, lld or mold"},
+    {"report", "PATH", parse_report, "a file or a directory", "Write what the link did as JSON"},
+    {"only", "GLOB", parse_only, "a pattern such as 'fft_*'", "Clone only these functions"},
+    {"skip", "GLOB", parse_skip, "a pattern such as 'crypto_*'", "Never clone these functions"},
+    {"limit", "N", parse_limit, "a whole number from 0 to 2^63-1", "Stop after N clones"},
+    {"min-gain", "N", parse_min_gain, "a number from 0 to 1e18 such as 0.5",
+     "Least estimated cycles saved per byte"},
+    {"profile-generate", "FILE", parse_profile_generate,
+     "a file, in a link that has no profile-use", "Link a program that writes a profile"},
+    {"profile-use", "FILE", parse_profile_use, "a file, in a link that has no profile-generate",
+     "Choose clones by that profile"},
+    {"verify", NULL, parse_verify, "on or off", "Measure the growth; fail if over budget"},
+    {"dump", "STAGE", parse_dump, "summaries, hints, estimate or plan, or several with commas",
+     "Print summaries, hints, estimate or plan"},
+    {"stress", "SEED", parse_stress, "a whole number from 0 to 2^64-1",
+     "For testing: apply a large random plan"},
+};
+
+static const struct option *find_option(struct span key) {
+  for (size_t i = 0; i < COUNT(table); i++)
+    if (spells(key, table[i].key))
+      return &table[i];
+  return NULL;
+}
+
+static bool out_of_memory(const struct fs_sink *sink) {
+  fs_say(sink, FS_ERROR, "out of memory while reading options");
+  return false;
+}
+
+static bool refuse_key(struct span key, const struct fs_sink *sink) {
+  char *keys;
+  size_t size;
+  FILE *out = open_memstream(&keys, &size);
+  if (!out)
+    return out_of_memory(sink);
+  for (size_t i = 0; i < COUNT(table); i++)
+    fprintf(out, "%s%s", i ? ", " : "", table[i].key);
+  fclose(out);
+  fs_say(sink, FS_ERROR, "unknown option '%.*s'; the options are %s", (int)key.length, key.start,
+         keys);
+  free(keys);
+  return false;
+}
+
+/* `value` is null where the word has no `=`. */
+static bool apply(struct fs_options *options, struct span key, const char *value,
+                  const struct fs_sink *sink) {
+  const struct option *option = find_option(key);
+  if (!option)
+    return refuse_key(key, sink);
+  if (!value && !option->placeholder)
+    value = "on";
+  if (!value || !*value) {
+    fs_say(sink, FS_ERROR, "option '%s' needs a value: %s", option->key, option->allowed);
+    return false;
+  }
+  if (option->parse(options, value))
+    return true;
+  fs_say(sink, FS_ERROR, "bad option '%s=%s'; %s takes %s", option->key, value, option->key,
+         option->allowed);
+  return false;
+}
+
+/* One word. */
+
+struct word {
+  struct span key;
+  struct span value; /* starts at null where there is no `=` */
+};
+
+static struct word split_word(const char *text) {
+  struct span all = unquoted(text, strlen(text));
+  const char *equals = memchr(all.start, '=', all.length);
+  if (!equals)
+    return (struct word){.key = trimmed(all.start, all.length)};
+  size_t key_length = (size_t)(equals - all.start);
+  return (struct word){trimmed(all.start, key_length),
+                       unquoted(equals + 1, all.length - key_length - 1)};
+}
+
+bool fs_options_knows(const char *word) {
+  return find_option(split_word(word).key);
+}
+
+bool fs_options_set(struct fs_options *options, const char *word, const struct fs_sink *sink) {
+  struct word parts = split_word(word);
+  char *value = parts.value.start ? strndup(parts.value.start, parts.value.length) : NULL;
+  if (parts.value.start && !value)
+    return out_of_memory(sink);
+  bool ok = apply(options, parts.key, value, sink);
+  free(value);
+  return ok;
+}
+
+void fs_options_write_word(FILE *out, const char *word) {
+  struct word parts = split_word(word);
+  fprintf(out, "%.*s", (int)parts.key.length, parts.key.start);
+  if (!parts.value.start)
+    return;
+  fputs("=\"", out);
+  for (size_t i = 0; i < parts.value.length; i++) {
+    if (is_one_of(parts.value.start[i], "\"\\"))
+      fputc('\\', out);
+    fputc(parts.value.start[i], out);
+  }
+  fputc('"', out);
+}
+
+/* Many words. */
+
+static const char *skip_spaces(const char *text) {
+  return text + strspn(text, SPACES);
+}
+
+/* Copies up to a space outside quotes, and returns the end of the copy, or null if a quote stays
+ * open. A backslash before anything but a space, a quote or itself is kept for the globs. */
+static char *copy_token(const char **text, char *to) {
+  const char *from = *text;
+  char quote = 0;
+  for (; *from && (quote || !is_one_of(*from, SPACES)); from++) {
+    if (*from == quote)
+      quote = 0;
+    else if (!quote && is_one_of(*from, QUOTES))
+      quote = *from;
+    else if (*from == '\\' && quote != '\'' && is_one_of(from[1], SPACES QUOTES "\\"))
+      *to++ = *++from;
+    else
+      *to++ = *from;
+  }
+  *to = 0;
+  *text = skip_spaces(from);
+  return quote ? NULL : to;
+}
+
+/* Whether the next token belongs to the word so far, as in `budget = 4 K`. */
+static bool continues(const char *word, const char *next) {
+  const char *equals = strchr(word, '=');
+  if (!*next || !equals)
+    return *next == '=';
+  if (!equals[1])
+    return !find_option((struct span){next, strcspn(next, SPACES "=")});
+  return spells(trimmed(word, (size_t)(equals - word)), "budget") &&
+         find_unit((struct span){next, strcspn(next, SPACES)});
+}
+
+bool fs_options_set_words(struct fs_options *options, const char *words,
+                          const struct fs_sink *sink) {
+  char *word = malloc(strlen(words) + 1);
+  if (!word)
+    return out_of_memory(sink);
+  bool ok = true;
+  for (const char *next = skip_spaces(words); ok && *next;) {
+    char *end = word;
+    do
+      end = copy_token(&next, end);
+    while (end && continues(word, next));
+    if (!end) {
+      fs_say(sink, FS_ERROR, "a quote is not closed in the options: %s", words);
+      ok = false;
+    } else if (*word) {
+      size_t key_length = strcspn(word, "=");
+      ok = apply(options, trimmed(word, key_length),
+                 word[key_length] ? word + key_length + 1 : NULL, sink);
+    }
+  }
+  free(word);
+  return ok;
+}
+
+/* A variable set long ago is easy to forget, so its errors name it. */
+static void emit_from_environment(void *sink, enum fs_severity severity, const char *message) {
+  fs_say(sink, severity, "FUNCSPEC_OPTIONS: %s", message);
+}
+
+bool fs_options_read_environment(struct fs_options *options, const struct fs_sink *sink) {
+  const char *words = getenv("FUNCSPEC_OPTIONS");
+  struct fs_sink host = *sink;
+  return !words ||
+         fs_options_set_words(options, words, &(struct fs_sink){emit_from_environment, &host});
+}
+
+void fs_options_write_help(FILE *out) {
+  enum { HELP_COLUMN = 26 };
+  for (const struct option *option = table; option < table + COUNT(table); option++) {
+    int width = option->placeholder ? fprintf(out, "  %s=%s", option->key, option->placeholder)
+                                    : fprintf(out, "  %s", option->key);
+    fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", option->help);
+  }
+}
+
+void fs_options_init(struct fs_options *options) {
+  *options = (struct fs_options){.limit = -1, .min_gain = -1};
+}
+
+static void free_globs(struct fs_globs *globs) {
+  for (size_t i = 0; i < globs->count; i++)
+    free(globs->patterns[i]);
+  free((void *)globs->patterns);
+}
+
+void fs_options_free(struct fs_options *options) {
+  free(options->report);
+  free(options->profile_generate);
+  free(options->profile_use);
+  free_globs(&options->only);
+  free_globs(&options->skip);
+  fs_options_init(options);
+}
