@@ -1,0 +1,231 @@
+// One file that the linker offers: what it is, its symbols, and the two edits that bitcode may
+// need before it is merged. llvm::lto::LTO takes only serialized modules, so an edit reads the
+// bitcode and writes it anew.
+#include "plugin/gold/input.hpp"
+
+#include <llvm/Analysis/ModuleSummaryAnalysis.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/SmallVectorMemoryBuffer.h>
+
+using namespace llvm;
+
+namespace {
+
+// A fat object holds bitcode beside its code. The section that -fembed-bitcode writes, .llvmbc, is
+// not meant for LTO. A damaged object counts as native, and the linker reports it.
+void classify_object(fs_input &input) {
+  auto object = expectedToOptional(object::ObjectFile::createELFObjectFile(*input.storage));
+  if (!object)
+    return;
+  for (const object::SectionRef &section : (*object)->sections()) {
+    StringRef name = expectedToOptional(section.getName()).value_or("");
+    if (name == ".llvm.lto") {
+      input.kind = FS_INPUT_BITCODE;
+      input.bitcode = {expectedToOptional(section.getContents()).value_or(""), input.name};
+      return;
+    }
+    if (name.starts_with(".gnu.lto_"))
+      input.kind = FS_INPUT_GCC_FAT;
+  }
+  auto marks_slim = [](const object::SymbolRef &symbol) {
+    return expectedToOptional(symbol.getName()) == "__gnu_lto_slim";
+  };
+  if (input.kind == FS_INPUT_GCC_FAT && any_of((*object)->symbols(), marks_slim))
+    input.kind = FS_INPUT_GCC_SLIM;
+}
+
+void classify(fs_input &input) {
+  file_magic magic = identify_magic(input.storage->getBuffer());
+  if (magic == file_magic::bitcode) {
+    input.kind = FS_INPUT_BITCODE;
+    input.bitcode = *input.storage;
+  } else if (magic == file_magic::elf_relocatable) {
+    classify_object(input);
+  }
+}
+
+Error read_symbols(fs_input &input) {
+  return lto::InputFile::create(input.bitcode).moveInto(input.file);
+}
+
+// Gives a module the flags of full LTO, which must agree across the program.
+void mark_full(Module &module) {
+  Type *word = Type::getInt32Ty(module.getContext());
+  module.setModuleFlag(Module::Error, "ThinLTO", ConstantInt::get(word, 0));
+  module.setModuleFlag(Module::Error, "EnableSplitLTOUnit", ConstantInt::get(word, 1));
+  if (module.getModuleFlag("UnifiedLTO"))
+    module.setModuleFlag(Module::Error, "UnifiedLTO", ConstantInt::get(word, 0));
+  // This tells CFI of functions in other ThinLTO modules, which are about to be in this one.
+  if (NamedMDNode *elsewhere = module.getNamedMetadata("cfi.functions"))
+    module.eraseNamedMetadata(elsewhere);
+}
+
+// Writes the input again as full-LTO bitcode. A split LTO unit is two modules in one file.
+Error rewrite(fs_input &input, function_ref<void(Module &)> edit) {
+  auto parts = getBitcodeModuleList(input.bitcode);
+  if (!parts)
+    return parts.takeError();
+  LLVMContext context;
+  std::vector<std::unique_ptr<Module>> modules; // the writer reads them until its last table
+  SmallVector<char, 0> bytes;
+  {
+    BitcodeWriter writer(bytes);
+    for (BitcodeModule &part : *parts) {
+      BitcodeLTOInfo info = {};
+      if (Error error = part.getLTOInfo().moveInto(info))
+        return error;
+      if (Error error = part.parseModule(context).moveInto(modules.emplace_back()))
+        return error;
+      Module &module = *modules.back();
+      edit(module);
+      mark_full(module);
+      // With its summary a module is merged in command-line order, and without its dead code.
+      ProfileSummaryInfo profile(module);
+      ModuleSummaryIndex summary = buildModuleSummaryIndex(module, nullptr, &profile);
+      writer.writeModule(module, /*ShouldPreserveUseListOrder=*/true,
+                         info.HasSummary ? &summary : nullptr);
+    }
+    writer.writeSymtab();
+    writer.writeStrtab();
+  }
+  input.storage = std::make_unique<SmallVectorMemoryBuffer>(std::move(bytes), input.name, false);
+  input.bitcode = *input.storage;
+  return read_symbols(input);
+}
+
+void redirect(Module &module, StringRef from, const std::string &to) {
+  GlobalValue *reference = module.getNamedValue(from);
+  if (!reference) // an asm label
+    reference = module.getNamedValue(("\1" + from).str());
+  if (!reference || !reference->isDeclarationForLinker())
+    return;
+  convertToDeclaration(*reference); // a body kept for inlining is not the new symbol's
+  if (GlobalValue *target = module.getNamedValue(to)) {
+    reference->replaceAllUsesWith(target);
+    reference->eraseFromParent();
+  } else {
+    reference->setName(to);
+  }
+}
+
+ld_plugin_symbol_kind kind_of(const lto::InputFile::Symbol &symbol) {
+  if (symbol.isUndefined())
+    return symbol.isWeak() ? LDPK_WEAKUNDEF : LDPK_UNDEF;
+  if (symbol.isCommon())
+    return LDPK_COMMON;
+  return symbol.isWeak() ? LDPK_WEAKDEF : LDPK_DEF;
+}
+
+ld_plugin_symbol_visibility visibility_of(const lto::InputFile::Symbol &symbol) {
+  if (symbol.getVisibility() == GlobalValue::HiddenVisibility)
+    return LDPV_HIDDEN;
+  return symbol.getVisibility() == GlobalValue::ProtectedVisibility ? LDPV_PROTECTED : LDPV_DEFAULT;
+}
+
+} // namespace
+
+bool fs_input_check(const fs_input &input, Error error, const fs_sink *sink) {
+  if (!error)
+    return true;
+  fs_say(sink, FS_ERROR,
+         "%s: cannot use this bitcode: %s; compile it again, with LLVM %d or older and the "
+         "options of the other inputs",
+         input.name.c_str(), toString(std::move(error)).c_str(), LLVM_VERSION_MAJOR);
+  return false;
+}
+
+Error fs_input_make_full(fs_input &input) {
+  // Of a split unit's two modules, the first is the thin one.
+  BitcodeLTOInfo info = {};
+  if (Error error = input.file->getPrimaryBitcodeModule().getLTOInfo().moveInto(info))
+    return error;
+  if (!info.IsThinLTO && !info.UnifiedLTO)
+    return Error::success();
+
+  std::unique_ptr<MemoryBuffer> old_storage = std::move(input.storage);
+  std::unique_ptr<lto::InputFile> old_file = std::move(input.file);
+  if (Error error = rewrite(input, [](Module &) {}))
+    return error;
+  auto same_name = [](const auto &a, const auto &b) { return a.getName() == b.getName(); };
+  if (!equal(old_file->symbols(), input.file->symbols(), same_name))
+    return createStringError("its symbol table does not match its contents");
+  return Error::success();
+}
+
+fs_input *fs_input_open(const ld_plugin_input_file *file, const fs_sink *sink) {
+  auto input = std::make_unique<fs_input>();
+  input->name = file->name;
+  if (file->offset)
+    input->name += "(member at offset " + std::to_string(file->offset) + ")";
+
+  // A mapping of our own: the linkers disagree on how long their views and descriptors last.
+  auto storage =
+      MemoryBuffer::getOpenFileSlice(file->fd, input->name, file->filesize, file->offset);
+  if (!storage) {
+    fs_say(sink, FS_ERROR, "cannot read %s: %s", input->name.c_str(),
+           storage.getError().message().c_str());
+    return nullptr;
+  }
+  input->storage = std::move(*storage);
+  classify(*input);
+  if (input->kind == FS_INPUT_BITCODE && !fs_input_check(*input, read_symbols(*input), sink))
+    return nullptr;
+  return input.release();
+}
+
+void fs_input_free(fs_input *input) {
+  delete input;
+}
+
+enum fs_input_kind fs_input_kind(const fs_input *input) {
+  return input->kind;
+}
+
+const char *fs_input_name(const fs_input *input) {
+  return input->name.c_str();
+}
+
+size_t fs_input_symbol_count(const fs_input *input) {
+  return input->file->symbols().size();
+}
+
+fs_symbol fs_input_symbol(fs_input *input, size_t index) {
+  const lto::InputFile::Symbol &symbol = input->file->symbols()[index];
+  StringSaver saver(input->strings);
+  fs_symbol result = {};
+  result.name = saver.save(symbol.getName()).data();
+  result.section = saver.save(symbol.getSectionName()).data();
+  if (symbol.getComdatIndex() >= 0) {
+    auto [group, selection] = input->file->getComdatTable()[symbol.getComdatIndex()];
+    if (selection != Comdat::NoDeduplicate)
+      result.comdat = saver.save(group).data();
+  }
+  result.kind = kind_of(symbol);
+  result.visibility = visibility_of(symbol);
+  result.common_bytes = symbol.isCommon() ? symbol.getCommonSize() : 0;
+  result.omittable = symbol.canBeOmittedFromSymbolTable();
+  return result;
+}
+
+bool fs_input_redirect(fs_input *input, const char *const *names, size_t count, const char *prefix,
+                       const fs_sink *sink) {
+  ArrayRef<const char *> wanted(names, count);
+  // A split unit refers from one of its modules to what the other defines.
+  std::vector<std::string> undefined, defined;
+  for (const lto::InputFile::Symbol &symbol : input->file->symbols())
+    if (is_contained(wanted, symbol.getName()))
+      (symbol.isUndefined() ? undefined : defined).push_back(symbol.getName().str());
+  erase_if(undefined, [&](const std::string &name) { return is_contained(defined, name); });
+  if (undefined.empty())
+    return true;
+  auto edit = [&](Module &module) {
+    for (const std::string &name : undefined)
+      redirect(module, name, prefix + name);
+  };
+  return fs_input_check(*input, rewrite(*input, edit), sink);
+}

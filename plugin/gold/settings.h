@@ -1,0 +1,37 @@
+/* How to compile the merged program: what the linker says of its output, and the `-plugin-opt`
+ * words that compilers write for LLVMgold.so, whose place this plugin takes. */
+#ifndef FUNCSPEC_SETTINGS_H
+#define FUNCSPEC_SETTINGS_H
+
+#include "lto/options.h"
+
+#include <plugin-api.h>
+
+/* Strings belong to the linker, and are null when not given. */
+struct fs_settings {
+  const char *output;
+  enum ld_plugin_output_file_type output_kind;
+
+  unsigned level, partitions;
+  const char *cpu, *triple, *dwo_directory, *library_path;
+  const char *sample_profile, *context_profile;
+  bool context_instrument, whole_program_visibility, no_verify;
+
+  const char *remarks_file, *remarks_passes, *remarks_format, *remarks_threshold;
+  bool remarks_hotness;
+  const char *statistics_file, *trace_file;
+  unsigned trace_microseconds;
+  bool debug_passes;
+
+  const char *object_path;
+  bool save_temps, emit_bitcode, emit_assembly, no_output;
+};
+
+#define FS_DEFAULT_SETTINGS                                                                        \
+  {.output = "a.out", .level = 2, .partitions = 1, .trace_microseconds = 500}
+
+/* Takes a word that is not one of LLVM's own `-` options. Returns false after an error. */
+bool fs_settings_take(struct fs_settings *settings, struct fs_options *options, const char *word,
+                      const struct fs_sink *sink);
+
+#endif

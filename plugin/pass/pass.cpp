@@ -1,0 +1,111 @@
+// The library as a pass plugin. lld and opt load it by name, and the gold-API side lists it in its
+// own LTO configuration, so every linker reaches the engine at the same point: the end of the
+// full-LTO pipeline, where no later pass changes the size of a clone.
+#include "plugin/pass/session.h"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+
+#include <mutex>
+
+using namespace llvm;
+
+namespace {
+
+cl::list<std::string> option_words("funcspec-lto", cl::value_desc("key=value ..."),
+                                   cl::desc("Options of funcspec-lto, over FUNCSPEC_OPTIONS"));
+
+// Trial sizes are real only on the machine that will compile the module, and under lld nothing but
+// a private member of PassBuilder leads to it. An explicit instantiation is exempt from access
+// checks ([temp.spec]), and this one hands the member pointer to a friend.
+TargetMachine *machine_of(PassBuilder &builder);
+template <TargetMachine *PassBuilder::*member> struct MachineAccess {
+  friend TargetMachine *machine_of(PassBuilder &builder) { return builder.*member; }
+};
+template struct MachineAccess<&PassBuilder::TM>;
+
+// The host owns the context's diagnostic handler, and fails the link on an error.
+fs_sink sink_of(Module &module) {
+  auto emit = [](void *context, fs_severity severity, const char *message) {
+    static_cast<LLVMContext *>(context)->diagnose(DiagnosticInfoGeneric(
+        Twine(FS_MESSAGE_PREFIX) + message, severity == FS_ERROR ? DS_Error : DS_Warning));
+  };
+  return {emit, &module.getContext()};
+}
+
+bool read_options(const fs_sink &sink) {
+  static const bool good = [&] {
+    fs_options *options = fs_session_options(&sink);
+    return options && all_of(option_words, [&](const std::string &words) {
+             return fs_options_set_words(options, words.c_str(), &sink);
+           });
+  }();
+  return good;
+}
+
+struct SpecializePass : PassInfoMixin<SpecializePass> {
+  explicit SpecializePass(PassBuilder &builder) : machine(machine_of(builder)) {}
+  static StringRef name() { return "funcspec"; }
+
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
+    fs_sink sink = sink_of(module);
+    bool changed =
+        read_options(sink) &&
+        fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine), &sink);
+    return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  TargetMachine *machine;
+};
+
+// Only lld runs ThinLTO backends, one thread for each module.
+struct ThinWarningPass : PassInfoMixin<ThinWarningPass> {
+  static StringRef name() { return "funcspec-thin-warning"; }
+
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    static std::once_flag once;
+    std::call_once(once, [&] {
+      fs_sink sink = sink_of(module);
+      if (read_options(sink))
+        fs_session_skip(FS_SKIP_THIN_LLD, &sink);
+    });
+    return PreservedAnalyses::all();
+  }
+};
+
+// Its clones would bypass the budget.
+void turn_off_llvm_specializer() {
+  if (cl::Option *most_clones = cl::getRegisteredOptions().lookup("funcspec-max-clones"))
+    most_clones->addOccurrence(0, most_clones->ArgStr, "0");
+}
+
+void register_passes(PassBuilder &builder) {
+  static std::once_flag once;
+  std::call_once(once, turn_off_llvm_specializer);
+
+  builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [&builder](ModulePassManager &passes, OptimizationLevel) {
+        passes.addPass(SpecializePass(builder));
+      });
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase phase) {
+        if (phase == ThinOrFullLTOPhase::ThinLTOPostLink)
+          passes.addPass(ThinWarningPass());
+      });
+  builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
+                                                     ArrayRef<PassBuilder::PipelineElement>) {
+    if (name != SpecializePass::name())
+      return false;
+    passes.addPass(SpecializePass(builder));
+    return true;
+  });
+}
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "funcspec-lto", FUNCSPEC_VERSION, register_passes};
+}
