@@ -11,8 +11,10 @@
 #define MODE_HEAVY_BODY(h, m)                                                                      \
   do {                                                                                             \
     uint32_t key_ = (m);                                                                           \
-    STIR64(key_, 1) STIR64(key_, 70)(h) ^= key_;                                                   \
-    STIR16(h, 200)                                                                                 \
+    STIR64(key_, 1);                                                                               \
+    STIR64(key_, 70);                                                                              \
+    (h) ^= key_;                                                                                   \
+    STIR16(h, 200);                                                                                \
   } while (0)
 static inline void fill(uint32_t *p, int n, uint32_t s) {
   for (int i = 0; i < n; i++)

@@ -35,7 +35,7 @@ static inline uint64_t mix(uint64_t h, uint64_t v) {
 
 /* Eight bytes a step, so that checking costs little next to the workload. */
 static inline uint64_t checksum(uint64_t h, const void *data, size_t n) {
-  const unsigned char *p = data;
+  const unsigned char *p = (const unsigned char *)data;
   for (; n >= 8; n -= 8, p += 8) {
     uint64_t v;
     memcpy(&v, p, 8);
@@ -56,7 +56,7 @@ static inline unsigned char *read_ppm(const char *path, int *w, int *h) {
   if (!f || fscanf(f, "P6 %d %d 255", w, h) != 2 || fgetc(f) != '\n')
     die("cannot read PPM header");
   size_t n = (size_t)*w * *h * 3;
-  unsigned char *px = xmalloc(n);
+  unsigned char *px = (unsigned char *)xmalloc(n);
   if (fread(px, 1, n, f) != n)
     die("short PPM");
   fclose(f);
@@ -65,7 +65,7 @@ static inline unsigned char *read_ppm(const char *path, int *w, int *h) {
 
 /* Derives an image of 1 to 4 channels from n RGB pixels. */
 static inline unsigned char *with_channels(const unsigned char *rgb, size_t n, int channels) {
-  unsigned char *px = xmalloc(n * channels);
+  unsigned char *px = (unsigned char *)xmalloc(n * channels);
   for (size_t i = 0; i < n; i++)
     for (int c = 0; c < channels; c++)
       px[i * channels + c] = c < 3 ? rgb[i * 3 + c] : rgb[i * 3] | 0xc0;

@@ -1,5 +1,6 @@
 /* Deterministic input generator (integer arithmetic only); writes to stdout.
- *   gen text BYTES | gen ppm W H | gen pcm SAMPLES | gen yaml RECORDS */
+ *   gen [other] text BYTES | ppm W H | pcm SAMPLES | yaml RECORDS
+ * `other` gives different data of the same kind, for training a profile. */
 #include "common.h"
 
 enum { VOCABULARY = 4096 };
@@ -72,6 +73,11 @@ static void yaml(long records) {
 }
 
 int main(int argc, char **argv) {
+  if (argc > 1 && !strcmp(argv[1], "other")) {
+    seed = 987654321;
+    argc--;
+    argv++;
+  }
   make_words();
   if (argc == 3 && !strcmp(argv[1], "text"))
     text(atol(argv[2]));
@@ -82,6 +88,6 @@ int main(int argc, char **argv) {
   else if (argc == 3 && !strcmp(argv[1], "yaml"))
     yaml(atol(argv[2]));
   else
-    die("usage: gen text BYTES | ppm W H | pcm SAMPLES | yaml RECORDS");
+    die("usage: gen [other] text BYTES | ppm W H | pcm SAMPLES | yaml RECORDS");
   return 0;
 }

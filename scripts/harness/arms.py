@@ -1,0 +1,141 @@
+"""The ways of building a program that the benchmark compares."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .build import GCC, Binary, Builder, Objects, Plugin
+from .measure import execute
+from .shell import Failure, llvm, run
+from .workspace import cached, digest, file_digest
+
+GOLD = "-fuse-ld=gold"
+INLINE = "-inline-threshold=1000"
+
+
+class Contest:
+    """Builds the arms of one program. A training `input` is "same" or "other"."""
+
+    def __init__(self, builder: Builder, plugin: Plugin | None, options: list[str]) -> None:
+        self.builder = builder
+        self.plugin = plugin
+        self.options = options
+        self.instrumented_binaries: dict[str, Binary] = {}
+
+    def stock(self, _: str) -> Binary:
+        return self.builder.link_stock()
+
+    def control(self, name: str) -> Binary:
+        return self.builder.link(name, self.builder.compile(), [GOLD])
+
+    def forced(self, name: str) -> Binary:
+        flags = [GOLD, "-Wl,-plugin-opt=-force-specialization"]
+        return self.builder.link(name, self.builder.compile(), flags)
+
+    def inline(self, name: str) -> Binary:
+        objects = self.builder.compile("inline", ["-mllvm", INLINE])
+        return self.builder.link(name, objects, [GOLD, f"-Wl,-plugin-opt={INLINE}"])
+
+    def gcc(self, name: str) -> Binary:
+        return self.builder.link(name, self.builder.compile("gcc", compilers=GCC), [])
+
+    def pgo(self, name: str, input: str) -> Binary:
+        return self.builder.link(name, self._pgo_objects(input), [GOLD])
+
+    def funcspec(self, name: str, *options: str, objects: Objects | None = None) -> Binary:
+        assert self.plugin
+        objects = objects or self.builder.compile()
+        return self.builder.specialize(name, objects, self.plugin, [*self.options, *options])
+
+    def instrumented(self, name: str, objects: Objects | None = None) -> Binary:
+        if name not in self.instrumented_binaries:
+            profile = self.builder.workspace.relative(self.builder.home / name / "profile")
+            binary = self.funcspec(name, f"profile-generate={profile}", objects=objects)
+            self.instrumented_binaries[name] = binary
+        return self.instrumented_binaries[name]
+
+    def profile(self, name: str, input: str, on_pgo: bool = False) -> Binary:
+        workspace = self.builder.workspace
+        objects = self._pgo_objects(input) if on_pgo else None
+        trainer = self.instrumented(f"{name}.instrumented" if on_pgo else "instrumented", objects)
+        written = trainer.path.with_name("profile")
+        written.unlink(missing_ok=True)
+        execute(workspace, trainer.path, self._command(input))
+        if not written.exists():
+            raise Failure(f"{trainer.path} wrote no profile")
+        kept = shutil.copy(written, self.builder.home / f"{name}.profile")
+        return self.funcspec(name, f"profile-use={workspace.relative(kept)}", objects=objects)
+
+    def _command(self, input: str) -> str:
+        command = self.builder.program.run if input == "same" else self.builder.program.train
+        assert command
+        return command
+
+    def _pgo_objects(self, input: str) -> Objects:
+        builder, workspace = self.builder, self.builder.workspace
+        flags = ["-fprofile-generate"]
+        counting = builder.compile("counting", flags)
+        trainer = builder.link("pgo.instrumented", counting, [GOLD, *flags])
+        directory = builder.home / f"pgo.{input}.counts"
+        merged = directory / "merged.profdata"
+
+        def train() -> None:
+            raw = workspace.relative(directory / "%m.profraw")
+            execute(workspace, trainer.path, self._command(input), f"env LLVM_PROFILE_FILE={raw}")
+            run([llvm("llvm-profdata"), "merge", "-o", merged, *directory.glob("*.profraw")])
+
+        key = digest(file_digest(trainer.path), self._command(input), builder.program.setup)
+        cached(directory, key, train)
+        use = f"-fprofile-use={workspace.relative(merged)}"
+        return builder.compile(f"pgo-{input}", [use], depends=key)
+
+
+@dataclass
+class Arm:
+    name: str
+    build: Callable[[Contest, str], Binary]
+    ours: bool = False
+    timed: bool = True
+
+    @property
+    def needs_other_input(self) -> bool:
+        return self.name.endswith("-other")
+
+
+ARMS = [
+    Arm("stock", Contest.stock),
+    Arm("control", Contest.control),
+    Arm("forced", Contest.forced),
+    Arm("inline", Contest.inline),
+    Arm("gcc", Contest.gcc),
+    Arm("funcspec", Contest.funcspec, ours=True),
+    Arm("instrumented", Contest.instrumented, ours=True),
+    Arm("profile", lambda contest, name: contest.profile(name, "same"), ours=True),
+    Arm("profile-other", lambda contest, name: contest.profile(name, "other"), ours=True),
+    Arm("pgo", lambda contest, name: contest.pgo(name, "same")),
+    Arm("pgo-other", lambda contest, name: contest.pgo(name, "other")),
+    Arm("pgo+profile", lambda contest, name: contest.profile(name, "same", True), ours=True),
+    Arm("pgo+profile-other", lambda contest, name: contest.profile(name, "other", True), ours=True),
+]
+SWEEP = ["budget=0", "budget=2K", "budget=6K"]
+
+
+def budget_arm(option: str) -> Arm:
+    def build(contest: Contest, name: str) -> Binary:
+        # A percent sign in a file's name would be a pattern to the profilers.
+        return contest.funcspec(name.replace("=", "-").replace("%", "pc"), option)
+
+    return Arm(option, build, ours=True, timed=False)
+
+
+def select(names: list[str]) -> list[Arm]:
+    """Stock, which everything is compared with, and then the arms named."""
+    known = {arm.name: [arm] for arm in ARMS}
+    known |= {name: [budget_arm(name)] for name in SWEEP + names if name.startswith("budget=")}
+    known["peers"] = [arm for arm in ARMS if not arm.ours]
+    known["sweep"] = [known[name][0] for name in SWEEP]
+    known["all"] = ARMS + known["sweep"]
+    for name in names:
+        if name not in known:
+            raise Failure(f"no arm '{name}': choose from {', '.join(known)}, or any budget=VALUE")
+    return list({arm.name: arm for name in ["stock", *names] for arm in known[name]}.values())

@@ -1,0 +1,152 @@
+"""Compiling a program once, and linking it in many ways.
+
+Under WORK/programs/NAME, objects/FLAVOUR holds the objects, and each link has a folder with
+`program`, the `link.sh` that made it, `link.log` and, from the plugin, `report.json`.
+"""
+
+import functools
+import json
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .programs import Program
+from .shell import Failure, llvm, quoted, run
+from .workspace import Workspace, cached, digest, file_digest
+
+CLANG = {"c": llvm("clang"), "c++": llvm("clang++"), "fortran": llvm("flang")}
+GCC = {"c": "gcc", "c++": "g++", "fortran": "gfortran"}
+OPTIMIZE = ("-O3", "-flto")
+SHF_EXECINSTR = 4
+
+
+class Plugin:
+    """A build tree or an installed prefix."""
+
+    def __init__(self, prefix: Path) -> None:
+        self.library = prefix.resolve() / "lib/funcspec-lto.so"
+        self.bin = prefix.resolve() / "bin"
+        for path in (self.library, self.bin / "ld.funcspec"):
+            if not path.exists():
+                raise Failure(f"{path} is missing: build the project, or name it with --build")
+
+    def environment(self) -> dict[str, str]:
+        inherited = {key: value for key, value in os.environ.items() if key != "FUNCSPEC_OPTIONS"}
+        return inherited | {"PATH": f"{self.bin}{os.pathsep}{os.environ['PATH']}"}
+
+    @staticmethod
+    def flags(options: Sequence[str]) -> list[str]:
+        words = [word for option in options for word in ("-Xlinker", f"--funcspec={option}")]
+        return ["-fuse-ld=funcspec", *words]
+
+
+@dataclass
+class Objects:
+    driver: str
+    files: list[str]
+    key: str
+
+
+@dataclass
+class Binary:
+    path: Path
+    code_bytes: int
+    link_seconds: float
+    link_peak_bytes: int
+
+    def report(self) -> Any:
+        return json.loads(self.path.with_name("report.json").read_text())
+
+
+@functools.cache
+def version(tool: str) -> str:
+    return run([tool, "--version"]).output.decode().splitlines()[0]
+
+
+def code_bytes(path: Path) -> int:
+    """The size of the executable sections, which is what the budget bounds."""
+    listing = run([llvm("llvm-readobj"), "--elf-output-style=JSON", "--sections", path]).output
+    sections = [entry["Section"] for entry in json.loads(listing)[0]["Sections"]]
+    return sum(entry["Size"] for entry in sections if entry["Flags"]["Value"] & SHF_EXECINSTR)
+
+
+class Builder:
+    def __init__(self, workspace: Workspace, program: Program) -> None:
+        self.workspace = workspace
+        self.program = program
+        self.home = workspace.home(program)
+
+    def compile(
+        self,
+        flavour: str = "bitcode",
+        flags: Sequence[str] = (),
+        compilers: dict[str, str] = CLANG,
+        depends: str = "",
+    ) -> Objects:
+        program, relative = self.program, self.workspace.relative
+        directory = self.home / "objects" / flavour
+        sources = self.workspace.sources(program)
+        driver = compilers[program.language]
+        command = [driver, *OPTIMIZE, "-w", *flags, *program.cflags]
+        if program.host:
+            command.append("-fPIC")
+        if program.language == "fortran":
+            command += ["-J", relative(directory)]
+        files = [relative(directory / f"{source.stem}.o") for source in sources]
+        ours = self.workspace.root / ("drivers" if program.package else "cases")
+        contents = [file_digest(path) for path in sources + sorted(ours.rglob("*.h"))]
+        key = digest(version(driver), command, files, contents, depends)
+
+        def compile_all() -> None:
+            for source, file in zip(sources, files):
+                run([*command, "-c", relative(source), "-o", file], cwd=self.workspace.root)
+
+        cached(directory, key, compile_all)
+        return Objects(driver, files, key)
+
+    def link(self, name: str, objects: Objects, flags: Sequence[str], reuse: bool = True) -> Binary:
+        """A link that does not depend on the plugin, and so can be kept."""
+        key = digest(objects.key, flags, self.program.ldflags) if reuse else None
+        return self._link(name, objects, flags, key, None)
+
+    def link_stock(self, reuse: bool = True) -> Binary:
+        return self.link("stock", self.compile(), ["-fuse-ld=gold"], reuse)
+
+    def specialize(
+        self, name: str, objects: Objects, plugin: Plugin, options: Sequence[str]
+    ) -> Binary:
+        report = self.workspace.relative(self.home / name / "report.json")
+        return self._link(name, objects, plugin.flags([*options, f"report={report}"]), None, plugin)
+
+    def _link(
+        self,
+        name: str,
+        objects: Objects,
+        flags: Sequence[str],
+        key: str | None,
+        plugin: Plugin | None,
+    ) -> Binary:
+        program, root = self.program, self.workspace.root
+        directory = self.home / name
+        executable = directory / "program"
+        linked = directory / "libcase.so" if program.host else executable
+        command = [objects.driver, *OPTIMIZE, *flags, *objects.files, *program.ldflags]
+        if program.host:
+            command += ["-shared", f"-Wl,-soname,{linked.name}"]
+        command += ["-o", self.workspace.relative(linked)]
+
+        def link() -> tuple[int, float, int]:
+            path = f'PATH={shlex.quote(str(plugin.bin))}:"$PATH" ' if plugin else ""
+            script = f'{quoted(["cd", root])} &&\n{path}{quoted(command)} "$@"\n'
+            (directory / "link.sh").write_text(script)
+            done = run(command, cwd=root, env=plugin.environment() if plugin else None)
+            (directory / "link.log").write_text(done.output.decode(errors="replace") + done.errors)
+            if program.host:
+                host = [objects.driver, program.host, str(linked), "-Wl,-rpath,$ORIGIN"]
+                run([*host, "-o", executable], cwd=root)
+            return code_bytes(linked), done.cpu_seconds, done.peak_bytes
+
+        return Binary(executable, *cached(directory, key, link))

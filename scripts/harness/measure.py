@@ -1,0 +1,94 @@
+"""Running a built program: its output, its instruction count and its CPU time."""
+
+import hashlib
+import os
+import re
+import statistics
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .programs import Program
+from .shell import Failure, Finished, run
+from .workspace import Workspace, cached, digest, file_digest
+
+# A miscompiled program may never end.
+CPU_LIMIT_SECONDS = 120
+LEAST_ROUNDS = 3
+
+
+def execute(workspace: Workspace, path: Path, command: str, wrapper: str = "") -> Finished:
+    """Runs a manifest's command. Every binary sees the same environment, and a name as long."""
+    with tempfile.TemporaryDirectory(dir=workspace.root, prefix="run-") as scratch:
+        Path(scratch, "exe").symlink_to(path)
+        Path(scratch, "out").mkdir()
+        here = Path(scratch).name
+        env = {"PATH": os.environ["PATH"], "EXE": f"{wrapper} {here}/exe", "OUT": f"{here}/out"}
+        script = f"ulimit -t {CPU_LIMIT_SECONDS}; {command}"
+        return run(["sh", "-c", script], cwd=workspace.root, env=env)
+
+
+def output_of(workspace: Workspace, program: Program, path: Path) -> bytes:
+    return execute(workspace, path, program.run).output
+
+
+def check_output(workspace: Workspace, program: Program, path: Path, expected: bytes) -> None:
+    output = output_of(workspace, program, path)
+    if output != expected:
+        raise Failure(f"wrong output from {path}: {summary(output)}, not {summary(expected)}")
+
+
+def summary(output: bytes) -> str:
+    if len(output) <= 80:
+        return repr(output)
+    return f"{len(output)} bytes with SHA-256 {hashlib.sha256(output).hexdigest()[:12]}"
+
+
+def instructions(workspace: Workspace, program: Program, path: Path) -> int:
+    """Cachegrind's count, over all of the run's processes. Equal binaries are counted once."""
+    scripts = sorted((workspace.root / "drivers").glob("*.lua"))
+    key = digest([file_digest(file) for file in [path, *scripts]], program.run, program.setup)
+    directory = workspace.home(program) / "counts" / key
+
+    def count() -> int:
+        prefix = workspace.relative(directory / "cachegrind")
+        tool = f"valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file={prefix}.%p"
+        execute(workspace, path, program.run, tool)
+        texts = [file.read_text(errors="replace") for file in directory.glob("cachegrind.*")]
+        totals = re.findall(r"(?m)^summary: (\d+)", "".join(texts))
+        if not totals:
+            raise Failure(f"cachegrind wrote no count for {path}")
+        return sum(map(int, totals))
+
+    total: int = cached(directory, key, count)
+    shortcut = path.with_name("counts")
+    shortcut.unlink(missing_ok=True)
+    shortcut.symlink_to(os.path.relpath(directory, path.parent))
+    return total
+
+
+@contextmanager
+def pinned() -> Iterator[None]:
+    """Holds this thread, and the processes that it starts, to one core."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def compare_time(
+    workspace: Workspace, program: Program, base: Path, other: Path, seconds: float
+) -> tuple[float, float]:
+    """The CPU seconds of `base`, and the ratio of `other` to it: medians over A B B A rounds."""
+    rounds: list[tuple[float, float]] = []
+    with pinned():
+        while len(rounds) < LEAST_ROUNDS or sum(a + b for a, b in rounds) < seconds:
+            a1, b1, b2, a2 = [
+                execute(workspace, path, program.run).cpu_seconds
+                for path in (base, other, other, base)
+            ]
+            rounds.append((a1 + a2, b1 + b2))
+    return statistics.median(a / 2 for a, _ in rounds), statistics.median(b / a for a, b in rounds)

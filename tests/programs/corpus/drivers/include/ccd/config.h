@@ -1,0 +1,2 @@
+/* What libccd's CMake would generate. */
+#define CCD_DOUBLE

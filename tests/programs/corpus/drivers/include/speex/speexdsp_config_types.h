@@ -1,0 +1,2 @@
+/* What speexdsp's configure would generate. */
+#include "speex_config_types.h"
