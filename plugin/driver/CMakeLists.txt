@@ -1,0 +1,46 @@
+# What the wrappers need. It has no LLVM in it, because a build starts them thousands of times.
+add_library(funcspec_driver STATIC
+  link_line.c process.c report_names.c response.c run_log.c support.c)
+target_compile_definitions(funcspec_driver PUBLIC
+  FUNCSPEC_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
+  FUNCSPEC_LLVM_MAJOR="${LLVM_VERSION_MAJOR}"
+  FUNCSPEC_LLVM_VERSION="${LLVM_PACKAGE_VERSION}")
+target_link_libraries(funcspec_driver PUBLIC funcspec_options PkgConfig::JANSSON)
+
+add_executable(ld.funcspec linker.c)
+target_link_libraries(ld.funcspec PRIVATE funcspec_driver)
+
+function(add_compiler_wrapper name compiler)
+  add_executable(${name} compiler.c)
+  target_compile_definitions(${name} PRIVATE FUNCSPEC_COMPILER="${compiler}")
+  target_link_libraries(${name} PRIVATE funcspec_driver)
+endfunction()
+add_compiler_wrapper(funcspec-cc clang)
+add_compiler_wrapper(funcspec-c++ clang++)
+add_compiler_wrapper(funcspec-fc flang)
+
+add_executable(funcspec main.c run.c)
+target_link_libraries(funcspec PRIVATE funcspec_driver)
+
+install(TARGETS funcspec ld.funcspec funcspec-cc funcspec-c++ funcspec-fc RUNTIME DESTINATION bin)
+
+# The directory that `funcspec run` puts first on PATH: links under the names that builds use.
+set(shims ${PROJECT_BINARY_DIR}/libexec/funcspec-lto)
+file(MAKE_DIRECTORY ${shims})
+function(add_shims target)
+  foreach(name IN LISTS ARGN)
+    file(CREATE_LINK ${target} ${shims}/${name} SYMBOLIC)
+  endforeach()
+endfunction()
+set(major ${LLVM_VERSION_MAJOR})
+add_shims(../../bin/funcspec funcspec)
+add_shims(../../bin/funcspec-cc funcspec-cc cc gcc clang clang-${major})
+add_shims(../../bin/funcspec-c++ funcspec-c++ c++ g++ clang++ clang++-${major})
+add_shims(../../bin/funcspec-fc funcspec-fc f95 gfortran flang flang-${major})
+add_shims(../../bin/ld.funcspec ld.funcspec ld lld ld.lld ld.lld-${major})
+add_shims(../../lib/funcspec-lto.so funcspec-lto.so)
+# GNU's versions read bitcode only with whichever LLVMgold the system happens to have.
+foreach(tool ar nm ranlib)
+  add_shims(${LLVM_TOOLS_BINARY_DIR}/llvm-${tool} ${tool} gcc-${tool} llvm-${tool})
+endforeach()
+install(DIRECTORY ${shims} DESTINATION libexec)
