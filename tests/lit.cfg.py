@@ -1,6 +1,7 @@
 """The lit suite. Run one directory of it with `lit BUILD/tests/DIRECTORY`."""
 
 import os
+import platform
 import shlex
 import sys
 from typing import Any
@@ -13,6 +14,7 @@ config.name = "funcspec-lto"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".test"]
 config.excludes = ["Inputs"]
+config.available_features.add(platform.machine())
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "tests")
 config.environment["PATH"] = os.pathsep.join(

@@ -1,5 +1,5 @@
 // The plugin API leaves out things that the resolutions depend on: of the three linkers only gold
-// lists the symbols of --wrap. The command line has them, whichever linker this is.
+// lists the symbols of --wrap, and none those of --defsym. The command line has them.
 #include "plugin/gold/lto.h"
 
 #include <llvm/ADT/StringExtras.h>

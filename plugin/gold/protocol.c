@@ -34,9 +34,10 @@ static struct {
   ld_plugin_get_symbols get_symbols;
   ld_plugin_add_input_file add_input_file;
   ld_plugin_set_extra_library_path set_library_path;
+  bool is_mold;
 
   struct fs_settings settings;
-  struct fs_wraps wraps;
+  struct fs_renames renames;
   struct claim *claims, **last_claim;
   enum fs_skip why_no_bitcode;
 } linker = {.settings = FS_DEFAULT_SETTINGS,
@@ -79,7 +80,8 @@ static bool claim_bitcode(void *handle, struct fs_input *input) {
   linker.last_claim = &claim->next;
 
   /* A linker wraps only undefined references, and merging would define them. */
-  if (!fs_input_redirect(input, linker.wraps.names, linker.wraps.count, FS_WRAP_PREFIX, &sink))
+  const struct fs_operands *wraps = &linker.renames.wraps;
+  if (!fs_input_redirect(input, wraps->items, wraps->count, FS_WRAP_PREFIX, &sink))
     return false;
 
   claim->count = fs_input_symbol_count(input);
@@ -143,7 +145,7 @@ static struct fs_resolution *resolve(size_t symbol_count) {
     for (size_t i = 0; claim->linked && i < claim->count; i++, next++)
       mentions[next] =
           (struct fs_mention){claim->symbols[i], claim->declared[i].resolution, &resolutions[next]};
-  fs_resolve(mentions, symbol_count, &linker.wraps, linker.settings.output_kind);
+  fs_resolve(mentions, symbol_count, &linker.renames, linker.settings.output_kind);
   free(mentions);
   return resolutions;
 }
@@ -180,6 +182,9 @@ static enum ld_plugin_status all_symbols_read(void) {
   struct fs_lto *lto = fs_lto_new(settings, &sink);
   bool good = lto && add_inputs(lto, symbol_count) && fs_lto_compile(lto, deliver);
   fs_lto_free(lto);
+  /* mold has mapped the objects by now, and never calls cleanup when its link fails. */
+  if (linker.is_mold)
+    fs_objects_remove_temporary();
   if (good && instead_of_link)
     exit(EXIT_SUCCESS); /* the protocol has no way to say that the work is done */
   if (good && settings->library_path)
@@ -203,24 +208,33 @@ static enum ld_plugin_status cleanup(void) {
 
 /* --- onload --- */
 
+/* The values of `-NAME=VALUE` and `-NAME VALUE`, with one dash or two. */
+static struct fs_operands operands_of(const char *name, const char *const *arguments,
+                                      size_t count) {
+  struct fs_operands operands = {allocate(count, sizeof *operands.items), 0};
+  size_t length = strlen(name);
+  for (size_t i = 1; i < count; i++) {
+    const char *option = arguments[i] + (strncmp(arguments[i], "--", 2) == 0);
+    if (strncmp(option, name, length) != 0)
+      continue;
+    if (option[length] == '=')
+      operands.items[operands.count++] = option + length + 1;
+    else if (!option[length] && i + 1 < count)
+      operands.items[operands.count++] = arguments[++i];
+  }
+  return operands;
+}
+
 static bool read_command_line(void) {
   const char *const *arguments = fs_command_line(&sink);
   if (!arguments)
     return false;
   size_t count = 0;
-  while (arguments[count])
-    count++;
-  linker.wraps = (struct fs_wraps){allocate(count, sizeof(char *)), 0};
-  for (size_t i = 1; i < count; i++) {
-    /* Long options take one dash or two. */
-    const char *option = arguments[i] + (strncmp(arguments[i], "--", 2) == 0);
-    if (strncmp(option, "-wrap=", strlen("-wrap=")) == 0)
-      linker.wraps.names[linker.wraps.count++] = option + strlen("-wrap=");
-    else if (strcmp(option, "-wrap") == 0 && i + 1 < count)
-      linker.wraps.names[linker.wraps.count++] = arguments[++i];
-    else if (strcmp(basename(option), "LLVMgold.so") == 0)
+  for (; arguments[count]; count++)
+    if (strcmp(basename(arguments[count]), "LLVMgold.so") == 0)
       linker.why_no_bitcode = FS_SKIP_LLVMGOLD;
-  }
+  linker.renames.wraps = operands_of("-wrap", arguments, count);
+  linker.renames.defsyms = operands_of("-defsym", arguments, count);
   return true;
 }
 
@@ -277,6 +291,13 @@ static void take_entry(const struct ld_plugin_tv *entry) {
   case LDPT_SET_EXTRA_LIBRARY_PATH:
     linker.set_library_path = entry->tv_u.tv_set_extra_library_path;
     break;
+  case LDPT_GET_API_VERSION: {
+    const char *name = "", *version;
+    entry->tv_u.tv_get_api_version("funcspec-lto", FUNCSPEC_VERSION, LAPI_V0, LAPI_V0, &name,
+                                   &version);
+    linker.is_mold = strcmp(name, "mold") == 0;
+    break;
+  }
   default:
     break;
   }

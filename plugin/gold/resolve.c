@@ -20,12 +20,22 @@ static bool is_c_identifier(const char *section) {
 }
 
 /* After LTO the linker binds __real_f to f, and any new reference to f to __wrap_f. */
-static bool is_wrap_target(const char *name, const struct fs_wraps *wraps) {
+static bool is_wrap_target(const char *name, const struct fs_operands *wraps) {
   size_t prefix = strlen(FS_WRAP_PREFIX);
   const char *wrapped = strncmp(name, FS_WRAP_PREFIX, prefix) == 0 ? name + prefix : name;
   for (size_t i = 0; i < wraps->count; i++)
-    if (strcmp(wraps->names[i], name) == 0 || strcmp(wraps->names[i], wrapped) == 0)
+    if (strcmp(wraps->items[i], name) == 0 || strcmp(wraps->items[i], wrapped) == 0)
       return true;
+  return false;
+}
+
+/* bfd calls a definition prevailing even when --defsym is about to replace it. */
+static bool is_redefined(const char *name, const struct fs_operands *defsyms) {
+  for (size_t i = 0; i < defsyms->count; i++) {
+    size_t length = strcspn(defsyms->items[i], "= ");
+    if (strncmp(defsyms->items[i], name, length) == 0 && !name[length])
+      return true;
+  }
   return false;
 }
 
@@ -37,17 +47,18 @@ static bool prevails(const struct fs_mention *mention) {
          mention->verdict == LDPR_PREVAILING_DEF_IRONLY_EXP;
 }
 
-/* gold ignores the size of a common symbol in bitcode, so a smaller native one can win. Emitting
+/* gold and bfd let a native common symbol win over a larger one in bitcode. Emitting
  * ours as well lets the linker merge the two, as it does for native objects. */
 static void keep_lost_common(struct fs_mention *group, size_t count) {
   for (size_t i = 0; i < count; i++)
-    if (group[i].symbol.kind == LDPK_COMMON && group[i].verdict == LDPR_PREEMPTED_REG) {
+    if (group[i].symbol.kind == LDPK_COMMON &&
+        (group[i].verdict == LDPR_RESOLVED_EXEC || group[i].verdict == LDPR_PREEMPTED_REG)) {
       group[i].resolution->prevailing = group[i].resolution->visible_outside = true;
       return;
     }
 }
 
-static void resolve_name(struct fs_mention *group, size_t count, const struct fs_wraps *wraps,
+static void resolve_name(struct fs_mention *group, size_t count, const struct fs_renames *renames,
                          enum ld_plugin_output_file_type output_kind) {
   bool omittable = true;
   bool preemptible = output_kind == LDPO_DYN || output_kind == LDPO_REL;
@@ -55,7 +66,8 @@ static void resolve_name(struct fs_mention *group, size_t count, const struct fs
     omittable &= group[i].symbol.omittable;
     preemptible &= group[i].symbol.visibility == LDPV_DEFAULT;
   }
-  bool used_later = output_kind == LDPO_REL || is_wrap_target(group->symbol.name, wraps);
+  bool used_later = output_kind == LDPO_REL || is_wrap_target(group->symbol.name, &renames->wraps);
+  bool redefined = is_redefined(group->symbol.name, &renames->defsyms);
 
   for (struct fs_mention *mention = group; mention < group + count; mention++) {
     enum ld_plugin_symbol_resolution verdict = mention->verdict;
@@ -66,17 +78,18 @@ static void resolve_name(struct fs_mention *group, size_t count, const struct fs
         .visible_outside = used_later || verdict == LDPR_PREVAILING_DEF ||
                            (exported && !omittable) || is_c_identifier(mention->symbol.section),
         .exported = exported,
+        .redefined = redefined,
     };
   }
   keep_lost_common(group, count);
 }
 
-void fs_resolve(struct fs_mention *mentions, size_t count, const struct fs_wraps *wraps,
+void fs_resolve(struct fs_mention *mentions, size_t count, const struct fs_renames *renames,
                 enum ld_plugin_output_file_type output_kind) {
   qsort(mentions, count, sizeof *mentions, by_name_then_link_order);
   for (size_t first = 0, end = 0; first < count; first = end) {
     while (end < count && strcmp(mentions[end].symbol.name, mentions[first].symbol.name) == 0)
       end++;
-    resolve_name(mentions + first, end - first, wraps, output_kind);
+    resolve_name(mentions + first, end - first, renames, output_kind);
   }
 }

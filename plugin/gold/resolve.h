@@ -6,9 +6,15 @@
 
 #define FS_WRAP_PREFIX "__wrap_"
 
-struct fs_wraps {
-  const char **names; /* the operands of --wrap */
+struct fs_operands {
+  const char **items;
   size_t count;
+};
+
+/* The linker's options that change what a name means. */
+struct fs_renames {
+  struct fs_operands wraps;   /* NAME */
+  struct fs_operands defsyms; /* NAME=EXPRESSION */
 };
 
 /* One symbol of one input. */
@@ -19,7 +25,7 @@ struct fs_mention {
 };
 
 /* Answers every mention in the link, and reorders them. */
-void fs_resolve(struct fs_mention *mentions, size_t count, const struct fs_wraps *wraps,
+void fs_resolve(struct fs_mention *mentions, size_t count, const struct fs_renames *renames,
                 enum ld_plugin_output_file_type output_kind);
 
 #endif
