@@ -4,6 +4,7 @@ project(funcspec-lto VERSION 0.1.0 LANGUAGES C CXX)
 set(FUNCSPEC_LLVM_MAJOR 22 CACHE STRING "Major version of the LLVM to build against")
 option(FUNCSPEC_WERROR "Treat compiler warnings as errors" OFF)
 option(FUNCSPEC_TESTS "Build the tests" OFF)
+option(FUNCSPEC_SANITIZE "Build the C code with AddressSanitizer and UBSan, for testing" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -32,6 +33,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${FUNCSPEC_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE FUNCSPEC_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
+
+if(FUNCSPEC_SANITIZE)
+  include(tests/sanitize.cmake)
+endif()
 
 # Only targets that link this see LLVM's headers.
 add_library(funcspec_llvm INTERFACE)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 from pathlib import Path
 
 from .shell import ROOT
@@ -17,16 +18,22 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def parser(description: str | None, programs: str | None = None) -> argparse.ArgumentParser:
+def parser(
+    description: str | None, programs: str = "", parallel: bool = True, options: bool = False
+) -> argparse.ArgumentParser:
     result = argparse.ArgumentParser(description=description)
     add = result.add_argument
     add("--build", type=Path, default=ROOT / "build", metavar="DIR",
         help="the plugin's build tree or installed prefix (default: build)")
     add("--work", type=Path, default=ROOT / "build/work", metavar="DIR",
         help="where downloads, objects and results are kept (default: build/work)")
-    add("--jobs", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
-        help="programs to work on at once (default: one a core)")
-    if programs is not None:
+    if parallel:
+        add("--jobs", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
+            help="programs to work on at once (default: one a core)")
+    if options:
+        add("--options", type=shlex.split, default=[], metavar="'K=V ...'",
+            help="more options for the plugin")
+    if programs:
         add("--programs", type=names, default=programs, metavar="A,B",
-            help=f"names of programs, `cases` or `corpus` (default: {programs or 'none'})")
+            help=f"names of programs, `cases` or `corpus` (default: {programs})")
     return result

@@ -5,7 +5,6 @@ import argparse
 import dataclasses
 import json
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -22,13 +21,11 @@ TABLE = re.compile(r"(?s)(?<=<!-- table -->\n).*(?=<!-- end of table -->)")
 
 
 def parse() -> argparse.Namespace:
-    parser = arguments.parser(__doc__, programs="cases,corpus")
+    parser = arguments.parser(__doc__, programs="cases,corpus", options=True)
     add = parser.add_argument
     add("--arms", type=arguments.names, default="all", metavar="A,B",
         help=f"any of {', '.join(arm.name for arm in arms.ARMS)} and budget=VALUE, or the groups "
         "peers, sweep and all (default: all)")
-    add("--options", type=shlex.split, default=[], metavar="'K=V ...'",
-        help="options for every link with the plugin")
     add("--no-time", action="store_true", help="only count instructions, which needs no quiet core")
     add("--seconds", type=float, default=0.4, metavar="S",
         help="least CPU time spent timing each arm of each program (default: 0.4)")
@@ -45,17 +42,15 @@ class Entry:
         self.workspace = contest.builder.workspace
         self.program = contest.builder.program
         self.arms = [arm for arm in chosen if self.program.train or not arm.needs_other_input]
-        self.row = Row(self.program.name, real=bool(self.program.package))
+        self.row = Row(self.program.name, self.program.language, real=bool(self.program.package))
         self.binaries: dict[str, Binary] = {}
 
     def count(self) -> None:
         workspace, program = self.workspace, self.program
-        expected = program.expected
         for arm in self.arms:
             try:
                 binary = arm.build(self.contest, arm.name)
-                if expected is None:
-                    expected = measure.output_of(workspace, program, binary.path)
+                expected = self.contest.builder.expected_output
                 measure.check_output(workspace, program, binary.path, expected)
                 self.row.arms[arm.name] = Cell(
                     instructions=measure.instructions(workspace, program, binary.path),

@@ -4,7 +4,6 @@ With budget=off, the code is what the stock toolchain makes with LLVM's own spec
 
 import argparse
 from collections.abc import Iterator
-from pathlib import Path
 
 from . import arguments, measure, programs
 from .build import Binary, Builder, Plugin
@@ -47,7 +46,7 @@ def size_faults(budget: str, base: Binary, binary: Binary) -> Iterator[str]:
 
 
 def text_section(binary: Binary, program: Program) -> bytes:
-    path: Path = binary.path.with_name("libcase.so") if program.host else binary.path
+    path = binary.path.with_name("libcase.so") if program.host else binary.path
     return run([llvm("llvm-objcopy"), "-O", "binary", "--only-section=.text", path, "-"]).output
 
 
@@ -77,7 +76,7 @@ class Check:
     def run(self, chosen: list[str]) -> None:
         workspace, program = self.builder.workspace, self.builder.program
         reference, base = self.reference(), self.link("off")
-        expected = program.expected or measure.output_of(workspace, program, reference.path)
+        expected = self.builder.expected_output
         measure.check_output(workspace, program, base.path, expected)
         if text_section(base, program) != text_section(reference, program):
             self.faults.append("with budget=off, .text is not the stock toolchain's")

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .measure import output_of
 from .programs import Program
 from .shell import Failure, llvm, quoted, run
 from .workspace import Workspace, cached, digest, file_digest
@@ -114,6 +115,11 @@ class Builder:
 
     def link_stock(self, reuse: bool = True) -> Binary:
         return self.link("stock", self.compile(), ["-fuse-ld=gold"], reuse)
+
+    @functools.cached_property
+    def expected_output(self) -> bytes:
+        program = self.program
+        return program.expected or output_of(self.workspace, program, self.link_stock().path)
 
     def specialize(
         self, name: str, objects: Objects, plugin: Plugin, options: Sequence[str]

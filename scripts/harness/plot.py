@@ -24,6 +24,8 @@ def draw(rows: list[Row], path: Path) -> None:
             for arm in row.arms
             if (size := row.ratio(arm, "code_bytes")) and (count := row.ratio(arm, "instructions"))
         }
+        if row.language == "fortran":
+            points.pop("gcc", None)  # its size leaves out the run-time library
         ours = [arm for arm in points if arm == "funcspec" or arm.startswith("budget=")]
         axes.axhline(1, color="0.8", linewidth=1, zorder=0)
         axes.axvline(0, color="0.8", linewidth=1, zorder=0)

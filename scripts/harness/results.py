@@ -21,6 +21,7 @@ class Cell:
 @dataclass
 class Row:
     program: str
+    language: str
     real: bool
     stock_seconds: float | None = None
     arms: dict[str, Cell] = field(default_factory=dict)
@@ -33,6 +34,9 @@ class Row:
 
 def mean_ratio(rows: list[Row], arm: str, measure: str) -> float | None:
     """The geometric mean, or None unless every row has the figure."""
+    if measure == "code_bytes":
+        # flang's static run-time library dwarfs a program, and gfortran's is shared.
+        rows = [row for row in rows if row.language != "fortran"] or rows
     ratios = [ratio for row in rows if (ratio := row.ratio(arm, measure))]
     return statistics.geometric_mean(ratios) if rows and len(ratios) == len(rows) else None
 
