@@ -21,7 +21,7 @@ const char *const *fs_command_line(const fs_sink *sink) {
   }
   arguments.clear();
   for (StringRef argument : split((*text)->getBuffer(), '\0'))
-    arguments.push_back(StringSaver(strings).save(argument).data());
+    arguments.push_back(StringSaver(strings).save(argument).begin());
   cl::ExpansionContext expansion(strings, cl::TokenizeGNUCommandLine);
   if (Error error = expansion.expandResponseFiles(arguments)) {
     fs_say(sink, FS_ERROR, "%s", toString(std::move(error)).c_str());

@@ -147,8 +147,8 @@ Error fs_input_make_full(fs_input &input) {
   if (!info.IsThinLTO && !info.UnifiedLTO)
     return Error::success();
 
-  std::unique_ptr<MemoryBuffer> old_storage = std::move(input.storage);
-  std::unique_ptr<lto::InputFile> old_file = std::move(input.file);
+  std::unique_ptr<MemoryBuffer> old_storage = std::exchange(input.storage, nullptr);
+  std::unique_ptr<lto::InputFile> old_file = std::exchange(input.file, nullptr);
   if (Error error = rewrite(input, [](Module &) {}))
     return error;
   auto same_name = [](const auto &a, const auto &b) { return a.getName() == b.getName(); };

@@ -8,6 +8,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Remarks/HotnessThresholdParser.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/TargetParser/Host.h>
@@ -124,7 +125,11 @@ void configure_stops(lto::Config &config, fs_lto &lto) {
   config.AlwaysEmitRegularLTOObj = settings.object_path != nullptr;
   config.PreCodeGenModuleHook = [&lto](unsigned, const Module &) { return !lto.failed; };
   if (settings.no_output)
-    config.PreOptModuleHook = [](unsigned, const Module &) { return false; };
+    config.PreOptModuleHook = [&lto](unsigned, const Module &) {
+      if (sys::fs::is_regular_file(lto.settings->output)) // bfd has created it already
+        check(lto, errorCodeToError(sys::fs::remove(lto.settings->output)));
+      return false;
+    };
   if (settings.emit_bitcode)
     config.PostInternalizeModuleHook = [&lto](unsigned, const Module &module) {
       check(lto, writeToOutput(lto.settings->output, [&](raw_ostream &stream) {
