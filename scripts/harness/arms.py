@@ -4,12 +4,11 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .build import GCC, Binary, Builder, Objects, Plugin
+from .build import GCC, GOLD, Binary, Builder, Objects, Plugin
 from .measure import execute
 from .shell import Failure, llvm, run
 from .workspace import cached, digest, file_digest
 
-GOLD = "-fuse-ld=gold"
 INLINE = "-inline-threshold=1000"
 
 
@@ -22,11 +21,8 @@ class Contest:
         self.options = options
         self.instrumented_binaries: dict[str, Binary] = {}
 
-    def stock(self, _: str) -> Binary:
-        return self.builder.link_stock()
-
-    def control(self, name: str) -> Binary:
-        return self.builder.link(name, self.builder.compile(), [GOLD])
+    def stock(self, name: str) -> Binary:
+        return self.builder.link_stock(name)
 
     def forced(self, name: str) -> Binary:
         flags = [GOLD, "-Wl,-plugin-opt=-force-specialization"]
@@ -104,7 +100,7 @@ class Arm:
 
 ARMS = [
     Arm("stock", Contest.stock),
-    Arm("control", Contest.control),
+    Arm("control", Contest.stock),
     Arm("forced", Contest.forced),
     Arm("inline", Contest.inline),
     Arm("gcc", Contest.gcc),

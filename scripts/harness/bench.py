@@ -75,8 +75,8 @@ class Entry:
         if "funcspec" in self.binaries:
             # The earlier links shared the machine, and stock's may be from another day.
             with measure.pinned():
-                stock = self.contest.builder.link_stock(reuse=False)
-                ours = self.contest.funcspec("funcspec")
+                stock = self.contest.builder.link_stock("stock.timed", reuse=False)
+                ours = self.contest.funcspec("funcspec.timed")
             for name, binary in (("stock", stock), ("funcspec", ours)):
                 self.row.arms[name].link_seconds = binary.link_seconds
                 self.row.arms[name].link_peak_bytes = binary.link_peak_bytes

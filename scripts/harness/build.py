@@ -21,6 +21,7 @@ from .workspace import Workspace, cached, digest, file_digest
 CLANG = {"c": llvm("clang"), "c++": llvm("clang++"), "fortran": llvm("flang")}
 GCC = {"c": "gcc", "c++": "g++", "fortran": "gfortran"}
 OPTIMIZE = ("-O3", "-flto")
+GOLD = "-fuse-ld=gold"
 SHF_EXECINSTR = 4
 
 
@@ -113,8 +114,8 @@ class Builder:
         key = digest(objects.key, flags, self.program.ldflags) if reuse else None
         return self._link(name, objects, flags, key, None)
 
-    def link_stock(self, reuse: bool = True) -> Binary:
-        return self.link("stock", self.compile(), ["-fuse-ld=gold"], reuse)
+    def link_stock(self, name: str = "stock", reuse: bool = True) -> Binary:
+        return self.link(name, self.compile(), [GOLD], reuse)
 
     @functools.cached_property
     def expected_output(self) -> bytes:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import arguments, generator, measure, programs
-from .build import Builder, Objects, Plugin
+from .build import GOLD, Builder, Objects, Plugin
 from .programs import Program
 from .shell import Failure, in_parallel, llvm, run, say
 from .workspace import Workspace, locked
@@ -42,16 +42,14 @@ class Trial:
     seed: int
     options: list[str]
 
-    def folder(self, name: str) -> str:
-        return f"stress-{self.seed}-{name}"
-
     def attempt(self, name: str, *options: str) -> tuple[str | None, list[Any]]:
         """What went wrong, if anything, and the clones that were made."""
         workspace, program = self.builder.workspace, self.builder.program
         clones = []
         try:
             everything = [*self.options, f"stress={self.seed}", *options]
-            binary = self.builder.specialize(self.folder(name), self.objects, self.plugin, everything)
+            folder = f"stress-{self.seed}-{name}"
+            binary = self.builder.specialize(folder, self.objects, self.plugin, everything)
             clones = binary.report()["clones"]
             measure.check_output(workspace, program, binary.path, self.expected)
         except (Failure, OSError) as failure:
@@ -131,7 +129,7 @@ class Campaign:
         plain, program = builder.home / "plain", builder.program
         first, *others = self.workspace.sources(program)
         flags = [*program.cflags, *(f"--include={path}" for path in others)]
-        flags += SANITIZE if self.args.sanitize else ["-fuse-ld=gold"]
+        flags += SANITIZE if self.args.sanitize else [GOLD]
         run([llvm("clang"), "-w", *flags, first, "-o", plain])
         try:
             command = f"ulimit -t {PLAIN_LIMIT_SECONDS}; $EXE"
