@@ -19,8 +19,25 @@ add_compiler_wrapper(funcspec-cc clang)
 add_compiler_wrapper(funcspec-c++ clang++)
 add_compiler_wrapper(funcspec-fc flang)
 
-add_executable(funcspec main.c run.c)
-target_link_libraries(funcspec PRIVATE funcspec_driver)
+# The page's style and script are compiled in, so that a page needs no other file.
+function(embed_text variable file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  file(CONFIGURE OUTPUT ${variable}.c CONTENT "const char ${variable}[] = {${bytes}0};\n")
+  target_sources(funcspec_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${variable}.c)
+endfunction()
+
+find_library(FUNCSPEC_LIBLTO LTO PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+add_library(funcspec_commands STATIC
+  llvm_bridge.cpp names.c report_html.c report_text.c report_view.c verdict.c)
+embed_text(fs_report_css report.css)
+embed_text(fs_report_js report.js)
+target_link_libraries(funcspec_commands PUBLIC funcspec_driver funcspec_llvm m)
+
+add_executable(funcspec doctor.c inspect.c main.c report.c run.c tune.c)
+target_link_libraries(funcspec PRIVATE funcspec_commands ${FUNCSPEC_LIBLTO})
+set_target_properties(funcspec PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 
 install(TARGETS funcspec ld.funcspec funcspec-cc funcspec-c++ funcspec-fc RUNTIME DESTINATION bin)
 

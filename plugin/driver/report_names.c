@@ -15,11 +15,10 @@ static char *with_infix(const char *report, const char *infix) {
                    extension);
 }
 
-/* The hash (FNV-1a) tells apart outputs of one name in different directories. */
+/* The hash tells apart outputs of one name in different directories. */
 static char *own_name(const char *report, const char *output) {
-  uint32_t hash = 2166136261U;
-  for (const char *c = fs_absolute(output); *c; c++)
-    hash = (hash ^ (unsigned char)*c) * 16777619U;
+  const char *path = fs_absolute(output);
+  uint32_t hash = (uint32_t)fs_hash(path, strlen(path));
   return with_infix(report, fs_format("%s.%08x", fs_base_name(output), hash));
 }
 

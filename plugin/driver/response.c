@@ -8,8 +8,7 @@
 enum { MAX_DEPTH = 32 };
 
 void fs_response_split(const char *text, struct fs_strings *words) {
-  if (fs_after(text, "\xEF\xBB\xBF"))
-    text += 3;
+  text = fs_without_bom(text);
   char *to = fs_allocate(strlen(text) + 1, 1);
   while (*(text += strspn(text, SPACES))) {
     fs_push(words, to);

@@ -74,6 +74,18 @@ bool fs_ends_with(const char *text, const char *suffix) {
   return length >= tail && fs_equal(text + length - tail, suffix);
 }
 
+const char *fs_without_bom(const char *text) {
+  const char *rest = fs_after(text, "\xEF\xBB\xBF");
+  return rest ? rest : text;
+}
+
+uint64_t fs_hash(const char *data, size_t size) {
+  uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
+  for (size_t i = 0; i < size; i++)
+    hash = (hash ^ (unsigned char)data[i]) * 0x100000001b3;
+  return hash;
+}
+
 const char *fs_plural(int64_t count) {
   return count == 1 ? "" : "s";
 }

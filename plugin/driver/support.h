@@ -28,6 +28,8 @@ char *fs_format(const char *format, ...) FS_PRINTF;
 const char *fs_after(const char *text, const char *prefix);
 bool fs_equal(const char *a, const char *b);
 bool fs_ends_with(const char *text, const char *suffix);
+const char *fs_without_bom(const char *text);
+uint64_t fs_hash(const char *data, size_t size);
 const char *fs_plural(int64_t count);
 char *fs_grouped(int64_t number); /* 12,345 */
 char *fs_rounded(double number);  /* 12.3M */
