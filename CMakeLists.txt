@@ -46,6 +46,7 @@ target_link_libraries(funcspec_llvm INTERFACE LLVM)
 
 add_subdirectory(lto)
 add_subdirectory(plugin)
+include(scripts/cmake/package.cmake)
 
 if(FUNCSPEC_TESTS)
   enable_testing()

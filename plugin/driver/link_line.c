@@ -77,12 +77,12 @@ static bool take_option(struct fs_link_line *line, struct cursor *cursor) {
     line->emulation = value;
   else if (is_flag(argument, "version") || is_flag(argument, "help") ||
            (cursor->count == 1 && (is_flag(argument, "v") || is_flag(argument, "V"))))
-    line->query = true;
+    line->probe = true;
   return true;
 }
 
 /* Autoconf, CMake and Meson link hundreds of these, and some read any warning as a failure. */
-static bool is_probe(const struct fs_link_line *line) {
+static bool is_feature_test(const struct fs_link_line *line) {
   static const char *const marks[] = {"/CMakeScratch/", "/CMakeTmp/", "/CompilerId",
                                       "/meson-private/", "/dev/null"};
   const char *output = fs_absolute(line->output);
@@ -110,6 +110,6 @@ struct fs_link_line fs_link_line_parse(const struct fs_strings *arguments) {
       for (size_t i = first; i <= cursor.at; i++)
         fs_push(&line.rest, cursor.items[i]);
   }
-  line.probe = is_probe(&line);
+  line.probe |= is_feature_test(&line);
   return line;
 }

@@ -12,8 +12,7 @@ struct fs_link_line {
   const char *emulation;    /* the value of -m, or null */
   const char *unknown_pass; /* a --lto-pass that is not ours, or null */
   bool from_gcc;            /* the line loads GCC's own LTO plugin */
-  bool query;               /* it asks for a version or for help, and links nothing */
-  bool probe;               /* it is one of a build system's feature tests */
+  bool probe;               /* it is a build system's feature test, or asks for a version or help */
 };
 
 struct fs_link_line fs_link_line_parse(const struct fs_strings *arguments);

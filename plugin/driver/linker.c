@@ -78,7 +78,7 @@ static enum fs_linker settle_options(struct fs_link_line *line, const char *own_
     ok = fs_options_set(&options, line->options.items[i], &fs_terminal);
 
   const char *log = getenv(FS_RUN_LOG);
-  if (ok && log && options.report && !line->probe && !line->query) {
+  if (ok && log && options.report && !line->probe) {
     const char *report = fs_report_claim(log, options.report, line->output);
     if (report != options.report)
       fs_push(&line->options, fs_format("report=%s", report));
@@ -157,22 +157,21 @@ int main(int argc, char **argv) {
   if (line.probe)
     quieten(&line);
 
-  bool plugged = !line.query && !line.from_gcc;
-  if (plugged) {
+  if (!line.from_gcc) {
     const char *plugin = fs_installed(FS_PLUGIN);
     if (access(plugin, R_OK))
       fs_die("cannot read the plugin '%s': %s; install funcspec-lto again", plugin,
              strerror(errno));
     setenv("FUNCSPEC_OUTPUT", line.output, 1);
     (linker == FS_LINKER_LLD ? load_in_lld : load_by_gold_api)(&command, plugin, &line.options);
-  } else if (!line.query && !line.probe) {
+  } else if (!line.probe) {
     warn_skipped(getenv(FS_RUN_LOG), line.output, "gcc",
                  "linked by GCC, so nothing was specialized; build with CC=funcspec-cc");
   }
   fs_push_all(&command, line.rest.items);
 
   const char *const *final = packed ? fs_response_pack(command.items) : command.items;
-  if (plugged && linker == FS_LINKER_LLD && !line.probe)
+  if (!line.from_gcc && linker == FS_LINKER_LLD && !line.probe)
     return run_lld(final, line.output);
   fs_exec(final);
 }

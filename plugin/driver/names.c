@@ -39,14 +39,16 @@ static const char *without_brackets(const char *name) {
   return bare;
 }
 
-/* Whether `query` stands in `name` from a scope's boundary to the end of the function's name. */
+/* What may follow a function's own name: a static's number, a qualifier, a tag or Rust's hash. */
+static bool is_suffix(const char *rest) {
+  return !*rest || *rest == '.' || *rest == '[' || fs_after(rest, " const") ||
+         fs_after(rest, " &") || fnmatch("::h????????????????", rest, 0) == 0;
+}
+
 static bool names_function(const char *query, const char *name) {
-  for (const char *at = name; *query && (at = strstr(at, query)); at++) {
-    const char *end = at + strlen(query);
-    if ((at == name || strchr(" :*&", at[-1])) &&
-        (strchr(" .", *end) || fs_after(end, "::h"))) /* `f.1` is a static; `f::hHASH` is Rust */
+  for (const char *at = name; *query && (at = strstr(at, query)); at++)
+    if ((at == name || strchr(" :*&", at[-1])) && is_suffix(at + strlen(query)))
       return true;
-  }
   return false;
 }
 
