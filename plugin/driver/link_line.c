@@ -12,7 +12,8 @@ struct cursor {
 
 /* Linkers take a long option with one dash or two. */
 static const char *after_option(const char *argument, const char *name) {
-  return *argument == '-' ? fs_after(argument + 1 + (argument[1] == '-'), name) : NULL;
+  const char *bare = fs_after(argument, "-");
+  return bare ? fs_after(bare + (*bare == '-'), name) : NULL;
 }
 
 static bool is_flag(const char *argument, const char *name) {

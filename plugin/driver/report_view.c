@@ -28,8 +28,8 @@ const char *fs_report_check(const json_t *report) {
     return fs_format("it has version %" PRId64 " and we read %d; use a newer funcspec", version,
                      REPORT_VERSION);
   json_error_t error;
-  if (json_unpack_ex((json_t *)report, &error, JSON_VALIDATE_ONLY, "{sF sF sF so so}", "version",
-                     "budget_bytes", "growth_bytes", "clones", "rejected"))
+  if (json_unpack_ex((json_t *)report, &error, JSON_VALIDATE_ONLY, "{sF sF sF sF so so}", "version",
+                     "budget_bytes", "growth_bytes", "saved_cycles", "clones", "rejected"))
     return fs_format("%s", error.text);
   const char *problem =
       check_entries(json_object_get(report, "clones"), "clones", "{ss sF}", "bytes");
