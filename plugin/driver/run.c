@@ -25,6 +25,9 @@ void fs_enter_build_environment(const char *log) {
   setenv("CXX", "funcspec-c++", 1);
   if (fs_find_program(fs_llvm_tool("flang")))
     setenv("FC", "funcspec-fc", 1);
+  /* Left to itself, libtool finds these by their full paths, and splits those too. */
+  setenv("LD", "ld", 0);
+  setenv("NM", "nm", 0);
   fs_write_file(log, "");
   setenv(FS_RUN_LOG, log, 1);
 }
@@ -66,7 +69,8 @@ static const char *why_no_link(const struct fs_log_totals *totals, int status) {
   if (status)
     return fs_format("the command failed with status %d", status);
   if (totals->probes)
-    return "the command linked only its feature tests; run the build under `funcspec run` too";
+    return "the command linked only its feature tests, as configuring does; now build under "
+           "`funcspec run`";
   return "the command ran no linker of ours; if the build was up to date, clean it, and if it "
          "names its compiler by a full path, configure it again under `funcspec run`";
 }
@@ -84,6 +88,8 @@ static void print_summary(const struct fs_log_totals *totals, const char *report
             fs_grouped(totals->budget_bytes), fs_rounded(totals->saved_cycles));
   if (totals->skipped)
     fprintf(stderr, "; %" PRId64 " skipped (%s)", totals->skipped, totals->first_skip);
+  if (status)
+    fprintf(stderr, "; the command failed with status %d", status);
   if (reports)
     fprintf(stderr, "; reports are in %s", reports);
   fputc('\n', stderr);
