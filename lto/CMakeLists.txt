@@ -1,4 +1,20 @@
 add_library(funcspec_options STATIC options.c sink.c)
 
-add_library(funcspec_engine STATIC run.c)
-target_link_libraries(funcspec_engine PUBLIC funcspec_options funcspec_llvm)
+# The core is built without LLVM's include path.
+add_library(funcspec_core STATIC
+  core/base.c core/flow.c core/graph.c core/heat.c core/moves.c core/plan.c core/propose.c
+  core/reason.c core/select.c core/tuples.c)
+target_link_libraries(funcspec_core PUBLIC m)
+
+add_library(funcspec_bridge STATIC
+  bridge/analysis.cpp bridge/clone.cpp bridge/compile.cpp bridge/describe.cpp bridge/values.cpp)
+target_link_libraries(funcspec_bridge PUBLIC funcspec_llvm)
+
+add_library(funcspec_engine STATIC
+  findings.c ledger.c report.c run.c
+  ir/annotations.c ir/body.c ir/demand.c ir/describe.c ir/dump.c ir/estimate.c ir/flow_rules.c
+  ir/frequency.c ir/guard.c ir/hints.c ir/legality.c ir/measure.c ir/memory.c ir/observed.c
+  ir/outline.c ir/placement.c ir/program.c ir/region.c ir/rewrite.c ir/summary.c ir/trial.c
+  ir/trips.c ir/walk.c)
+target_link_libraries(funcspec_engine PUBLIC
+  funcspec_options funcspec_core funcspec_bridge PkgConfig::JANSSON)

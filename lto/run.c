@@ -1,8 +1,141 @@
+/* The pipeline. docs/design.md explains each stage. */
+#include "lto/core/tuning.h"
 #include "lto/funcspec.h"
+#include "lto/ir/dump.h"
+#include "lto/ir/estimate.h"
+#include "lto/ir/region.h"
+#include "lto/ir/rewrite.h"
+#include "lto/report.h"
+
+#include <inttypes.h>
+#include <llvm-c/Analysis.h>
+
+static const int64_t unlimited = INT64_MAX / 4;
+
+static int64_t budget_in_bytes(struct fs_budget budget, int64_t code_bytes) {
+  switch (budget.kind) {
+  case FS_BUDGET_AUTO:
+    return fs_max((int64_t)((double)code_bytes * FS_AUTO_BUDGET_PERCENT / 100),
+                  FS_AUTO_BUDGET_BYTES);
+  case FS_BUDGET_PERCENT:
+    return (int64_t)((double)code_bytes * budget.percent / 100);
+  case FS_BUDGET_BYTES:
+    return budget.bytes;
+  default:
+    return 0;
+  }
+}
+
+static void set_terms(struct fs_ledger *ledger, int64_t code_bytes) {
+  const struct fs_options *options = ledger->program->options;
+  int64_t instructions = ledger->program->instructions;
+  ledger->budget_bytes = budget_in_bytes(options->budget, code_bytes);
+  ledger->terms =
+      (struct fs_terms){.budget_bytes = options->stress ? unlimited : ledger->budget_bytes,
+                        .most_clones = options->limit < 0 ? unlimited : options->limit,
+                        .min_gain = options->min_gain < 0 ? FS_MIN_GAIN : options->min_gain,
+                        .fuel = FS_SELECT_FUEL + FS_SELECT_FUEL_RATE * instructions};
+  double asked_bytes = options->budget.kind == FS_BUDGET_AUTO ? 0 : (double)ledger->budget_bytes;
+  ledger->fuel = options->stress
+                     ? unlimited
+                     : FS_TRIAL_FUEL + (int64_t)(FS_TRIAL_FUEL_RATE * (double)instructions +
+                                                 FS_TRIAL_FUEL_PER_BYTE * asked_bytes);
+  ledger->proposer->fuel = FS_WALK_FUEL + FS_WALK_FUEL_RATE * instructions;
+}
+
+static void warn_if_unoptimized(const struct fs_program *program) {
+  bool any_optimized = !program->bodies.count, any_unoptimized = false;
+  fs_each (body, program->bodies) {
+    /* clang leaves `optnone` off the start-up code that it writes itself. */
+    any_unoptimized |= fs_has((*body)->function, "optnone");
+    any_optimized |=
+        !fs_has((*body)->function, "optnone") && !fs_has((*body)->function, "noinline");
+  }
+  if (any_unoptimized && !any_optimized)
+    fs_say(program->host->sink, FS_WARNING,
+           "everything was compiled at -O0, so nothing was specialized; compile with -O2 or -O3");
+}
+
+static void plan_clones(struct fs_ledger *ledger) {
+  struct fs_program *program = ledger->program;
+  unsigned dump = program->options->dump;
+  warn_if_unoptimized(program);
+  fs_summarize(program);
+  if (dump & FS_DUMP_SUMMARIES)
+    fs_dump_summaries(program);
+  fs_place_guards(program, ledger->proposer);
+  if (dump & FS_DUMP_HINTS)
+    fs_dump_hints(program);
+  fs_propose(ledger->proposer);
+  fs_decide(ledger);
+  if (dump & FS_DUMP_PLAN)
+    fs_dump_plan(program, &ledger->plan);
+}
+
+static bool tell(struct fs_ledger *ledger, int64_t code_bytes) {
+  const struct fs_program *program = ledger->program;
+  bool remarks = fs_llvm_wants_remarks(program->module), annotated = false;
+  fs_each (unit, program->graph.units)
+    annotated |= (*unit)->always_slots.count > 0;
+  if (!remarks && !annotated && !program->options->report)
+    return true;
+  fs_rejections rejections = fs_list_rejections(ledger);
+  if (remarks)
+    fs_emit_remarks(ledger, rejections);
+  if (!program->options->stress)
+    fs_warn_of_always(ledger, rejections);
+  return !program->options->report || fs_write_report(ledger, rejections, code_bytes);
+}
+
+static bool is_well_formed(const struct fs_program *program) {
+  char *fault = NULL;
+  bool broken = LLVMVerifyModule(program->module, LLVMReturnStatusAction, &fault);
+  if (broken)
+    fs_say(program->host->sink, FS_ERROR,
+           "the specialized code is malformed, which is a fault of the plugin; link with "
+           "budget=off: %s",
+           fault);
+  LLVMDisposeMessage(fault);
+  return !broken;
+}
+
+static bool is_within_budget(struct fs_ledger *ledger, int64_t bytes_before) {
+  const struct fs_program *program = ledger->program;
+  int64_t growth_bytes =
+      fs_llvm_measure_module(program->llvm) - bytes_before + program->graph.library_bytes;
+  if (growth_bytes > ledger->terms.budget_bytes)
+    fs_say(program->host->sink, FS_ERROR,
+           "verify: the code grew by %" PRId64 " bytes, past the budget of %" PRId64, growth_bytes,
+           ledger->budget_bytes);
+  return growth_bytes <= ledger->terms.budget_bytes;
+}
 
 bool fs_run(LLVMModuleRef module, const struct fs_host *host, struct fs_outcome *outcome) {
-  (void)module;
-  (void)host;
-  *outcome = (struct fs_outcome){0};
-  return true;
+  const struct fs_options *options = host->options;
+  struct fs_program program;
+  fs_program_open(&program, module, host);
+  struct fs_proposer proposer = {&program.graph, fs_estimate, &program,
+                                 .everything = options->stress};
+  struct fs_ledger ledger = {.program = &program, .proposer = &proposer};
+  int64_t code_bytes = (int64_t)((double)program.size_cost * FS_LEAST_BYTES_PER_COST);
+  int64_t bytes_before = options->verify ? fs_llvm_measure_module(program.llvm) : 0;
+  set_terms(&ledger, code_bytes);
+
+  if (options->budget.kind == FS_BUDGET_OFF)
+    fs_plan_init(&ledger.plan, &program.graph);
+  else
+    plan_clones(&ledger);
+  bool good = tell(&ledger, code_bytes);
+  fs_rewrite(&program, &ledger.plan);
+
+  struct fs_price price = ledger.plan.price;
+  if (good && price.clones && (options->verify || options->stress))
+    good =
+        is_well_formed(&program) && (!options->verify || is_within_budget(&ledger, bytes_before));
+  *outcome = (struct fs_outcome){program.clones.count > 0, price.clones,
+                                 fs_growth_bytes(&ledger.plan, price), ledger.budget_bytes,
+                                 price.saved_cycles};
+  fs_plan_free(&ledger.plan);
+  fs_program_close(&program);
+  return good;
 }

@@ -1,0 +1,240 @@
+/* A function is optimized and compiled in a scratch module, where the rest of the program is only
+ * declared. No pass can then touch anything else, and the function comes out at the size that it
+ * will have in the program. */
+#include "lto/bridge/context.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+static void register_with(PassBuilder &builder, funcspec::Analyses &analyses) {
+  builder.registerModuleAnalyses(analyses.modules);
+  builder.registerCGSCCAnalyses(analyses.cycles);
+  builder.registerFunctionAnalyses(analyses.functions);
+  builder.registerLoopAnalyses(analyses.loops);
+  builder.crossRegisterProxies(analyses.loops, analyses.functions, analyses.cycles,
+                               analyses.modules);
+}
+
+void funcspec::register_analyses(Analyses &analyses, TargetMachine &machine) {
+  PassBuilder builder(&machine);
+  register_with(builder, analyses);
+}
+
+namespace {
+
+/* Keeps a trial's diagnostics from the user, who hears of the real compilation's. */
+class Silence {
+  struct Handler : DiagnosticHandler {
+    bool failed = false;
+    bool handleDiagnostics(const DiagnosticInfo &diagnostic) override {
+      failed |= diagnostic.getSeverity() == DS_Error;
+      return true;
+    }
+  };
+  LLVMContext &context;
+  std::unique_ptr<DiagnosticHandler> hosts;
+
+public:
+  explicit Silence(LLVMContext &context) : context(context), hosts(context.getDiagnosticHandler()) {
+    context.setDiagnosticHandler(std::make_unique<Handler>());
+  }
+  ~Silence() { context.setDiagnosticHandler(std::move(hosts), /*RespectFilters=*/true); }
+  bool failed() const { return static_cast<const Handler *>(context.getDiagHandlerPtr())->failed; }
+};
+
+class Scratch final : public ValueMaterializer {
+  Module &program;
+  SmallVector<std::pair<WeakVH, GlobalValue *>> stand_ins;
+
+  GlobalValue *declare(GlobalValue &real) {
+    if (auto *type = dyn_cast<FunctionType>(real.getValueType())) {
+      Function *copy = Function::Create(type, GlobalValue::ExternalLinkage, real.getAddressSpace(),
+                                        real.getName(), &module);
+      if (const auto *function = dyn_cast<Function>(&real)) {
+        copy->setAttributes(function->getAttributes());
+        copy->setCallingConv(function->getCallingConv());
+        if (function->hasLocalLinkage() && !function->isIntrinsic()) /* it is no library function */
+          copy->setName("local." + real.getName());
+      }
+      return copy;
+    }
+    const auto *variable = dyn_cast<GlobalVariable>(&real);
+    auto *copy = new GlobalVariable(module, real.getValueType(), variable && variable->isConstant(),
+                                    GlobalValue::ExternalLinkage, nullptr, real.getName(), nullptr,
+                                    real.getThreadLocalMode(), real.getAddressSpace());
+    if (variable) {
+      copy->copyAttributesFrom(variable);
+      copy->setAlignment(variable->getPointerAlignment(program.getDataLayout()));
+    }
+    return copy;
+  }
+
+public:
+  Module module;
+  ValueToValueMapTy map;
+
+  explicit Scratch(Module &program) : program(program), module("trial", program.getContext()) {
+    module.setDataLayout(program.getDataLayout());
+    module.setTargetTriple(program.getTargetTriple());
+    SmallVector<Module::ModuleFlagEntry> flags;
+    program.getModuleFlagsMetadata(flags);
+    for (const Module::ModuleFlagEntry &flag : flags)
+      if (flag.Key->getString() != "CG Profile") /* which names the program's functions */
+        module.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
+  }
+
+  Value *materialize(Value *value) override {
+    auto *real = dyn_cast<GlobalValue>(value);
+    if (!real || real->getParent() != &program)
+      return nullptr;
+    GlobalValue *copy = declare(*real);
+    if (real->hasExternalWeakLinkage())
+      copy->setLinkage(GlobalValue::ExternalWeakLinkage);
+    if (!copy->hasName())
+      copy->setName("unnamed");
+    copy->setVisibility(real->getVisibility());
+    copy->setDSOLocal(real->isDSOLocal());
+    copy->setUnnamedAddr(real->getUnnamedAddr());
+    stand_ins.emplace_back(copy, real);
+    return copy;
+  }
+
+  /* Whether it is code that the program does not define. */
+  bool is_foreign(StringRef symbol) const {
+    const GlobalValue *declared = module.getNamedValue(symbol);
+    return none_of(stand_ins, [&](const auto &pair) {
+      return declared && pair.first == declared &&
+             !(isa<Function>(pair.second) && pair.second->isDeclaration());
+    });
+  }
+
+  /* Lets passes read the constants that the function names. The linkage must be one under which
+   * they cannot change them. */
+  void reveal_constants(GlobalValue::LinkageTypes linkage) {
+    for (size_t i : seq(stand_ins.size())) {
+      const auto *real = dyn_cast<GlobalVariable>(stand_ins[i].second);
+      if (!real || !real->isConstant() || !real->hasDefinitiveInitializer())
+        continue;
+      auto *copy = cast<GlobalVariable>(stand_ins[i].first);
+      copy->setInitializer(
+          MapValue(real->getInitializer(), map, RF_NoModuleLevelChanges, nullptr, this));
+      copy->setLinkage(linkage);
+    }
+  }
+
+  /* Moves everything that is not a stand-in to the program. */
+  void give_back() {
+    for (auto &[copy, real] : stand_ins)
+      if (auto *variable = dyn_cast_or_null<GlobalVariable>(copy))
+        variable->setInitializer(nullptr);
+    for (auto &[copy, real] : stand_ins)
+      if (auto *global = cast_or_null<GlobalValue>(copy)) {
+        global->removeDeadConstantUsers();
+        global->replaceAllUsesWith(real);
+        global->eraseFromParent();
+      }
+    for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
+      variable.removeFromParent();
+      program.insertGlobalVariable(&variable);
+    }
+    for (Function &function : make_early_inc_range(module)) {
+      GlobalValue *known =
+          function.isDeclaration() ? program.getNamedValue(function.getName()) : nullptr;
+      if (known && !known->hasLocalLinkage()) {
+        function.replaceAllUsesWith(known);
+        continue;
+      }
+      if (known) /* a static function must not capture a new call to the library */
+        known->setName(known->getName() + ".local");
+      function.removeFromParent();
+      program.getFunctionList().push_back(&function);
+    }
+  }
+};
+
+} // namespace
+
+void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef value) {
+  Function &function = *unwrap<Function>(value);
+  Silence silence(function.getContext());
+  Scratch scratch(llvm->module);
+  fs_llvm_forget(llvm, value);
+  function.removeFromParent();
+  scratch.module.getFunctionList().push_back(&function);
+  function.setLinkage(GlobalValue::ExternalLinkage);
+  RemapFunction(function, scratch.map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, nullptr,
+                &scratch);
+  scratch.reveal_constants(GlobalValue::WeakODRLinkage);
+  scratch.map.clear();
+  {
+    PipelineTuningOptions tuning;
+    tuning.SLPVectorization = true;
+    tuning.CallGraphProfile = false;
+    PassBuilder builder(&llvm->machine, tuning);
+    funcspec::Analyses analyses;
+    register_with(builder, analyses);
+    const ThinOrFullLTOPhase phase = ThinOrFullLTOPhase::FullLTOPostLink;
+    ModulePassManager passes;
+    passes.addPass(createModuleToFunctionPassAdaptor(
+        builder.buildFunctionSimplificationPipeline(OptimizationLevel::O3, phase)));
+    passes.addPass(builder.buildModuleOptimizationPipeline(OptimizationLevel::O3, phase));
+    passes.run(scratch.module, analyses.modules);
+  }
+  function.setLinkage(GlobalValue::InternalLinkage);
+  scratch.give_back();
+}
+
+static int64_t compile(TargetMachine &machine, Module &module,
+                       function_ref<void(StringRef)> needs) {
+  Silence silence(module.getContext());
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(Triple(module.getTargetTriple())));
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
+    return -1;
+  passes.run(module);
+  auto object =
+      expectedToOptional(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "trial")));
+  if (!object || silence.failed())
+    return -1;
+
+  int64_t code_bytes = 0;
+  for (const object::SectionRef &section : (*object)->sections())
+    if (section.isText())
+      code_bytes += int64_t(alignTo(section.getSize(), section.getAlignment()));
+  for (const object::SymbolRef &symbol : (*object)->symbols())
+    if (expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined)
+      needs(expectedToOptional(symbol.getName()).value_or(""));
+  return code_bytes;
+}
+
+int64_t fs_llvm_measure(fs_llvm *llvm, LLVMValueRef function,
+                        void (*needs)(void *context, const char *symbol), void *context) {
+  Scratch scratch(llvm->module);
+  stripDebugInfo(
+      *funcspec::copy_plainly(*unwrap<Function>(function), scratch.module, scratch.map, &scratch));
+  scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
+  scratch.map.clear();
+  return compile(llvm->machine, scratch.module, [&](StringRef symbol) {
+    if (!symbol.empty() && scratch.is_foreign(symbol))
+      needs(context, symbol.str().c_str());
+  });
+}
+
+int64_t fs_llvm_measure_module(fs_llvm *llvm) {
+  std::unique_ptr<Module> copy = CloneModule(llvm->module);
+  StripDebugInfo(*copy);
+  return compile(llvm->machine, *copy, [](StringRef) {});
+}
+
+bool fs_llvm_is_hosted(fs_llvm *llvm) {
+  return Triple(llvm->module.getTargetTriple()).getOS() != Triple::UnknownOS;
+}

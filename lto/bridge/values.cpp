@@ -1,0 +1,233 @@
+/* Constant folding, address arithmetic and alias analysis. */
+#include "lto/bridge/context.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+LLVMValueRef fs_llvm_fold(fs_llvm *llvm, LLVMValueRef value, LLVMValueRef *operands) {
+  auto *instruction = unwrap<Instruction>(value);
+  const DataLayout &layout = llvm->module.getDataLayout();
+  SmallVector<Constant *> constants;
+  SmallVector<Value *> mixed;
+  for (const Use &operand : instruction->operands()) {
+    auto *constant = cast_or_null<Constant>(unwrap(operands[operand.getOperandNo()]));
+    mixed.push_back(constant ? constant : operand.get());
+    if (constant)
+      constants.push_back(constant);
+  }
+  if (constants.size() == mixed.size())
+    return wrap(ConstantFoldInstOperands(instruction, constants, layout, nullptr,
+                                         /*AllowNonDeterministic=*/false));
+  /* Fast-math rules would give a value that the unspecialized code need not compute. */
+  bool loose = isa<FPMathOperator>(instruction) && instruction->getFastMathFlags().any();
+  if (loose || !isa<BinaryOperator, ICmpInst, SelectInst, GetElementPtrInst>(instruction))
+    return nullptr;
+  return wrap(
+      simplifyInstructionWithOperands(instruction, mixed, SimplifyQuery(layout).getWithoutUndef()));
+}
+
+LLVMValueRef fs_llvm_load(fs_llvm *llvm, LLVMValueRef address, int64_t offset, LLVMTypeRef type) {
+  const DataLayout &layout = llvm->module.getDataLayout();
+  auto *pointer = unwrap<Constant>(address);
+  APInt distance =
+      APInt(64, offset, true).sextOrTrunc(layout.getIndexTypeSizeInBits(pointer->getType()));
+  return wrap(ConstantFoldLoadFromConstPtr(pointer, unwrap(type), distance, layout));
+}
+
+LLVMValueRef fs_llvm_extract(fs_llvm *llvm, LLVMValueRef constant, int64_t offset,
+                             LLVMTypeRef type) {
+  return wrap(ConstantFoldLoadFromConst(unwrap<Constant>(constant), unwrap(type),
+                                        APInt(64, offset, true), llvm->module.getDataLayout()));
+}
+
+LLVMValueRef fs_llvm_lane(LLVMValueRef vector, unsigned lane) {
+  return wrap(findScalarElement(unwrap(vector), lane));
+}
+
+bool fs_llvm_is_fixed_size(LLVMTypeRef type) {
+  return unwrap(type)->isSized() && !unwrap(type)->isScalableTy() && !unwrap(type)->isX86_AMXTy();
+}
+
+struct fs_llvm_address fs_llvm_address(fs_llvm *llvm, LLVMValueRef pointer) {
+  const DataLayout &layout = llvm->module.getDataLayout();
+  struct fs_llvm_address address = {pointer, 0, true};
+  while (const auto *gep = dyn_cast<GEPOperator>(unwrap(address.base))) {
+    APInt offset(layout.getIndexTypeSizeInBits(gep->getType()), 0);
+    if (!gep->getType()->isPointerTy() || !gep->accumulateConstantOffset(layout, offset) ||
+        !offset.isSignedIntN(32))
+      break;
+    address = {wrap(gep->getPointerOperand()), address.offset + offset.getSExtValue(),
+               address.in_bounds && gep->isInBounds()};
+  }
+  return address;
+}
+
+LLVMValueRef fs_llvm_object(LLVMValueRef pointer) {
+  return wrap(getUnderlyingObject(unwrap(pointer)));
+}
+
+struct fs_llvm_element fs_llvm_element(fs_llvm *llvm, LLVMValueRef gep) {
+  const DataLayout &layout = llvm->module.getDataLayout();
+  struct fs_llvm_element element = {0, 0, 0};
+  const auto *user = unwrap<User>(gep);
+  for (auto step = gep_type_begin(user); step != gep_type_end(user); ++step) {
+    const auto *index = dyn_cast<ConstantInt>(step.getOperand());
+    if (StructType *record = step.getStructTypeOrNull()) {
+      if (index)
+        element.offset += int64_t(layout.getStructLayout(record)
+                                      ->getElementOffset(index->getZExtValue())
+                                      .getKnownMinValue());
+      continue;
+    }
+    auto stride = int32_t(step.getSequentialElementStride(layout).getKnownMinValue());
+    if (index && index->getValue().isSignedIntN(32))
+      element.offset += stride * index->getSExtValue();
+    else if (!element.stride)
+      element.stride = stride;
+  }
+  if (const auto *array = dyn_cast<ArrayType>(cast<GEPOperator>(user)->getSourceElementType()))
+    if (element.stride ==
+        int64_t(layout.getTypeAllocSize(array->getElementType()).getKnownMinValue()))
+      element.rows = uint32_t(array->getNumElements());
+  return element;
+}
+
+static MDNode *node_of(LLVMValueRef tag) {
+  return tag ? cast<MDNode>(unwrap<MetadataAsValue>(tag)->getMetadata()) : nullptr;
+}
+
+static MemoryLocation location_of(fs_llvm_place place) {
+  AAMDNodes tags;
+  tags.TBAA = node_of(place.tag);
+  return MemoryLocation(unwrap(place.base),
+                        place.reach > 0 ? LocationSize::upperBound(place.reach)
+                                        : LocationSize::beforeOrAfterPointer(),
+                        tags);
+}
+
+bool fs_llvm_may_write(fs_llvm *llvm, LLVMValueRef value, fs_llvm_place place) {
+  const auto *instruction = unwrap<Instruction>(value);
+  return isModSet(llvm->get<AAManager>(*instruction->getFunction())
+                      .getModRefInfo(instruction, location_of(place)));
+}
+
+bool fs_llvm_may_alias(fs_llvm *llvm, LLVMValueRef function, fs_llvm_place a, fs_llvm_place b) {
+  return !llvm->get<AAManager>(*unwrap<Function>(function))
+              .isNoAlias(location_of(a), location_of(b));
+}
+
+bool fs_llvm_tags_may_alias(fs_llvm *llvm, LLVMValueRef function, LLVMValueRef a, LLVMValueRef b) {
+  SimpleAAQueryInfo query(llvm->get<AAManager>(*unwrap<Function>(function)));
+  return llvm->get<TypeBasedAA>(*unwrap<Function>(function))
+             .alias(location_of({function, 0, a}), location_of({function, 0, b}), query, nullptr) !=
+         AliasResult::NoAlias;
+}
+
+const char *fs_llvm_tag_root(LLVMValueRef tag, size_t *length) {
+  const MDNode *type = node_of(tag);
+  while (type->getNumOperands() > 1 && isa_and_nonnull<MDNode>(type->getOperand(1)))
+    type = cast<MDNode>(type->getOperand(1));
+  const auto *name =
+      type->getNumOperands() ? dyn_cast_or_null<MDString>(type->getOperand(0)) : nullptr;
+  *length = name ? name->getLength() : 0;
+  return name ? name->getString().data() : "";
+}
+
+bool fs_llvm_tag_is_field(LLVMValueRef tag) {
+  const MDNode *node = node_of(tag);
+  return node->getNumOperands() > 2 && node->getOperand(0) != node->getOperand(1);
+}
+
+unsigned fs_llvm_writes(LLVMValueRef function_or_call) {
+  const auto *call = dyn_cast<CallBase>(unwrap(function_or_call));
+  MemoryEffects effects =
+      call ? call->getMemoryEffects() : unwrap<Function>(function_or_call)->getMemoryEffects();
+  auto bit = [&](IRMemLocation where, unsigned flag) {
+    return isModSet(effects.getModRef(where)) ? flag : 0;
+  };
+  return bit(IRMemLocation::ArgMem, FS_LLVM_WRITES_ARGUMENTS) |
+         bit(IRMemLocation::ErrnoMem, FS_LLVM_WRITES_ERRNO) |
+         bit(IRMemLocation::Other, FS_LLVM_WRITES_OTHER);
+}
+
+bool fs_llvm_writes_argument(LLVMValueRef value, unsigned index) {
+  const auto *call = unwrap<CallBase>(value);
+  return call->getArgOperand(index)->getType()->isPtrOrPtrVectorTy() &&
+         !call->onlyReadsMemory(index);
+}
+
+bool fs_llvm_only_reads(LLVMValueRef function) {
+  return unwrap<Function>(function)->onlyReadsMemory();
+}
+
+bool fs_llvm_writes_memory(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->mayWriteToMemory();
+}
+
+bool fs_llvm_may_free(LLVMValueRef instruction) {
+  const auto *call = dyn_cast<CallBase>(unwrap(instruction));
+  if (!call) /* another thread may free what this one has released */
+    return unwrap<Instruction>(instruction)->isAtomic();
+  return !call->onlyReadsMemory() &&
+         !(call->hasFnAttr(Attribute::NoFree) &&
+           (call->hasFnAttr(Attribute::NoSync) || isa<IntrinsicInst>(call)));
+}
+
+bool fs_llvm_goes_on(LLVMValueRef instruction) {
+  return isGuaranteedToTransferExecutionToSuccessor(unwrap<Instruction>(instruction));
+}
+
+bool fs_llvm_is_speculatable(LLVMValueRef instruction) {
+  return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
+}
+
+unsigned fs_llvm_readable(fs_llvm *llvm, LLVMValueRef base, int64_t bytes) {
+  const DataLayout &layout = llvm->module.getDataLayout();
+  const Value *pointer = unwrap(base);
+  bool may_be_null = true, may_be_freed = true;
+  uint64_t readable = pointer->getPointerDereferenceableBytes(layout, may_be_null, may_be_freed);
+  /* A `dereferenceable` argument is only known to be so on entry. */
+  if (may_be_null || readable < uint64_t(bytes) || !isa<GlobalVariable, AllocaInst>(pointer))
+    return 0;
+  return pointer->getPointerAlignment(layout).value();
+}
+
+bool fs_llvm_is_sole_handle(LLVMValueRef value, LLVMValueRef *others, unsigned count) {
+  const Value *pointer = unwrap(value);
+  const auto *argument = dyn_cast<Argument>(pointer);
+  if (!(isa<AllocaInst>(pointer) || (argument && argument->hasNoAliasAttr())) ||
+      PointerMayBeCaptured(pointer, /*ReturnCaptures=*/true))
+    return false;
+  for (LLVMValueRef other : ArrayRef(others, count)) {
+    Type *type = unwrap(other)->getType();
+    if (other == value || type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy())
+      continue;
+    if (!type->isPointerTy())
+      return false;
+    SmallVector<const Value *> objects;
+    getUnderlyingObjects(unwrap(other), objects);
+    for (const Value *object : objects)
+      if (object == pointer ||
+          !(isa<Argument, Constant, LoadInst>(object) || isIdentifiedObject(object)))
+        return false;
+  }
+  return true;
+}
+
+bool fs_llvm_is_exact(LLVMValueRef value) {
+  const auto *function = unwrap<Function>(value);
+  /* Another copy of an inline function or template may be optimized differently, but it means the
+   * same: LLVM inlines such a body, and so we may clone it. */
+  return !function->isDeclarationForLinker() && !function->isInterposable() &&
+         (function->isDSOLocal() || function->hasLinkOnceODRLinkage() ||
+          function->hasWeakODRLinkage());
+}

@@ -1,0 +1,157 @@
+#include "lto/core/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct fs_chunk {
+  struct fs_chunk *next;
+  _Alignas(8) char data[];
+};
+
+enum { SMALLEST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 20 };
+
+void *fs_alloc(struct fs_arena *arena, size_t bytes) {
+  bytes = (bytes + 7) & ~(size_t)7;
+  if (!arena->chunks || bytes > arena->chunk_bytes - arena->used_bytes) {
+    size_t doubled = fs_min(2 * arena->chunk_bytes + SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+    arena->chunk_bytes = fs_max(doubled, bytes);
+    arena->used_bytes = 0;
+    struct fs_chunk *chunk = malloc(sizeof *chunk + arena->chunk_bytes);
+    if (!chunk) { /* LLVM, in the same process, has no better answer */
+      perror("funcspec-lto");
+      abort();
+    }
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+  }
+  char *memory = arena->chunks->data + arena->used_bytes;
+  arena->used_bytes += bytes;
+  return memset(memory, 0, bytes);
+}
+
+void fs_arena_free(struct fs_arena *arena) {
+  while (arena->chunks) {
+    struct fs_chunk *next = arena->chunks->next;
+    free(arena->chunks);
+    arena->chunks = next;
+  }
+  *arena = (struct fs_arena){0};
+}
+
+void *fs_copy(struct fs_arena *arena, const void *data, size_t bytes) {
+  void *copy = fs_alloc(arena, bytes);
+  return bytes ? memcpy(copy, data, bytes) : copy;
+}
+
+char *fs_format(struct fs_arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  va_end(arguments);
+  char *text = fs_alloc(arena, bytes);
+  va_start(arguments, format);
+  (void)vsnprintf(text, bytes, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+void *fs_grow(struct fs_arena *arena, void *items, uint32_t *capacity, size_t item_bytes) {
+  size_t old_bytes = *capacity * item_bytes;
+  *capacity = *capacity ? 2 * *capacity : 2;
+  void *grown = fs_alloc(arena, *capacity * item_bytes);
+  return old_bytes ? memcpy(grown, items, old_bytes) : grown;
+}
+
+void fs_sort_items(void *items, size_t count, size_t item_bytes,
+                   int (*compare)(const void *, const void *)) {
+  if (count > 1)
+    qsort(items, count, item_bytes, compare);
+}
+
+bool fs_contains(fs_ids ids, fs_id id) {
+  fs_each (member, ids)
+    if (*member == id)
+      return true;
+  return false;
+}
+
+int fs_by_rank(const void *a, const void *b) {
+  const struct fs_ranked *x = a, *y = b;
+  return x->score != y->score ? fs_order(y->score, x->score) : fs_order(x->id, y->id);
+}
+
+uint64_t fs_mix(uint64_t word) {
+  word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9U;
+  word = (word ^ word >> 27) * 0x94d049bb133111ebU;
+  return word ^ word >> 31;
+}
+
+uint64_t fs_hash(uint64_t seed, const void *data, size_t bytes) {
+  for (size_t i = 0; i < bytes; i++)
+    seed = (seed ^ ((const unsigned char *)data)[i]) * 0x100000001b3U;
+  return fs_mix(seed + bytes);
+}
+
+struct fs_map_entry {
+  uint64_t key;
+  fs_id value;
+  bool used;
+};
+
+static struct fs_map_entry *probe(const struct fs_map *map, uint64_t key) {
+  uint32_t mask = map->capacity - 1, at = (uint32_t)fs_mix(key) & mask;
+  while (map->entries[at].used && map->entries[at].key != key)
+    at = (at + 1) & mask;
+  return &map->entries[at];
+}
+
+void fs_map_reserve(struct fs_arena *arena, struct fs_map *map, uint32_t count) {
+  struct fs_map old = *map;
+  while (map->capacity <= count + count / 3)
+    map->capacity = map->capacity ? 2 * map->capacity : 4;
+  if (map->capacity == old.capacity)
+    return;
+  map->entries = fs_new(arena, struct fs_map_entry, map->capacity);
+  for (uint32_t i = 0; i < old.capacity; i++)
+    if (old.entries[i].used)
+      *probe(map, old.entries[i].key) = old.entries[i];
+}
+
+fs_id fs_map_get(const struct fs_map *map, uint64_t key) {
+  const struct fs_map_entry *entry = map->count ? probe(map, key) : NULL;
+  return entry && entry->used ? entry->value : FS_NONE;
+}
+
+void fs_map_put(struct fs_arena *arena, struct fs_map *map, uint64_t key, fs_id value) {
+  fs_map_reserve(arena, map, map->count + 1);
+  struct fs_map_entry *entry = probe(map, key);
+  map->count += !entry->used;
+  *entry = (struct fs_map_entry){key, value, true};
+}
+
+/* Leaves `hash` at the key's place, taken or free. */
+static fs_id look_up(const struct fs_table *table, const void *key, size_t bytes, uint64_t *hash) {
+  for (*hash = fs_hash(0, key, bytes);; ++*hash) {
+    fs_id id = fs_map_get(&table->by_hash, *hash);
+    if (id == FS_NONE ||
+        (table->keys.at[id].bytes == bytes && !memcmp(table->keys.at[id].data, key, bytes)))
+      return id;
+  }
+}
+
+fs_id fs_find_key(const struct fs_table *table, const void *key, size_t bytes) {
+  uint64_t hash;
+  return look_up(table, key, bytes, &hash);
+}
+
+fs_id fs_intern(struct fs_arena *arena, struct fs_table *table, const void *key, size_t bytes) {
+  uint64_t hash;
+  fs_id id = look_up(table, key, bytes, &hash);
+  if (id != FS_NONE)
+    return id;
+  fs_map_put(arena, &table->by_hash, hash, table->keys.count);
+  fs_push(arena, table->keys, {fs_copy(arena, key, bytes), bytes});
+  return table->keys.count - 1;
+}

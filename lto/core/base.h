@@ -1,0 +1,90 @@
+/* Memory and containers. Everything is allocated from an arena and freed with it. */
+#ifndef FUNCSPEC_CORE_BASE_H
+#define FUNCSPEC_CORE_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A dense index. Ids are handed out in an order that no address affects. */
+typedef uint32_t fs_id;
+#define FS_NONE UINT32_MAX
+
+#define fs_min(a, b) ((a) < (b) ? (a) : (b))
+#define fs_max(a, b) ((a) > (b) ? (a) : (b))
+#define fs_order(a, b) (((a) > (b)) - ((a) < (b)))
+
+struct fs_arena {
+  struct fs_chunk *chunks;
+  size_t used_bytes, chunk_bytes; /* of the newest chunk */
+};
+
+void *fs_alloc(struct fs_arena *arena, size_t bytes) __attribute__((returns_nonnull)); /* zeroed */
+void fs_arena_free(struct fs_arena *arena);
+void *fs_copy(struct fs_arena *arena, const void *data, size_t bytes);
+char *fs_format(struct fs_arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define fs_new(arena, type, count) ((type *)fs_alloc(arena, sizeof(type) * (count)))
+
+#define fs_vec(...)                                                                                \
+  struct {                                                                                         \
+    __VA_ARGS__ *at;                                                                               \
+    uint32_t count, capacity;                                                                      \
+  }
+typedef fs_vec(fs_id) fs_ids;
+
+void *fs_grow(struct fs_arena *arena, void *items, uint32_t *capacity, size_t item_bytes);
+#define fs_push(arena, vec, ...)                                                                   \
+  do {                                                                                             \
+    __typeof__(*(vec).at) pushed_ = __VA_ARGS__;                                                   \
+    if ((vec).count == (vec).capacity)                                                             \
+      (vec).at = (__typeof__((vec).at))fs_grow(arena, (void *)(vec).at, &(vec).capacity,           \
+                                               sizeof(__typeof__(pushed_)));                       \
+    (vec).at[(vec).count++] = pushed_;                                                             \
+  } while (0)
+#define fs_pop(vec) ((vec).at[--(vec).count])
+/* The vector must not grow meanwhile. */
+#define fs_each(item, vec)                                                                         \
+  for (__typeof__(*(vec).at) *item = (vec).at; (item) && (item) != (vec).at + (vec).count; (item)++)
+void fs_sort_items(void *items, size_t count, size_t item_bytes,
+                   int (*compare)(const void *, const void *));
+#define fs_sort(vec, compare)                                                                      \
+  fs_sort_items((void *)(vec).at, (vec).count, sizeof(__typeof__(*(vec).at)), compare)
+bool fs_contains(fs_ids ids, fs_id id);
+
+/* An id with a score, to sort by falling score and then by id. */
+struct fs_ranked {
+  double score;
+  fs_id id;
+};
+typedef fs_vec(struct fs_ranked) fs_ranking;
+int fs_by_rank(const void *a, const void *b);
+
+/* From a word to an id. It cannot be iterated, so addresses may serve as keys. */
+struct fs_map {
+  struct fs_map_entry *entries;
+  uint32_t count, capacity;
+};
+
+void fs_map_reserve(struct fs_arena *arena, struct fs_map *map, uint32_t count);
+fs_id fs_map_get(const struct fs_map *map, uint64_t key); /* or FS_NONE */
+void fs_map_put(struct fs_arena *arena, struct fs_map *map, uint64_t key, fs_id value);
+#define fs_pair(a, b) ((uint64_t)(a) << 32 | (uint32_t)(b))
+
+/* Numbers byte strings from 0, in order of first sight. Keys must have no padding. */
+struct fs_table {
+  struct fs_map by_hash;
+  fs_vec(struct fs_key {
+    const void *data;
+    size_t bytes;
+  }) keys;
+};
+
+fs_id fs_intern(struct fs_arena *arena, struct fs_table *table, const void *key, size_t bytes);
+
+fs_id fs_find_key(const struct fs_table *table, const void *key, size_t bytes); /* or FS_NONE */
+
+uint64_t fs_mix(uint64_t word);
+uint64_t fs_hash(uint64_t seed, const void *data, size_t bytes);
+
+#endif

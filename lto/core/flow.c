@@ -1,0 +1,301 @@
+#include "lto/core/flow.h"
+
+#include "lto/core/tuning.h"
+
+fs_id fs_flow_node(struct fs_flow *flow) {
+  fs_push(&flow->arena, flow->nodes, {.doubt = 0});
+  return flow->nodes.count - 1;
+}
+
+fs_id fs_flow_field(struct fs_flow *flow) {
+  fs_flow_node(flow);
+  return fs_flow_node(flow) - 1;
+}
+
+fs_id fs_flow_object(struct fs_flow *flow, struct fs_object object) {
+  fs_push(&flow->arena, flow->objects, fs_copy(&flow->arena, &object, sizeof object));
+  return flow->objects.count - 1;
+}
+
+static void wake(struct fs_flow *flow, fs_id node) {
+  if (!flow->nodes.at[node].queued)
+    fs_push(&flow->arena, flow->queue, node);
+  flow->nodes.at[node].queued = true;
+}
+
+void fs_flow_doubt(struct fs_flow *flow, fs_id node, unsigned doubt) {
+  if (node != FS_NONE && (doubt & ~flow->nodes.at[node].doubt)) {
+    flow->nodes.at[node].doubt |= doubt;
+    wake(flow, node);
+  }
+}
+
+static void add_known(struct fs_flow *flow, fs_id id, fs_id item_id) {
+  struct fs_flow_node *node = &flow->nodes.at[id];
+  struct fs_item item = fs_flow_item(flow, item_id);
+  if (fs_contains(node->items, item_id) || (item.object == FS_NONE && (node->doubt & FS_VARIES)))
+    return;
+  if (node->items.count == FS_MOST_FLOW_ITEMS) {
+    fs_flow_doubt(flow, id, FS_VARIES);
+    return;
+  }
+  /* A pointer that steps through a buffer would fill the set and say nothing. */
+  if (item.object != FS_NONE && !flow->objects.at[item.object]->bytes &&
+      !flow->objects.at[item.object]->function) {
+    uint32_t offsets = 0;
+    fs_each (held, node->items)
+      offsets += fs_flow_item(flow, *held).object == item.object;
+    if (offsets >= FS_MOST_FLOW_OFFSETS)
+      return;
+  }
+  fs_push(&flow->arena, node->items, item_id);
+  wake(flow, id);
+}
+
+void fs_flow_add(struct fs_flow *flow, fs_id node, struct fs_item item) {
+  if (item.steps > FS_MOST_FLOW_STEPS)
+    fs_flow_doubt(flow, node, FS_VARIES);
+  else if (node != FS_NONE)
+    add_known(flow, node, fs_intern(&flow->arena, &flow->items, &item, sizeof item));
+}
+
+static bool reads_other(const struct fs_rule *rule) {
+  return rule->other != FS_NONE && rule->operation != FS_LOAD && rule->operation != FS_STORE;
+}
+
+void fs_flow_rule(struct fs_flow *flow, struct fs_rule rule) {
+  fs_id id = flow->rules.count;
+  fs_push(&flow->arena, flow->rules, fs_copy(&flow->arena, &rule, sizeof rule));
+  fs_push(&flow->arena, flow->new_rules, id);
+}
+
+/* A copy of the items that are `bytes` wide, or of all for 0. */
+static void connect(struct fs_flow *flow, fs_id to, fs_id from, int64_t bytes) {
+  if (to == FS_NONE || from == FS_NONE || to == from ||
+      fs_map_get(&flow->edges, fs_pair(to, from)) != FS_NONE)
+    return;
+  fs_map_put(&flow->arena, &flow->edges, fs_pair(to, from), 0);
+  fs_flow_rule(flow, (struct fs_rule){FS_COPY, to, from, FS_NONE, .bytes = bytes});
+}
+
+void fs_flow_copy(struct fs_flow *flow, fs_id to, fs_id from) {
+  connect(flow, to, from, 0);
+}
+
+fs_id fs_flow_cell(struct fs_flow *flow, fs_id id, int64_t offset) {
+  struct fs_object *object = flow->objects.at[id];
+  fs_id node = fs_map_get(&flow->cells, fs_pair(id, offset));
+  if (node != FS_NONE || object->cells.count == FS_MOST_FLOW_CELLS)
+    return node;
+  node = fs_flow_node(flow);
+  fs_map_put(&flow->arena, &flow->cells, fs_pair(id, offset), node);
+  fs_push(&flow->arena, object->cells, {offset, node});
+  if (object->opaque)
+    fs_flow_doubt(flow, node, FS_VARIES);
+  /* Copies of the cell are made when the queue reaches this rule, so that no chain recurses. */
+  if (object->copies.count)
+    fs_flow_rule(flow, (struct fs_rule){FS_COPY_MEMORY, id, node, FS_NONE, .offset = offset});
+  return node;
+}
+
+static void copy_cell(struct fs_flow *flow, struct fs_flow_copy copy, struct fs_flow_cell cell) {
+  if (cell.offset >= copy.offset && cell.offset - copy.offset < copy.bytes)
+    fs_flow_copy(flow, fs_flow_cell(flow, copy.to, cell.offset + copy.shift), cell.node);
+}
+
+static void copy_memory(struct fs_flow *flow, struct fs_item to, struct fs_item from,
+                        int64_t bytes) {
+  if (to.object == FS_NONE || from.object == FS_NONE)
+    return;
+  struct fs_object *source = flow->objects.at[from.object];
+  struct fs_flow_copy copy = {from.number, bytes, to.number - from.number, to.object};
+  if (source->copies.count == FS_MOST_FLOW_ITEMS || to.object == from.object)
+    return;
+  fs_push(&flow->arena, source->copies, copy);
+  for (uint32_t i = 0; i < source->cells.count; i++)
+    copy_cell(flow, copy, source->cells.at[i]);
+}
+
+static int64_t resize(uint64_t number, int64_t bytes, bool is_signed) {
+  if (bytes >= 8)
+    return (int64_t)number;
+  uint64_t sign = (uint64_t)1 << (8 * bytes - 1);
+  number &= 2 * sign - 1;
+  return (int64_t)(is_signed ? (number ^ sign) - sign : number);
+}
+
+static uint64_t compute(enum fs_operation operation, int64_t a, int64_t b) {
+  uint64_t x = (uint64_t)a, y = (uint64_t)b;
+  switch (operation) {
+  case FS_ADD:
+    return x + y;
+  case FS_SUBTRACT:
+    return x - y;
+  case FS_MULTIPLY:
+    return x * y;
+  case FS_DIVIDE:
+    return b > 0 ? (uint64_t)(a / b) : 0;
+  case FS_REMAINDER:
+    return b > 0 ? (uint64_t)(a % b) : 0;
+  case FS_AND:
+    return x & y;
+  case FS_OR:
+    return x | y;
+  case FS_XOR:
+    return x ^ y;
+  case FS_SHIFT_LEFT:
+    return x << (y & 63);
+  case FS_SHIFT_RIGHT:
+    return x >> (y & 63);
+  case FS_LEAST:
+    return a < b ? x : y;
+  default:
+    return a > b ? x : y;
+  }
+}
+
+static bool has_origin(const struct fs_flow *flow, fs_id node, fs_id origin) {
+  fs_each (item, flow->nodes.at[node].items)
+    if (fs_flow_item(flow, *item).origin == origin)
+      return true;
+  return false;
+}
+
+static void combine(struct fs_flow *flow, const struct fs_rule *rule, struct fs_item a,
+                    struct fs_item b) {
+  if (rule->operation == FS_COPY_MEMORY) {
+    copy_memory(flow, a, b, rule->bytes);
+    return;
+  }
+  /* Where both operands were set together, they do not mix with the values set elsewhere. */
+  bool apart = a.origin != b.origin && a.origin != FS_NONE && b.origin != FS_NONE &&
+               (has_origin(flow, rule->other, a.origin) || has_origin(flow, rule->input, b.origin));
+  if (a.object != FS_NONE || b.object != FS_NONE || apart)
+    return;
+  int64_t number = resize(compute(rule->operation, a.number, b.number), rule->bytes, true);
+  fs_flow_add(flow, rule->result,
+              (struct fs_item){number, FS_NONE, a.origin != FS_NONE ? a.origin : b.origin,
+                               (uint32_t)rule->bytes, fs_max(a.steps, b.steps) + 1});
+}
+
+static void offset_address(struct fs_flow *flow, const struct fs_rule *rule, struct fs_item item) {
+  int64_t size = flow->objects.at[item.object]->bytes, stride = rule->bytes, rows = 1;
+  item.number += rule->offset;
+  if (stride > 0 && size > item.number) {
+    rows = (size - item.number + stride - 1) / stride;
+    rows = rule->rows ? fs_min(rows, rule->rows) : rows;
+  }
+  if (rows > FS_MOST_TABLE_ROWS) /* the first element stands for all */
+    rows = 1;
+  for (; rows-- > 0; item.number += stride)
+    if (item.number >= 0 && item.number < (size ? size : INT32_MAX))
+      fs_flow_add(flow, rule->result, item);
+}
+
+static void call(struct fs_flow *flow, const struct fs_rule *rule, const struct fs_object *callee) {
+  if (callee->first_parameter == FS_NONE) {
+    fs_flow_doubt(flow, rule->result, FS_FROM_OUTSIDE);
+  } else if (callee->parameter_count == rule->arguments.count) {
+    for (uint32_t i = 0; i < callee->parameter_count; i++)
+      fs_flow_copy(flow, callee->first_parameter + i, rule->arguments.at[i]);
+    fs_flow_copy(flow, rule->result, callee->first_parameter + callee->parameter_count);
+  }
+}
+
+static void use_address(struct fs_flow *flow, const struct fs_rule *rule, struct fs_item item) {
+  const struct fs_object *object = flow->objects.at[item.object];
+  if (object->function != (rule->operation == FS_CALL))
+    return;
+  if (rule->operation == FS_CALL)
+    call(flow, rule, object);
+  else if (rule->operation == FS_OFFSET)
+    offset_address(flow, rule, item);
+  else if (rule->operation == FS_LOAD)
+    connect(flow, rule->result, fs_flow_cell(flow, item.object, item.number + rule->offset),
+            rule->bytes);
+  else
+    fs_flow_copy(flow, fs_flow_cell(flow, item.object, item.number + rule->offset), rule->result);
+}
+
+/* Applies a rule to one item of `node`, which is one of its inputs. */
+static void pass_item(struct fs_flow *flow, const struct fs_rule *rule, fs_id node, fs_id id) {
+  struct fs_item item = fs_flow_item(flow, id);
+  if (reads_other(rule)) {
+    bool first = node == rule->input;
+    fs_ids partners = flow->nodes.at[first ? rule->other : rule->input].items;
+    partners.count = flow->nodes.at[first ? rule->other : rule->input].items_passed;
+    fs_each (partner, partners)
+      combine(flow, rule, first ? item : fs_flow_item(flow, *partner),
+              first ? fs_flow_item(flow, *partner) : item);
+  } else if (rule->operation == FS_COPY) {
+    if (!rule->bytes || rule->bytes == item.bytes)
+      add_known(flow, rule->result, id);
+  } else if (rule->operation == FS_RESIZE || rule->operation == FS_ZERO_EXTEND) {
+    uint64_t number =
+        (uint64_t)resize((uint64_t)item.number, item.bytes, rule->operation == FS_RESIZE);
+    item.number = resize(number, rule->bytes, true);
+    item.bytes = (uint32_t)rule->bytes;
+    fs_flow_add(flow, rule->result, item);
+  } else if (item.object != FS_NONE) {
+    use_address(flow, rule, item);
+  }
+}
+
+static void pass_doubt(struct fs_flow *flow, const struct fs_rule *rule, unsigned doubt) {
+  if (!doubt || rule->operation == FS_COPY_MEMORY)
+    return;
+  if (rule->operation == FS_STORE)
+    fs_flow_copy(flow, rule->other == FS_NONE ? FS_NONE : rule->other + 1, rule->result);
+  else if (rule->operation == FS_LOAD && rule->other != FS_NONE)
+    connect(flow, rule->result, rule->other, rule->bytes);
+  else
+    fs_flow_doubt(flow, rule->result, doubt);
+}
+
+/* Catches a new rule up with what its inputs have passed on, and subscribes it to the rest. */
+static void start_rule(struct fs_flow *flow, fs_id id) {
+  const struct fs_rule *rule = flow->rules.at[id];
+  if (rule->operation == FS_COPY_MEMORY && rule->other == FS_NONE) { /* a new cell */
+    const struct fs_object *object = flow->objects.at[rule->result];
+    fs_each (copy, object->copies)
+      copy_cell(flow, *copy, (struct fs_flow_cell){rule->offset, rule->input});
+    return;
+  }
+  if (rule->operation == FS_STORE)
+    fs_flow_copy(flow, rule->other, rule->result);
+  if (rule->operation == FS_LOAD && rule->other != FS_NONE)
+    connect(flow, rule->result, rule->other + 1, rule->bytes);
+  if (reads_other(rule)) {
+    fs_push(&flow->arena, flow->nodes.at[rule->other].rules, id);
+    pass_doubt(flow, rule, flow->nodes.at[rule->other].doubt);
+  }
+  fs_push(&flow->arena, flow->nodes.at[rule->input].rules, id);
+  pass_doubt(flow, rule, flow->nodes.at[rule->input].doubt);
+  for (uint32_t i = 0; i < flow->nodes.at[rule->input].items_passed; i++)
+    pass_item(flow, rule, rule->input, flow->nodes.at[rule->input].items.at[i]);
+}
+
+static void pass_news(struct fs_flow *flow, fs_id id) {
+  struct fs_flow_node node = flow->nodes.at[id];
+  flow->nodes.at[id].queued = false;
+  flow->nodes.at[id].doubt_passed = node.doubt;
+  flow->nodes.at[id].items_passed = (uint8_t)node.items.count;
+  fs_each (rule, node.rules) {
+    pass_doubt(flow, flow->rules.at[*rule], node.doubt & ~node.doubt_passed);
+    for (uint32_t i = node.items_passed; i < node.items.count; i++)
+      pass_item(flow, flow->rules.at[*rule], id, node.items.at[i]);
+  }
+}
+
+void fs_flow_solve(struct fs_flow *flow) {
+  fs_ids wave = {0};
+  while (flow->new_rules.count || flow->queue.count) {
+    while (flow->new_rules.count)
+      start_rule(flow, fs_pop(flow->new_rules));
+    fs_ids spare = wave;
+    wave = flow->queue;
+    flow->queue = (fs_ids){spare.at, 0, spare.capacity};
+    fs_each (node, wave)
+      pass_news(flow, *node);
+  }
+}

@@ -1,0 +1,107 @@
+/* Whole-program value sets: which few constants a value is likely to hold.
+ *
+ * It is an inclusion-based points-to analysis whose sets hold numbers as well as addresses. A set
+ * that outgrows a small limit stops growing, so each constraint fires a bounded number of times
+ * and the work is linear in the program. It is unsound on purpose: its answers are only hints for
+ * guards. Each constant remembers its origin, so that those set together can be kept together. */
+#ifndef FUNCSPEC_CORE_FLOW_H
+#define FUNCSPEC_CORE_FLOW_H
+
+#include "lto/core/base.h"
+
+struct fs_item {
+  int64_t number; /* a value's bits, sign-extended, or an offset into the object */
+  fs_id object;   /* FS_NONE for a number */
+  fs_id origin;
+  uint32_t bytes; /* its width */
+  uint32_t steps; /* operations since the literal */
+};
+
+enum fs_doubt {
+  FS_FROM_OUTSIDE = 1, /* input or native code reaches it too */
+  FS_VARIES = 2,       /* it counts, or has too many values */
+};
+
+enum fs_operation {
+  FS_COPY,
+  FS_ADD,
+  FS_SUBTRACT,
+  FS_MULTIPLY,
+  FS_DIVIDE,
+  FS_REMAINDER,
+  FS_AND,
+  FS_OR,
+  FS_XOR,
+  FS_SHIFT_LEFT,
+  FS_SHIFT_RIGHT,
+  FS_LEAST,
+  FS_GREATEST,
+  FS_RESIZE,
+  FS_ZERO_EXTEND,
+  FS_OFFSET,
+  FS_LOAD,
+  FS_STORE,
+  FS_COPY_MEMORY,
+  FS_CALL,
+};
+
+struct fs_rule {
+  enum fs_operation operation;
+  fs_id result;   /* FS_STORE: the value; FS_NONE for FS_COPY_MEMORY */
+  fs_id input;    /* the address, for memory; the callee; the destination of FS_COPY_MEMORY */
+  fs_id other;    /* a second operand or the source; for a field, its node by type; or FS_NONE */
+  int64_t offset; /* added to the address */
+  int64_t bytes;  /* the width of the result; the length copied; the stride of a variable index */
+  uint32_t rows;  /* FS_OFFSET: the variable index's bound, or 0 */
+  fs_ids arguments;
+};
+
+struct fs_object {
+  int64_t bytes; /* 0 if unknown */
+  bool opaque;   /* holds data that was not entered */
+  bool function;
+  fs_id first_parameter, parameter_count; /* nodes; the result follows them; FS_NONE if native */
+  fs_vec(struct fs_flow_cell {
+    int64_t offset;
+    fs_id node;
+  }) cells;
+  fs_vec(struct fs_flow_copy {
+    int64_t offset, bytes, shift;
+    fs_id to;
+  }) copies;
+};
+
+struct fs_flow_node {
+  fs_ids items;
+  fs_ids rules; /* that read it */
+  uint8_t doubt, doubt_passed, items_passed;
+  bool queued;
+};
+
+struct fs_flow {
+  struct fs_arena arena;
+  fs_vec(struct fs_flow_node) nodes;
+  fs_vec(struct fs_object *) objects;
+  fs_vec(struct fs_rule *) rules;
+  struct fs_table items;
+  struct fs_map cells, edges;
+  fs_ids queue, new_rules;
+};
+
+fs_id fs_flow_node(struct fs_flow *flow);
+/* Two nodes that stand for a field in every object of its type. They catch what the addresses
+ * miss: the first takes every store, the second those through addresses that are not known. */
+fs_id fs_flow_field(struct fs_flow *flow);
+fs_id fs_flow_object(struct fs_flow *flow, struct fs_object object);
+fs_id fs_flow_cell(struct fs_flow *flow, fs_id object, int64_t offset); /* FS_NONE past the limit */
+void fs_flow_add(struct fs_flow *flow, fs_id node, struct fs_item item);
+void fs_flow_doubt(struct fs_flow *flow, fs_id node, unsigned doubt);
+void fs_flow_rule(struct fs_flow *flow, struct fs_rule rule);
+void fs_flow_copy(struct fs_flow *flow, fs_id to, fs_id from);
+void fs_flow_solve(struct fs_flow *flow);
+
+static inline struct fs_item fs_flow_item(const struct fs_flow *flow, fs_id item) {
+  return *(const struct fs_item *)flow->items.keys.at[item].data;
+}
+
+#endif

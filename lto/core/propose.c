@@ -1,0 +1,176 @@
+/* Candidates come from following each request, hottest first, down the calls that its constants
+ * reach. A binding is cut to the facts that matter by leaving out one at a time, so that calls
+ * which differ in nothing of worth share a clone. */
+#include "lto/core/propose.h"
+
+#include "lto/core/tuning.h"
+
+static bool may_descend(struct fs_proposer *proposer, fs_id unit) {
+  uint32_t repeats = 0;
+  fs_each (caller, proposer->chain)
+    repeats += *caller == unit;
+  bool may = proposer->chain.count < FS_MOST_CHAIN_DEPTH && repeats < FS_MOST_RECURSION;
+  proposer->graph->limits_reached[FS_LIMIT_DEPTH] += !may;
+  return may;
+}
+
+double fs_promise(struct fs_proposer *proposer, fs_id id) {
+  struct fs_graph *graph = proposer->graph;
+  struct fs_spec *spec = fs_spec(graph, id);
+  if (spec->estimated || !spec->binding.count || !may_descend(proposer, spec->unit))
+    return spec->promise;
+  if (proposer->fuel <= 0) {
+    graph->limits_reached[FS_LIMIT_ANALYSIS_FUEL]++;
+    return 0;
+  }
+  proposer->fuel -= proposer->estimate(proposer->context, spec);
+  spec->estimated = true;
+
+  /* A cycle back to this spec sees what it saves by itself. */
+  double promise = spec->promise = spec->saved_cycles - spec->crowding_cycles;
+  fs_push(graph->arena, proposer->chain, spec->unit);
+  fs_each (change, spec->changes) {
+    double below = change->frequency > 0 ? fs_promise(proposer, change->request) : 0;
+    promise += change->frequency * fs_max(below, 0);
+  }
+  proposer->chain.count--;
+  return spec->promise = promise;
+}
+
+void fs_forget_estimates(struct fs_proposer *proposer) {
+  fs_each (each, proposer->graph->specs) {
+    struct fs_spec *spec = *each;
+    if (spec->estimated)
+      *spec = (struct fs_spec){
+          .id = spec->id, .unit = spec->unit, .binding = spec->binding, .heat = spec->heat};
+  }
+}
+
+static bool is_demanded(const struct fs_unit *unit, fs_id slot) {
+  return fs_contains(unit->always_slots, slot);
+}
+
+/* Whether a clone that the user asked for lies at or below this spec. */
+static bool leads_to_always(const struct fs_graph *graph, const struct fs_spec *spec, int *steps) {
+  fs_each (fact, spec->binding)
+    if (is_demanded(graph->units.at[spec->unit], fact->slot))
+      return true;
+  fs_each (change, spec->changes)
+    if (change->frequency > 0 && --*steps > 0 &&
+        leads_to_always(graph, fs_spec(graph, change->request), steps))
+      return true;
+  return false;
+}
+
+static bool serves_always(const struct fs_graph *graph, fs_id spec) {
+  int steps = FS_MOST_PATHS;
+  return leads_to_always(graph, fs_spec(graph, spec), &steps);
+}
+
+fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {
+  struct fs_graph *graph = proposer->graph;
+  const struct fs_spec *full = fs_spec(graph, id);
+  const struct fs_unit *unit = graph->units.at[full->unit];
+  fs_promise(proposer, id);
+  double gross = full->promise + full->crowding_cycles;
+  fs_each (fact, full->binding) {
+    const struct fs_spec *kept = fs_spec(graph, id);
+    if (kept->binding.count == 1 || is_demanded(unit, fact->slot))
+      continue;
+    fs_id less_id =
+        fs_request(graph, full->unit, fs_without(graph->arena, kept->binding, fact->slot));
+    fs_promise(proposer, less_id);
+    const struct fs_spec *less = fs_spec(graph, less_id);
+    bool as_fast = kept->promise - less->promise <= share * gross;
+    bool as_small =
+        unit->region || (double)less->bytes <= (double)kept->bytes * (1 + FS_FACT_BYTES_SHARE);
+    if (less->estimated && as_fast && as_small &&
+        serves_always(graph, less_id) == serves_always(graph, id))
+      id = less_id;
+  }
+  return id;
+}
+
+static bool is_worth_pricing(const struct fs_proposer *proposer, const struct fs_spec *spec) {
+  const struct fs_graph *graph = proposer->graph;
+  bool may_shrink =
+      !graph->units.at[spec->unit]->pinned && spec->bytes < fs_original(graph, spec->unit)->bytes;
+  return proposer->everything || spec->promise > 0 || may_shrink || serves_always(graph, spec->id);
+}
+
+static void nominate(struct fs_proposer *proposer, struct fs_spec *spec) {
+  struct fs_graph *graph = proposer->graph;
+  struct fs_unit *unit = graph->units.at[spec->unit];
+  if (spec->candidate || spec->refusal || !spec->estimated)
+    return;
+  if (!is_worth_pricing(proposer, spec)) {
+    spec->refusal = FS_REASON_NO_GAIN;
+    return;
+  }
+  spec->candidate = true;
+  fs_each (fact, spec->binding)
+    spec->always |= is_demanded(unit, fact->slot);
+  fs_push(graph->arena, unit->candidates, spec->id);
+  fs_propose_below(proposer, spec);
+}
+
+static bool has_room(struct fs_graph *graph, fs_id spec) {
+  bool room = fs_unit_of(graph, spec)->candidates.count < FS_MOST_CANDIDATES;
+  graph->limits_reached[FS_LIMIT_CANDIDATES] += !room;
+  return room;
+}
+
+static void follow(struct fs_proposer *proposer, fs_id request) {
+  struct fs_graph *graph = proposer->graph;
+  if (fs_map_get(&proposer->followed, request) != FS_NONE || !has_room(graph, request) ||
+      !may_descend(proposer, fs_spec(graph, request)->unit))
+    return;
+  fs_promise(proposer, request);
+  fs_id essence = proposer->everything ? request : fs_essence(proposer, request, FS_FACT_SHARE);
+  fs_map_put(graph->arena, &proposer->followed, request, essence);
+  nominate(proposer, fs_spec(graph, essence));
+}
+
+void fs_propose_below(struct fs_proposer *proposer, const struct fs_spec *spec) {
+  fs_push(proposer->graph->arena, proposer->chain, spec->unit);
+  fs_each (change, spec->changes)
+    if (change->frequency > 0)
+      follow(proposer, change->request);
+  proposer->chain.count--;
+}
+
+static void follow_common(struct fs_proposer *proposer, fs_id unit, fs_binding common) {
+  if (common.count)
+    follow(proposer, fs_request(proposer->graph, unit, common));
+}
+
+/* One clone may serve calls that agree on only part of their bindings. */
+static void intersect_candidates(struct fs_proposer *proposer, fs_id unit) {
+  struct fs_graph *graph = proposer->graph;
+  fs_ids hottest = graph->units.at[unit]->candidates;
+  if (hottest.count < 2)
+    return;
+  fs_binding in_all = fs_spec(graph, hottest.at[0])->binding;
+  fs_each (candidate, hottest)
+    in_all = fs_intersect(graph->arena, in_all, fs_spec(graph, *candidate)->binding);
+  follow_common(proposer, unit, in_all);
+  for (uint32_t i = 1; i < fs_min(hottest.count, FS_MOST_INTERSECTED); i++)
+    for (uint32_t j = 0; j < i; j++)
+      follow_common(proposer, unit,
+                    fs_intersect(graph->arena, fs_spec(graph, hottest.at[i])->binding,
+                                 fs_spec(graph, hottest.at[j])->binding));
+}
+
+void fs_propose(struct fs_proposer *proposer) {
+  struct fs_graph *graph = proposer->graph;
+  fs_ranking requests = {0};
+  for (fs_id unit = 0; unit < graph->units.count; unit++)
+    fs_each (site, fs_original(graph, unit)->sites)
+      if (fs_spec(graph, site->request)->binding.count)
+        fs_push(graph->arena, requests, {fs_spec(graph, site->request)->heat, site->request});
+  fs_sort(requests, fs_by_rank);
+  fs_each (request, requests)
+    follow(proposer, request->id);
+  for (fs_id unit = 0; unit < graph->units.count; unit++)
+    intersect_candidates(proposer, unit);
+}

@@ -1,0 +1,30 @@
+/* Turns requests into candidates. It learns what a binding is worth by asking an estimator, so it
+ * needs no IR. */
+#ifndef FUNCSPEC_CORE_PROPOSE_H
+#define FUNCSPEC_CORE_PROPOSE_H
+
+#include "lto/core/graph.h"
+
+struct fs_proposer {
+  struct fs_graph *graph;
+  /* Fills in the spec's bytes, cycles and sites, and returns the fuel that it used. */
+  int64_t (*estimate)(void *context, struct fs_spec *spec);
+  void *context;
+  int64_t fuel;
+  bool everything; /* propose whatever is legal, for stress */
+
+  fs_ids chain;           /* the units of the requests being followed */
+  struct fs_map followed; /* request -> its candidate, or its unit's original */
+};
+
+/* Cycles saved per entry if the spec and everything below it were cloned. */
+double fs_promise(struct fs_proposer *proposer, fs_id spec);
+/* The part of a binding whose every fact brings at least `share` of the promise. */
+fs_id fs_essence(struct fs_proposer *proposer, fs_id spec, double share);
+/* For when the graph has changed under the estimates, before any proposal. */
+void fs_forget_estimates(struct fs_proposer *proposer);
+void fs_propose(struct fs_proposer *proposer);
+/* Follows the requests that a spec makes, which its trial may have changed. */
+void fs_propose_below(struct fs_proposer *proposer, const struct fs_spec *spec);
+
+#endif

@@ -1,0 +1,154 @@
+/* Every heuristic number and every limit, with its unit and its reason. None affects whether the
+ * output is correct or within the budget. */
+#ifndef FUNCSPEC_CORE_TUNING_H
+#define FUNCSPEC_CORE_TUNING_H
+
+/* ---- The budget ---- */
+
+#define FS_AUTO_BUDGET_PERCENT 10.0
+#define FS_AUTO_BUDGET_BYTES 16384
+/* Cycles per byte. Below it a guess of heat is mostly noise, and the clone mostly never runs. */
+#define FS_MIN_GAIN 1.0
+/* Cycles per byte that a byte is worth even with min-gain=0, so that the smaller plan wins ties. */
+#define FS_LEAST_BYTE_WORTH 1e-6
+/* Bytes per unit of the target's size cost: what a clone is expected to take before its trial. */
+#define FS_EXPECTED_BYTES_PER_COST 4.5
+/* The same, low enough that no program compiles to less: the base of a percentage. */
+#define FS_LEAST_BYTES_PER_COST 2.0
+/* A function's prologue, epilogue and alignment. */
+#define FS_FRAME_BYTES 24
+/* A PLT entry. */
+#define FS_LIBRARY_CALL_BYTES 16
+/* Expected in a host per guard and per value tested or passed, until the host is measured. */
+#define FS_GUARD_BYTES 24
+#define FS_GUARD_BYTES_PER_VALUE 8
+
+/* ---- Heat ---- */
+
+/* Calls per run of a function that code outside the link may call: a library's entry point or a
+ * callback. `main` and constructors run once. */
+#define FS_EXPORTED_HEAT 64.0
+/* Iterations of a loop with no known count, by nesting depth. They fall, because a deep nest is
+ * seldom long in every dimension and must not outweigh the rest of the program on depth alone. */
+#define FS_GUESSED_TRIPS {32.0, 16.0, 8.0, 4.0, 2.0}
+/* Iterations of a loop that searches or follows links, where nothing counts them. */
+#define FS_SEARCH_TRIPS 8.0
+/* A branch that LLVM has no firm opinion on goes this often to the side with several times more
+ * work ahead of it. Otherwise each check for an error would halve the heat of all that follows. */
+#define FS_BUSY_SIDE_SHARE 0.95
+#define FS_BUSY_SIDE_RATIO 3.0
+#define FS_FIRM_PROBABILITY 0.8
+/* The work ahead that a call stands for, as a size cost, and a loop's factor on its blocks. */
+#define FS_CALL_WORK 10.0
+#define FS_LOOP_WORK 8.0
+/* Recursive calls per call, at most: a recursion is then ten times as hot as its entry. */
+#define FS_RECURSION_SHARE 0.9
+/* Sweeps over a recursive group; 0.9^40 leaves 1.5% of its heat unaccounted for. */
+#define FS_RECURSION_SWEEPS 40
+/* Calls per run. Keeps long chains of nested loops finite. */
+#define FS_MOST_HEAT 1e15
+
+/* ---- Cycles: what the target's cost model does not price ---- */
+
+/* A simple instruction, on a core that retires a few at once. The unit of the target's costs. */
+#define FS_CYCLES_PER_COST 0.5
+/* A conditional branch, with its share of mispredictions, and a jump through a table. */
+#define FS_BRANCH_CYCLES 0.75
+#define FS_SWITCH_CYCLES 3.0
+/* Targets price a scalar division like an addition. These are latencies of recent cores. */
+#define FS_DIVIDE_CYCLES 14.0
+#define FS_MAGIC_DIVIDE_CYCLES 4.0
+/* A multiplication that becomes a shift or part of an address. */
+#define FS_MULTIPLY_CYCLES 1.0
+/* A call, its return, and the registers saved around it. */
+#define FS_CALL_CYCLES 5.0
+/* What an indirect call costs over a direct one. */
+#define FS_INDIRECT_CYCLES 1.5
+/* A call to memcpy or its kin, against the few moves that a short known length needs. */
+#define FS_COPY_CALL_CYCLES 12.0
+#define FS_SHORT_COPY_BYTES 128
+/* Entering and leaving a loop, with its share of a mispredicted exit. */
+#define FS_LOOP_ENTRY_CYCLES 3.0
+/* Size cost of a loop laid out flat, up to which LLVM does so at -O3. */
+#define FS_FULL_UNROLL_COST 300
+/* What a flattened loop's body gains besides: loads hoisted, lanes packed, chains overlapped. */
+#define FS_UNROLLED_SHARE 0.2
+/* Size cost up to which a callee is expected to inline, and beyond which no trial asks. */
+#define FS_INLINE_COST 60
+#define FS_MOST_INLINE_COST 400
+/* Cycles per byte executed in a call: a second copy of code competes with the first for the
+ * instruction cache and the predictors. A loop pays it once, straight code on every byte. */
+#define FS_CROWDING_CYCLES_PER_BYTE (1.0 / 128)
+/* Testing one value in a guard, and passing one value in or out of a region. */
+#define FS_TEST_CYCLES 0.75
+#define FS_PASS_CYCLES 0.5
+
+/* ---- Proposals ---- */
+
+/* A fact stays in a binding if it brings this share of the gain, or of the shrinkage. */
+#define FS_FACT_SHARE 0.02
+#define FS_FACT_BYTES_SHARE 0.1
+/* A guard tests a value if it brings this share: each test splits the clones or may fail. */
+#define FS_TESTED_FACT_SHARE 0.08
+/* How often a value is one of its known constants, when input can reach it too. */
+#define FS_MIXED_CONFIDENCE 0.25
+/* The most distinct constants that still count as few. */
+#define FS_MOST_HINT_VALUES 10
+/* A region runs to the function's end, and needs no way back, if that is at most this many times
+ * as large, plus this size cost. */
+#define FS_TAIL_GROWTH 1.25
+#define FS_TAIL_SLACK_COST 24
+/* A loop that cannot run more often than this is taken for the remainder of an unrolled one. */
+#define FS_REMAINDER_TRIPS 64
+
+/* ---- Limits. docs/limits.md lists those that a link can report. ---- */
+
+#define FS_MOST_CANDIDATES 64     /* per function or region */
+#define FS_MOST_CHAIN_DEPTH 32    /* calls that a constant is followed down */
+#define FS_MOST_RECURSION 16      /* bindings of one function along one chain */
+#define FS_MOST_RESULT_DEPTH 3    /* calls that a constant result is followed up */
+#define FS_MOST_INTERSECTED 12    /* hottest bindings of a function that are intersected */
+#define FS_MOST_PATHS 48          /* moves that start at one candidate */
+#define FS_MOST_CELLS 64          /* memory cells followed in a function: one bit each */
+#define FS_MOST_CELL_HOPS 8       /* calls that the demand for a cell is passed up */
+#define FS_MOST_GLOBAL_HOPS 2     /* the same for a global, which every caller could supply */
+#define FS_MOST_WRITES 48         /* distinct writes in a function's effects */
+#define FS_MOST_EFFECT_DEPTH 8    /* calls that effects are followed down */
+#define FS_MOST_CELL_BLOCKS 20000 /* blocks in a function whose memory is followed */
+#define FS_MOST_WALK_SWEEPS 64    /* passes over a function before its walk gives up */
+#define FS_MOST_SIMULATED_TRIPS 32
+#define FS_MOST_EXPRESSION_DEPTH 12
+#define FS_MOST_SCANNED 512    /* instructions searched for a proof that a load is safe */
+#define FS_MOST_REGIONS 24     /* per function */
+#define FS_MOST_GUARD_SLOTS 16 /* values considered for a guard */
+#define FS_MOST_TUPLES 16      /* per guard */
+#define FS_SCREENED_TUPLES 3   /* of them, on which each value's worth is judged */
+#define FS_MOST_LIVE_OUTS 16
+#define FS_MOST_INLINE_ROUNDS 3
+#define FS_MOST_FLOW_ITEMS 32    /* in a value set */
+#define FS_MOST_FLOW_STEPS 4     /* operations between a literal and a hint */
+#define FS_MOST_FLOW_OFFSETS 4   /* into one object of unknown size, in a value set */
+#define FS_MOST_FLOW_CELLS 1024  /* per object */
+#define FS_MOST_TABLE_ROWS 32    /* of an array indexed by a variable */
+#define FS_MOST_TABLE_BYTES 4096 /* of an initializer that is read for hints */
+#define FS_MOST_CALL_TARGETS 8   /* of an indirect call, for following demand */
+#define FS_MOST_TRIAL_ROUNDS 12
+#define FS_CURVE_POINTS 8
+
+/* Fuel is a floor plus so much per instruction of the module, and never a clock. */
+#define FS_WALK_FUEL 4000000 /* instructions visited by estimates */
+#define FS_WALK_FUEL_RATE 20
+#define FS_SELECT_FUEL 3000000 /* sites priced in one selection */
+#define FS_SELECT_FUEL_RATE 20
+#define FS_TRIAL_FUEL 12000 /* instructions optimized and compiled */
+#define FS_TRIAL_FUEL_RATE 0.03
+/* Trial fuel per byte of a budget that the user set: whoever asks for more code waits for it. */
+#define FS_TRIAL_FUEL_PER_BYTE 0.5
+#define FS_TRIAL_SETUP_FUEL 40    /* a trial's fixed cost, in instructions */
+#define FS_MEASURE_FUEL_SHARE 0.4 /* compiling alone, against optimizing and compiling */
+
+/* stress=SEED: the share of reachable candidates taken, and the most clones. */
+#define FS_STRESS_SHARE 0.75
+#define FS_STRESS_CLONES 200
+
+#endif

@@ -1,0 +1,27 @@
+/* From the likely values of several slots to their likely combinations. Values with one origin,
+ * such as a row of a table or a call to a constructor, stay together; only unrelated slots
+ * multiply. */
+#ifndef FUNCSPEC_CORE_TUPLES_H
+#define FUNCSPEC_CORE_TUPLES_H
+
+#include "lto/core/graph.h"
+
+struct fs_hint {
+  fs_id slot;
+  double confidence; /* that the slot holds one of the values */
+  fs_vec(struct fs_sighting { fs_id value, origin; }) values;
+};
+typedef fs_vec(struct fs_hint) fs_hints; /* by rising slot */
+
+struct fs_tuple {
+  fs_binding binding;
+  double likelihood;
+};
+typedef fs_vec(struct fs_tuple) fs_tuples;
+
+/* The likeliest first. */
+fs_tuples fs_combine_hints(struct fs_arena *arena, fs_hints hints);
+/* Adds up equal tuples, and keeps the likeliest, in order. */
+void fs_rank_tuples(fs_tuples *tuples);
+
+#endif

@@ -1,0 +1,70 @@
+/* clang lists annotated functions in one global. It marks an annotated parameter by a call on the
+ * stack slot that the parameter is stored to. */
+#include "lto/ir/annotations.h"
+
+#include "lto/ir/body.h"
+
+#include <string.h>
+
+static bool says(LLVMValueRef global, const char *annotation) {
+  LLVMValueRef text = LLVMIsAGlobalVariable(global) ? LLVMGetInitializer(global) : NULL;
+  size_t length;
+  if (!text || !LLVMIsAConstantDataArray(text) || !LLVMIsConstantString(text))
+    return false;
+  const char *bytes = LLVMGetAsString(text, &length);
+  return length == strlen(annotation) + 1 && !memcmp(bytes, annotation, length);
+}
+
+static void read_function_annotation(struct fs_program *program, LLVMValueRef entry) {
+  const struct fs_body *body =
+      LLVMIsAConstantStruct(entry) ? fs_body_of(program, LLVMGetOperand(entry, 0)) : NULL;
+  if (!body)
+    return;
+  struct fs_unit *unit = program->graph.units.at[body->unit];
+  if (says(LLVMGetOperand(entry, 1), "funcspec_never"))
+    unit->refusal = FS_REASON_NEVER;
+  if (says(LLVMGetOperand(entry, 1), "funcspec_always"))
+    for (fs_id parameter = 0; parameter < body->parameter_count; parameter++)
+      fs_push(&program->arena, unit->always_slots, parameter);
+}
+
+static void read_parameter_annotation(struct fs_program *program, LLVMValueRef call) {
+  if (!LLVMIsACallInst(call) || !says(LLVMGetOperand(call, 1), "funcspec_always"))
+    return;
+  const struct fs_body *body =
+      fs_body_of(program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+  fs_each_use (use, LLVMGetOperand(call, 0)) {
+    LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
+    if (body && store && LLVMIsAArgument(LLVMGetOperand(store, 0)))
+      fs_push(&program->arena, program->graph.units.at[body->unit]->always_slots,
+              fs_node_of(body, LLVMGetOperand(store, 0)));
+  }
+}
+
+void fs_read_annotations(struct fs_program *program) {
+  LLVMValueRef list = LLVMGetNamedGlobal(program->module, "llvm.global.annotations");
+  LLVMValueRef entries = list ? LLVMGetInitializer(list) : NULL;
+  for (int i = 0; entries && i < LLVMGetNumOperands(entries); i++)
+    read_function_annotation(program, LLVMGetOperand(entries, (unsigned)i));
+  LLVMValueRef marker = LLVMGetNamedFunction(program->module, "llvm.var.annotation.p0.p0");
+  if (marker)
+    fs_each_use (use, marker)
+      read_parameter_annotation(program, LLVMGetUser(use));
+  fs_each (body, program->bodies)
+    fs_each (slot, program->graph.units.at[(*body)->unit]->always_slots)
+      (*body)->nodes[*slot].want = FS_STRONG;
+}
+
+void fs_extend_annotations(struct fs_program *program) {
+  fs_each (each, program->bodies) {
+    const struct fs_body *body = *each;
+    fs_ids *slots = &program->graph.units.at[body->unit]->always_slots;
+    for (fs_id cell = 0; slots->count && cell < body->cells.count; cell++) {
+      fs_id base = fs_node_of(body, body->cells.at[cell].base);
+      if (base < body->parameter_count && fs_contains(*slots, base)) {
+        fs_push(&program->arena, *slots, fs_cell_slot(body, cell, false));
+        fs_push(&program->arena, *slots, fs_cell_slot(body, cell, true));
+      }
+    }
+  }
+}

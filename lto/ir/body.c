@@ -1,0 +1,184 @@
+#include "lto/ir/body.h"
+
+#include <string.h>
+
+static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
+  switch (opcode) {
+  case LLVMFNeg:
+  case LLVMGetElementPtr:
+  case LLVMICmp:
+  case LLVMFCmp:
+  case LLVMSelect:
+  case LLVMFreeze:
+  case LLVMExtractElement:
+  case LLVMInsertElement:
+  case LLVMShuffleVector:
+  case LLVMExtractValue:
+  case LLVMInsertValue:
+    return true;
+  case LLVMCall:
+    return LLVMIsAIntrinsicInst(instruction) && fs_has(instruction, "speculatable") &&
+           !fs_llvm_writes_memory(instruction);
+  default:
+    return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction);
+  }
+}
+
+static void add_node(struct fs_body *body, LLVMValueRef value, fs_id block) {
+  struct fs_node *node = &body->nodes[body->node_count];
+  *node = (struct fs_node){.value = value, .block = block};
+  fs_map_put(body->arena, &body->ids, (uintptr_t)value, body->node_count++);
+  if (LLVMIsAArgument(value))
+    return;
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+  unsigned cost = fs_llvm_size_cost(body->program->llvm, value);
+  node->opcode = (uint8_t)opcode;
+  node->pure = is_pure(value, opcode);
+  node->writes = fs_llvm_writes_memory(value);
+  node->size_cost = (uint16_t)fs_min(cost, UINT16_MAX);
+  body->size_cost += node->size_cost;
+}
+
+static void add_edges(struct fs_body *body, fs_id from, struct fs_map *edge_ids,
+                      struct fs_arena *scratch) {
+  LLVMValueRef terminator = fs_terminator(body, from)->value;
+  body->blocks[from].first_edge = body->edges.count;
+  for (unsigned i = 0, count = LLVMGetNumSuccessors(terminator); i < count; i++) {
+    fs_id to = fs_block_of(body, LLVMGetSuccessor(terminator, i));
+    fs_id known = fs_map_get(edge_ids, fs_pair(from, to));
+    fs_push(body->arena, body->blocks[from].successors,
+            known == FS_NONE ? body->edges.count : known);
+    if (known != FS_NONE)
+      continue;
+    fs_map_put(scratch, edge_ids, fs_pair(from, to), body->edges.count);
+    fs_push(body->arena, body->blocks[to].incoming, body->edges.count);
+    fs_push(body->arena, body->edges, {from, to, 0});
+  }
+  body->blocks[from].end_edge = body->edges.count;
+}
+
+static void link_operands(struct fs_body *body, struct fs_node *node,
+                          const struct fs_map *edge_ids) {
+  bool phi = node->opcode == LLVMPHI;
+  uint32_t count = node->operand_count = (uint32_t)LLVMGetNumOperands(node->value);
+  node->operands = fs_new(body->arena, fs_id, phi ? 2 * (size_t)count : count);
+  for (uint32_t i = 0; i < count; i++) {
+    LLVMValueRef operand = LLVMGetOperand(node->value, i);
+    node->operands[i] = LLVMIsAConstant(operand) || LLVMValueIsBasicBlock(operand)
+                            ? FS_NONE
+                            : fs_node_of(body, operand);
+    if (phi) {
+      fs_id from = fs_block_of(body, LLVMGetIncomingBlock(node->value, i));
+      node->operands[count + i] = fs_map_get(edge_ids, fs_pair(from, node->block));
+    }
+  }
+}
+
+static void rank_dominators(struct fs_body *body, struct fs_arena *scratch) {
+  uint32_t *next_rank = fs_new(scratch, uint32_t, body->block_count);
+  for (fs_id id = body->block_count; id-- > 0;) {
+    body->blocks[id].dominated++;
+    if (id)
+      body->blocks[body->blocks[id].dominator].dominated += body->blocks[id].dominated;
+  }
+  for (fs_id id = 0; id < body->block_count; id++) {
+    struct fs_block *block = &body->blocks[id];
+    if (id) {
+      block->rank = next_rank[block->dominator];
+      next_rank[block->dominator] += block->dominated;
+    }
+    next_rank[id] = block->rank + 1;
+  }
+}
+
+struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
+                         LLVMValueRef function) {
+  struct fs_arena scratch = {0};
+  struct fs_body *body = fs_new(arena, struct fs_body, 1);
+  *body = (struct fs_body){.program = program,
+                           .arena = arena,
+                           .function = function,
+                           .unit = FS_NONE,
+                           .first_flow = FS_NONE,
+                           .parameter_count = LLVMCountParams(function),
+                           .exact = fs_llvm_is_exact(function)};
+  struct fs_llvm_block *shape =
+      fs_new(&scratch, struct fs_llvm_block, LLVMCountBasicBlocks(function));
+  body->block_count = fs_llvm_blocks(function, shape);
+  uint32_t node_count = body->parameter_count;
+  for (fs_id id = 0; id < body->block_count; id++)
+    fs_each_instruction (instruction, shape[id].block)
+      node_count++;
+  body->nodes = fs_new(arena, struct fs_node, node_count);
+  body->blocks = fs_new(arena, struct fs_block, body->block_count);
+  fs_map_reserve(arena, &body->ids, node_count + body->block_count);
+
+  for (uint32_t i = 0; i < body->parameter_count; i++)
+    add_node(body, LLVMGetParam(function, i), 0);
+  for (fs_id id = 0; id < body->block_count; id++) {
+    struct fs_block *block = &body->blocks[id];
+    fs_map_put(arena, &body->ids, (uintptr_t)shape[id].block, id);
+    *block = (struct fs_block){.block = shape[id].block,
+                               .first = body->node_count,
+                               .dominator = fs_block_of(body, shape[id].dominator),
+                               .loop = fs_block_of(body, shape[id].loop),
+                               .outer_loop = fs_block_of(body, shape[id].outer_loop)};
+    if (block->loop != FS_NONE)
+      block->depth = 1 + (block->outer_loop == FS_NONE ? 0 : body->blocks[block->outer_loop].depth);
+    fs_each_instruction (instruction, block->block)
+      add_node(body, instruction, id);
+    block->end = body->node_count;
+  }
+  struct fs_map edge_ids = {0};
+  for (fs_id id = 0; id < body->block_count; id++)
+    add_edges(body, id, &edge_ids, &scratch);
+  for (fs_id id = body->parameter_count; id < body->node_count; id++)
+    link_operands(body, &body->nodes[id], &edge_ids);
+  rank_dominators(body, &scratch);
+  fs_arena_free(&scratch);
+  return body;
+}
+
+bool fs_dominates(const struct fs_body *body, fs_id a, fs_id b) {
+  return body->blocks[b].rank - body->blocks[a].rank < body->blocks[a].dominated;
+}
+
+bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header) {
+  fs_id loop = body->blocks[block].loop;
+  while (loop != header && loop != FS_NONE)
+    loop = body->blocks[loop].outer_loop;
+  return loop == header;
+}
+
+bool fs_is_real_call(const struct fs_node *node) {
+  return fs_is_call(node) && !LLVMIsAIntrinsicInst(node->value) &&
+         !LLVMIsAInlineAsm(LLVMGetCalledValue(node->value));
+}
+
+bool fs_is_repeatable(const struct fs_node *node) {
+  return node->pure && node->opcode != LLVMFreeze &&
+         !(LLVMCanValueUseFastMathFlags(node->value) && LLVMGetFastMathFlags(node->value));
+}
+
+bool fs_is_division(const struct fs_node *node) {
+  return node->opcode == LLVMUDiv || node->opcode == LLVMSDiv || node->opcode == LLVMURem ||
+         node->opcode == LLVMSRem;
+}
+
+fs_id fs_length_operand(const struct fs_node *node) {
+  if (node->opcode != LLVMCall || LLVMGetNumArgOperands(node->value) < 3)
+    return FS_NONE;
+  const char *callee = fs_name(LLVMGetCalledValue(node->value));
+  bool sized =
+      LLVMIsAMemIntrinsic(node->value) || !strcmp(callee, "memcmp") || !strcmp(callee, "bcmp");
+  return sized ? 2 : FS_NONE;
+}
+
+bool fs_is_plain_access(const struct fs_node *node) {
+  return (node->opcode == LLVMLoad || node->opcode == LLVMStore) && !LLVMGetVolatile(node->value) &&
+         LLVMGetOrdering(node->value) == LLVMAtomicOrderingNotAtomic;
+}
+
+LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node) {
+  return LLVMGetMetadata(node->value, body->program->tag_kind);
+}

@@ -1,0 +1,23 @@
+/* Words for people: the names of slots and constants, and places in the source. */
+#ifndef FUNCSPEC_IR_DESCRIBE_H
+#define FUNCSPEC_IR_DESCRIBE_H
+
+#include "lto/ir/body.h"
+
+const char *fs_describe_constant(const struct fs_program *program, struct fs_arena *arena,
+                                 LLVMValueRef constant);
+const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
+/* "size=4, compare=by_name" */
+const char *fs_describe_binding(const struct fs_program *program, struct fs_arena *arena,
+                                const struct fs_spec *spec);
+const char *fs_describe_spec(const struct fs_program *program, struct fs_arena *arena,
+                             const struct fs_spec *spec);
+
+struct fs_location {
+  const char *file; /* null without debug information */
+  unsigned line;
+};
+/* Of a function, a global variable or an instruction. */
+struct fs_location fs_locate(struct fs_arena *arena, LLVMValueRef value);
+
+#endif

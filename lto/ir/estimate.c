@@ -1,0 +1,265 @@
+/* The original and the clone are compared on the same values: every saving is weighed by the block
+ * frequencies under the binding. So a dead block saves bytes and no time, and a guessed trip count
+ * is never set against a known one. Besides what folds, it prices what gets cheaper. */
+#include "lto/ir/estimate.h"
+
+#include "lto/core/tuning.h"
+#include "lto/ir/describe.h"
+#include "lto/ir/frequency.h"
+#include "lto/ir/legality.h"
+#include "lto/ir/region.h"
+
+#include <stdio.h>
+
+struct estimate {
+  const struct fs_body *body;
+  const struct fs_walk *walk;
+  struct fs_weights weights;
+  struct fs_arena arena;
+  double *saved; /* by node: cycles, each time it runs */
+  bool *gone;    /* by node */
+  bool *steady;  /* by node: a constant in each copy of its loop, were that laid out flat */
+  struct loop {
+    double size_cost;    /* of an iteration, inner loops included */
+    double control_cost; /* the part of it that flattening removes */
+    bool flat, holds_loop;
+  } *loops; /* by header */
+};
+
+static bool is_choice(const struct fs_node *node) {
+  return node->opcode == LLVMSwitch || (node->opcode == LLVMBr && node->operand_count > 1);
+}
+
+static double cycles_of(const struct fs_node *node) {
+  double cycles = node->speed_cost * FS_CYCLES_PER_COST;
+  if (is_choice(node))
+    return node->opcode == LLVMSwitch ? FS_SWITCH_CYCLES : FS_BRANCH_CYCLES;
+  if (fs_is_division(node))
+    return fs_max(cycles, node->operands[1] == FS_NONE ? FS_MAGIC_DIVIDE_CYCLES : FS_DIVIDE_CYCLES);
+  return node->opcode == LLVMMul ? fs_max(cycles, FS_MULTIPLY_CYCLES) : cycles;
+}
+
+/* The operand's magnitude, if the walk made it a known integer; else 0. */
+static uint64_t bound_number(const struct fs_walk *walk, const struct fs_node *node,
+                             uint32_t index) {
+  LLVMValueRef constant = fs_is_bound(walk, node, index) ? fs_operand(walk, node, index) : NULL;
+  return constant && LLVMIsAConstantInt(constant) && fs_is_scalar(LLVMTypeOf(constant))
+             ? LLVMConstIntGetZExtValue(constant)
+             : 0;
+}
+
+static bool is_power_of_two(uint64_t number) {
+  return number && !(number & (number - 1));
+}
+
+/* The callee that a call made direct is expected to take in, or null. */
+static const struct fs_body *inlined_by(const struct fs_walk *walk, const struct fs_node *call) {
+  const struct fs_program *program = walk->body->program;
+  if (!fs_is_call(call) || !fs_is_bound(walk, call, fs_callee_operand(call)))
+    return NULL;
+  const struct fs_body *callee =
+      fs_entered(program, call->value, fs_operand(walk, call, fs_callee_operand(call)));
+  bool inlines = callee && callee->size_cost <= FS_INLINE_COST &&
+                 fs_may_redirect(call->value, callee) && !fs_has(callee->function, "noinline");
+  return inlines ? callee : NULL;
+}
+
+static double saving_of_call(const struct fs_walk *walk, const struct fs_node *call) {
+  fs_id length = fs_length_operand(call);
+  if (length != FS_NONE && fs_is_bound(walk, call, length))
+    return bound_number(walk, call, length) <= FS_SHORT_COPY_BYTES ? FS_COPY_CALL_CYCLES : 0;
+  if (!fs_is_bound(walk, call, fs_callee_operand(call)))
+    return 0;
+  return FS_INDIRECT_CYCLES + (inlined_by(walk, call) ? FS_CALL_CYCLES : 0);
+}
+
+/* What an instruction that stays saves by a constant operand. */
+static double saving_of(const struct fs_walk *walk, const struct fs_node *node) {
+  if (fs_is_division(node) && fs_is_bound(walk, node, 1))
+    return cycles_of(node) - (is_power_of_two(bound_number(walk, node, 1))
+                                  ? FS_CYCLES_PER_COST
+                                  : FS_MAGIC_DIVIDE_CYCLES);
+  if (node->opcode == LLVMMul && (is_power_of_two(bound_number(walk, node, 0)) ||
+                                  is_power_of_two(bound_number(walk, node, 1))))
+    return cycles_of(node) - FS_CYCLES_PER_COST;
+  return fs_is_call(node) ? saving_of_call(walk, node) : 0;
+}
+
+static bool folds_away(const struct fs_walk *walk, fs_id id) {
+  const struct fs_node *node = &walk->body->nodes[id];
+  if (is_choice(node))
+    return fs_is_bound(walk, node, 0);
+  if (walk->values[id])
+    return !node->writes;
+  return node->pure && fs_fold(walk, node);
+}
+
+static bool is_steady_operand(const struct estimate *estimate, const struct fs_node *node,
+                              uint32_t index) {
+  return fs_operand(estimate->walk, node, index) ||
+         (node->operands[index] != FS_NONE && estimate->steady[node->operands[index]]);
+}
+
+/* A counter of a loop with a revealed trip count, or something computed from counters alone. A
+ * pointer counts too: once flat, its steps become offsets in addresses. */
+static bool is_steady(const struct estimate *estimate, fs_id id) {
+  const struct fs_body *body = estimate->body;
+  const struct fs_node *node = &body->nodes[id];
+  fs_id loop = fs_loop_in(estimate->walk, node->block);
+  if (loop == FS_NONE || !estimate->weights.revealed[loop])
+    return false;
+  if (node->opcode == LLVMPHI) {
+    for (uint32_t i = 0; node->block == loop && i < node->operand_count; i++) {
+      const struct fs_node *step =
+          node->operands[i] == FS_NONE ? NULL : &body->nodes[node->operands[i]];
+      if (step && step->pure && step->operand_count == 2 && step->operands[0] == id &&
+          fs_operand(estimate->walk, step, 1))
+        return true;
+    }
+    return false;
+  }
+  uint32_t count = is_choice(node) ? 1 : node->operand_count;
+  bool varies = false;
+  for (uint32_t i = 0; i < count; i++) {
+    bool invariant_base =
+        node->opcode == LLVMGetElementPtr && !i && node->operands[0] < body->blocks[loop].first;
+    if (!invariant_base && !is_steady_operand(estimate, node, i))
+      return false;
+    varies |= node->operands[i] != FS_NONE && estimate->steady[node->operands[i]];
+  }
+  return varies && (node->pure || is_choice(node));
+}
+
+/* Returns the size cost of what is left of the block. */
+static double price_block(struct estimate *estimate, fs_id block, double *control_cost) {
+  const struct fs_walk *walk = estimate->walk;
+  double size_cost = 0;
+  for (fs_id id = fs_first_node(walk, block); id < estimate->body->blocks[block].end; id++) {
+    const struct fs_node *node = &estimate->body->nodes[id];
+    const struct fs_body *inlined = inlined_by(walk, node);
+    estimate->gone[id] = folds_away(walk, id);
+    estimate->saved[id] = estimate->gone[id] ? cycles_of(node) : saving_of(walk, node);
+    if (estimate->gone[id])
+      continue;
+    estimate->steady[id] = is_steady(estimate, id);
+    size_cost += inlined ? (double)inlined->size_cost : node->size_cost;
+    *control_cost += estimate->steady[id] ? node->size_cost : 0;
+  }
+  return size_cost;
+}
+
+/* Decides which loops will be laid out flat, inner ones first. Returns the whole size cost. */
+static double lay_out(struct estimate *estimate, double *executed_cost) {
+  const struct fs_walk *walk = estimate->walk;
+  struct loop top = {0};
+  fs_each (block, walk->blocks) {
+    fs_id header = fs_loop_in(walk, *block);
+    struct loop *loop = header == FS_NONE ? &top : &estimate->loops[header];
+    double size_cost =
+        walk->live_blocks[*block] ? price_block(estimate, *block, &loop->control_cost) : 0;
+    loop->size_cost += size_cost;
+    *executed_cost += size_cost * fs_min(estimate->weights.frequency[*block], 1);
+  }
+  for (uint32_t i = walk->blocks.count; i-- > 0;) {
+    fs_id header = walk->blocks.at[i];
+    if (!walk->live_blocks[header] || fs_loop_in(walk, header) != header)
+      continue;
+    fs_id around = fs_outer_loop_in(walk, header);
+    struct loop *loop = &estimate->loops[header],
+                *outer = around == FS_NONE ? &top : &estimate->loops[around];
+    double trips = estimate->weights.trips[header],
+           flat_cost = trips * (loop->size_cost - loop->control_cost);
+    loop->flat = estimate->weights.revealed[header] &&
+                 (trips == 1 || (!loop->holds_loop && flat_cost <= FS_FULL_UNROLL_COST));
+    outer->size_cost += loop->flat ? flat_cost : loop->size_cost;
+    outer->holds_loop |= !loop->flat || loop->holds_loop;
+  }
+  return top.size_cost;
+}
+
+static double saving_of_block(const struct estimate *estimate, fs_id block, bool verbose) {
+  fs_id header = fs_loop_in(estimate->walk, block);
+  bool flat = header != FS_NONE && estimate->loops[header].flat;
+  double frequency = estimate->weights.frequency[block];
+  double total =
+      flat && block == header ? FS_LOOP_ENTRY_CYCLES / estimate->weights.trips[header] : 0;
+  for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
+       id++) {
+    const struct fs_node *node = &estimate->body->nodes[id];
+    double saved = estimate->saved[id];
+    if (flat && !estimate->gone[id] && !fs_is_real_call(node))
+      saved += fs_max(cycles_of(node) - saved, 0) * (estimate->steady[id] ? 1 : FS_UNROLLED_SHARE);
+    if (verbose && saved > 0) {
+      char *text = LLVMPrintValueToString(node->value);
+      (void)fprintf(stderr, "  saves %5.2f x %-10.4g%s\n", saved, frequency, text);
+      LLVMDisposeMessage(text);
+    }
+    total += saved;
+  }
+  return total * frequency;
+}
+
+static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
+  const struct fs_walk *walk = estimate->walk;
+  const struct fs_body *body = estimate->body;
+  fs_sites sites = {0}, displaced = {0};
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+      fs_id generic = body->generic->requests[id];
+      if (walk->requests[id] == FS_NONE)
+        continue;
+      fs_push(&estimate->arena, sites, {walk->requests[id], estimate->weights.frequency[*block]});
+      if (generic != FS_NONE)
+        fs_push(&estimate->arena, displaced, {generic, estimate->weights.frequency[*block]});
+    }
+  /* A clone is made from the code as it came, so it has none of the guards. */
+  fs_each (each, body->regions) {
+    const struct fs_region *inner = *each;
+    if (walk->region &&
+        (inner->start == walk->region->start || !fs_in_region(walk->region, inner->start)))
+      continue;
+    double frequency = estimate->weights.frequency[body->nodes[inner->start].block];
+    fs_each (tuple, inner->sites)
+      fs_push(&estimate->arena, displaced, {tuple->request, frequency * tuple->frequency});
+  }
+  fs_set_sites(&body->program->graph, spec, sites, displaced);
+}
+
+int64_t fs_estimate(void *context, struct fs_spec *spec) {
+  struct fs_program *program = context;
+  struct fs_body *body = fs_host_of(program, spec->unit);
+  const struct fs_region *region = fs_region_of(program, spec->unit);
+  bool verbose = program->options->dump & FS_DUMP_ESTIMATE;
+  struct estimate estimate = {.body = body};
+  struct fs_arena *arena = &estimate.arena;
+  if (region && !fs_can_guard(region, spec->binding)) {
+    spec->refusal = FS_REASON_UNSAFE_LOAD;
+    return 1;
+  }
+  estimate.walk = fs_walk(body, region, fs_seeds_of(program, arena, spec), arena);
+  estimate.weights = fs_weigh(estimate.walk);
+  estimate.saved = fs_new(arena, double, body->node_count);
+  estimate.gone = fs_new(arena, bool, body->node_count);
+  estimate.steady = fs_new(arena, bool, body->node_count);
+  estimate.loops = fs_new(arena, struct loop, body->block_count);
+  if (verbose)
+    (void)fprintf(stderr, "estimate %s\n", fs_describe_spec(program, arena, spec));
+
+  double executed_cost = 0, size_cost = lay_out(&estimate, &executed_cost);
+  spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
+  spec->crowding_cycles = executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE;
+  fs_each (block, estimate.walk->blocks)
+    if (estimate.walk->live_blocks[*block])
+      spec->saved_cycles += saving_of_block(&estimate, *block, verbose);
+  if (region)
+    fs_charge_guard(region, spec);
+  list_sites(&estimate, spec);
+  if (verbose)
+    (void)fprintf(stderr, "  in all: %.4g cycles, %.4g of crowding, %lld bytes\n",
+                  spec->saved_cycles, spec->crowding_cycles, (long long)spec->bytes);
+
+  /* Clearing the arrays is a small part of a step, but it is paid for the whole function. */
+  int64_t fuel = estimate.walk->steps + body->node_count / 16;
+  fs_arena_free(arena);
+  return fuel;
+}

@@ -1,0 +1,22 @@
+/* How often each block of a walk runs. Loops whose trip count the walk reveals use it; the rest
+ * are guessed. Only functions that bear on a candidate ever get here. */
+#ifndef FUNCSPEC_IR_FREQUENCY_H
+#define FUNCSPEC_IR_FREQUENCY_H
+
+#include "lto/ir/walk.h"
+
+struct fs_weights {
+  double *frequency; /* by block, per entry of the walk */
+  double *trips;     /* by loop header */
+  bool *revealed;    /* by loop header: the trip count is known, and was not before */
+};
+
+struct fs_weights fs_weigh(const struct fs_walk *walk);
+/* The header of the innermost loop around a block that lies wholly in the walk, or FS_NONE. */
+fs_id fs_loop_in(const struct fs_walk *walk, fs_id block);
+fs_id fs_outer_loop_in(const struct fs_walk *walk, fs_id header);
+
+/* trips.c: the iterations of a loop under the walk's constants, or 0. */
+uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header);
+
+#endif

@@ -1,0 +1,14 @@
+/* A guard tests a region's values where it starts, and calls the first clone that fits. If none
+ * does, the function's own code goes on. */
+#ifndef FUNCSPEC_IR_GUARD_H
+#define FUNCSPEC_IR_GUARD_H
+
+#include "lto/ir/body.h"
+
+/* Guards `function`, the host or a draft of it, for tried specs of the host's regions. `values`
+ * holds each node's value in that function. */
+void fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValueRef function,
+                      const LLVMValueRef *values);
+LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena);
+
+#endif

@@ -1,0 +1,292 @@
+#include "lto/ir/legality.h"
+
+#include "lto/ir/region.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+/* ---- Functions ---- */
+
+static bool matches(struct fs_globs globs, const char *symbol) {
+  if (!globs.count)
+    return false;
+  char *source_name = fs_llvm_demangle(symbol);
+  bool match = false;
+  for (size_t i = 0; i < globs.count; i++)
+    match |= !fnmatch(globs.patterns[i], symbol, 0) || !fnmatch(globs.patterns[i], source_name, 0);
+  LLVMDisposeMessage(source_name);
+  return match;
+}
+
+/* A second copy of a label, an assignment or a directive's data could break the assembly. Numbered
+ * labels and those made unique by %= are safe. */
+static bool may_define_symbol(const char *text, size_t length) {
+  enum { START, NUMBER, UNIQUE, OTHER } word = START;
+  bool statement_start = true;
+  for (size_t i = 0; i < length; i++) {
+    char c = text[i];
+    const char *close =
+        c == '$' && i + 1 < length && text[i + 1] == '{' ? memchr(text + i, '}', length - i) : NULL;
+    if (close) {
+      word = close - (text + i) == 6 && !memcmp(text + i, "${:uid", 6) ? UNIQUE : OTHER;
+      i = (size_t)(close - text);
+    } else if (c == '=' || (c == '.' && statement_start) ||
+               (c == ':' && word != NUMBER && word != UNIQUE)) {
+      return true;
+    } else if (isspace((unsigned char)c) || c == ';' || c == ':') {
+      statement_start |= c == '\n' || c == ';' || c == ':';
+      word = START;
+      continue;
+    } else if (word != UNIQUE) {
+      word = isdigit((unsigned char)c) && word != OTHER ? NUMBER : OTHER;
+    }
+    statement_start = false;
+  }
+  return false;
+}
+
+static enum fs_reason judge_call(LLVMValueRef call, bool module_has_macros) {
+  LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+  if (assembly) {
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
+    if (may_define_symbol(text, length) || (length && module_has_macros))
+      return FS_REASON_INLINE_ASM;
+  }
+  if (LLVMIsACallInst(call) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
+    return FS_REASON_MUSTTAIL;
+  if (fs_has(call, "returns_twice") || fs_calls_named(call, "llvm.eh.sjlj"))
+    return FS_REASON_RETURNS_TWICE;
+  if (fs_has(call, "noduplicate") || fs_calls_named(call, "llvm.localescape") ||
+      (!assembly && fs_has(call, "convergent")))
+    return FS_REASON_NO_DUPLICATE;
+  return FS_REASON_ALLOWED;
+}
+
+static enum fs_reason judge_instructions(const struct fs_body *body, bool module_has_macros) {
+  fs_each_block (block, body->function)
+    if (fs_llvm_is_address_taken(block))
+      return FS_REASON_BLOCK_ADDRESS;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if (node->opcode == LLVMIndirectBr || node->opcode == LLVMCallBr)
+      return FS_REASON_BLOCK_ADDRESS;
+    enum fs_reason reason =
+        fs_is_call(node) ? judge_call(node->value, module_has_macros) : FS_REASON_ALLOWED;
+    if (reason)
+      return reason;
+  }
+  return FS_REASON_ALLOWED;
+}
+
+static bool has_plain_convention(const struct fs_body *body) {
+  static const char *const tied[] = {"inalloca", "preallocated", "swifterror", "swiftasync",
+                                     "nest"};
+  for (uint32_t i = 0; i < body->parameter_count; i++)
+    for (size_t j = 0; j < sizeof tied / sizeof *tied; j++)
+      if (fs_attribute(body->function, i + 1, tied[j]))
+        return false;
+  unsigned convention = LLVMGetFunctionCallConv(body->function);
+  bool ordinary = convention == LLVMCCallConv || convention == LLVMFastCallConv ||
+                  convention == LLVMColdCallConv || convention == LLVMARMAAPCSCallConv ||
+                  convention == LLVMARMAAPCSVFPCallConv;
+  return ordinary && !LLVMGetGC(body->function);
+}
+
+static enum fs_reason judge_function(const struct fs_body *body, bool module_has_macros) {
+  static const struct {
+    const char *attribute;
+    enum fs_reason reason;
+  } refused[] = {
+      {"naked", FS_REASON_NAKED},
+      {"optnone", FS_REASON_OPTNONE},
+      {"returns_twice", FS_REASON_RETURNS_TWICE},
+      {"noduplicate", FS_REASON_NO_DUPLICATE},
+      {"convergent", FS_REASON_NO_DUPLICATE},
+      {"presplitcoroutine", FS_REASON_COROUTINE},
+      {"strictfp", FS_REASON_STRICT_FP},
+      {"interrupt", FS_REASON_CONVENTION},
+      {"cmse_nonsecure_entry", FS_REASON_CONVENTION},
+      {"no_caller_saved_registers", FS_REASON_CONVENTION},
+      {"split-stack", FS_REASON_CONVENTION},
+      {"implicit-section-name", FS_REASON_SECTION},
+      {"patchable-function", FS_REASON_INSTRUMENTED},
+      {"patchable-function-entry", FS_REASON_INSTRUMENTED},
+      {"function-instrument", FS_REASON_INSTRUMENTED},
+      {"xray-instruction-threshold", FS_REASON_INSTRUMENTED},
+  };
+  LLVMValueRef function = body->function;
+  const struct fs_options *options = body->program->options;
+  const char *section = LLVMGetSection(function);
+  for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+    if (fs_has(function, refused[i].attribute))
+      return refused[i].reason;
+  if (!body->exact)
+    return FS_REASON_INTERPOSABLE;
+  if (section && *section)
+    return FS_REASON_SECTION;
+  if (LLVMHasPrefixData(function) || LLVMHasPrologueData(function))
+    return FS_REASON_INSTRUMENTED;
+  if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
+    return FS_REASON_VARARGS;
+  if (!has_plain_convention(body))
+    return FS_REASON_CONVENTION;
+  if (matches(options->skip, fs_name(function)) ||
+      (options->only.count && !matches(options->only, fs_name(function))))
+    return FS_REASON_SKIPPED;
+  return judge_instructions(body, module_has_macros);
+}
+
+static void pin_named(struct fs_program *program, const char *text, size_t length) {
+  for (size_t start = 0, end = 0; end <= length; end++) {
+    if (end < length && (isalnum((unsigned char)text[end]) || text[end] == '_'))
+      continue;
+    const struct fs_body *named =
+        end > start ? fs_body_of(program, LLVMGetNamedFunctionWithLength(program->module,
+                                                                         text + start, end - start))
+                    : NULL;
+    if (named)
+      program->graph.units.at[named->unit]->pinned = true;
+    start = end + 1;
+  }
+}
+
+static void pin_named_in(const struct fs_body *body) {
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if ((!fs_is_call(node) && node->opcode != LLVMCallBr) ||
+        !LLVMIsAInlineAsm(LLVMGetCalledValue(node->value)))
+      continue;
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(node->value), &length);
+    pin_named(body->program, text, length);
+  }
+}
+
+void fs_judge_functions(struct fs_program *program) {
+  size_t length;
+  const char *assembly = LLVMGetModuleInlineAsm(program->module, &length);
+  bool module_has_macros = memmem(assembly, length, ".macro", strlen(".macro"));
+  pin_named(program, assembly, length);
+  fs_each (body, program->bodies) {
+    struct fs_unit *unit = program->graph.units.at[(*body)->unit];
+    pin_named_in(*body);
+    unit->refusal = judge_function(*body, module_has_macros);
+    unit->shrink_only =
+        fs_has((*body)->function, "optsize") || fs_has((*body)->function, "minsize");
+  }
+}
+
+/* ---- Regions: a clone of one runs in a stack frame of its own ---- */
+
+static bool is_tied_to_frame(const struct fs_region *region, const struct fs_node *node) {
+  static const char *const intrinsics[] = {"llvm.returnaddress",  "llvm.addressofreturnaddress",
+                                           "llvm.frameaddress",   "llvm.sponentry",
+                                           "llvm.eh.dwarf.cfa",   "llvm.eh.unwind.init",
+                                           "llvm.eh.return",      "llvm.read_register",
+                                           "llvm.write_register", "llvm.stackprotector",
+                                           "llvm.hwasan"};
+  if (LLVMGetTypeKind(LLVMTypeOf(node->value)) == LLVMTokenTypeKind)
+    return true;
+  /* What is allocated must not outlive the clone, nor may the clone free its host's. */
+  if (node->opcode == LLVMAlloca || fs_calls_named(node->value, "llvm.stacksave"))
+    return !region->tail;
+  if (fs_calls_named(node->value, "llvm.stackrestore")) {
+    fs_id saved = node->operands[0];
+    return saved == FS_NONE || !fs_in_region(region, saved) ||
+           !fs_calls_named(region->body->nodes[saved].value, "llvm.stacksave");
+  }
+  /* Type numbers mean something only beside the landing pad that they are compared with. */
+  if (fs_calls_named(node->value, "llvm.eh.typeid.for"))
+    return !region->tail || region->after_unwind;
+  if (node->opcode == LLVMResume)
+    return region->after_unwind;
+  for (size_t i = 0; node->opcode == LLVMCall && i < sizeof intrinsics / sizeof *intrinsics; i++)
+    if (fs_calls_named(node->value, intrinsics[i]))
+      return true;
+  return false;
+}
+
+enum fs_reason fs_judge_region(const struct fs_region *region) {
+  const struct fs_body *body = region->body;
+  fs_each (block, region->blocks) {
+    for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++)
+      if (is_tied_to_frame(region, &body->nodes[id]))
+        return FS_REASON_FRAME;
+    uint8_t opcode = fs_terminator(body, *block)->opcode;
+    for (fs_id edge = body->blocks[*block].first_edge; edge < body->blocks[*block].end_edge; edge++)
+      if (opcode != LLVMBr && opcode != LLVMSwitch && fs_leaves_region(region, edge))
+        return FS_REASON_FRAME;
+  }
+  fs_each (input, region->inputs) {
+    const struct fs_node *node = &body->nodes[*input];
+    if (!fs_llvm_is_fixed_size(LLVMTypeOf(node->value)) ||
+        !fs_dominates(body, node->block, body->nodes[region->start].block))
+      return FS_REASON_FRAME;
+  }
+  fs_each (output, region->outputs)
+    if (!fs_llvm_is_fixed_size(LLVMTypeOf(body->nodes[*output].value)))
+      return FS_REASON_FRAME;
+  return FS_REASON_ALLOWED;
+}
+
+/* ---- Calls ---- */
+
+struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
+                           LLVMValueRef callee) {
+  struct fs_body *body = callee ? fs_body_of(program, callee) : NULL;
+  bool agree = body && LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee) &&
+               LLVMGetInstructionCallConv(call) == LLVMGetFunctionCallConv(callee);
+  return agree ? body : NULL;
+}
+
+bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee) {
+  const struct fs_program *program = callee->program;
+  if (program->graph.units.at[callee->unit]->refusal || LLVMGetNumOperandBundles(call))
+    return false;
+  return !LLVMIsACallInst(call) || LLVMGetTailCallKind(call) != LLVMTailCallKindMustTail;
+}
+
+/* ---- Values ---- */
+
+bool fs_may_bind_parameter(const struct fs_body *body, fs_id parameter) {
+  /* A byval pointer names the callee's copy, not what the caller passed. */
+  return !fs_attribute(body->function, parameter + 1, "byval") &&
+         !fs_attribute(body->function, parameter + 1, "sret");
+}
+
+bool fs_is_definite(const struct fs_program *program, LLVMValueRef constant) {
+  if (!LLVMIsAConstant(constant) || LLVMIsUndef(constant))
+    return false;
+  if (LLVMIsAConstantInt(constant) || LLVMIsNull(constant) || LLVMIsAConstantFP(constant) ||
+      LLVMIsAConstantDataSequential(constant))
+    return true;
+  if (LLVMIsAConstantVector(constant) || LLVMIsAConstantStruct(constant)) {
+    for (int i = 0; i < LLVMGetNumOperands(constant); i++) {
+      LLVMValueRef part = LLVMGetOperand(constant, (unsigned)i);
+      if (!LLVMIsPoison(part) && !fs_is_definite(program, part))
+        return false;
+    }
+    return true;
+  }
+  if (!fs_is_pointer(constant))
+    return false;
+  LLVMValueRef base = fs_llvm_address(program->llvm, constant).base;
+  return (LLVMIsAFunction(base) || (LLVMIsAGlobalVariable(base) && !LLVMIsThreadLocal(base))) &&
+         LLVMGetLinkage(base) != LLVMExternalWeakLinkage;
+}
+
+bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant) {
+  return constant && fs_is_scalar(LLVMTypeOf(constant)) && fs_is_definite(program, constant);
+}
+
+bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef constant) {
+  if (!fs_is_pointer(constant))
+    return false;
+  /* The start of one object can be the end of another. */
+  struct fs_llvm_address address = fs_llvm_address(program->llvm, constant);
+  return LLVMIsAGlobalVariable(address.base) &&
+         (address.offset <= 0 ||
+          address.offset >= fs_bytes_of(program, LLVMGlobalGetValueType(address.base)));
+}

@@ -1,0 +1,23 @@
+/* What may be cloned, redirected and bound. Every rule that keeps a clone's meaning is here, but
+ * those on memory, which are in memory.h. */
+#ifndef FUNCSPEC_IR_LEGALITY_H
+#define FUNCSPEC_IR_LEGALITY_H
+
+#include "lto/ir/body.h"
+
+/* Sets each unit's refusal, and pins the functions that assembly names. */
+void fs_judge_functions(struct fs_program *program);
+enum fs_reason fs_judge_region(const struct fs_region *region);
+
+/* The body that the call enters if its callee is `callee`, when their signatures agree. */
+struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
+                           LLVMValueRef callee);
+bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee);
+bool fs_may_bind_parameter(const struct fs_body *body, fs_id parameter);
+/* Whether a constant is one value, the same wherever and whenever it is used. */
+bool fs_is_definite(const struct fs_program *program, LLVMValueRef constant);
+bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant);
+/* Whether a pointer that merely equals this constant may belong to another object. */
+bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef constant);
+
+#endif

@@ -1,0 +1,100 @@
+/* Trip counts under a binding. Scalar evolution gives most. It cannot see through a bound that is
+ * reloaded in the loop, or a counter that is multiplied, so those loops are run for a few
+ * iterations instead. The counts only steer estimates. */
+#include "lto/core/tuning.h"
+#include "lto/ir/frequency.h"
+
+struct run {
+  const struct fs_walk *walk;
+  const struct fs_block *header;
+  LLVMValueRef *counters; /* the header's phis, in this iteration */
+  uint32_t counter_count;
+  int steps_left;
+};
+
+static LLVMValueRef constant_of(const void *context, LLVMValueRef value) {
+  const struct fs_walk *walk = context;
+  fs_id node = fs_node_of(walk->body, value);
+  return node == FS_NONE ? NULL : walk->values[node];
+}
+
+static LLVMValueRef evaluate(struct run *run, const struct fs_node *user, uint32_t index) {
+  LLVMValueRef known = fs_operand(run->walk, user, index);
+  fs_id id = user->operands[index];
+  if (known || id == FS_NONE)
+    return known;
+  if (id - run->header->first < run->counter_count)
+    return run->counters[id - run->header->first];
+  const struct fs_node *node = &run->walk->body->nodes[id];
+  if (!node->pure || id < run->header->first || run->steps_left-- <= 0)
+    return NULL;
+  LLVMValueRef operands[node->operand_count + 1];
+  for (uint32_t i = 0; i < node->operand_count; i++)
+    if (!(operands[i] = evaluate(run, node, i)))
+      return NULL;
+  LLVMValueRef folded = fs_llvm_fold(run->walk->body->program->llvm, node->value, operands);
+  return folded ? LLVMIsAConstant(folded) : NULL;
+}
+
+static LLVMValueRef evaluate_afresh(struct run *run, const struct fs_node *user, uint32_t index) {
+  run->steps_left = FS_MOST_EXPRESSION_DEPTH;
+  return evaluate(run, user, index);
+}
+
+/* Gives the counters what flows in from outside the loop, or from its last iteration. */
+static void advance(struct run *run, bool entering) {
+  const struct fs_body *body = run->walk->body;
+  LLVMValueRef next[run->counter_count + 1];
+  for (uint32_t i = 0; i < run->counter_count; i++) {
+    const struct fs_node *phi = &body->nodes[run->header->first + i];
+    next[i] = NULL;
+    for (uint32_t j = 0; j < phi->operand_count && (entering || run->counters[i]); j++) {
+      fs_id edge = fs_phi_edge(phi, j);
+      if (edge != FS_NONE && run->walk->live_edges[edge] &&
+          fs_in_loop(body, body->edges.at[edge].from, phi->block) != entering)
+        next[i] = evaluate_afresh(run, phi, j);
+    }
+  }
+  for (uint32_t i = 0; i < run->counter_count; i++)
+    run->counters[i] = next[i];
+}
+
+static uint64_t run_to_exit(struct run *run, fs_id header, const struct fs_node *branch) {
+  const struct fs_body *body = run->walk->body;
+  if (branch->opcode != LLVMBr || branch->operand_count == 1)
+    return 0;
+  advance(run, true);
+  for (uint64_t trips = 1; trips <= FS_MOST_SIMULATED_TRIPS; trips++) {
+    LLVMValueRef condition = evaluate_afresh(run, branch, 0);
+    if (!condition || !LLVMIsAConstantInt(condition))
+      return 0;
+    if (!fs_in_loop(body, fs_block_of(body, fs_llvm_successor_for(branch->value, condition)),
+                    header))
+      return trips;
+    advance(run, false);
+  }
+  return 0;
+}
+
+uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header) {
+  const struct fs_body *body = walk->body;
+  const struct fs_block *block = &body->blocks[header];
+  fs_id latch = FS_NONE;
+  fs_each (edge, block->incoming)
+    if (walk->live_edges[*edge] && fs_in_loop(body, body->edges.at[*edge].from, header))
+      latch = body->edges.at[*edge].from;
+  if (latch == FS_NONE)
+    return 1;
+  uint64_t trips = block->trips.counted
+                       ? fs_llvm_trips(body->program->llvm, block->block, constant_of, walk).known
+                       : 0;
+  if (trips)
+    return trips;
+
+  struct run run = {.walk = walk, .header = block};
+  while (body->nodes[block->first + run.counter_count].opcode == LLVMPHI)
+    run.counter_count++;
+  run.counters = fs_new(walk->arena, LLVMValueRef, run.counter_count);
+  trips = run_to_exit(&run, header, fs_terminator(body, latch));
+  return trips || latch == header ? trips : run_to_exit(&run, header, fs_terminator(body, header));
+}

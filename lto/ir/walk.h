@@ -1,0 +1,65 @@
+/* The walk: optimistic constant propagation through values, branches and memory cells, from what a
+ * binding says on entry. Estimates, the requests at calls and the substitution in a clone all rest
+ * on it, so everything that it finds must be true. */
+#ifndef FUNCSPEC_IR_WALK_H
+#define FUNCSPEC_IR_WALK_H
+
+#include "lto/ir/body.h"
+
+/* What is known on entry: a value, or the memory at an offset from it. */
+struct fs_seed {
+  LLVMValueRef base;
+  bool in_memory, frozen;
+  int64_t offset;
+  LLVMValueRef tag; /* it holds only for loads with this tag; for all if null */
+  LLVMValueRef constant;
+};
+
+struct fs_seeds {
+  fs_vec(struct fs_seed) list;
+  /* A guard found a pointer equal to an address. Loads through it fold, but it keeps its own
+   * provenance: no address that the walk derives may replace a pointer. */
+  bool tested_address;
+};
+
+struct fs_memory {
+  uint64_t known;       /* a bit for each cell */
+  LLVMValueRef *values; /* by cell; shared between states, and never changed */
+};
+
+struct fs_walk {
+  struct fs_body *body;
+  const struct fs_region *region; /* null for the whole body */
+  struct fs_arena *arena;
+  fs_ids blocks;        /* those that it covers, in order */
+  LLVMValueRef *values; /* by node: its constant, or null */
+  bool *live_blocks, *live_edges;
+  fs_id *requests;     /* by node: what a call asks for, or FS_NONE */
+  LLVMValueRef result; /* the constant that it always returns, or null */
+  int64_t steps;
+
+  bool tested_address;
+  uint64_t frozen;
+  struct fs_memory entry, *exits; /* the latter by block */
+  int depth;                      /* of walks that wait for a callee's result */
+};
+
+struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
+                            const struct fs_spec *spec);
+struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, struct fs_seeds seeds,
+                        struct fs_arena *arena);
+
+/* The constant that an operand is, or null. */
+LLVMValueRef fs_operand(const struct fs_walk *walk, const struct fs_node *node, uint32_t index);
+/* Whether the walk made it so, and the IR does not say it already. */
+bool fs_is_bound(const struct fs_walk *walk, const struct fs_node *node, uint32_t index);
+/* The constant that a pure node is, or an existing value that it equals, or null. */
+LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node);
+bool fs_may_substitute(const struct fs_walk *walk, LLVMValueRef constant);
+/* What a direct call to a function of the program asks for, or FS_NONE for any other node. With no
+ * walk, or in a block that the walk found dead, it asks for the original. */
+fs_id fs_direct_request(const struct fs_body *body, const struct fs_walk *walk, fs_id node);
+fs_id fs_first_node(const struct fs_walk *walk, fs_id block);
+struct fs_memory fs_memory_before(struct fs_walk *walk, fs_id node);
+
+#endif

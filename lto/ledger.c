@@ -1,0 +1,117 @@
+#include "lto/ledger.h"
+
+#include "lto/core/tuning.h"
+#include "lto/ir/rewrite.h"
+#include "lto/ir/trial.h"
+
+/* Returns the clones, the most valuable first. */
+static fs_ids choose(struct fs_ledger *ledger, int64_t most_stress_clones) {
+  const struct fs_options *options = ledger->program->options;
+  fs_plan_free(&ledger->plan);
+  fs_plan_init(&ledger->plan, &ledger->program->graph);
+  return options->stress
+             ? fs_select_randomly(&ledger->plan, options->stress_seed, most_stress_clones)
+             : fs_select(&ledger->plan, ledger->terms);
+}
+
+/* From here on, the choice is among the clones that have been compiled. */
+static void close_trials(struct fs_graph *graph) {
+  fs_each (spec, graph->specs)
+    if ((*spec)->candidate && !(*spec)->measured && !(*spec)->refusal)
+      (*spec)->untried = true;
+}
+
+/* Returns whether it has learnt anything, as do the next two. */
+static bool try_clones(struct fs_ledger *ledger, fs_ids clones) {
+  struct fs_graph *graph = &ledger->program->graph;
+  bool learnt = false;
+  fs_each (id, clones) {
+    struct fs_spec *spec = fs_spec(graph, *id);
+    if (spec->measured)
+      continue;
+    learnt = true;
+    if (ledger->fuel <= 0 && !spec->always) {
+      graph->limits_reached[FS_LIMIT_TRIAL_FUEL]++;
+      spec->untried = true;
+      continue;
+    }
+    ledger->fuel -= fs_try(ledger->program, spec);
+    fs_propose_below(ledger->proposer, spec);
+  }
+  return learnt;
+}
+
+static bool measure_removed(struct fs_ledger *ledger) {
+  const struct fs_program *program = ledger->program;
+  struct fs_outline outline = fs_outline(&ledger->plan);
+  bool learnt = false;
+  fs_each (id, outline.removed) {
+    const struct fs_spec *original = fs_spec(&program->graph, *id);
+    learnt |= !original->measured;
+    ledger->fuel -= fs_measure_original(program->bodies.at[original->unit]);
+  }
+  return learnt;
+}
+
+static bool measure_hosts(struct fs_ledger *ledger) {
+  fs_guarded_hosts hosts =
+      fs_find_hosts(ledger->program, fs_outline(&ledger->plan).clones, &ledger->plan.arena);
+  bool learnt = false;
+  fs_each (guarded, hosts) {
+    fs_ids *measured = &guarded->host->measured_guards;
+    bool same = measured->count == guarded->specs.count;
+    fs_each (spec, guarded->specs)
+      same &= fs_contains(*measured, *spec);
+    if (same)
+      continue;
+    learnt = true;
+    measured->count = 0;
+    fs_each (spec, guarded->specs)
+      fs_push(&ledger->program->arena, *measured, *spec);
+    ledger->fuel -= fs_measure_guards(guarded->host, guarded->specs);
+  }
+  return learnt;
+}
+
+/* Prices the same choices again, less any that have been refused since. */
+static void reprice(struct fs_ledger *ledger) {
+  struct fs_plan old = ledger->plan;
+  fs_ids clones = fs_outline(&old).clones;
+  fs_plan_init(&ledger->plan, old.graph);
+  fs_each (spec, clones)
+    ledger->plan.chosen[*spec] = !fs_spec(old.graph, *spec)->refusal;
+  fs_each (group, ledger->plan.groups)
+    fs_settle(&ledger->plan, group);
+  fs_plan_free(&old);
+}
+
+/* Selection could go on trading one guard for another. This only drops clones, so it ends. */
+static void make_exact(struct fs_ledger *ledger) {
+  for (;;) {
+    bool learnt = measure_removed(ledger);
+    if (!measure_hosts(ledger) && !learnt)
+      return;
+    reprice(ledger);
+    fs_trim(&ledger->plan, ledger->terms);
+  }
+}
+
+void fs_decide(struct fs_ledger *ledger) {
+  const struct fs_options *options = ledger->program->options;
+  for (int round = 1;; round++) {
+    if (round == FS_MOST_TRIAL_ROUNDS || ledger->fuel <= 0)
+      close_trials(&ledger->program->graph);
+    fs_ids clones = choose(ledger, FS_STRESS_CLONES);
+    if (round == FS_MOST_TRIAL_ROUNDS)
+      break;
+    bool learnt = measure_removed(ledger);
+    if (!try_clones(ledger, clones) && !learnt && (options->stress || !measure_hosts(ledger)))
+      break;
+  }
+  /* The limit comes last, so that a smaller one gives some of the same clones. */
+  if (options->stress && options->limit >= 0) {
+    close_trials(&ledger->program->graph);
+    choose(ledger, fs_min(options->limit, FS_STRESS_CLONES));
+  }
+  make_exact(ledger);
+}
