@@ -112,6 +112,7 @@ bool fs_llvm_is_exact(LLVMValueRef function); /* this body is the one that runs 
 /* A local copy in the same module, with a debug subprogram of its own. */
 LLVMValueRef fs_llvm_clone(LLVMValueRef function);
 
+/* A given constant arrives through a `freeze`, so that its uses can be told from literals. */
 struct fs_llvm_input {
   LLVMValueRef value;
   enum { FS_LLVM_PASS, FS_LLVM_REDO, FS_LLVM_GIVEN } how;

@@ -129,9 +129,12 @@ LLVMValueRef fs_llvm_outline(fs_llvm_region region) {
     }
     if (isa<AllocaInst>(copy))
       fs_llvm_drop_lifetime(wrap(copy));
-    if (input.how == fs_llvm_input::FS_LLVM_PASS)
+    if (input.how == fs_llvm_input::FS_LLVM_PASS) {
       input.inner = wrap(parameter++);
-    copy->replaceAllUsesWith(unwrap(input.inner));
+      copy->replaceAllUsesWith(unwrap(input.inner));
+    } else {
+      copy->replaceAllUsesWith(new FreezeInst(unwrap(input.inner), "", enter->getIterator()));
+    }
   }
   return_at_exits(*part, region, map);
   fs_llvm_drop_unreachable(wrap(part));

@@ -185,8 +185,11 @@ static void offset_address(struct fs_flow *flow, const struct fs_rule *rule, str
     rows = (size - item.number + stride - 1) / stride;
     rows = rule->rows ? fs_min(rows, rule->rows) : rows;
   }
-  if (rows > FS_MOST_TABLE_ROWS) /* the first element stands for all */
+  /* In a long array the first element stands for all, unless their values are known to differ. */
+  if (rows > FS_MOST_TABLE_ROWS) {
     rows = 1;
+    fs_flow_doubt(flow, rule->result, flow->objects.at[item.object]->constant ? FS_VARIES : 0);
+  }
   for (; rows-- > 0; item.number += stride)
     if (item.number >= 0 && item.number < (size ? size : INT32_MAX))
       fs_flow_add(flow, rule->result, item);

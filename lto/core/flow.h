@@ -60,6 +60,7 @@ struct fs_object {
   int64_t bytes; /* 0 if unknown */
   bool opaque;   /* holds data that was not entered */
   bool function;
+  bool constant;
   fs_id first_parameter, parameter_count; /* nodes; the result follows them; FS_NONE if native */
   fs_vec(struct fs_flow_cell {
     int64_t offset;

@@ -31,6 +31,10 @@
 /* Iterations of a loop with no known count, by nesting depth. They fall, because a deep nest is
  * seldom long in every dimension and must not outweigh the rest of the program on depth alone. */
 #define FS_GUESSED_TRIPS {32.0, 16.0, 8.0, 4.0, 2.0}
+/* A known count weighs as its geometric mean with this, once it is larger: the guesses that it
+ * competes with are low too. A huge count is a wrapped bound, in a loop that is not entered. */
+#define FS_LONG_TRIPS 128.0
+#define FS_MOST_CREDIBLE_TRIPS (1u << 28)
 /* Iterations of a loop that searches or follows links, where nothing counts them. */
 #define FS_SEARCH_TRIPS 8.0
 /* A branch that LLVM has no firm opinion on goes this often to the side with several times more
@@ -82,6 +86,10 @@
 /* Testing one value in a guard, and passing one value in or out of a region. */
 #define FS_TEST_CYCLES 0.75
 #define FS_PASS_CYCLES 0.5
+/* Entering a region's clone: a second prologue, and for a part its host's spills around the call.
+ */
+#define FS_TAIL_CALL_CYCLES 3.0
+#define FS_PART_CALL_CYCLES 8.0
 
 /* ---- Proposals ---- */
 

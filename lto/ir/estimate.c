@@ -13,7 +13,7 @@
 
 struct estimate {
   const struct fs_body *body;
-  const struct fs_walk *walk;
+  struct fs_walk *walk;
   struct fs_weights weights;
   struct fs_arena arena;
   double *saved; /* by node: cycles, each time it runs */
@@ -199,6 +199,44 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
   return total * frequency;
 }
 
+/* Of two guards in one place, the one that was placed first is met first. */
+static bool comes_first(const struct fs_walk *walk, const struct fs_region *inner) {
+  const struct fs_region *outer = walk->region;
+  if (outer && outer->start == inner->start)
+    return outer->unit < inner->unit;
+  return walk->live_blocks[inner->blocks.at[0]] && (!outer || fs_in_region(outer, inner->start));
+}
+
+/* A clone is made from the code as it came, so it has none of the guards. They lose its entries:
+ * those of the tuples that agree with what it knows. */
+static void displace_guard(struct estimate *estimate, const struct fs_region *inner,
+                           fs_sites *displaced) {
+  const struct fs_body *body = estimate->body;
+  const struct fs_program *program = body->program;
+  struct fs_memory memory = fs_memory_before(estimate->walk, inner->start);
+  uint32_t first = displaced->count;
+  double agreeing = 0, all = 0;
+  bool settled = true;
+  fs_each (tuple, inner->sites) {
+    bool agrees = true;
+    fs_each (fact, fs_spec(&program->graph, tuple->request)->binding) {
+      const struct fs_cell *cell = fs_slot_cell(body, fact->slot);
+      LLVMValueRef known = cell ? NULL : estimate->walk->values[fact->slot];
+      if (cell && (memory.known >> (cell - body->cells.at) & 1))
+        known = memory.values[cell - body->cells.at];
+      agrees &= !known || known == program->constants.at[fact->value];
+      settled &= known != NULL;
+    }
+    all += tuple->frequency;
+    agreeing += agrees ? tuple->frequency : 0;
+    if (agrees)
+      fs_push(&estimate->arena, *displaced, *tuple);
+  }
+  double frequency = estimate->weights.frequency[inner->blocks.at[0]] * (settled ? 1 : all);
+  for (uint32_t i = first; i < displaced->count && agreeing > 0; i++)
+    displaced->at[i].frequency *= frequency / agreeing;
+}
+
 static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
   const struct fs_walk *walk = estimate->walk;
   const struct fs_body *body = estimate->body;
@@ -212,16 +250,9 @@ static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
       if (generic != FS_NONE)
         fs_push(&estimate->arena, displaced, {generic, estimate->weights.frequency[*block]});
     }
-  /* A clone is made from the code as it came, so it has none of the guards. */
-  fs_each (each, body->regions) {
-    const struct fs_region *inner = *each;
-    if (walk->region &&
-        (inner->start == walk->region->start || !fs_in_region(walk->region, inner->start)))
-      continue;
-    double frequency = estimate->weights.frequency[body->nodes[inner->start].block];
-    fs_each (tuple, inner->sites)
-      fs_push(&estimate->arena, displaced, {tuple->request, frequency * tuple->frequency});
-  }
+  fs_each (inner, body->regions)
+    if (comes_first(walk, *inner))
+      displace_guard(estimate, *inner, &displaced);
   fs_set_sites(&body->program->graph, spec, sites, displaced);
 }
 

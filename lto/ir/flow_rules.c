@@ -38,6 +38,7 @@ static fs_id object_of(struct tracer *tracer, LLVMValueRef global) {
                              .first_parameter = body ? tracer->headings[body->unit] : FS_NONE,
                              .parameter_count = body ? body->parameter_count : 0};
   if (!object.function) {
+    object.constant = LLVMIsGlobalConstant(global);
     object.bytes = fs_bytes_of(tracer->program, LLVMGlobalGetValueType(global));
     object.opaque = !LLVMGetInitializer(global) ||
                     (LLVMIsGlobalConstant(global) && object.bytes > FS_MOST_TABLE_BYTES);
@@ -254,6 +255,18 @@ static void trace_call(struct tracer *tracer, fs_id id) {
   }
 }
 
+/* Whether `next` is a step from `pointer`, which then visits every row of an array. */
+static bool steps_from(struct tracer *tracer, LLVMValueRef next, LLVMValueRef pointer, fs_id set) {
+  if (fs_llvm_object(next) != pointer)
+    return false;
+  struct fs_llvm_address address = fs_llvm_address(tracer->program->llvm, next);
+  int64_t stride = address.base == pointer
+                       ? address.offset
+                       : fs_llvm_element(tracer->program->llvm, address.base).stride;
+  fs_flow_rule(tracer->flow, (struct fs_rule){FS_OFFSET, set, set, FS_NONE, .bytes = stride});
+  return true;
+}
+
 static void trace_phi(struct tracer *tracer, fs_id id) {
   const struct fs_body *body = tracer->body;
   const struct fs_node *phi = &body->nodes[id];
@@ -262,10 +275,12 @@ static void trace_phi(struct tracer *tracer, fs_id id) {
         phi->operands[i] == FS_NONE ? NULL : &body->nodes[phi->operands[i]];
     LLVMValueRef incoming = LLVMGetOperand(phi->value, i);
     LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi->value, i);
+    if (step && fs_is_pointer(incoming) && step->opcode == LLVMGetElementPtr &&
+        steps_from(tracer, incoming, phi->value, fs_flow_of(body, id)))
+      continue;
     if (step && step->pure && step->opcode != LLVMSelect &&
         step->operands[0] == id) { /* it counts */
-      if (!fs_is_pointer(phi->value))
-        fs_flow_doubt(tracer->flow, fs_flow_of(body, id), FS_VARIES);
+      fs_flow_doubt(tracer->flow, fs_flow_of(body, id), FS_VARIES);
       continue;
     }
     fs_id made = step ? FS_NONE : origin(tracer, LLVMGetBasicBlockTerminator(from), from, 0);

@@ -133,6 +133,10 @@ static double guess_trips(const struct fs_body *body, const struct fs_block *hea
   return header->trips.most ? fs_min(trips, (double)(header->trips.most + 1) / 2) : trips;
 }
 
+static double temper(const struct fs_body *body, double trips) {
+  return body->profiled || trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
+}
+
 static void close_loop(struct weigher *weigher, fs_id header) {
   const struct fs_walk *walk = weigher->walk;
   const struct fs_block *block = &walk->body->blocks[header];
@@ -143,10 +147,11 @@ static void close_loop(struct weigher *weigher, fs_id header) {
   fs_each (exit, level->exits)
     exit->share = leaving > 0 ? exit->share / leaving : 0;
   uint64_t known = block->trips.known ? block->trips.known : fs_count_trips(walk, header);
+  known = known > FS_MOST_CREDIBLE_TRIPS ? 0 : known;
   double guess = guess_trips(walk->body, block, leaving);
   /* The count is only a bound if the loop can also end early. */
   bool bound_only = known && level->exits.count > 1 && (double)known > guess;
-  weigher->weights.trips[header] = known && !bound_only ? (double)known : guess;
+  weigher->weights.trips[header] = known && !bound_only ? temper(walk->body, (double)known) : guess;
   weigher->weights.revealed[header] = known && !bound_only && !block->trips.known;
 }
 

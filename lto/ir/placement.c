@@ -11,6 +11,18 @@
 
 /* ---- Slots ---- */
 
+/* A choice between values that are set elsewhere, and not a count that a loop starts from. */
+static bool is_plain_choice(const struct fs_body *body, const struct fs_node *phi) {
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    const struct fs_node *incoming =
+        phi->operands[i] == FS_NONE ? NULL : &body->nodes[phi->operands[i]];
+    if (incoming &&
+        (incoming->opcode == LLVMPHI || (incoming->pure && incoming->opcode != LLVMSelect)))
+      return false;
+  }
+  return body->blocks[phi->block].loop != phi->block;
+}
+
 /* A wanted value that is not computed from others, and has a hint or a proved constant. */
 static bool is_source(const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
@@ -18,7 +30,8 @@ static bool is_source(const struct fs_body *body, fs_id id) {
       !fs_is_scalar(LLVMTypeOf(node->value)) || node->opcode == LLVMAlloca ||
       node->opcode == LLVMInvoke)
     return false;
-  if (id < body->parameter_count && !fs_may_bind_parameter(body, id))
+  if ((id < body->parameter_count && !fs_may_bind_parameter(body, id)) ||
+      (node->opcode == LLVMPHI && !is_plain_choice(body, node)))
     return false;
   return fs_may_bind(body->program, body->generic->values[id]) ||
          fs_has_hint(body->program, fs_flow_of(body, id));
@@ -155,7 +168,7 @@ void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
   /* Each entry that it turns away pays for one test. */
   double misses = tests && hits > 0 ? fs_max(1 / hits - 1, 0) : 0;
   spec->saved_cycles -= (tests + misses) * FS_TEST_CYCLES + passed * FS_PASS_CYCLES +
-                        (region->tail ? FS_BRANCH_CYCLES : FS_CALL_CYCLES);
+                        (region->tail ? FS_TAIL_CALL_CYCLES : FS_PART_CALL_CYCLES);
   spec->guard_bytes = FS_GUARD_BYTES + (int64_t)(tests + passed) * FS_GUARD_BYTES_PER_VALUE;
   if (!tests) /* the generic code dies */
     spec->guard_bytes -= (int64_t)((double)region->size_cost * FS_LEAST_BYTES_PER_COST);

@@ -103,7 +103,7 @@ static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk
          graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle;
 }
 
-/* Puts the walk's constants into the clone. Returns whether a call was then inlined. */
+/* Puts the walk's constants into the clone. Returns whether another walk could find more. */
 static bool specialize(struct trial *trial, bool may_inline) {
   const struct fs_walk *walk = walk_clone(trial);
   const struct fs_body *body = walk->body;
@@ -112,17 +112,20 @@ static bool specialize(struct trial *trial, bool may_inline) {
   for (fs_id id = 0; may_inline && id < body->node_count; id++)
     if (may_inline_now(trial, walk, id))
       fs_push(&trial->arena, calls, body->nodes[id].value);
-  for (fs_id id = 0; id < body->node_count; id++)
-    if (fs_may_substitute(walk, walk->values[id]))
-      LLVMReplaceAllUsesWith(body->nodes[id].value, walk->values[id]);
+  bool changed = false;
+  for (fs_id id = 0; id < body->node_count; id++) {
+    LLVMValueRef value = body->nodes[id].value;
+    if (!fs_may_substitute(walk, walk->values[id]))
+      continue;
+    changed |= LLVMGetFirstUse(value) && LLVMIsAGlobalVariable(fs_llvm_object(walk->values[id]));
+    LLVMReplaceAllUsesWith(value, walk->values[id]);
+  }
   rebase_seeds(trial);
-
-  bool inlined = false;
   fs_each (call, calls) {
     fs_llvm_forget(trial->program->llvm, body->function);
-    inlined |= fs_llvm_inline(trial->program->llvm, *call);
+    changed |= fs_llvm_inline(trial->program->llvm, *call);
   }
-  return inlined;
+  return changed && may_inline;
 }
 
 static void list_calls(struct trial *trial, const struct fs_walk *walk) {

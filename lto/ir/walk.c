@@ -89,6 +89,8 @@ LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node) {
 }
 
 static LLVMValueRef evaluate_pure(const struct fs_walk *walk, const struct fs_node *node) {
+  if (node->opcode == LLVMFreeze && fs_may_bind(walk->body->program, fs_operand(walk, node, 0)))
+    return fs_operand(walk, node, 0);
   if (node->opcode == LLVMSelect) {
     LLVMValueRef condition = fs_operand(walk, node, 0);
     if (condition && LLVMIsAConstantInt(condition))
