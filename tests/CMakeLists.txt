@@ -1,5 +1,6 @@
 # Unit tests register themselves; every directory of .ll or .test files is one run of lit.
-find_program(FUNCSPEC_LIT NAMES lit-${FUNCSPEC_LLVM_MAJOR} lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+find_program(FUNCSPEC_LIT NAMES lit-${FUNCSPEC_LLVM_MAJOR} lit lit.py NAMES_PER_DIR REQUIRED
+  HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 file(GLOB entries RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)

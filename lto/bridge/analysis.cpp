@@ -1,5 +1,6 @@
 /* Dominators, loops, branch probabilities, trip counts and the target's costs. */
 #include "lto/bridge/context.h"
+#include "lto/bridge/version.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
@@ -100,7 +101,7 @@ static unsigned cost_of(fs_llvm *llvm, LLVMValueRef value,
   const auto *instruction = unwrap<Instruction>(value);
   InstructionCost cost = llvm->get<TargetIRAnalysis>(*instruction->getFunction())
                              .getInstructionCost(instruction, kind);
-  return cost.isValid() && cost >= 0 ? unsigned(cost.getValue()) : 1;
+  return cost.isValid() && cost >= 0 ? unsigned(funcspec::value_of(cost)) : 1;
 }
 
 unsigned fs_llvm_size_cost(fs_llvm *llvm, LLVMValueRef instruction) {

@@ -123,7 +123,7 @@ LLVMValueRef fs_llvm_outline(fs_llvm_region region) {
   for (fs_llvm_input &input : MutableArrayRef(region.inputs, region.input_count)) {
     auto *copy = cast<Instruction>(map[unwrap(input.value)]);
     if (input.how == fs_llvm_input::FS_LLVM_REDO) {
-      copy->moveBefore(enter->getIterator());
+      copy->moveBefore(*entry, enter->getIterator());
       input.inner = wrap(copy);
       continue;
     }

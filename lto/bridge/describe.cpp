@@ -1,5 +1,6 @@
 /* What users read: source names, and LLVM's optimization remarks. */
 #include "lto/bridge/bridge.h"
+#include "lto/bridge/version.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/Demangle/Demangle.h>
@@ -13,10 +14,8 @@ using namespace llvm;
 static const char *const pass_name = "funcspec";
 
 const char *fs_llvm_variable_name(LLVMValueRef value, size_t *length) {
-  SmallVector<DbgVariableRecord *> records;
-  findDbgUsers(unwrap(value), records);
   const DILocalVariable *best = nullptr;
-  for (const DbgVariableRecord *record : records)
+  for (const DbgVariableRecord *record : funcspec::variables_in(unwrap(value)))
     if (!best || !record->getDebugLoc().getInlinedAt())
       if (const DILocalVariable *variable = record->getVariable(); !best || variable->isParameter())
         best = variable;

@@ -1,8 +1,8 @@
 /* Constant folding, address arithmetic and alias analysis. */
 #include "lto/bridge/context.h"
+#include "lto/bridge/version.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
@@ -155,7 +155,7 @@ unsigned fs_llvm_writes(LLVMValueRef function_or_call) {
     return isModSet(effects.getModRef(where)) ? flag : 0;
   };
   return bit(IRMemLocation::ArgMem, FS_LLVM_WRITES_ARGUMENTS) |
-         bit(IRMemLocation::ErrnoMem, FS_LLVM_WRITES_ERRNO) |
+         bit(funcspec::errno_memory, FS_LLVM_WRITES_ERRNO) |
          bit(IRMemLocation::Other, FS_LLVM_WRITES_OTHER);
 }
 
@@ -205,7 +205,7 @@ bool fs_llvm_is_sole_handle(LLVMValueRef value, LLVMValueRef *others, unsigned c
   const Value *pointer = unwrap(value);
   const auto *argument = dyn_cast<Argument>(pointer);
   if (!(isa<AllocaInst>(pointer) || (argument && argument->hasNoAliasAttr())) ||
-      PointerMayBeCaptured(pointer, /*ReturnCaptures=*/true))
+      funcspec::may_be_captured(pointer))
     return false;
   for (LLVMValueRef other : ArrayRef(others, count)) {
     Type *type = unwrap(other)->getType();

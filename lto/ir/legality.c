@@ -142,10 +142,11 @@ static void pin_named(struct fs_program *program, const char *text, size_t lengt
   for (size_t start = 0, end = 0; end <= length; end++) {
     if (end < length && (isalnum((unsigned char)text[end]) || text[end] == '_'))
       continue;
-    const struct fs_body *named =
-        end > start ? fs_body_of(program, LLVMGetNamedFunctionWithLength(program->module,
-                                                                         text + start, end - start))
-                    : NULL;
+    const struct fs_body *named = NULL;
+    if (end > start) {
+      const char *word = fs_format(&program->arena, "%.*s", (int)(end - start), text + start);
+      named = fs_body_of(program, LLVMGetNamedFunction(program->module, word));
+    }
     if (named)
       program->graph.units.at[named->unit]->pinned = true;
     start = end + 1;

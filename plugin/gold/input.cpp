@@ -141,8 +141,11 @@ bool fs_input_check(const fs_input &input, Error error, const fs_sink *sink) {
 
 Error fs_input_make_full(fs_input &input) {
   // Of a split unit's two modules, the first is the thin one.
+  auto parts = getBitcodeModuleList(input.bitcode);
+  if (!parts)
+    return parts.takeError();
   BitcodeLTOInfo info = {};
-  if (Error error = input.file->getPrimaryBitcodeModule().getLTOInfo().moveInto(info))
+  if (Error error = parts->front().getLTOInfo().moveInto(info))
     return error;
   if (!info.IsThinLTO && !info.UnifiedLTO)
     return Error::success();

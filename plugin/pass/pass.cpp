@@ -1,12 +1,12 @@
 // The library as a pass plugin. lld and opt load it by name, and the gold-API side lists it in its
 // own LTO configuration, so every linker reaches the engine at the same point: the end of the
 // full-LTO pipeline, where no later pass changes the size of a clone.
+#include "lto/bridge/version.h"
 #include "plugin/pass/session.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 
 #include <mutex>
@@ -30,7 +30,7 @@ template struct MachineAccess<&PassBuilder::TM>;
 // The host owns the context's diagnostic handler, and fails the link on an error.
 fs_sink sink_of(Module &module) {
   auto emit = [](void *context, fs_severity severity, const char *message) {
-    static_cast<LLVMContext *>(context)->diagnose(DiagnosticInfoGeneric(
+    static_cast<LLVMContext *>(context)->diagnose(funcspec::PlainDiagnostic(
         Twine(FS_MESSAGE_PREFIX) + message, severity == FS_ERROR ? DS_Error : DS_Warning));
   };
   return {emit, &module.getContext()};
@@ -90,11 +90,8 @@ void register_passes(PassBuilder &builder) {
       [&builder](ModulePassManager &passes, OptimizationLevel) {
         passes.addPass(SpecializePass(builder));
       });
-  builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase phase) {
-        if (phase == ThinOrFullLTOPhase::ThinLTOPostLink)
-          passes.addPass(ThinWarningPass());
-      });
+  funcspec::after_thin_backend(
+      builder, [](ModulePassManager &passes) { passes.addPass(ThinWarningPass()); });
   builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
                                                      ArrayRef<PassBuilder::PipelineElement>) {
     if (name != SpecializePass::name())

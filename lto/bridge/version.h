@@ -1,0 +1,90 @@
+/* Every difference between the versions of LLVM that the project builds against, which are 19 and
+ * 22. No other file tests the version. */
+#ifndef FUNCSPEC_BRIDGE_VERSION_H
+#define FUNCSPEC_BRIDGE_VERSION_H
+
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/PassManager.h>
+#include <llvm/Support/InstructionCost.h>
+#include <llvm/Support/ModRef.h>
+
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+namespace funcspec {
+
+#if LLVM_VERSION_MAJOR >= 22
+
+using PlainDiagnostic = llvm::DiagnosticInfoGeneric;
+
+constexpr llvm::IRMemLocation errno_memory = llvm::IRMemLocation::ErrnoMem;
+
+inline int64_t value_of(llvm::InstructionCost valid_cost) {
+  return valid_cost.getValue();
+}
+
+inline bool may_be_captured(const llvm::Value *pointer) {
+  return llvm::PointerMayBeCaptured(pointer, /*ReturnCaptures=*/true);
+}
+
+inline llvm::SmallVector<llvm::DbgVariableRecord *> variables_in(llvm::Value *value) {
+  llvm::SmallVector<llvm::DbgVariableRecord *> records;
+  llvm::findDbgUsers(value, records);
+  return records;
+}
+
+/* Has `add` extend the pipeline of each ThinLTO backend, at its end. This is a template only so
+ * that the header need not include PassBuilder.h, which takes seconds to compile. */
+template <typename Builder, typename Add> void after_thin_backend(Builder &builder, Add add) {
+  builder.registerOptimizerLastEPCallback(
+      [add](llvm::ModulePassManager &passes, auto /*level*/, auto phase) {
+        if (phase == decltype(phase)::ThinLTOPostLink)
+          add(passes);
+      });
+}
+
+#else
+
+using PlainDiagnostic = llvm::DiagnosticInfoInlineAsm; /* with no location, it is only its text */
+
+constexpr llvm::IRMemLocation errno_memory = llvm::IRMemLocation::Other;
+
+inline int64_t value_of(llvm::InstructionCost valid_cost) {
+  return *valid_cost.getValue();
+}
+
+inline bool may_be_captured(const llvm::Value *pointer) {
+  return llvm::PointerMayBeCaptured(pointer, /*ReturnCaptures=*/true, /*StoreCaptures=*/true);
+}
+
+inline llvm::SmallVector<llvm::DbgVariableRecord *> variables_in(llvm::Value *value) {
+  llvm::SmallVector<llvm::DbgVariableIntrinsic *> intrinsics; /* the reader has converted them */
+  llvm::SmallVector<llvm::DbgVariableRecord *> records;
+  llvm::findDbgUsers(intrinsics, value, &records);
+  return records;
+}
+
+/* The callback is not told the phase. Of the pipelines that end in it, only a ThinLTO backend's
+ * does not begin at the start point. */
+template <typename Builder, typename Add> void after_thin_backend(Builder &builder, Add add) {
+  auto from_source = std::make_shared<bool>(false);
+  builder.registerPipelineStartEPCallback(
+      [from_source](llvm::ModulePassManager &, auto /*level*/) { *from_source = true; });
+  builder.registerOptimizerLastEPCallback(
+      [from_source, add](llvm::ModulePassManager &passes, auto /*level*/) {
+        if (!std::exchange(*from_source, false))
+          add(passes);
+      });
+}
+
+#endif
+
+} // namespace funcspec
+
+#endif
