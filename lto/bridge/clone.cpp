@@ -166,6 +166,30 @@ LLVMValueRef fs_llvm_draft(LLVMValueRef value, LLVMValueRef *values, size_t coun
   return wrap(draft);
 }
 
+LLVMValueRef fs_llvm_put_in_front(LLVMValueRef value, const char *suffix) {
+  Function &function = *unwrap<Function>(value);
+  Function *front = Function::Create(function.getFunctionType(), function.getLinkage(),
+                                     function.getAddressSpace());
+  function.getParent()->getFunctionList().insert(function.getIterator(), front);
+  front->copyAttributesFrom(&function);
+  front->copyMetadata(&function, 0);
+  front->setSubprogram(nullptr);
+  front->setPersonalityFn(nullptr);
+  front->setComdat(function.getComdat());
+  front->takeName(&function);
+  function.setName(front->getName() + suffix);
+  function.replaceAllUsesWith(front);
+  make_local(function);
+  return wrap(front);
+}
+
+void fs_llvm_agree_with_callee(LLVMValueRef value) {
+  auto *call = unwrap<CallBase>(value);
+  call->setCallingConv(call->getCalledFunction()->getCallingConv());
+  call->setAttributes(
+      call->getCalledFunction()->getAttributes().removeFnAttributes(call->getContext()));
+}
+
 LLVMBasicBlockRef fs_llvm_split_block(LLVMValueRef instruction) {
   BasicBlock *before = unwrap<Instruction>(instruction)->getParent();
   BasicBlock *after = before->splitBasicBlock(unwrap<Instruction>(instruction));

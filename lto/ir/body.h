@@ -35,8 +35,10 @@ struct fs_block {
   fs_id dominator;
   fs_id loop, outer_loop; /* headers, or FS_NONE */
   uint32_t rank,
-      dominated;  /* its place in the dominator tree's pre-order, and its subtree's size */
-  uint32_t depth; /* of loops */
+      dominated;         /* its place in the dominator tree's pre-order, and its subtree's size */
+  uint32_t depth;        /* of loops */
+  bool holds_work;       /* it heads a loop with a loop or a call in it */
+  uint64_t likely_trips; /* of that loop, going by the hints; 0 if they do not say */
   struct fs_llvm_trips trips; /* of the loop that it heads, with nothing assumed */
 };
 

@@ -13,7 +13,7 @@
 
 struct estimate {
   const struct fs_body *body;
-  struct fs_walk *walk;
+  const struct fs_walk *walk;
   struct fs_weights weights;
   struct fs_arena arena;
   double *saved; /* by node: cycles, each time it runs */
@@ -167,10 +167,10 @@ static double lay_out(struct estimate *estimate, double *executed_cost) {
     fs_id around = fs_outer_loop_in(walk, header);
     struct loop *loop = &estimate->loops[header],
                 *outer = around == FS_NONE ? &top : &estimate->loops[around];
-    double trips = estimate->weights.trips[header],
+    double trips = estimate->weights.revealed[header],
            flat_cost = trips * (loop->size_cost - loop->control_cost);
-    loop->flat = estimate->weights.revealed[header] &&
-                 (trips == 1 || (!loop->holds_loop && flat_cost <= FS_FULL_UNROLL_COST));
+    loop->flat =
+        trips > 0 && (trips == 1 || (!loop->holds_loop && flat_cost <= FS_FULL_UNROLL_COST));
     outer->size_cost += loop->flat ? flat_cost : loop->size_cost;
     outer->holds_loop |= !loop->flat || loop->holds_loop;
   }
@@ -182,7 +182,7 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
   bool flat = header != FS_NONE && estimate->loops[header].flat;
   double frequency = estimate->weights.frequency[block];
   double total =
-      flat && block == header ? FS_LOOP_ENTRY_CYCLES / estimate->weights.trips[header] : 0;
+      flat && block == header ? FS_LOOP_ENTRY_CYCLES / estimate->weights.revealed[header] : 0;
   for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
        id++) {
     const struct fs_node *node = &estimate->body->nodes[id];
@@ -199,44 +199,6 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
   return total * frequency;
 }
 
-/* Of two guards in one place, the one that was placed first is met first. */
-static bool comes_first(const struct fs_walk *walk, const struct fs_region *inner) {
-  const struct fs_region *outer = walk->region;
-  if (outer && outer->start == inner->start)
-    return outer->unit < inner->unit;
-  return walk->live_blocks[inner->blocks.at[0]] && (!outer || fs_in_region(outer, inner->start));
-}
-
-/* A clone is made from the code as it came, so it has none of the guards. They lose its entries:
- * those of the tuples that agree with what it knows. */
-static void displace_guard(struct estimate *estimate, const struct fs_region *inner,
-                           fs_sites *displaced) {
-  const struct fs_body *body = estimate->body;
-  const struct fs_program *program = body->program;
-  struct fs_memory memory = fs_memory_before(estimate->walk, inner->start);
-  uint32_t first = displaced->count;
-  double agreeing = 0, all = 0;
-  bool settled = true;
-  fs_each (tuple, inner->sites) {
-    bool agrees = true;
-    fs_each (fact, fs_spec(&program->graph, tuple->request)->binding) {
-      const struct fs_cell *cell = fs_slot_cell(body, fact->slot);
-      LLVMValueRef known = cell ? NULL : estimate->walk->values[fact->slot];
-      if (cell && (memory.known >> (cell - body->cells.at) & 1))
-        known = memory.values[cell - body->cells.at];
-      agrees &= !known || known == program->constants.at[fact->value];
-      settled &= known != NULL;
-    }
-    all += tuple->frequency;
-    agreeing += agrees ? tuple->frequency : 0;
-    if (agrees)
-      fs_push(&estimate->arena, *displaced, *tuple);
-  }
-  double frequency = estimate->weights.frequency[inner->blocks.at[0]] * (settled ? 1 : all);
-  for (uint32_t i = first; i < displaced->count && agreeing > 0; i++)
-    displaced->at[i].frequency *= frequency / agreeing;
-}
-
 static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
   const struct fs_walk *walk = estimate->walk;
   const struct fs_body *body = estimate->body;
@@ -250,9 +212,7 @@ static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
       if (generic != FS_NONE)
         fs_push(&estimate->arena, displaced, {generic, estimate->weights.frequency[*block]});
     }
-  fs_each (inner, body->regions)
-    if (comes_first(walk, *inner))
-      displace_guard(estimate, *inner, &displaced);
+  fs_displace_guards(estimate->walk, spec->binding, &displaced);
   fs_set_sites(&body->program->graph, spec, sites, displaced);
 }
 

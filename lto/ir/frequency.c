@@ -45,8 +45,14 @@ static void prepare(struct fs_body *body) {
   }
   for (fs_id id = 0; id < body->block_count; id++) {
     struct fs_block *block = &body->blocks[id];
-    if (block->loop == id)
+    if (block->loop == id) {
       block->trips = fs_llvm_trips(llvm, block->block, NULL, NULL);
+      block->likely_trips = fs_likely_trips(body, id);
+    }
+    if (block->outer_loop != FS_NONE)
+      body->blocks[block->outer_loop].holds_work = true;
+    for (fs_id node = block->first; block->loop != FS_NONE && node < block->end; node++)
+      body->blocks[block->loop].holds_work |= fs_is_real_call(&body->nodes[node]);
     for (unsigned i = 0; i < block->successors.count; i++)
       body->edges.at[block->successors.at[i]].probability +=
           fs_llvm_probability(llvm, block->block, i);
@@ -79,6 +85,7 @@ struct outflow {
 struct level {
   fs_ids members;
   fs_vec(struct outflow) exits;
+  double trips;
   double entering; /* per iteration of the level around it */
 };
 
@@ -133,13 +140,19 @@ static double guess_trips(const struct fs_body *body, const struct fs_block *hea
   return header->trips.most ? fs_min(trips, (double)(header->trips.most + 1) / 2) : trips;
 }
 
-static double temper(const struct fs_body *body, double trips) {
+static double weight_of(const struct fs_body *body, uint64_t count, const struct level *level,
+                        double guess) {
+  double trips = (double)count;
+  /* The count is only a bound if the loop can also end early. */
+  if (!count || count > FS_MOST_CREDIBLE_TRIPS || (level->exits.count > 1 && trips > guess))
+    return guess;
   return body->profiled || trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
 }
 
 static void close_loop(struct weigher *weigher, fs_id header) {
   const struct fs_walk *walk = weigher->walk;
-  const struct fs_block *block = &walk->body->blocks[header];
+  const struct fs_body *body = walk->body;
+  const struct fs_block *block = &body->blocks[header];
   struct level *level = level_of(weigher, header);
   double leaving = 0;
   fs_each (exit, level->exits)
@@ -147,12 +160,12 @@ static void close_loop(struct weigher *weigher, fs_id header) {
   fs_each (exit, level->exits)
     exit->share = leaving > 0 ? exit->share / leaving : 0;
   uint64_t known = block->trips.known ? block->trips.known : fs_count_trips(walk, header);
-  known = known > FS_MOST_CREDIBLE_TRIPS ? 0 : known;
-  double guess = guess_trips(walk->body, block, leaving);
-  /* The count is only a bound if the loop can also end early. */
-  bool bound_only = known && level->exits.count > 1 && (double)known > guess;
-  weigher->weights.trips[header] = known && !bound_only ? temper(walk->body, (double)known) : guess;
-  weigher->weights.revealed[header] = known && !bound_only && !block->trips.known;
+  double guess = guess_trips(body, block, leaving);
+  /* Calls and guards weigh the same in every walk, so that a clone takes over just their heat. */
+  level->trips = block->holds_work || !known
+                     ? weight_of(body, body->profiled ? 0 : block->likely_trips, level, guess)
+                     : weight_of(body, known, level, guess);
+  weigher->weights.revealed[header] = block->trips.known ? 0 : (double)known;
 }
 
 static void spread(struct weigher *weigher, fs_id loop) {
@@ -172,10 +185,10 @@ static void spread(struct weigher *weigher, fs_id loop) {
 
 struct fs_weights fs_weigh(const struct fs_walk *walk) {
   uint32_t count = walk->body->block_count;
-  struct weigher weigher = {walk,
-                            {fs_new(walk->arena, double, count), fs_new(walk->arena, double, count),
-                             fs_new(walk->arena, bool, count)},
-                            fs_new(walk->arena, struct level, count + 1)};
+  struct weigher weigher = {
+      walk,
+      {fs_new(walk->arena, double, count), fs_new(walk->arena, double, count)},
+      fs_new(walk->arena, struct level, count + 1)};
   prepare(walk->body);
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);
@@ -194,7 +207,7 @@ struct fs_weights fs_weigh(const struct fs_walk *walk) {
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);
     if (loop == *block) {
-      frequency[loop] = level_of(&weigher, loop)->entering * weigher.weights.trips[loop];
+      frequency[loop] = level_of(&weigher, loop)->entering * level_of(&weigher, loop)->trips;
       loop = fs_outer_loop_in(walk, loop);
     }
     if (loop != FS_NONE)

@@ -7,8 +7,7 @@
 
 struct fs_weights {
   double *frequency; /* by block, per entry of the walk */
-  double *trips;     /* by loop header */
-  bool *revealed;    /* by loop header: the trip count is known, and was not before */
+  double *revealed;  /* by loop header: the trip count, if it is known and was not before; else 0 */
 };
 
 struct fs_weights fs_weigh(const struct fs_walk *walk);
@@ -18,5 +17,7 @@ fs_id fs_outer_loop_in(const struct fs_walk *walk, fs_id header);
 
 /* trips.c: the iterations of a loop under the walk's constants, or 0. */
 uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header);
+/* The same, with each hinted value at its median. */
+uint64_t fs_likely_trips(struct fs_body *body, fs_id header);
 
 #endif

@@ -113,7 +113,7 @@ static void call_clone(struct guarder *guarder, const struct fs_clone *clone) {
     arguments[i] = guarder->values[clone->passed.at[i]];
   LLVMValueRef call = LLVMBuildCall2(guarder->builder, LLVMGlobalGetValueType(clone->function),
                                      clone->function, arguments, clone->passed.count, "");
-  LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(clone->function));
+  fs_llvm_agree_with_callee(call);
   LLVMSetTailCall(call, clone->tail_call);
   if (guarder->landings.count)
     resume_host(guarder, call);
@@ -121,6 +121,19 @@ static void call_clone(struct guarder *guarder, const struct fs_clone *clone) {
     LLVMBuildRetVoid(guarder->builder);
   else
     LLVMBuildRet(guarder->builder, call);
+}
+
+static void dispatch(struct guarder *guarder, const struct fs_region *region, fs_ranking specs) {
+  guarder->region = region;
+  guarder->read = (struct fs_map){0};
+  fs_each (spec, specs) {
+    LLVMBasicBlockRef otherwise = new_block(guarder);
+    test_binding(guarder, &fs_spec(&guarder->program->graph, spec->id)->binding, otherwise);
+    call_clone(guarder, fs_clone_of(guarder->program, spec->id));
+    LLVMMoveBasicBlockBefore(otherwise, guarder->fallback);
+    LLVMPositionBuilderAtEnd(guarder->builder, otherwise);
+  }
+  LLVMBuildBr(guarder->builder, guarder->fallback);
 }
 
 /* A call between two functions with debug information must have a location. */
@@ -135,9 +148,7 @@ static void take_location(const struct guarder *guarder, LLVMValueRef instructio
 static void build_guard(struct guarder *guarder, const struct fs_region *region, fs_ranking specs) {
   LLVMValueRef start = guarder->values[region->start];
   LLVMPositionBuilderAtEnd(guarder->builder, LLVMGetInstructionParent(start));
-  guarder->region = region;
   guarder->fallback = fs_llvm_split_block(start);
-  guarder->read = (struct fs_map){0};
   guarder->landings.count = 0;
   fs_exits exits = fs_region_exits(region, &guarder->arena);
   fs_each (exit, exits)
@@ -145,14 +156,42 @@ static void build_guard(struct guarder *guarder, const struct fs_region *region,
             fs_llvm_split_edge(
                 (struct fs_llvm_exit){guarder->values[exit->terminator], exit->successor}));
   take_location(guarder, start);
+  dispatch(guarder, region, specs);
+}
+
+/* Whether the guard and its clones need nothing but the parameters. */
+static bool may_stand_in_front(const struct guarder *guarder, const struct fs_region *region,
+                               fs_ranking specs) {
+  const struct fs_body *host = guarder->host;
+  bool may = fs_is_whole(region);
   fs_each (spec, specs) {
-    LLVMBasicBlockRef otherwise = new_block(guarder);
-    test_binding(guarder, &fs_spec(&guarder->program->graph, spec->id)->binding, otherwise);
-    call_clone(guarder, fs_clone_of(guarder->program, spec->id));
-    LLVMMoveBasicBlockBefore(otherwise, guarder->fallback);
-    LLVMPositionBuilderAtEnd(guarder->builder, otherwise);
+    may &= fs_clone_of(guarder->program, spec->id)->tail_call;
+    fs_each (fact, fs_spec(&guarder->program->graph, spec->id)->binding)
+      may &= !fs_slot_cell(host, fact->slot) ||
+             !LLVMIsAInstruction(fs_slot_cell(host, fact->slot)->base);
   }
-  LLVMBuildBr(guarder->builder, guarder->fallback);
+  return may;
+}
+
+static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region *region,
+                                fs_ranking specs) {
+  LLVMContextRef context = guarder->program->context;
+  LLVMValueRef front = fs_llvm_put_in_front(guarder->function, ".generic");
+  LLVMValueRef *parameters = fs_new(&guarder->arena, LLVMValueRef, guarder->host->parameter_count);
+  struct fs_clone body = {.function = guarder->function, .tail_call = true};
+  for (fs_id id = 0; id < guarder->host->parameter_count; id++) {
+    parameters[id] = LLVMGetParam(front, id);
+    fs_push(&guarder->arena, body.passed, id);
+  }
+  guarder->values = parameters;
+  guarder->landings.count = 0;
+  LLVMSetCurrentDebugLocation2(guarder->builder, NULL);
+  LLVMPositionBuilderAtEnd(guarder->builder, LLVMAppendBasicBlockInContext(context, front, ""));
+  guarder->fallback = LLVMAppendBasicBlockInContext(context, front, "");
+  dispatch(guarder, region, specs);
+  LLVMPositionBuilderAtEnd(guarder->builder, guarder->fallback);
+  call_clone(guarder, &body);
+  return front;
 }
 
 /* The region's specs: the most specific first, and of those the likeliest. */
@@ -178,14 +217,17 @@ static void lengthen_lives(const struct guarder *guarder, fs_ids specs) {
   }
 }
 
-void fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValueRef function,
-                      const LLVMValueRef *values) {
+LLVMValueRef fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValueRef function,
+                              const LLVMValueRef *values) {
   struct guarder guarder = {host, host->program, function, values,
                             .builder = LLVMCreateBuilderInContext(host->program->context)};
   guarder.results = fs_new(&guarder.arena, fs_values, host->node_count);
+  const struct fs_region *in_front = NULL;
   fs_each (region, host->regions) {
     fs_ranking own = specs_of(&guarder, *region, specs);
-    if (own.count)
+    if (own.count && !in_front && may_stand_in_front(&guarder, *region, own))
+      in_front = *region;
+    else if (own.count)
       build_guard(&guarder, *region, own);
   }
   /* Only now is the control flow complete. */
@@ -194,6 +236,9 @@ void fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValueRef fun
       fs_llvm_merge(values[id], guarder.results[id].at, guarder.results[id].count);
   lengthen_lives(&guarder, specs);
   fs_llvm_drop_unreachable(function);
+  LLVMValueRef front =
+      in_front ? build_front(&guarder, in_front, specs_of(&guarder, in_front, specs)) : NULL;
   LLVMDisposeBuilder(guarder.builder);
   fs_arena_free(&guarder.arena);
+  return front;
 }

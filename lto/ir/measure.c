@@ -102,8 +102,13 @@ static int64_t measure_guarded(const struct fs_body *host, fs_ids specs) {
   struct fs_arena scratch = {0};
   LLVMValueRef *values = fs_node_values(host, &scratch);
   LLVMValueRef draft = fs_llvm_draft(host->function, values, host->node_count);
-  fs_insert_guards(host, specs, draft, values);
+  LLVMValueRef front = fs_insert_guards(host, specs, draft, values);
   int64_t bytes = fs_llvm_measure(host->program->llvm, draft, ignore_need, NULL);
+  if (front) {
+    int64_t front_bytes = fs_llvm_measure(host->program->llvm, front, ignore_need, NULL);
+    bytes = bytes < 0 || front_bytes < 0 ? -1 : bytes + front_bytes;
+    LLVMDeleteFunction(front);
+  }
   LLVMDeleteFunction(draft);
   fs_arena_free(&scratch);
   return bytes;

@@ -194,3 +194,11 @@ fs_exits fs_region_exits(const struct fs_region *region, struct fs_arena *arena)
   }
   return exits;
 }
+
+bool fs_is_whole(const struct fs_region *region) {
+  const struct fs_body *body = region->body;
+  for (fs_id id = body->parameter_count; id < region->start; id++)
+    if (body->nodes[id].opcode != LLVMAlloca)
+      return false;
+  return region->tail;
+}

@@ -49,10 +49,28 @@ typedef fs_vec(struct fs_exit {
 }) fs_exits;
 fs_exits fs_region_exits(const struct fs_region *region, struct fs_arena *arena);
 
-/* placement.c */
-bool fs_may_want_guard(const struct fs_body *body);
-/* Finds the regions worth a guard, and adds their requests to the graph. */
+/* Whether it is all of its function, so that its guard needs no stack frame. */
+bool fs_is_whole(const struct fs_region *region);
+
+/* placement.c: finds the regions worth a guard, and adds their requests to the graph. */
 void fs_place_guards(struct fs_program *program, struct fs_proposer *proposer);
+
+/* places.c: the hottest places for a guard, each before those that it leads to. */
+struct fs_place {
+  fs_id start;
+  fs_ids loops;
+  double frequency; /* of the hottest block that it is there for */
+};
+typedef fs_vec(struct fs_place) fs_places;
+fs_places fs_find_places(const struct fs_body *body, struct fs_arena *arena);
+
+/* overlap.c: adds the guards' requests that a clone of the walked code would pre-empt. */
+void fs_displace_guards(const struct fs_walk *walk, fs_binding binding, fs_sites *displaced);
+
+/* slots.c */
+bool fs_is_source(const struct fs_body *body, fs_id node);
+bool fs_may_want_guard(const struct fs_body *body);
+void fs_find_slots(struct fs_region *region, struct fs_arena *arena);
 /* Whether the guard can load every cell of the binding without a fault. */
 bool fs_can_guard(const struct fs_region *region, fs_binding binding);
 bool fs_is_proved(const struct fs_region *region, struct fs_fact fact);

@@ -3,6 +3,7 @@
  * iterations instead. The counts only steer estimates. */
 #include "lto/core/tuning.h"
 #include "lto/ir/frequency.h"
+#include "lto/ir/hints.h"
 
 struct run {
   const struct fs_walk *walk;
@@ -97,4 +98,26 @@ uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header) {
   run.counters = fs_new(walk->arena, LLVMValueRef, run.counter_count);
   trips = run_to_exit(&run, header, fs_terminator(body, latch));
   return trips || latch == header ? trips : run_to_exit(&run, header, fs_terminator(body, header));
+}
+
+static LLVMValueRef median_hint(const void *context, LLVMValueRef value) {
+  struct fs_body *body = *(struct fs_body *const *)context;
+  fs_id node = fs_node_of(body, value);
+  struct fs_hint hint = node == FS_NONE ? (struct fs_hint){0} : fs_hint_for(body, node);
+  fs_ranking positive = {0};
+  fs_each (seen, hint.values) {
+    LLVMValueRef number = LLVMIsAConstantInt(body->program->constants.at[seen->value]);
+    if (number && LLVMConstIntGetSExtValue(number) > 0 && hint.confidence == 1)
+      fs_push(body->arena, positive, {(double)LLVMConstIntGetSExtValue(number), seen->value});
+  }
+  fs_sort(positive, fs_by_rank);
+  return positive.count ? body->program->constants.at[positive.at[(positive.count - 1) / 2].id]
+                        : NULL;
+}
+
+uint64_t fs_likely_trips(struct fs_body *body, fs_id header) {
+  const struct fs_block *block = &body->blocks[header];
+  if (!block->trips.counted || block->trips.known || body->first_flow == FS_NONE)
+    return block->trips.known;
+  return fs_llvm_trips(body->program->llvm, block->block, median_hint, (const void *)&body).known;
 }
