@@ -131,6 +131,7 @@
 #define FS_MOST_GUARD_SLOTS 16 /* values considered for a guard */
 #define FS_MOST_TUPLES 16      /* per guard */
 #define FS_SCREENED_TUPLES 3   /* of them, on which each value's worth is judged */
+#define FS_MOST_CONDITIONS 32  /* branches above a guard that are checked against its tuples */
 #define FS_MOST_LIVE_OUTS 16
 #define FS_MOST_INLINE_ROUNDS 3
 #define FS_MOST_FLOW_ITEMS 32    /* in a value set */

@@ -88,6 +88,9 @@ static inline fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef bl
 static inline bool fs_is_call(const struct fs_node *node) {
   return node->opcode == LLVMCall || node->opcode == LLVMInvoke;
 }
+static inline bool fs_is_choice(const struct fs_node *node) {
+  return node->opcode == LLVMSwitch || (node->opcode == LLVMBr && node->operand_count > 1);
+}
 static inline fs_id fs_callee_operand(const struct fs_node *call) {
   return call->operand_count - 1;
 }
@@ -109,6 +112,11 @@ bool fs_is_division(const struct fs_node *node);
 fs_id fs_length_operand(const struct fs_node *node);
 bool fs_is_plain_access(const struct fs_node *node); /* a load or store, not volatile or atomic */
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node);
+
+/* An operand's constant, folded from what `known` gives for nodes; or null. For guesses only. */
+LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user, uint32_t operand,
+                         LLVMValueRef (*known)(const void *context, fs_id node),
+                         const void *context);
 
 /* A slot is a node, or a cell as it is on entry. A frozen cell keeps that value throughout. */
 static inline fs_id fs_cell_slot(const struct fs_body *body, fs_id cell, bool frozen) {

@@ -26,13 +26,9 @@ struct estimate {
   } *loops; /* by header */
 };
 
-static bool is_choice(const struct fs_node *node) {
-  return node->opcode == LLVMSwitch || (node->opcode == LLVMBr && node->operand_count > 1);
-}
-
 static double cycles_of(const struct fs_node *node) {
   double cycles = node->speed_cost * FS_CYCLES_PER_COST;
-  if (is_choice(node))
+  if (fs_is_choice(node))
     return node->opcode == LLVMSwitch ? FS_SWITCH_CYCLES : FS_BRANCH_CYCLES;
   if (fs_is_division(node))
     return fs_max(cycles, node->operands[1] == FS_NONE ? FS_MAGIC_DIVIDE_CYCLES : FS_DIVIDE_CYCLES);
@@ -87,7 +83,7 @@ static double saving_of(const struct fs_walk *walk, const struct fs_node *node) 
 
 static bool folds_away(const struct fs_walk *walk, fs_id id) {
   const struct fs_node *node = &walk->body->nodes[id];
-  if (is_choice(node))
+  if (fs_is_choice(node))
     return fs_is_bound(walk, node, 0);
   if (walk->values[id])
     return !node->writes;
@@ -118,7 +114,7 @@ static bool is_steady(const struct estimate *estimate, fs_id id) {
     }
     return false;
   }
-  uint32_t count = is_choice(node) ? 1 : node->operand_count;
+  uint32_t count = fs_is_choice(node) ? 1 : node->operand_count;
   bool varies = false;
   for (uint32_t i = 0; i < count; i++) {
     bool invariant_base =
@@ -127,7 +123,7 @@ static bool is_steady(const struct estimate *estimate, fs_id id) {
       return false;
     varies |= node->operands[i] != FS_NONE && estimate->steady[node->operands[i]];
   }
-  return varies && (node->pure || is_choice(node));
+  return varies && (node->pure || fs_is_choice(node));
 }
 
 /* Returns the size cost of what is left of the block. */

@@ -1,5 +1,6 @@
-/* A clone is made from the code as it came, so it has none of its function's guards. Those lose the
- * entries that the clone takes, or the same gain would be counted twice. */
+/* Which entries a guard will not see: those whose values the branches above it turn away, and
+ * those that a clone of the code around it takes. Counting them would buy clones that never run. */
+#include "lto/core/tuning.h"
 #include "lto/ir/region.h"
 #include "lto/ir/walk.h"
 
@@ -21,7 +22,8 @@ static LLVMValueRef expected_in(const struct fs_walk *walk, fs_binding binding, 
   const struct fs_cell *cell = cell_behind(body, slot);
   fs_each (fact, binding) {
     const struct fs_cell *bound = cell_behind(body, fact->slot);
-    if (cell && bound && bound->base == cell->base && bound->offset == cell->offset)
+    if (fact->slot == slot || (cell && bound && bound->base == cell->base &&
+                               bound->offset == cell->offset && bound->type == cell->type))
       return body->program->constants.at[fact->value];
   }
   return slot < body->node_count ? walk->values[slot] : NULL;
@@ -56,4 +58,41 @@ void fs_displace_guards(const struct fs_walk *walk, fs_binding binding, fs_sites
   fs_each (inner, walk->body->regions)
     if (lies_inside(walk->region, *inner))
       displace(walk, binding, *inner, displaced);
+}
+
+struct assumption {
+  const struct fs_body *body;
+  fs_binding binding;
+};
+
+static LLVMValueRef assumed(const void *context, fs_id node) {
+  const struct assumption *assumption = context;
+  return expected_in(assumption->body->generic, assumption->binding, node);
+}
+
+/* Back edges aside. */
+static bool is_entered_only_from(const struct fs_body *body, fs_id block, fs_id from) {
+  fs_each (edge, body->blocks[block].incoming)
+    if (body->edges.at[*edge].from != from &&
+        !fs_dominates(body, block, body->edges.at[*edge].from))
+      return false;
+  return true;
+}
+
+bool fs_may_arrive(const struct fs_region *region, fs_binding binding) {
+  const struct fs_body *body = region->body;
+  struct assumption assumption = {body, binding};
+  fs_id block = region->blocks.at[0];
+  for (int steps = 0; block && steps < FS_MOST_CONDITIONS; steps++) {
+    fs_id above = body->blocks[block].dominator;
+    const struct fs_node *branch = fs_terminator(body, above);
+    if (fs_is_choice(branch) && is_entered_only_from(body, block, above)) {
+      LLVMValueRef condition = fs_evaluate(body, branch, 0, assumed, &assumption);
+      if (condition && LLVMIsAConstantInt(condition) &&
+          fs_llvm_successor_for(branch->value, condition) != body->blocks[block].block)
+        return false;
+    }
+    block = above;
+  }
+  return true;
 }

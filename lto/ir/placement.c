@@ -18,7 +18,18 @@ static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
     if (hint.values.count)
       fs_push(arena, hints, hint);
   }
-  return hints.count ? fs_combine_hints(arena, hints) : (fs_tuples){0};
+  fs_tuples all = hints.count ? fs_combine_hints(arena, hints) : (fs_tuples){0}, arriving = {0};
+  double likelihood = 0, arriving_likelihood = 0;
+  fs_each (tuple, all) {
+    likelihood += tuple->likelihood;
+    if (fs_may_arrive(region, tuple->binding)) {
+      arriving_likelihood += tuple->likelihood;
+      fs_push(arena, arriving, *tuple);
+    }
+  }
+  fs_each (tuple, arriving)
+    tuple->likelihood *= likelihood / arriving_likelihood;
+  return arriving;
 }
 
 static void request_tuples(struct fs_region *region, fs_tuples tuples) {

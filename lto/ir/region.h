@@ -64,7 +64,9 @@ struct fs_place {
 typedef fs_vec(struct fs_place) fs_places;
 fs_places fs_find_places(const struct fs_body *body, struct fs_arena *arena);
 
-/* overlap.c: adds the guards' requests that a clone of the walked code would pre-empt. */
+/* overlap.c. Whether the branches above the region are likely to let the binding's values by. */
+bool fs_may_arrive(const struct fs_region *region, fs_binding binding);
+/* Adds the guards' requests that a clone of the walked code, which has no guard, would pre-empt. */
 void fs_displace_guards(const struct fs_walk *walk, fs_binding binding, fs_sites *displaced);
 
 /* slots.c */

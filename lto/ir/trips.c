@@ -10,7 +10,6 @@ struct run {
   const struct fs_block *header;
   LLVMValueRef *counters; /* the header's phis, in this iteration */
   uint32_t counter_count;
-  int steps_left;
 };
 
 static LLVMValueRef constant_of(const void *context, LLVMValueRef value) {
@@ -19,27 +18,14 @@ static LLVMValueRef constant_of(const void *context, LLVMValueRef value) {
   return node == FS_NONE ? NULL : walk->values[node];
 }
 
-static LLVMValueRef evaluate(struct run *run, const struct fs_node *user, uint32_t index) {
-  LLVMValueRef known = fs_operand(run->walk, user, index);
-  fs_id id = user->operands[index];
-  if (known || id == FS_NONE)
-    return known;
-  if (id - run->header->first < run->counter_count)
-    return run->counters[id - run->header->first];
-  const struct fs_node *node = &run->walk->body->nodes[id];
-  if (!node->pure || id < run->header->first || run->steps_left-- <= 0)
-    return NULL;
-  LLVMValueRef operands[node->operand_count + 1];
-  for (uint32_t i = 0; i < node->operand_count; i++)
-    if (!(operands[i] = evaluate(run, node, i)))
-      return NULL;
-  LLVMValueRef folded = fs_llvm_fold(run->walk->body->program->llvm, node->value, operands);
-  return folded ? LLVMIsAConstant(folded) : NULL;
+static LLVMValueRef in_this_iteration(const void *context, fs_id node) {
+  const struct run *run = context;
+  fs_id counter = node - run->header->first;
+  return counter < run->counter_count ? run->counters[counter] : run->walk->values[node];
 }
 
-static LLVMValueRef evaluate_afresh(struct run *run, const struct fs_node *user, uint32_t index) {
-  run->steps_left = FS_MOST_EXPRESSION_DEPTH;
-  return evaluate(run, user, index);
+static LLVMValueRef evaluate(const struct run *run, const struct fs_node *user, uint32_t operand) {
+  return fs_evaluate(run->walk->body, user, operand, in_this_iteration, run);
 }
 
 /* Gives the counters what flows in from outside the loop, or from its last iteration. */
@@ -53,7 +39,7 @@ static void advance(struct run *run, bool entering) {
       fs_id edge = fs_phi_edge(phi, j);
       if (edge != FS_NONE && run->walk->live_edges[edge] &&
           fs_in_loop(body, body->edges.at[edge].from, phi->block) != entering)
-        next[i] = evaluate_afresh(run, phi, j);
+        next[i] = evaluate(run, phi, j);
     }
   }
   for (uint32_t i = 0; i < run->counter_count; i++)
@@ -66,7 +52,7 @@ static uint64_t run_to_exit(struct run *run, fs_id header, const struct fs_node 
     return 0;
   advance(run, true);
   for (uint64_t trips = 1; trips <= FS_MOST_SIMULATED_TRIPS; trips++) {
-    LLVMValueRef condition = evaluate_afresh(run, branch, 0);
+    LLVMValueRef condition = evaluate(run, branch, 0);
     if (!condition || !LLVMIsAConstantInt(condition))
       return 0;
     if (!fs_in_loop(body, fs_block_of(body, fs_llvm_successor_for(branch->value, condition)),

@@ -281,9 +281,7 @@ struct fs_memory fs_memory_before(struct fs_walk *walk, fs_id node) {
 
 /* The only block that a terminator can go to, or null. */
 static LLVMBasicBlockRef decide(const struct fs_walk *walk, const struct fs_node *node) {
-  bool conditional =
-      node->opcode == LLVMSwitch || (node->opcode == LLVMBr && node->operand_count > 1);
-  LLVMValueRef condition = conditional ? fs_operand(walk, node, 0) : NULL;
+  LLVMValueRef condition = fs_is_choice(node) ? fs_operand(walk, node, 0) : NULL;
   return condition && LLVMIsAConstantInt(condition) ? fs_llvm_successor_for(node->value, condition)
                                                     : NULL;
 }
