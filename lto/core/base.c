@@ -10,21 +10,30 @@ struct fs_chunk {
   _Alignas(8) char data[];
 };
 
-enum { SMALLEST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 20 };
+/* Small enough for malloc to serve them from the holes that LLVM's passes have left. */
+enum { SMALLEST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 16 };
+
+static struct fs_chunk *link_chunk(struct fs_chunk **place, struct fs_chunk *chunk) {
+  if (!chunk) { /* LLVM, in the same process, has no better answer */
+    perror("funcspec-lto");
+    abort();
+  }
+  chunk->next = *place;
+  return *place = chunk;
+}
 
 void *fs_alloc(struct fs_arena *arena, size_t bytes) {
   bytes = (bytes + 7) & ~(size_t)7;
+  /* A large array gets a chunk of its own, where pages that it never uses cost nothing. */
+  if (bytes > LARGEST_CHUNK_BYTES / 4)
+    return link_chunk(arena->chunks ? &arena->chunks->next : &arena->chunks,
+                      calloc(1, sizeof(struct fs_chunk) + bytes))
+        ->data;
   if (!arena->chunks || bytes > arena->chunk_bytes - arena->used_bytes) {
     size_t doubled = fs_min(2 * arena->chunk_bytes + SMALLEST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
     arena->chunk_bytes = fs_max(doubled, bytes);
     arena->used_bytes = 0;
-    struct fs_chunk *chunk = malloc(sizeof *chunk + arena->chunk_bytes);
-    if (!chunk) { /* LLVM, in the same process, has no better answer */
-      perror("funcspec-lto");
-      abort();
-    }
-    chunk->next = arena->chunks;
-    arena->chunks = chunk;
+    link_chunk(&arena->chunks, malloc(sizeof(struct fs_chunk) + arena->chunk_bytes));
   }
   char *memory = arena->chunks->data + arena->used_bytes;
   arena->used_bytes += bytes;
@@ -96,13 +105,12 @@ uint64_t fs_hash(uint64_t seed, const void *data, size_t bytes) {
 
 struct fs_map_entry {
   uint64_t key;
-  fs_id value;
-  bool used;
-};
+  uint32_t successor; /* the value plus 1, so that a free entry reads as FS_NONE */
+} __attribute__((packed, aligned(4)));
 
 static struct fs_map_entry *probe(const struct fs_map *map, uint64_t key) {
   uint32_t mask = map->capacity - 1, at = (uint32_t)fs_mix(key) & mask;
-  while (map->entries[at].used && map->entries[at].key != key)
+  while (map->entries[at].successor && map->entries[at].key != key)
     at = (at + 1) & mask;
   return &map->entries[at];
 }
@@ -115,25 +123,34 @@ void fs_map_reserve(struct fs_arena *arena, struct fs_map *map, uint32_t count) 
     return;
   map->entries = fs_new(arena, struct fs_map_entry, map->capacity);
   for (uint32_t i = 0; i < old.capacity; i++)
-    if (old.entries[i].used)
+    if (old.entries[i].successor)
       *probe(map, old.entries[i].key) = old.entries[i];
 }
 
 fs_id fs_map_get(const struct fs_map *map, uint64_t key) {
-  const struct fs_map_entry *entry = map->count ? probe(map, key) : NULL;
-  return entry && entry->used ? entry->value : FS_NONE;
+  return map->count ? probe(map, key)->successor - 1 : FS_NONE;
 }
 
 void fs_map_put(struct fs_arena *arena, struct fs_map *map, uint64_t key, fs_id value) {
   fs_map_reserve(arena, map, map->count + 1);
   struct fs_map_entry *entry = probe(map, key);
-  map->count += !entry->used;
-  *entry = (struct fs_map_entry){key, value, true};
+  map->count += !entry->successor;
+  *entry = (struct fs_map_entry){key, value + 1};
+}
+
+/* Several times as fast as fs_hash, but it depends on the byte order. */
+static uint64_t hash_words(const char *key, size_t bytes) {
+  uint64_t hash = 0, word;
+  for (; bytes >= sizeof word; key += sizeof word, bytes -= sizeof word) {
+    memcpy(&word, key, sizeof word);
+    hash = fs_mix(hash + word) + 1;
+  }
+  return fs_hash(hash, key, bytes);
 }
 
 /* Leaves `hash` at the key's place, taken or free. */
 static fs_id look_up(const struct fs_table *table, const void *key, size_t bytes, uint64_t *hash) {
-  for (*hash = fs_hash(0, key, bytes);; ++*hash) {
+  for (*hash = hash_words(key, bytes);; ++*hash) {
     fs_id id = fs_map_get(&table->by_hash, *hash);
     if (id == FS_NONE ||
         (table->keys.at[id].bytes == bytes && !memcmp(table->keys.at[id].data, key, bytes)))

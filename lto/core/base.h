@@ -42,6 +42,9 @@ void *fs_grow(struct fs_arena *arena, void *items, uint32_t *capacity, size_t it
                                                sizeof(__typeof__(pushed_)));                       \
     (vec).at[(vec).count++] = pushed_;                                                             \
   } while (0)
+/* Gives an empty vector room, to save the copies that growing leaves in the arena. */
+#define fs_reserve(arena, vec, room)                                                               \
+  ((vec).capacity = (room), (vec).at = fs_new(arena, __typeof__(*(vec).at), (vec).capacity))
 #define fs_pop(vec) ((vec).at[--(vec).count])
 /* The vector must not grow meanwhile. */
 #define fs_each(item, vec)                                                                         \
@@ -68,6 +71,7 @@ struct fs_map {
 
 void fs_map_reserve(struct fs_arena *arena, struct fs_map *map, uint32_t count);
 fs_id fs_map_get(const struct fs_map *map, uint64_t key); /* or FS_NONE */
+/* The value must not be FS_NONE. */
 void fs_map_put(struct fs_arena *arena, struct fs_map *map, uint64_t key, fs_id value);
 #define fs_pair(a, b) ((uint64_t)(a) << 32 | (uint32_t)(b))
 

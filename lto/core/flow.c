@@ -3,7 +3,7 @@
 #include "lto/core/tuning.h"
 
 fs_id fs_flow_node(struct fs_flow *flow) {
-  fs_push(&flow->arena, flow->nodes, {.doubt = 0});
+  fs_push(&flow->arena, flow->nodes, {.last_reader = FS_NONE});
   return flow->nodes.count - 1;
 }
 
@@ -13,13 +13,13 @@ fs_id fs_flow_field(struct fs_flow *flow) {
 }
 
 fs_id fs_flow_object(struct fs_flow *flow, struct fs_object object) {
-  fs_push(&flow->arena, flow->objects, fs_copy(&flow->arena, &object, sizeof object));
+  fs_push(&flow->scratch, flow->objects, fs_copy(&flow->scratch, &object, sizeof object));
   return flow->objects.count - 1;
 }
 
 static void wake(struct fs_flow *flow, fs_id node) {
   if (!flow->nodes.at[node].queued)
-    fs_push(&flow->arena, flow->queue, node);
+    fs_push(&flow->scratch, flow->queue, node);
   flow->nodes.at[node].queued = true;
 }
 
@@ -30,10 +30,16 @@ void fs_flow_doubt(struct fs_flow *flow, fs_id node, unsigned doubt) {
   }
 }
 
+/* Whether nothing more can be learnt of it. */
+static bool is_saturated(const struct fs_flow *flow, fs_id id) {
+  return flow->nodes.at[id].items.count == FS_MOST_FLOW_ITEMS &&
+         (flow->nodes.at[id].doubt & FS_VARIES);
+}
+
 static void add_known(struct fs_flow *flow, fs_id id, fs_id item_id) {
   struct fs_flow_node *node = &flow->nodes.at[id];
   struct fs_item item = fs_flow_item(flow, item_id);
-  if (fs_contains(node->items, item_id) || (item.object == FS_NONE && (node->doubt & FS_VARIES)))
+  if ((item.object == FS_NONE && (node->doubt & FS_VARIES)) || fs_contains(node->items, item_id))
     return;
   if (node->items.count == FS_MOST_FLOW_ITEMS) {
     fs_flow_doubt(flow, id, FS_VARIES);
@@ -48,15 +54,16 @@ static void add_known(struct fs_flow *flow, fs_id id, fs_id item_id) {
     if (offsets >= FS_MOST_FLOW_OFFSETS)
       return;
   }
-  fs_push(&flow->arena, node->items, item_id);
+  fs_push(&flow->scratch, node->items, item_id);
   wake(flow, id);
 }
 
 void fs_flow_add(struct fs_flow *flow, fs_id node, struct fs_item item) {
   if (item.steps > FS_MOST_FLOW_STEPS)
     fs_flow_doubt(flow, node, FS_VARIES);
-  else if (node != FS_NONE)
-    add_known(flow, node, fs_intern(&flow->arena, &flow->items, &item, sizeof item));
+  else if (node != FS_NONE && !is_saturated(flow, node) &&
+           (item.object != FS_NONE || !(flow->nodes.at[node].doubt & FS_VARIES)))
+    add_known(flow, node, fs_intern(&flow->scratch, &flow->items, &item, sizeof item));
 }
 
 static bool reads_other(const struct fs_rule *rule) {
@@ -65,17 +72,14 @@ static bool reads_other(const struct fs_rule *rule) {
 
 void fs_flow_rule(struct fs_flow *flow, struct fs_rule rule) {
   fs_id id = flow->rules.count;
-  fs_push(&flow->arena, flow->rules, fs_copy(&flow->arena, &rule, sizeof rule));
-  fs_push(&flow->arena, flow->new_rules, id);
+  fs_push(&flow->scratch, flow->rules, fs_copy(&flow->scratch, &rule, sizeof rule));
+  fs_push(&flow->scratch, flow->new_readers, {id, .is_rule = true});
 }
 
 /* A copy of the items that are `bytes` wide, or of all for 0. */
 static void connect(struct fs_flow *flow, fs_id to, fs_id from, int64_t bytes) {
-  if (to == FS_NONE || from == FS_NONE || to == from ||
-      fs_map_get(&flow->edges, fs_pair(to, from)) != FS_NONE)
-    return;
-  fs_map_put(&flow->arena, &flow->edges, fs_pair(to, from), 0);
-  fs_flow_rule(flow, (struct fs_rule){FS_COPY, to, from, FS_NONE, .bytes = bytes});
+  if (to != FS_NONE && from != FS_NONE && to != from && !is_saturated(flow, to))
+    fs_push(&flow->scratch, flow->new_readers, {to, .bytes = (unsigned)bytes, .link = from});
 }
 
 void fs_flow_copy(struct fs_flow *flow, fs_id to, fs_id from) {
@@ -88,8 +92,8 @@ fs_id fs_flow_cell(struct fs_flow *flow, fs_id id, int64_t offset) {
   if (node != FS_NONE || object->cells.count == FS_MOST_FLOW_CELLS)
     return node;
   node = fs_flow_node(flow);
-  fs_map_put(&flow->arena, &flow->cells, fs_pair(id, offset), node);
-  fs_push(&flow->arena, object->cells, {offset, node});
+  fs_map_put(&flow->scratch, &flow->cells, fs_pair(id, offset), node);
+  fs_push(&flow->scratch, object->cells, {offset, node});
   if (object->opaque)
     fs_flow_doubt(flow, node, FS_VARIES);
   /* Copies of the cell are made when the queue reaches this rule, so that no chain recurses. */
@@ -111,7 +115,7 @@ static void copy_memory(struct fs_flow *flow, struct fs_item to, struct fs_item 
   struct fs_flow_copy copy = {from.number, bytes, to.number - from.number, to.object};
   if (source->copies.count == FS_MOST_FLOW_ITEMS || to.object == from.object)
     return;
-  fs_push(&flow->arena, source->copies, copy);
+  fs_push(&flow->scratch, source->copies, copy);
   for (uint32_t i = 0; i < source->cells.count; i++)
     copy_cell(flow, copy, source->cells.at[i]);
 }
@@ -230,9 +234,6 @@ static void pass_item(struct fs_flow *flow, const struct fs_rule *rule, fs_id no
     fs_each (partner, partners)
       combine(flow, rule, first ? item : fs_flow_item(flow, *partner),
               first ? fs_flow_item(flow, *partner) : item);
-  } else if (rule->operation == FS_COPY) {
-    if (!rule->bytes || rule->bytes == item.bytes)
-      add_known(flow, rule->result, id);
   } else if (rule->operation == FS_RESIZE || rule->operation == FS_ZERO_EXTEND) {
     uint64_t number =
         (uint64_t)resize((uint64_t)item.number, item.bytes, rule->operation == FS_RESIZE);
@@ -255,9 +256,46 @@ static void pass_doubt(struct fs_flow *flow, const struct fs_rule *rule, unsigne
     fs_flow_doubt(flow, rule->result, doubt);
 }
 
+/* Tells a reader of a node's doubt, and of its items from the `first` to the last one passed. */
+static void tell(struct fs_flow *flow, struct fs_flow_reader reader, fs_id node, unsigned doubt,
+                 uint32_t first) {
+  if (reader.is_rule)
+    pass_doubt(flow, flow->rules.at[reader.target], doubt);
+  else
+    fs_flow_doubt(flow, reader.target, doubt);
+  for (uint32_t i = first; i < flow->nodes.at[node].items_passed; i++) {
+    fs_id item = flow->nodes.at[node].items.at[i];
+    if (reader.is_rule)
+      pass_item(flow, flow->rules.at[reader.target], node, item);
+    else if (is_saturated(flow, reader.target))
+      return;
+    else if (!reader.bytes || reader.bytes == fs_flow_item(flow, item).bytes)
+      add_known(flow, reader.target, item);
+  }
+}
+
+static void subscribe(struct fs_flow *flow, struct fs_flow_reader reader, fs_id id) {
+  struct fs_flow_node *node = &flow->nodes.at[id];
+  if (is_saturated(flow, id) && !node->queued)
+    return;
+  reader.link = flow->readers.count;
+  if (node->last_reader != FS_NONE) {
+    reader.link = flow->readers.at[node->last_reader].link;
+    flow->readers.at[node->last_reader].link = flow->readers.count;
+  }
+  node->last_reader = flow->readers.count;
+  fs_push(&flow->scratch, flow->readers, reader);
+}
+
+static void start_reading(struct fs_flow *flow, struct fs_flow_reader reader, fs_id node) {
+  tell(flow, reader, node, flow->nodes.at[node].doubt, 0);
+  if (reader.is_rule || !is_saturated(flow, reader.target))
+    subscribe(flow, reader, node);
+}
+
 /* Catches a new rule up with what its inputs have passed on, and subscribes it to the rest. */
-static void start_rule(struct fs_flow *flow, fs_id id) {
-  const struct fs_rule *rule = flow->rules.at[id];
+static void start_rule(struct fs_flow *flow, struct fs_flow_reader reader) {
+  const struct fs_rule *rule = flow->rules.at[reader.target];
   if (rule->operation == FS_COPY_MEMORY && rule->other == FS_NONE) { /* a new cell */
     const struct fs_object *object = flow->objects.at[rule->result];
     fs_each (copy, object->copies)
@@ -269,13 +307,10 @@ static void start_rule(struct fs_flow *flow, fs_id id) {
   if (rule->operation == FS_LOAD && rule->other != FS_NONE)
     connect(flow, rule->result, rule->other + 1, rule->bytes);
   if (reads_other(rule)) {
-    fs_push(&flow->arena, flow->nodes.at[rule->other].rules, id);
+    subscribe(flow, reader, rule->other);
     pass_doubt(flow, rule, flow->nodes.at[rule->other].doubt);
   }
-  fs_push(&flow->arena, flow->nodes.at[rule->input].rules, id);
-  pass_doubt(flow, rule, flow->nodes.at[rule->input].doubt);
-  for (uint32_t i = 0; i < flow->nodes.at[rule->input].items_passed; i++)
-    pass_item(flow, rule, rule->input, flow->nodes.at[rule->input].items.at[i]);
+  start_reading(flow, reader, rule->input);
 }
 
 static void pass_news(struct fs_flow *flow, fs_id id) {
@@ -283,22 +318,49 @@ static void pass_news(struct fs_flow *flow, fs_id id) {
   flow->nodes.at[id].queued = false;
   flow->nodes.at[id].doubt_passed = node.doubt;
   flow->nodes.at[id].items_passed = (uint8_t)node.items.count;
-  fs_each (rule, node.rules) {
-    pass_doubt(flow, flow->rules.at[*rule], node.doubt & ~node.doubt_passed);
-    for (uint32_t i = node.items_passed; i < node.items.count; i++)
-      pass_item(flow, flow->rules.at[*rule], id, node.items.at[i]);
+  for (fs_id reader = node.last_reader; reader != FS_NONE;) {
+    reader = flow->readers.at[reader].link;
+    tell(flow, flow->readers.at[reader], id, node.doubt & ~node.doubt_passed, node.items_passed);
+    if (reader == node.last_reader)
+      break;
   }
+}
+
+/* The sets outlive the rules by far, and most of them equal some other. */
+static void keep_only_answers(struct fs_flow *flow) {
+  struct fs_flow answers = {.arena = flow->arena,
+                            .nodes = {flow->nodes.at, flow->nodes.count, flow->nodes.capacity}};
+  struct fs_table sets = {0};
+  fs_each (node, answers.nodes) {
+    if (!node->items.count)
+      continue;
+    fs_id set = fs_intern(&answers.arena, &sets, node->items.at, node->items.count * sizeof(fs_id));
+    node->items.at = (fs_id *)sets.keys.at[set].data;
+    node->items.capacity = node->items.count;
+  }
+  fs_reserve(&answers.arena, answers.items.keys, flow->items.keys.count);
+  fs_each (item, flow->items.keys)
+    fs_push(&answers.arena, answers.items.keys,
+            {fs_copy(&answers.arena, item->data, item->bytes), item->bytes});
+  fs_arena_free(&flow->scratch);
+  *flow = answers;
 }
 
 void fs_flow_solve(struct fs_flow *flow) {
   fs_ids wave = {0};
-  while (flow->new_rules.count || flow->queue.count) {
-    while (flow->new_rules.count)
-      start_rule(flow, fs_pop(flow->new_rules));
+  while (flow->new_readers.count || flow->queue.count) {
+    while (flow->new_readers.count) {
+      struct fs_flow_reader reader = fs_pop(flow->new_readers);
+      if (reader.is_rule)
+        start_rule(flow, reader);
+      else
+        start_reading(flow, reader, reader.link);
+    }
     fs_ids spare = wave;
     wave = flow->queue;
     flow->queue = (fs_ids){spare.at, 0, spare.capacity};
     fs_each (node, wave)
       pass_news(flow, *node);
   }
+  keep_only_answers(flow);
 }

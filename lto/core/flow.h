@@ -74,19 +74,28 @@ struct fs_object {
 
 struct fs_flow_node {
   fs_ids items;
-  fs_ids rules; /* that read it */
+  fs_id last_reader; /* of a ring, in the order of subscription; or FS_NONE */
   uint8_t doubt, doubt_passed, items_passed;
   bool queued;
 };
 
+/* What hears of a node's items. Most rules are copies, which need no more than this. */
+struct fs_flow_reader {
+  unsigned target : 27; /* a rule, or the node to copy to */
+  unsigned is_rule : 1;
+  unsigned bytes : 4; /* the width of the items to copy, or 0 for all */
+  fs_id link;         /* the next in its ring; until it starts, the node to copy from */
+};
+
 struct fs_flow {
-  struct fs_arena arena;
+  struct fs_arena arena, scratch; /* solving frees the scratch, and keeps only nodes and items */
   fs_vec(struct fs_flow_node) nodes;
   fs_vec(struct fs_object *) objects;
   fs_vec(struct fs_rule *) rules;
   struct fs_table items;
-  struct fs_map cells, edges;
-  fs_ids queue, new_rules;
+  struct fs_map cells;
+  fs_vec(struct fs_flow_reader) readers, new_readers;
+  fs_ids queue;
 };
 
 fs_id fs_flow_node(struct fs_flow *flow);

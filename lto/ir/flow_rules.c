@@ -18,7 +18,7 @@ struct tracer {
 /* Constants with the same key count as set together. */
 static fs_id origin(struct tracer *tracer, LLVMValueRef place, const void *key, int64_t detail) {
   int64_t words[] = {(int64_t)(uintptr_t)key, detail};
-  fs_id id = fs_intern(&tracer->flow->arena, &tracer->origins, words, sizeof words);
+  fs_id id = fs_intern(&tracer->flow->scratch, &tracer->origins, words, sizeof words);
   if (id == tracer->program->origins.count)
     fs_push(&tracer->program->arena, tracer->program->origins, {place});
   return id;
@@ -44,9 +44,9 @@ static fs_id object_of(struct tracer *tracer, LLVMValueRef global) {
                     (LLVMIsGlobalConstant(global) && object.bytes > FS_MOST_TABLE_BYTES);
   }
   id = add_object(tracer, global, object);
-  fs_map_put(&tracer->flow->arena, &tracer->objects, (uintptr_t)global, id);
+  fs_map_put(&tracer->flow->scratch, &tracer->objects, (uintptr_t)global, id);
   if (!object.function && !object.opaque && object.bytes <= FS_MOST_TABLE_BYTES)
-    fs_push(&tracer->flow->arena, tracer->unread, id);
+    fs_push(&tracer->flow->scratch, tracer->unread, id);
   return id;
 }
 
@@ -120,7 +120,7 @@ static fs_id field_of(struct tracer *tracer, const struct fs_node *access) {
   fs_id field = fs_map_get(&tracer->fields, (uintptr_t)tag);
   if (field == FS_NONE) {
     field = fs_flow_field(tracer->flow);
-    fs_map_put(&tracer->flow->arena, &tracer->fields, (uintptr_t)tag, field);
+    fs_map_put(&tracer->flow->scratch, &tracer->fields, (uintptr_t)tag, field);
   }
   return field;
 }
@@ -239,7 +239,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
     if (!native) {
-      fs_push(&tracer->flow->arena, rule.arguments,
+      fs_push(&tracer->flow->scratch, rule.arguments,
               set_for(tracer, argument,
                       LLVMIsAConstant(argument) ? origin(tracer, call, call, 0) : FS_NONE));
     } else if (fs_is_pointer(argument) && !fresh && fs_llvm_writes_argument(call, i) &&
@@ -373,7 +373,9 @@ static fs_id add_sets(struct fs_flow *flow, uint32_t count) {
 void fs_trace_values(struct fs_program *program) {
   struct fs_flow *flow = &program->flow;
   struct tracer tracer = {program, flow,
-                          .headings = fs_new(&flow->arena, fs_id, program->bodies.count)};
+                          .headings = fs_new(&flow->scratch, fs_id, program->bodies.count)};
+  /* Parameters, literals and cells seldom need as many sets again as the instructions. */
+  fs_reserve(&flow->arena, flow->nodes, 2 * program->instructions);
   fs_each (body, program->bodies) {
     tracer.headings[(*body)->unit] = add_sets(flow, (*body)->parameter_count + 1);
     (*body)->first_flow = add_sets(flow, (*body)->node_count);
