@@ -1,5 +1,6 @@
 #include "lto/core/base.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,6 +48,12 @@ void fs_arena_free(struct fs_arena *arena) {
     arena->chunks = next;
   }
   *arena = (struct fs_arena){0};
+}
+
+void fs_return_memory(void) {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 void *fs_copy(struct fs_arena *arena, const void *data, size_t bytes) {

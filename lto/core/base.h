@@ -21,6 +21,8 @@ struct fs_arena {
 
 void *fs_alloc(struct fs_arena *arena, size_t bytes) __attribute__((returns_nonnull)); /* zeroed */
 void fs_arena_free(struct fs_arena *arena);
+/* After a large arena has been freed: keeps its pages from adding to the link's later peak. */
+void fs_return_memory(void);
 void *fs_copy(struct fs_arena *arena, const void *data, size_t bytes);
 char *fs_format(struct fs_arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -343,6 +343,7 @@ static void keep_only_answers(struct fs_flow *flow) {
     fs_push(&answers.arena, answers.items.keys,
             {fs_copy(&answers.arena, item->data, item->bytes), item->bytes});
   fs_arena_free(&flow->scratch);
+  fs_return_memory();
   *flow = answers;
 }
 

@@ -143,6 +143,8 @@
 #define FS_MOST_CALL_TARGETS 8   /* of an indirect call, for following demand */
 #define FS_MOST_TRIAL_ROUNDS 12
 #define FS_CURVE_POINTS 8
+/* Functions whose LLVM analyses stay cached. Those of even a tiny one take 80 KB. */
+#define FS_MOST_ANALYSED 8
 
 /* Fuel is a floor plus so much per instruction of the module, and never a clock. */
 #define FS_WALK_FUEL 4000000 /* instructions visited by estimates */

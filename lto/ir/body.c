@@ -2,6 +2,26 @@
 
 #include <string.h>
 
+/* The table holds no keys, which makes it a third the size of a map. */
+static uint32_t *place_of(const struct fs_body *body, const void *key) {
+  for (uint32_t at = (uint32_t)fs_mix((uintptr_t)key);; at++) {
+    uint32_t *place = &body->places[at & body->place_mask], id = *place - 1;
+    if (!*place || (id < body->node_count ? body->nodes[id].value == key
+                                          : body->blocks[id - body->node_count].block == key))
+      return place;
+  }
+}
+
+fs_id fs_node_of(const struct fs_body *body, LLVMValueRef value) {
+  fs_id id = *place_of(body, value) - 1;
+  return id < body->node_count ? id : FS_NONE;
+}
+
+fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block) {
+  uint32_t place = *place_of(body, block);
+  return place > body->node_count ? place - body->node_count - 1 : FS_NONE;
+}
+
 static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
   switch (opcode) {
   case LLVMFNeg:
@@ -24,10 +44,10 @@ static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
   }
 }
 
-static void add_node(struct fs_body *body, LLVMValueRef value, fs_id block) {
-  struct fs_node *node = &body->nodes[body->node_count];
+static void add_node(struct fs_body *body, fs_id id, LLVMValueRef value, fs_id block) {
+  struct fs_node *node = &body->nodes[id];
   *node = (struct fs_node){.value = value, .block = block};
-  fs_map_put(body->arena, &body->ids, (uintptr_t)value, body->node_count++);
+  *place_of(body, value) = id + 1;
   if (LLVMIsAArgument(value))
     return;
   LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
@@ -91,6 +111,23 @@ static void rank_dominators(struct fs_body *body, struct fs_arena *scratch) {
   }
 }
 
+static void make_room(struct fs_body *body, const struct fs_llvm_block *shape) {
+  uint32_t successors = 0, places = 4;
+  body->node_count = body->parameter_count;
+  for (fs_id id = 0; id < body->block_count; id++) {
+    fs_each_instruction (instruction, shape[id].block)
+      body->node_count++;
+    successors += LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(shape[id].block));
+  }
+  while (places < (body->node_count + body->block_count) / 2 * 3 + 2)
+    places *= 2;
+  body->nodes = fs_new(body->arena, struct fs_node, body->node_count);
+  body->blocks = fs_new(body->arena, struct fs_block, body->block_count);
+  body->places = fs_new(body->arena, uint32_t, places);
+  body->place_mask = places - 1;
+  fs_reserve(body->arena, body->edges, successors);
+}
+
 struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
                          LLVMValueRef function) {
   struct fs_arena scratch = {0};
@@ -105,29 +142,25 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
   struct fs_llvm_block *shape =
       fs_new(&scratch, struct fs_llvm_block, LLVMCountBasicBlocks(function));
   body->block_count = fs_llvm_blocks(function, shape);
-  uint32_t node_count = body->parameter_count;
-  for (fs_id id = 0; id < body->block_count; id++)
-    fs_each_instruction (instruction, shape[id].block)
-      node_count++;
-  body->nodes = fs_new(arena, struct fs_node, node_count);
-  body->blocks = fs_new(arena, struct fs_block, body->block_count);
-  fs_map_reserve(arena, &body->ids, node_count + body->block_count);
+  make_room(body, shape);
 
-  for (uint32_t i = 0; i < body->parameter_count; i++)
-    add_node(body, LLVMGetParam(function, i), 0);
+  fs_id next = 0;
+  for (; next < body->parameter_count; next++)
+    add_node(body, next, LLVMGetParam(function, next), 0);
   for (fs_id id = 0; id < body->block_count; id++) {
     struct fs_block *block = &body->blocks[id];
-    fs_map_put(arena, &body->ids, (uintptr_t)shape[id].block, id);
+    block->block = shape[id].block;
+    *place_of(body, block->block) = body->node_count + id + 1;
     *block = (struct fs_block){.block = shape[id].block,
-                               .first = body->node_count,
+                               .first = next,
                                .dominator = fs_block_of(body, shape[id].dominator),
                                .loop = fs_block_of(body, shape[id].loop),
                                .outer_loop = fs_block_of(body, shape[id].outer_loop)};
     if (block->loop != FS_NONE)
       block->depth = 1 + (block->outer_loop == FS_NONE ? 0 : body->blocks[block->outer_loop].depth);
     fs_each_instruction (instruction, block->block)
-      add_node(body, instruction, id);
-    block->end = body->node_count;
+      add_node(body, next++, instruction, id);
+    block->end = next;
   }
   struct fs_map edge_ids = {0};
   for (fs_id id = 0; id < body->block_count; id++)

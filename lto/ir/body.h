@@ -61,7 +61,7 @@ struct fs_body {
   struct fs_block *blocks;
   uint32_t node_count, parameter_count, block_count;
   fs_vec(struct fs_edge) edges;
-  struct fs_map ids; /* value -> node, and basic block -> block */
+  uint32_t *places, place_mask; /* a hash table of nodes and then blocks, numbered from 1 */
   int64_t size_cost;
   bool exact; /* this body is the one that runs */
 
@@ -79,12 +79,10 @@ struct fs_body {
 
 struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena, LLVMValueRef function);
 
-static inline fs_id fs_node_of(const struct fs_body *body, LLVMValueRef value) {
-  return fs_map_get(&body->ids, (uintptr_t)value);
-}
-static inline fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block) {
-  return fs_map_get(&body->ids, (uintptr_t)block);
-}
+/* Both give FS_NONE for anything that is not in the body. */
+fs_id fs_node_of(const struct fs_body *body, LLVMValueRef value);
+fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block);
+
 static inline bool fs_is_call(const struct fs_node *node) {
   return node->opcode == LLVMCall || node->opcode == LLVMInvoke;
 }

@@ -189,6 +189,7 @@ struct fs_weights fs_weigh(const struct fs_walk *walk) {
       walk,
       {fs_new(walk->arena, double, count), fs_new(walk->arena, double, count)},
       fs_new(walk->arena, struct level, count + 1)};
+  fs_attend(walk->body);
   prepare(walk->body);
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);

@@ -31,6 +31,7 @@ void fs_program_open(struct fs_program *program, LLVMModuleRef module, const str
       continue;
     struct fs_body *body = fs_index(program, &program->arena, function);
     body->unit = program->bodies.count;
+    fs_attend(body);
     program->instructions += body->node_count - body->parameter_count;
     program->size_cost += body->size_cost;
     fs_push(&program->arena, program->bodies, body);
@@ -61,6 +62,19 @@ struct fs_region *fs_region_of(const struct fs_program *program, fs_id unit) {
 struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit) {
   return unit < program->bodies.count ? program->bodies.at[unit]
                                       : fs_region_of(program, unit)->body;
+}
+
+void fs_attend(const struct fs_body *body) {
+  LLVMValueRef *analysed = body->program->analysed, pushed = body->function;
+  if (body->unit == FS_NONE) /* a trial tidies up after itself */
+    return;
+  for (int i = 0; i < FS_MOST_ANALYSED && pushed; i++) {
+    LLVMValueRef next = analysed[i];
+    analysed[i] = pushed;
+    pushed = next == body->function ? NULL : next;
+  }
+  if (pushed)
+    fs_llvm_forget(body->program->llvm, pushed);
 }
 
 fs_id fs_constant_id(struct fs_program *program, LLVMValueRef constant) {

@@ -6,6 +6,7 @@
 #include "lto/bridge/bridge.h"
 #include "lto/core/flow.h"
 #include "lto/core/graph.h"
+#include "lto/core/tuning.h"
 #include "lto/funcspec.h"
 
 #include <llvm-c/Core.h>
@@ -40,7 +41,8 @@ struct fs_program {
   struct fs_map units;                /* function -> unit */
   fs_ids order;                       /* of the bodies, callers first */
   int64_t instructions, size_cost;
-  unsigned tag_kind; /* of !tbaa */
+  LLVMValueRef analysed[FS_MOST_ANALYSED]; /* the functions whose analyses are kept, latest first */
+  unsigned tag_kind;                       /* of !tbaa */
 
   fs_values constants; /* by the id that a fact holds */
   struct fs_map constant_ids;
@@ -73,6 +75,8 @@ struct fs_body *fs_body_of(const struct fs_program *program, LLVMValueRef functi
 struct fs_region *fs_region_of(const struct fs_program *program, fs_id unit);        /* or null */
 /* The function that a unit is, or is part of. */
 struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit);
+/* To be called before asking LLVM about a function: it lets go of the analyses of others. */
+void fs_attend(const struct fs_body *body);
 fs_id fs_constant_id(struct fs_program *program, LLVMValueRef constant);
 
 const char *fs_name(LLVMValueRef value);

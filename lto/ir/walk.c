@@ -407,6 +407,7 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
     walk->blocks = region->blocks;
   for (fs_id block = 0; !region && block < body->block_count; block++)
     fs_push(arena, walk->blocks, block);
+  fs_attend(body);
   plant(walk, seeds);
   walk->live_blocks[walk->blocks.at[0]] = true;
 
