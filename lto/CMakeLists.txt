@@ -18,3 +18,5 @@ add_library(funcspec_engine STATIC
   ir/trips.c ir/walk.c)
 target_link_libraries(funcspec_engine PUBLIC
   funcspec_options funcspec_core funcspec_bridge PkgConfig::JANSSON)
+
+add_subdirectory(profile)

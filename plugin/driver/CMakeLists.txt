@@ -35,8 +35,8 @@ embed_text(fs_report_css report.css)
 embed_text(fs_report_js report.js)
 target_link_libraries(funcspec_commands PUBLIC funcspec_driver funcspec_llvm m)
 
-add_executable(funcspec doctor.c inspect.c main.c report.c run.c tune.c)
-target_link_libraries(funcspec PRIVATE funcspec_commands ${FUNCSPEC_LIBLTO})
+add_executable(funcspec doctor.c inspect.c main.c profile.c report.c run.c tune.c)
+target_link_libraries(funcspec PRIVATE funcspec_commands funcspec_profile_format ${FUNCSPEC_LIBLTO})
 set_target_properties(funcspec PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 
 install(TARGETS funcspec ld.funcspec funcspec-cc funcspec-c++ funcspec-fc RUNTIME DESTINATION bin)

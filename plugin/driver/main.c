@@ -11,7 +11,8 @@
 enum { STATUS_USAGE = 2 };
 
 static const struct fs_command *const commands[] = {
-    &fs_run_command, &fs_report_command, &fs_tune_command, &fs_inspect_command, &fs_doctor_command,
+    &fs_run_command,     &fs_report_command,  &fs_tune_command,
+    &fs_profile_command, &fs_inspect_command, &fs_doctor_command,
 };
 
 static const struct fs_command *current;

@@ -1,0 +1,29 @@
+/* The edits that instrumenting needs and llvm-c lacks. */
+#ifndef FUNCSPEC_PROFILE_EDIT_H
+#define FUNCSPEC_PROFILE_EDIT_H
+
+#include <llvm-c/Types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The first instruction that is no phi and no landing pad. */
+LLVMValueRef fs_edit_block_start(LLVMBasicBlockRef block);
+
+/* Moves the fixed stack slots to the top of the function, and returns what follows them. */
+LLVMValueRef fs_edit_gather_allocas(LLVMValueRef function);
+
+/* Puts one new block on all the edges from `terminator` to that successor, and returns it. */
+LLVMBasicBlockRef fs_edit_split_edge(LLVMValueRef terminator, unsigned successor);
+
+/* Makes `if (condition) {}`, marked unlikely, and returns the instruction that ends its body. */
+LLVMValueRef fs_edit_add_detour(LLVMValueRef condition, LLVMValueRef before);
+
+/* Erases the module's flags and other named metadata. */
+void fs_edit_drop_named_metadata(LLVMModuleRef module);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,231 @@
+/* The run-time's bitcode was compiled for the machine that built the plugin. Here it takes on the
+ * module's target, is given the plan of runtime.h, and is linked in with every name private. */
+#include "lto/profile/embed.h"
+
+#include "lto/profile/edit.h"
+#include "lto/profile/runtime.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Linker.h>
+#include <llvm-c/Target.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+__asm__(".pushsection .rodata\n"
+        ".balign 8\n"
+        "fs_runtime_bitcode: .incbin \"" FUNCSPEC_RUNTIME_BITCODE "\"\n"
+        "fs_runtime_bitcode_end:\n"
+        ".popsection");
+extern const char fs_runtime_bitcode[] __attribute__((visibility("hidden")));
+extern const char fs_runtime_bitcode_end[] __attribute__((visibility("hidden")));
+
+enum { MAP_FLAGS = 0x22, MIPS_MAP_FLAGS = 0x802 };
+
+static bool targets(LLVMModuleRef module, const char *part) {
+  return strstr(LLVMGetTarget(module), part);
+}
+
+static bool is_supported(LLVMModuleRef module) {
+  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(module);
+  return targets(module, "-linux") && !targets(module, "x32") && LLVMPointerSize(layout) == 8 &&
+         LLVMByteOrder(layout) == LLVMLittleEndian;
+}
+
+static LLVMValueRef declare(LLVMModuleRef module, const char *name, LLVMTypeRef type) {
+  LLVMValueRef function = LLVMAddFunction(module, name, type);
+  /* The calls are rare, and this way they cost their callers no saved registers. */
+  if (targets(module, "x86_64") || targets(module, "aarch64"))
+    LLVMSetFunctionCallConv(function, LLVMPreserveMostCallConv);
+  return function;
+}
+
+static LLVMValueRef add_private(LLVMModuleRef module, const char *name, LLVMValueRef contents) {
+  LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(contents), name);
+  LLVMSetInitializer(global, contents);
+  LLVMSetLinkage(global, LLVMInternalLinkage);
+  return global;
+}
+
+bool fs_embed_begin(struct fs_embedding *embedding, LLVMModuleRef module,
+                    const struct fs_sink *sink) {
+  if (!is_supported(module)) {
+    fs_say(sink, FS_ERROR, "profile-generate needs a 64-bit little-endian Linux target, not '%s'",
+           LLVMGetTarget(module));
+    return false;
+  }
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMTypeRef pointer = LLVMPointerTypeInContext(context, 0),
+              word = LLVMInt64TypeInContext(context);
+  LLVMTypeRef parameters[] = {pointer, word, word}, nothing = LLVMVoidTypeInContext(context);
+  *embedding = (struct fs_embedding){
+      module, sink, add_private(module, "funcspec.profile.slab", LLVMConstNull(pointer)),
+      declare(module, FS_ATTACH_SYMBOL, LLVMFunctionType(pointer, parameters, 1, false)),
+      declare(module, FS_SAMPLE_SYMBOL, LLVMFunctionType(nothing, parameters, 3, false))};
+  /* The faster model saves a shared library a call on each entry, but only glibc can dlopen it. */
+  LLVMSetThreadLocalMode(embedding->thread_slab, targets(module, "-gnu")
+                                                     ? LLVMInitialExecTLSModel
+                                                     : LLVMGeneralDynamicTLSModel);
+  return true;
+}
+
+static LLVMValueRef add_bytes(LLVMModuleRef module, const char *bytes, size_t size) {
+  LLVMValueRef global =
+      add_private(module, "funcspec.profile.bytes",
+                  LLVMConstStringInContext2(LLVMGetModuleContext(module), bytes, size, false));
+  LLVMSetGlobalConstant(global, true);
+  LLVMSetLinkage(global, LLVMPrivateLinkage);
+  return global;
+}
+
+static LLVMValueRef word_of(LLVMModuleRef module, uint64_t value) {
+  return LLVMConstInt(LLVMInt64TypeInContext(LLVMGetModuleContext(module)), value, false);
+}
+
+static LLVMValueRef add_landmarks(struct fs_arena *arena, LLVMModuleRef module,
+                                  const struct fs_symbols *symbols, uint64_t *count) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  fs_vec(LLVMValueRef) rows = {0};
+  fs_each (symbol, symbols->all) {
+    if (!symbol->landmark_bytes)
+      continue;
+    const char *name = symbol->identity.name;
+    LLVMValueRef fields[] = {symbol->global, word_of(module, symbol->landmark_bytes),
+                             add_bytes(module, name, strlen(name)),
+                             word_of(module, symbol->identity.hash)};
+    fs_push(arena, rows, LLVMConstStructInContext(context, fields, 4, false));
+  }
+  *count = rows.count;
+  return add_private(module, "funcspec.profile.landmarks",
+                     LLVMConstStructInContext(context, rows.at, rows.count, false));
+}
+
+/* The path is made absolute, so that runs in any directory add to the same file. */
+static bool add_plan(LLVMModuleRef module, const char *path, const struct fs_profile *outline,
+                     uint64_t slab_words, const struct fs_symbols *symbols) {
+  unsigned char *bytes;
+  size_t size;
+  if (fs_profile_encode(outline, &bytes, &size))
+    return false;
+  struct fs_arena arena = {0};
+  char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+  if (directory)
+    path = fs_format(&arena, "%s/%s", directory, path);
+  uint64_t landmark_count;
+  LLVMValueRef landmarks = add_landmarks(&arena, module, symbols, &landmark_count);
+  LLVMValueRef fields[] = {add_bytes(module, path, strlen(path)),
+                           add_bytes(module, (const char *)bytes, size),
+                           word_of(module, size),
+                           landmarks,
+                           word_of(module, landmark_count),
+                           word_of(module, slab_words * sizeof(uint64_t)),
+                           word_of(module, targets(module, "mips") ? MIPS_MAP_FLAGS : MAP_FLAGS)};
+  LLVMValueRef plan = add_private(module, FS_PLAN_SYMBOL,
+                                  LLVMConstStructInContext(LLVMGetModuleContext(module), fields,
+                                                           sizeof fields / sizeof *fields, false));
+  LLVMSetLinkage(plan, LLVMExternalLinkage);
+  free(directory);
+  free(bytes);
+  fs_arena_free(&arena);
+  return true;
+}
+
+static LLVMAttributeRef attribute_of(LLVMValueRef function, const char *name) {
+  return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name,
+                                       (unsigned)strlen(name));
+}
+
+/* The function that asks least of the processor: others may run only after a check of it. */
+static LLVMValueRef plainest_function(LLVMModuleRef module) {
+  LLVMValueRef plainest = NULL;
+  unsigned shortest = UINT32_MAX;
+  for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+    LLVMAttributeRef features = attribute_of(at, "target-features");
+    unsigned length = shortest;
+    if (features && !LLVMIsDeclaration(at))
+      LLVMGetStringAttributeValue(features, &length);
+    if (length < shortest) {
+      plainest = at;
+      shortest = length;
+    }
+  }
+  return plainest;
+}
+
+static void copy_processor(LLVMValueRef function, LLVMValueRef model) {
+  static const char *const names[] = {"target-cpu", "tune-cpu", "target-features",
+                                      "branch-target-enforcement", "sign-return-address"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, names[i],
+                                     (unsigned)strlen(names[i]));
+    if (model && attribute_of(model, names[i]))
+      LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_of(model, names[i]));
+  }
+}
+
+/* Several targets pass an int extended to 64 bits, and on the rest that does no harm. */
+static void extend_integers(LLVMValueRef function) {
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+  LLVMAttributeRef extend = LLVMCreateEnumAttribute(
+      context, LLVMGetEnumAttributeKindForName("signext", strlen("signext")), 0);
+  LLVMTypeRef integer = LLVMInt32TypeInContext(context);
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    if (LLVMTypeOf(LLVMGetParam(function, i)) == integer)
+      LLVMAddAttributeAtIndex(function, i + 1, extend);
+  if (!LLVMIsDeclaration(function) &&
+      LLVMGetReturnType(LLVMGlobalGetValueType(function)) == integer)
+    LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex, extend);
+}
+
+static void adapt(LLVMModuleRef runtime, const struct fs_embedding *embedding) {
+  LLVMSetTarget(runtime, LLVMGetTarget(embedding->module));
+  LLVMSetDataLayout(runtime, LLVMGetDataLayoutStr(embedding->module));
+  fs_edit_drop_named_metadata(runtime);
+  LLVMValueRef model = plainest_function(embedding->module);
+  LLVMValueRef attach = LLVMGetNamedFunction(runtime, FS_ATTACH_SYMBOL);
+  LLVMValueRef sample = LLVMGetNamedFunction(runtime, FS_SAMPLE_SYMBOL);
+  for (LLVMValueRef at = LLVMGetFirstFunction(runtime); at; at = LLVMGetNextFunction(at)) {
+    if (LLVMGetIntrinsicID(at))
+      continue;
+    copy_processor(at, model);
+    extend_integers(at);
+    if (at == attach || at == sample)
+      LLVMSetFunctionCallConv(at, LLVMGetFunctionCallConv(embedding->attach));
+    else if (!LLVMIsDeclaration(at))
+      LLVMSetLinkage(at, LLVMInternalLinkage);
+  }
+}
+
+static const char *link_runtime(const struct fs_embedding *embedding) {
+  LLVMModuleRef module = embedding->module, runtime;
+  LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
+      fs_runtime_bitcode, (uintptr_t)fs_runtime_bitcode_end - (uintptr_t)fs_runtime_bitcode,
+      "funcspec profile run-time", false);
+  bool unreadable = LLVMParseBitcodeInContext2(LLVMGetModuleContext(module), bitcode, &runtime);
+  LLVMDisposeMemoryBuffer(bitcode);
+  if (unreadable)
+    return "its bitcode cannot be read";
+  if (!is_supported(runtime)) {
+    LLVMDisposeModule(runtime);
+    return "this plugin was not built on 64-bit little-endian Linux";
+  }
+  adapt(runtime, embedding);
+  if (LLVMLinkModules2(module, runtime))
+    return "it does not link with the program";
+  LLVMSetLinkage(LLVMGetNamedGlobal(module, FS_PLAN_SYMBOL), LLVMInternalLinkage);
+  LLVMSetLinkage(LLVMGetNamedFunction(module, FS_ATTACH_SYMBOL), LLVMInternalLinkage);
+  LLVMSetLinkage(LLVMGetNamedFunction(module, FS_SAMPLE_SYMBOL), LLVMInternalLinkage);
+  return NULL;
+}
+
+bool fs_embed_finish(const struct fs_embedding *embedding, const char *path,
+                     const struct fs_profile *outline, uint64_t slab_words,
+                     const struct fs_symbols *landmarks) {
+  const char *error = add_plan(embedding->module, path, outline, slab_words, landmarks)
+                          ? link_runtime(embedding)
+                          : FS_PROFILE_NO_MEMORY;
+  if (error)
+    fs_say(embedding->sink, FS_ERROR, "cannot add the profile's run-time: %s", error);
+  return !error;
+}

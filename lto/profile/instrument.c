@@ -1,0 +1,325 @@
+/* The code that goes into each function. On entry it fetches its thread's slab; a counter is then
+ * one addition to memory, and a probe one subtraction and a branch. */
+#include "lto/profile/instrument.h"
+
+#include "lto/profile/counters.h"
+#include "lto/profile/edit.h"
+#include "lto/profile/embed.h"
+#include "lto/profile/runtime.h"
+
+#include <llvm-c/Core.h>
+#include <string.h>
+
+struct fs_instrumenter {
+  struct fs_arena *arena;
+  struct fs_embedding embedding;
+  struct fs_symbols symbols;
+  fs_vec(struct fs_function_record) outline;
+  uint64_t slab_words;
+  bool probes_pointers;
+};
+
+/* The work on one function. */
+struct job {
+  struct fs_instrumenter *instrumenter;
+  LLVMBuilderRef builder;
+  LLVMTypeRef word;
+  LLVMValueRef slab;
+  struct fs_counters counters;
+  uint64_t first_counter; /* its place in the slab */
+};
+
+bool fs_column_of(LLVMTypeRef type, struct fs_column *column) {
+  switch (LLVMGetTypeKind(type)) {
+  case LLVMIntegerTypeKind:
+    column->kind = FS_COLUMN_INTEGER;
+    column->bits = LLVMGetIntTypeWidth(type);
+    return column->bits <= 64;
+  case LLVMFloatTypeKind:
+  case LLVMDoubleTypeKind:
+    column->kind = FS_COLUMN_FLOAT;
+    column->bits = LLVMGetTypeKind(type) == LLVMFloatTypeKind ? 32 : 64;
+    return true;
+  case LLVMPointerTypeKind:
+    column->kind = FS_COLUMN_POINTER;
+    column->bits = 64;
+    return LLVMGetPointerAddressSpace(type) == 0;
+  default:
+    return false;
+  }
+}
+
+static LLVMValueRef number(const struct job *job, uint64_t value) {
+  return LLVMConstInt(job->word, value, false);
+}
+
+static LLVMValueRef word_at(const struct job *job, LLVMValueRef index) {
+  return LLVMBuildInBoundsGEP2(job->builder, job->word, job->slab, &index, 1, "");
+}
+
+static LLVMValueRef counter_at(const struct job *job, fs_id counter) {
+  return word_at(job, number(job, job->first_counter + counter));
+}
+
+static LLVMValueRef add_to(const struct job *job, LLVMValueRef address, LLVMValueRef amount) {
+  LLVMValueRef old = LLVMBuildLoad2(job->builder, job->word, address, "");
+  LLVMValueRef sum = LLVMBuildAdd(job->builder, old, amount, "");
+  LLVMBuildStore(job->builder, sum, address);
+  return sum;
+}
+
+static void count_before(const struct job *job, LLVMValueRef instruction, fs_id counter) {
+  LLVMPositionBuilderBefore(job->builder, instruction);
+  add_to(job, counter_at(job, counter), number(job, 1));
+}
+
+typedef fs_vec(LLVMBasicBlockRef) block_list;
+
+/* One for each edge, as a phi wants them. */
+static block_list predecessors(struct fs_arena *arena, LLVMBasicBlockRef block) {
+  block_list list = {0};
+  for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
+       use = LLVMGetNextUse(use))
+    if (LLVMIsATerminatorInst(LLVMGetUser(use)))
+      fs_push(arena, list, LLVMGetInstructionParent(LLVMGetUser(use)));
+  return list;
+}
+
+static LLVMValueRef add_phi(const struct job *job, LLVMBasicBlockRef block, LLVMTypeRef type) {
+  LLVMPositionBuilderBeforeInstrAndDbgRecords(job->builder, LLVMGetFirstInstruction(block));
+  return LLVMBuildPhi(job->builder, type, "");
+}
+
+/* Such a call might recurse, and count turns between a load before it and the loop. */
+static bool follows_invoke(struct fs_arena *arena, LLVMBasicBlockRef block) {
+  block_list sources = predecessors(arena, block);
+  fs_each (source, sources)
+    if (LLVMIsAInvokeInst(LLVMGetBasicBlockTerminator(*source)))
+      return true;
+  return false;
+}
+
+/* A loop of one block may take a cycle a turn, far less than a trip through memory. So its count
+ * runs in a register, and is only stored. */
+static void count_turns(const struct job *job, struct fs_arena *scratch, LLVMBasicBlockRef block,
+                        fs_id counter) {
+  struct fs_map values = {0};
+  fs_vec(LLVMValueRef) made = {0};
+  LLVMValueRef turns = add_phi(job, block, job->word);
+  block_list sources = predecessors(scratch, block);
+  fs_each (source, sources) {
+    if (fs_map_get(&values, (uintptr_t)*source) == FS_NONE) {
+      fs_map_put(scratch, &values, (uintptr_t)*source, made.count);
+      LLVMPositionBuilderBefore(job->builder, *source == block
+                                                  ? fs_edit_block_start(block)
+                                                  : LLVMGetBasicBlockTerminator(*source));
+      LLVMValueRef address = counter_at(job, counter);
+      if (*source == block)
+        LLVMBuildStore(job->builder, turns, address);
+      fs_push(scratch, made,
+              *source == block ? LLVMBuildAdd(job->builder, turns, number(job, 1), "")
+                               : LLVMBuildLoad2(job->builder, job->word, address, ""));
+    }
+    LLVMAddIncoming(turns, &made.at[fs_map_get(&values, (uintptr_t)*source)], source, 1);
+  }
+}
+
+/* Edges to a landing pad, or from a computed or assembly goto, have no room for code. Their target
+ * picks a counter by where control came from, and adds nothing for the edges that have none. */
+static void count_arrivals(const struct job *job, struct fs_arena *scratch, LLVMBasicBlockRef block,
+                           const struct fs_map *counter_by_source) {
+  LLVMValueRef index = add_phi(job, block, job->word), amount = add_phi(job, block, job->word);
+  block_list sources = predecessors(scratch, block);
+  fs_each (source, sources) {
+    fs_id counter = fs_map_get(counter_by_source, (uintptr_t)*source);
+    bool counted = counter != FS_NONE;
+    LLVMValueRef place = number(job, job->first_counter + (counted ? counter : 0));
+    LLVMValueRef step = number(job, counted);
+    LLVMAddIncoming(index, &place, source, 1);
+    LLVMAddIncoming(amount, &step, source, 1);
+  }
+  LLVMPositionBuilderBefore(job->builder, fs_edit_block_start(block));
+  add_to(job, word_at(job, index), amount);
+}
+
+/* Code after a tail call would make it an ordinary one, and the stack might then overflow. */
+static LLVMValueRef block_end(LLVMValueRef terminator) {
+  LLVMValueRef last = LLVMGetPreviousInstruction(terminator);
+  bool returns_next =
+      LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(LLVMGetSuccessor(terminator, 0)));
+  return returns_next && last && LLVMIsACallInst(last) && LLVMIsTailCall(last) ? last : terminator;
+}
+
+static bool can_split(LLVMValueRef terminator, unsigned successor) {
+  return LLVMIsABranchInst(terminator) || LLVMIsASwitchInst(terminator) ||
+         (LLVMIsAInvokeInst(terminator) && successor == 0);
+}
+
+static void count_edges(const struct job *job, struct fs_arena *scratch) {
+  const struct fs_counted_block *blocks = job->counters.blocks.at;
+  struct fs_map *arrivals = fs_new(scratch, struct fs_map, job->counters.blocks.count);
+  fs_each (edge, job->counters.edges) {
+    if (edge->counter == FS_NONE)
+      continue;
+    const struct fs_counted_block *from = &blocks[edge->from], *to = &blocks[edge->to];
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(from->block);
+    if (from->out_degree == 1)
+      count_before(job, block_end(terminator), edge->counter);
+    else if (to->in_degree == 1)
+      count_before(job, fs_edit_block_start(to->block), edge->counter);
+    else if (from == to && !from->open && !follows_invoke(scratch, to->block))
+      count_turns(job, scratch, to->block, edge->counter);
+    else if (can_split(terminator, edge->successor))
+      count_before(job, fs_edit_block_start(fs_edit_split_edge(terminator, edge->successor)),
+                   edge->counter);
+    else
+      fs_map_put(scratch, &arrivals[edge->to], (uintptr_t)from->block, edge->counter);
+  }
+  for (fs_id block = 0; block < job->counters.blocks.count; block++)
+    if (arrivals[block].count)
+      count_arrivals(job, scratch, blocks[block].block, &arrivals[block]);
+}
+
+static LLVMValueRef call_runtime(const struct job *job, LLVMValueRef callee,
+                                 LLVMValueRef *arguments) {
+  LLVMValueRef call = LLVMBuildCall2(job->builder, LLVMGlobalGetValueType(callee), callee,
+                                     arguments, LLVMCountParams(callee), "");
+  LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
+  return call;
+}
+
+static LLVMValueRef read_as_word(const struct job *job, const struct fs_probed_value *probed,
+                                 struct fs_column *column) {
+  LLVMContextRef context = LLVMGetTypeContext(job->word);
+  LLVMValueRef value = probed->value;
+  if (probed->loaded_type) {
+    LLVMValueRef offset = number(job, (uint64_t)probed->offset_bytes);
+    value = LLVMBuildGEP2(job->builder, LLVMInt8TypeInContext(context), value, &offset, 1, "");
+    value = LLVMBuildLoad2(job->builder, probed->loaded_type, value, "");
+    LLVMSetAlignment(value, 1);
+  }
+  fs_column_of(LLVMTypeOf(value), column);
+  value = LLVMBuildFreeze(job->builder, value, "");
+  if (column->kind == FS_COLUMN_POINTER)
+    return LLVMBuildPtrToInt(job->builder, value, job->word, "");
+  value = LLVMBuildBitCast(job->builder, value, LLVMIntTypeInContext(context, column->bits), "");
+  return LLVMBuildZExtOrBitCast(job->builder, value, job->word, "");
+}
+
+static struct fs_probe_record add_probe(const struct job *job, const struct fs_probe *probe,
+                                        LLVMValueRef before) {
+  struct fs_instrumenter *instrumenter = job->instrumenter;
+  struct fs_column *columns = fs_new(instrumenter->arena, struct fs_column, probe->width);
+  uint64_t sampler = instrumenter->slab_words, pointers = 0;
+  instrumenter->slab_words += fs_sampler_words(probe->width);
+
+  LLVMPositionBuilderBefore(job->builder, before);
+  LLVMValueRef left = add_to(job, word_at(job, number(job, sampler)), LLVMConstAllOnes(job->word));
+  LLVMValueRef due = LLVMBuildICmp(job->builder, LLVMIntSLT, left, number(job, 0), "");
+  LLVMPositionBuilderBefore(job->builder, fs_edit_add_detour(due, before));
+  for (size_t i = 0; i < probe->width; i++) {
+    uint64_t place = sampler + offsetof(struct fs_sampler, values) / sizeof(uint64_t) + i;
+    LLVMValueRef value = read_as_word(job, &probe->values[i], &columns[i]);
+    LLVMBuildStore(job->builder, value, word_at(job, number(job, place)));
+    columns[i].label = fs_format(instrumenter->arena, "%s", probe->values[i].label);
+    pointers |= (uint64_t)(columns[i].kind == FS_COLUMN_POINTER) << i;
+  }
+  call_runtime(job, instrumenter->embedding.sample,
+               (LLVMValueRef[]){word_at(job, number(job, sampler)), number(job, probe->width),
+                                number(job, pointers)});
+  instrumenter->probes_pointers |= pointers != 0;
+  return (struct fs_probe_record){.key = probe->key, .width = probe->width, .columns = columns};
+}
+
+/* Until now `job->slab` has been a stand-in, which kept the entry block in one piece. */
+static void fetch_slab(const struct job *job) {
+  const struct fs_embedding *embedding = &job->instrumenter->embedding;
+  LLVMBasicBlockRef entry = LLVMGetInstructionParent(job->slab);
+  LLVMTypeRef pointer = LLVMTypeOf(job->slab);
+  LLVMPositionBuilderBefore(job->builder, job->slab);
+  LLVMValueRef known = LLVMBuildLoad2(job->builder, pointer, embedding->thread_slab, "");
+  LLVMValueRef detour = fs_edit_add_detour(LLVMBuildIsNull(job->builder, known, ""), job->slab);
+  LLVMPositionBuilderBefore(job->builder, detour);
+  LLVMValueRef fresh =
+      call_runtime(job, embedding->attach, (LLVMValueRef[]){embedding->thread_slab});
+
+  LLVMValueRef slab = add_phi(job, LLVMGetInstructionParent(job->slab), pointer);
+  LLVMAddIncoming(slab, (LLVMValueRef[]){known, fresh},
+                  (LLVMBasicBlockRef[]){entry, LLVMGetInstructionParent(detour)}, 2);
+  LLVMReplaceAllUsesWith(job->slab, slab);
+  LLVMInstructionEraseFromParent(job->slab);
+}
+
+void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef function,
+                            const struct fs_probe *probes, size_t probe_count) {
+  const struct fs_symbol *symbol = fs_countable(&instrumenter->symbols, function);
+  if (!symbol)
+    return;
+  struct fs_arena scratch = {0}, *arena = instrumenter->arena;
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+  struct job job = {.instrumenter = instrumenter,
+                    .builder = LLVMCreateBuilderInContext(context),
+                    .word = LLVMInt64TypeInContext(context),
+                    .counters = fs_place_counters(&scratch, function),
+                    .first_counter = instrumenter->slab_words};
+  instrumenter->slab_words += job.counters.count;
+  struct fs_function_record record = {
+      .identity = {symbol->identity.name, symbol->identity.hash ^ job.counters.hash},
+      .counter_count = job.counters.count,
+      .counters = fs_new(arena, uint64_t, job.counters.count),
+      .probe_count = probe_count,
+      .probes = fs_new(arena, struct fs_probe_record, probe_count)};
+
+  LLVMValueRef start = fs_edit_gather_allocas(function);
+  LLVMPositionBuilderBefore(job.builder, start);
+  job.slab = LLVMBuildFreeze(job.builder, LLVMGetPoison(LLVMPointerTypeInContext(context, 0)), "");
+  count_before(&job, start, 0);
+  count_edges(&job, &scratch);
+  for (size_t i = 0; i < probe_count; i++) {
+    LLVMValueRef before = probes[i].before;
+    while (LLVMIsAAllocaInst(before) || before == job.slab)
+      before = LLVMGetNextInstruction(before);
+    record.probes[i] = add_probe(&job, &probes[i], before);
+  }
+  fetch_slab(&job);
+
+  fs_push(arena, instrumenter->outline, record);
+  LLVMDisposeBuilder(job.builder);
+  fs_arena_free(&scratch);
+}
+
+struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,
+                                            const struct fs_sink *sink) {
+  struct fs_instrumenter *instrumenter = fs_new(arena, struct fs_instrumenter, 1);
+  *instrumenter = (struct fs_instrumenter){
+      .arena = arena, .symbols = fs_identify(arena, module), .slab_words = FS_SLAB_HEADER_WORDS};
+  return fs_embed_begin(&instrumenter->embedding, module, sink) ? instrumenter : NULL;
+}
+
+/* Counters make these false of a function and of whatever calls it. */
+static void withdraw_promises(LLVMValueRef function) {
+  static const char *const promises[] = {"memory", "speculatable", "nosync"};
+  for (size_t i = 0; i < sizeof promises / sizeof *promises; i++) {
+    unsigned kind = LLVMGetEnumAttributeKindForName(promises[i], strlen(promises[i]));
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+      for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+        if (!LLVMIsACallInst(at) && !LLVMIsAInvokeInst(at))
+          continue;
+        LLVMValueRef callee = LLVMGetCalledValue(at);
+        if (!LLVMIsAInlineAsm(callee) && !(LLVMIsAFunction(callee) && LLVMIsDeclaration(callee)))
+          LLVMRemoveCallSiteEnumAttribute(at, LLVMAttributeFunctionIndex, kind);
+      }
+  }
+}
+
+bool fs_instrument_finish(struct fs_instrumenter *instrumenter, const char *path) {
+  fs_each (symbol, instrumenter->symbols.all)
+    if (LLVMIsAFunction(symbol->global) && !LLVMIsDeclaration(symbol->global))
+      withdraw_promises(symbol->global);
+  struct fs_profile outline = {instrumenter->outline.count, instrumenter->outline.at, NULL};
+  struct fs_symbols none = {0};
+  return fs_embed_finish(&instrumenter->embedding, path, &outline, instrumenter->slab_words,
+                         instrumenter->probes_pointers ? &instrumenter->symbols : &none);
+}

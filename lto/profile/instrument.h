@@ -1,0 +1,39 @@
+/* Makes a module count its edges and sample values, and write them to a profile at exit. */
+#ifndef FUNCSPEC_PROFILE_INSTRUMENT_H
+#define FUNCSPEC_PROFILE_INSTRUMENT_H
+
+#include "lto/core/base.h"
+#include "lto/profile/profile.h"
+#include "lto/sink.h"
+
+#include <llvm-c/Types.h>
+
+struct fs_probed_value {
+  const char *label;
+  LLVMValueRef value; /* the value itself, or with `loaded_type` the pointer to load it from */
+  LLVMTypeRef loaded_type;
+  int64_t offset_bytes; /* the load must be safe where the probe is */
+};
+
+struct fs_probe {
+  uint64_t key;        /* unique in its function, and the same in every link of the same code */
+  LLVMValueRef before; /* no phi and no landing pad */
+  size_t width;
+  struct fs_probed_value values[FS_PROBE_WIDTH];
+};
+
+/* Fills in the kind and the bits. False if a probe cannot record a value of this type. */
+bool fs_column_of(LLVMTypeRef type, struct fs_column *column);
+
+/* Null, after an error, if the run-time does not support the module's target. */
+struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,
+                                            const struct fs_sink *sink);
+
+/* Once for each function. One that must not be touched, a naked one say, is passed over. */
+void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef function,
+                            const struct fs_probe *probes, size_t probe_count);
+
+/* Adds the run-time, which will write to `path`. False after an error. */
+bool fs_instrument_finish(struct fs_instrumenter *instrumenter, const char *path);
+
+#endif

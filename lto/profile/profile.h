@@ -1,0 +1,103 @@
+/* A profile in memory, and its file. The plugin, `funcspec profile` and the run-time inside an
+ * instrumented program all share this code, so it needs nothing but libc. docs/profiles.md
+ * specifies the format.
+ *
+ * A function that can fail returns null, or else the reason, as words that may follow a path. */
+#ifndef FUNCSPEC_PROFILE_PROFILE_H
+#define FUNCSPEC_PROFILE_PROFILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+  FS_PROFILE_VERSION = 1,
+  FS_PROFILE_HEADER_BYTES = 28,
+  FS_PROBE_WIDTH = 8,  /* most values in a tuple */
+  FS_PROBE_TUPLES = 16 /* most tuples that a probe keeps */
+};
+
+/* Names a function or a constant in a way that outlives a relink. */
+struct fs_identity {
+  const char *name;
+  uint64_t hash;
+};
+
+/* These two are stored as their numbers. */
+enum fs_seen_kind { FS_SEEN_OTHER, FS_SEEN_NUMBER, FS_SEEN_ADDRESS };
+enum fs_column_kind { FS_COLUMN_INTEGER, FS_COLUMN_FLOAT, FS_COLUMN_POINTER };
+
+struct fs_seen_value {
+  enum fs_seen_kind kind;
+  uint64_t number; /* the value's bits, or an offset from the symbol */
+  struct fs_identity symbol;
+};
+
+struct fs_seen_tuple {
+  uint64_t count;
+  size_t width;
+  struct fs_seen_value *values;
+};
+
+struct fs_column {
+  const char *label;
+  enum fs_column_kind kind;
+  unsigned bits;
+};
+
+struct fs_probe_record {
+  uint64_t key;
+  uint64_t total; /* times reached, whatever the values */
+  size_t width, tuple_count;
+  struct fs_column *columns;
+  struct fs_seen_tuple *tuples;
+};
+
+struct fs_function_record {
+  struct fs_identity identity;
+  size_t counter_count, probe_count;
+  uint64_t *counters; /* entries, then the edges that counters.h chooses */
+  struct fs_probe_record *probes;
+};
+
+/* All zero is the empty profile. */
+struct fs_profile {
+  size_t function_count;
+  struct fs_function_record *functions;
+  struct fs_profile_block *blocks; /* all of its memory */
+};
+
+#define FS_PROFILE_NO_MEMORY "out of memory"
+
+/* Zeroed memory that lasts as long as the profile, or null. */
+void *fs_profile_allocate(struct fs_profile *profile, size_t count, size_t item_bytes);
+void fs_profile_free(struct fs_profile *profile);
+
+int fs_identity_order(const struct fs_identity *a, const struct fs_identity *b);
+bool fs_record_ran(const struct fs_function_record *function);
+
+/* Adds `from` to `into`, and leaves it empty. The sum is in normal form: functions by identity,
+ * probes by key, tuples by falling count, and none of them twice. */
+const char *fs_profile_merge(struct fs_profile *into, struct fs_profile *from);
+
+/* Both keep the order of the records. The caller frees `*bytes`, and frees the profile even after
+ * a failure. */
+const char *fs_profile_encode(const struct fs_profile *profile, unsigned char **bytes,
+                              size_t *size);
+const char *fs_profile_decode(struct fs_profile *profile, const unsigned char *bytes, size_t size);
+/* Judges a file by its first FS_PROFILE_HEADER_BYTES, or all of it if it has fewer. */
+const char *fs_profile_check_header(const unsigned char *bytes, size_t size);
+uint64_t fs_profile_checksum(const unsigned char *bytes, size_t size);
+
+/* The three end to end, from malloc, or null. */
+char *fs_profile_join(const char *first, const char *second, const char *third);
+
+/* Adds the file to `profile`. */
+const char *fs_profile_read(struct fs_profile *profile, const char *path);
+
+/* Replaces the file in one step, taking turns with other writers; a file that is not a profile is
+ * left alone. FS_PROFILE_ADD first adds what the file holds to `profile`. */
+enum fs_write_mode { FS_PROFILE_REPLACE, FS_PROFILE_ADD };
+const char *fs_profile_write(struct fs_profile *profile, const char *path, enum fs_write_mode mode);
+
+#endif
