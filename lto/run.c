@@ -3,6 +3,7 @@
 #include "lto/funcspec.h"
 #include "lto/ir/dump.h"
 #include "lto/ir/estimate.h"
+#include "lto/ir/observed.h"
 #include "lto/ir/region.h"
 #include "lto/ir/rewrite.h"
 #include "lto/report.h"
@@ -63,6 +64,9 @@ static void plan_clones(struct fs_ledger *ledger) {
   fs_summarize(program);
   if (dump & FS_DUMP_SUMMARIES)
     fs_dump_summaries(program);
+  if (program->options->min_gain < 0)
+    ledger->terms.min_gain =
+        fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * fs_observed_cycles(program));
   fs_place_guards(program, ledger->proposer);
   if (dump & FS_DUMP_HINTS)
     fs_dump_hints(program);
@@ -121,21 +125,27 @@ bool fs_run(LLVMModuleRef module, const struct fs_host *host, struct fs_outcome 
   int64_t bytes_before = options->verify ? fs_llvm_measure_module(program.llvm) : 0;
   set_terms(&ledger, code_bytes);
 
-  if (options->budget.kind == FS_BUDGET_OFF)
+  bool good = fs_observe_begin(&program), instrumenting = options->profile_generate;
+  if (instrumenting)
+    fs_summarize(&program);
+  if (!good || instrumenting || options->budget.kind == FS_BUDGET_OFF)
     fs_plan_init(&ledger.plan, &program.graph);
   else
     plan_clones(&ledger);
-  bool good = tell(&ledger, code_bytes);
+  good = good && tell(&ledger, code_bytes);
   fs_rewrite(&program, &ledger.plan);
+  if (good && instrumenting)
+    good = fs_add_probes(&program) && (!options->verify || is_well_formed(&program));
 
   struct fs_price price = ledger.plan.price;
   if (good && price.clones && (options->verify || options->stress))
     good =
         is_well_formed(&program) && (!options->verify || is_within_budget(&ledger, bytes_before));
-  *outcome = (struct fs_outcome){program.clones.count > 0, price.clones,
+  *outcome = (struct fs_outcome){instrumenting || program.clones.count > 0, price.clones,
                                  fs_growth_bytes(&ledger.plan, price), ledger.budget_bytes,
                                  price.saved_cycles};
   fs_plan_free(&ledger.plan);
+  fs_observe_end(&program);
   fs_program_close(&program);
   return good;
 }

@@ -109,6 +109,17 @@
 /* A loop that cannot run more often than this is taken for the remainder of an unrolled one. */
 #define FS_REMAINDER_TRIPS 64
 
+/* ---- Profiles ---- */
+
+/* A measured value is worth a guard's attention if one constant has this share of its samples. */
+#define FS_STEADY_SHARE 0.05
+/* A rarer tuple is dropped. It is low, since one entry in a thousand may do much of the work. */
+#define FS_LEAST_TUPLE_SHARE 0.001
+/* Of a measured run's cycles, per byte: by default, 1,000 bytes must save 0.02% of them. */
+#define FS_MIN_MEASURED_GAIN 2e-7
+/* Places in a function that may get a probe. Which of them are hot is not known yet. */
+#define FS_MOST_PROBES 256
+
 /* ---- Limits. docs/limits.md lists those that a link can report. ---- */
 
 #define FS_MOST_CANDIDATES 64     /* per function or region */

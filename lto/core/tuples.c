@@ -39,7 +39,7 @@ static fs_tuples only(struct fs_arena *arena, double likelihood) {
   return tuples;
 }
 
-static fs_tuples multiply(struct fs_arena *arena, fs_tuples a, fs_tuples b) {
+fs_tuples fs_multiply_tuples(struct fs_arena *arena, fs_tuples a, fs_tuples b) {
   fs_tuples product = {0};
   fs_each (x, a)
     fs_each (y, b) {
@@ -97,7 +97,8 @@ static fs_tuples combine_family(struct fs_arena *arena, fs_hints family) {
     fs_tuples tuples = only(arena, confidence / first->values.count);
     fs_push(arena, tuples.at[0].binding, {first->slot, seen->value});
     for (uint32_t i = 1; i < family.count; i++)
-      tuples = multiply(arena, tuples, choices(arena, &family.at[i], seen->origin, first));
+      tuples =
+          fs_multiply_tuples(arena, tuples, choices(arena, &family.at[i], seen->origin, first));
     fs_each (tuple, tuples)
       fs_push(arena, all, *tuple);
   }
@@ -123,7 +124,7 @@ fs_tuples fs_combine_hints(struct fs_arena *arena, fs_hints hints) {
         fs_push(arena, family, hints.at[member->id]);
       }
     if (family.count)
-      tuples = multiply(arena, tuples, combine_family(arena, family));
+      tuples = fs_multiply_tuples(arena, tuples, combine_family(arena, family));
   }
   return tuples;
 }

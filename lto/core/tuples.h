@@ -21,6 +21,8 @@ typedef fs_vec(struct fs_tuple) fs_tuples;
 
 /* The likeliest first. */
 fs_tuples fs_combine_hints(struct fs_arena *arena, fs_hints hints);
+/* The likeliest combinations of tuples of unrelated slots. */
+fs_tuples fs_multiply_tuples(struct fs_arena *arena, fs_tuples a, fs_tuples b);
 /* Adds up equal tuples, and keeps the likeliest, in order. */
 void fs_rank_tuples(fs_tuples *tuples);
 

@@ -30,7 +30,7 @@ static bool is_few_constants(const struct fs_program *program, fs_id set) {
 }
 
 bool fs_has_hint(const struct fs_program *program, fs_id set) {
-  return set != FS_NONE && (fs_is_observing(program) || is_few_constants(program, set));
+  return set != FS_NONE && (fs_is_observed(program, set) || is_few_constants(program, set));
 }
 
 bool fs_may_be_constant(const struct fs_program *program, fs_id set) {

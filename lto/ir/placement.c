@@ -15,7 +15,7 @@ static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
         hint = (struct fs_hint){.slot = *slot, .confidence = 1};
         fs_push(arena, hint.values, {fact->value, FS_NONE - 1 - *slot});
       }
-    if (hint.values.count)
+    if (hint.values.count && !fs_is_measured(region, *slot))
       fs_push(arena, hints, hint);
   }
   fs_tuples all = hints.count ? fs_combine_hints(arena, hints) : (fs_tuples){0}, arriving = {0};
@@ -29,7 +29,7 @@ static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
   }
   fs_each (tuple, arriving)
     tuple->likelihood *= likelihood / arriving_likelihood;
-  return arriving;
+  return fs_observe_tuples(region, slots, arriving, arena);
 }
 
 static void request_tuples(struct fs_region *region, fs_tuples tuples) {
@@ -77,6 +77,8 @@ static bool needs_no_guard(const struct fs_region *region, fs_ids slots) {
     if (*slot >= body->parameter_count)
       return false;
     struct fs_hint hint = fs_hint_for(body, *slot);
+    if (hint.confidence < 1 && fs_is_measured(region, *slot))
+      return false;
     fs_each (seen, hint.values) {
       LLVMValueRef place =
           seen->origin == FS_NONE ? NULL : body->program->origins.at[seen->origin].place;
@@ -175,7 +177,7 @@ static void keep_for_other_guards(struct fs_region *region) {
 static void guard_body(struct fs_body *body, struct fs_proposer *proposer) {
   struct fs_program *program = body->program;
   struct fs_arena scratch = {0};
-  fs_places found = fs_find_places(body, &scratch);
+  fs_places found = fs_find_places(body, FS_MOST_REGIONS, &scratch);
   prospects admitted = {0};
   fs_each (place, found) {
     struct fs_region *region = fs_shape_region(body, place->start, place->loops, &program->arena);

@@ -90,7 +90,7 @@ static int by_start(const void *a, const void *b) {
                               : fs_order(x->loops.count, y->loops.count);
 }
 
-fs_places fs_find_places(const struct fs_body *body, struct fs_arena *arena) {
+fs_places fs_find_places(const struct fs_body *body, uint32_t most, struct fs_arena *arena) {
   double *hottest = fs_copy(arena, body->frequency,
                             body->block_count * sizeof *hottest); /* that each dominates */
   for (fs_id block = body->block_count; block-- > 1;)
@@ -106,8 +106,8 @@ fs_places fs_find_places(const struct fs_body *body, struct fs_arena *arena) {
       place_before_loop(body, block, hottest, &found, arena);
   }
   fs_sort(found, by_frequency);
-  body->program->graph.limits_reached[FS_LIMIT_REGIONS] += found.count > FS_MOST_REGIONS;
-  found.count = fs_min(found.count, FS_MOST_REGIONS);
+  body->program->graph.limits_reached[FS_LIMIT_REGIONS] += found.count > most;
+  found.count = fs_min(found.count, most);
   fs_sort(found, by_start);
   return found;
 }

@@ -48,6 +48,7 @@ struct fs_program {
   struct fs_map constant_ids;
   struct fs_map results; /* request -> the constant that it returns, plus 1; or 0 */
 
+  struct fs_observed *observed; /* what profiles say */
   struct fs_flow flow;
   fs_values objects; /* by the flow's id: the global, or null for stack and heap */
   fs_vec(struct fs_origin) origins;

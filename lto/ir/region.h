@@ -62,7 +62,7 @@ struct fs_place {
   double frequency; /* of the hottest block that it is there for */
 };
 typedef fs_vec(struct fs_place) fs_places;
-fs_places fs_find_places(const struct fs_body *body, struct fs_arena *arena);
+fs_places fs_find_places(const struct fs_body *body, uint32_t most, struct fs_arena *arena);
 
 /* overlap.c. Whether the branches above the region are likely to let the binding's values by. */
 bool fs_may_arrive(const struct fs_region *region, fs_binding binding);

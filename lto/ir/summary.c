@@ -111,6 +111,8 @@ void fs_summarize(struct fs_program *program) {
   pin_and_enter(program);
   program->order = fs_order_units(&program->graph);
   find_demand(program);
+  if (fs_observe_values(program))
+    find_demand(program);
   fs_extend_annotations(program);
   fs_each (body, program->bodies)
     walk_generically(*body);
@@ -119,6 +121,7 @@ void fs_summarize(struct fs_program *program) {
   fs_each (body, program->bodies)
     if (relevant[program->graph.units.at[(*body)->unit]->cycle]) {
       (*body)->frequency = fs_weigh((*body)->generic).frequency;
+      fs_observe_frequencies(*body);
       list_sites(*body, (*body)->frequency);
     }
   fs_spread_heat(&program->graph);

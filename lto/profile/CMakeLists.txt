@@ -19,6 +19,7 @@ add_custom_command(OUTPUT ${bitcode}
 set_source_files_properties(embed.c PROPERTIES
   OBJECT_DEPENDS ${bitcode} COMPILE_DEFINITIONS FUNCSPEC_RUNTIME_BITCODE="${bitcode}")
 
-add_library(funcspec_profile STATIC counters.c edit.cpp embed.c identity.c instrument.c match.c)
+add_library(funcspec_profile STATIC
+  call_targets.cpp counters.c edit.cpp embed.c identity.c instrument.c match.c)
 target_link_libraries(funcspec_profile
   PUBLIC funcspec_core funcspec_llvm funcspec_options funcspec_profile_format)

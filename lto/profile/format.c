@@ -69,6 +69,7 @@ static void put_probe(struct writer *out, const struct fs_probe_record *probe) {
   put_number(out, probe->total);
   put_number(out, probe->width);
   for (size_t i = 0; i < probe->width; i++) {
+    put_number(out, probe->columns[i].key);
     put_text(out, probe->columns[i].label);
     put_number(out, probe->columns[i].kind);
     put_number(out, probe->columns[i].bits);
@@ -193,6 +194,7 @@ static void get_probe(struct reader *in, struct fs_probe_record *probe) {
   if (!probe->width)
     fail(in, malformed);
   for (size_t i = 0; i < probe->width; i++) {
+    probe->columns[i].key = get_number(in, UINT64_MAX);
     probe->columns[i].label = get_text(in);
     probe->columns[i].kind = get_number(in, FS_COLUMN_POINTER);
     probe->columns[i].bits = get_number(in, 64);

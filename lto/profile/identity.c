@@ -35,6 +35,19 @@ static const char *stable_name(struct fs_arena *arena, LLVMValueRef global) {
   return stable;
 }
 
+uint64_t fs_address_hash(LLVMValueRef constant, uint32_t number, int64_t offset) {
+  uint64_t hash = 0;
+  if (constant) {
+    struct fs_arena scratch = {0};
+    const char *name = stable_name(&scratch, constant);
+    hash = text_hash(name, strlen(name));
+    fs_arena_free(&scratch);
+  }
+  stir(&hash, number);
+  stir(&hash, (uint64_t)offset);
+  return hash;
+}
+
 static void stir_type(uint64_t *hash, LLVMTypeRef type) {
   LLVMTypeKind kind = LLVMGetTypeKind(type);
   stir(hash, kind);

@@ -25,4 +25,8 @@ struct fs_symbols fs_identify(struct fs_arena *arena, LLVMModuleRef module);
 /* Null unless `function` can be instrumented. */
 const struct fs_symbol *fs_countable(const struct fs_symbols *symbols, LLVMValueRef function);
 
+/* Names the memory at an offset from a constant address or, if that is null, from the value with
+ * that number in a function. */
+uint64_t fs_address_hash(LLVMValueRef constant, uint32_t number, int64_t offset);
+
 #endif

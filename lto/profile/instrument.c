@@ -29,23 +29,16 @@ struct job {
   uint64_t first_counter; /* its place in the slab */
 };
 
-bool fs_column_of(LLVMTypeRef type, struct fs_column *column) {
+static struct fs_column column_of(LLVMTypeRef type) {
   switch (LLVMGetTypeKind(type)) {
   case LLVMIntegerTypeKind:
-    column->kind = FS_COLUMN_INTEGER;
-    column->bits = LLVMGetIntTypeWidth(type);
-    return column->bits <= 64;
+    return (struct fs_column){.kind = FS_COLUMN_INTEGER, .bits = LLVMGetIntTypeWidth(type)};
   case LLVMFloatTypeKind:
+    return (struct fs_column){.kind = FS_COLUMN_FLOAT, .bits = 32};
   case LLVMDoubleTypeKind:
-    column->kind = FS_COLUMN_FLOAT;
-    column->bits = LLVMGetTypeKind(type) == LLVMFloatTypeKind ? 32 : 64;
-    return true;
-  case LLVMPointerTypeKind:
-    column->kind = FS_COLUMN_POINTER;
-    column->bits = 64;
-    return LLVMGetPointerAddressSpace(type) == 0;
+    return (struct fs_column){.kind = FS_COLUMN_FLOAT, .bits = 64};
   default:
-    return false;
+    return (struct fs_column){.kind = FS_COLUMN_POINTER, .bits = 64};
   }
 }
 
@@ -198,7 +191,7 @@ static LLVMValueRef read_as_word(const struct job *job, const struct fs_probed_v
     value = LLVMBuildLoad2(job->builder, probed->loaded_type, value, "");
     LLVMSetAlignment(value, 1);
   }
-  fs_column_of(LLVMTypeOf(value), column);
+  *column = column_of(LLVMTypeOf(value));
   value = LLVMBuildFreeze(job->builder, value, "");
   if (column->kind == FS_COLUMN_POINTER)
     return LLVMBuildPtrToInt(job->builder, value, job->word, "");
@@ -221,6 +214,7 @@ static struct fs_probe_record add_probe(const struct job *job, const struct fs_p
     uint64_t place = sampler + offsetof(struct fs_sampler, values) / sizeof(uint64_t) + i;
     LLVMValueRef value = read_as_word(job, &probe->values[i], &columns[i]);
     LLVMBuildStore(job->builder, value, word_at(job, number(job, place)));
+    columns[i].key = probe->values[i].key;
     columns[i].label = fs_format(instrumenter->arena, "%s", probe->values[i].label);
     pointers |= (uint64_t)(columns[i].kind == FS_COLUMN_POINTER) << i;
   }

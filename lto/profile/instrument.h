@@ -8,7 +8,9 @@
 
 #include <llvm-c/Types.h>
 
+/* An integer of up to 64 bits, a float, a double or a pointer. */
 struct fs_probed_value {
+  uint64_t key;
   const char *label;
   LLVMValueRef value; /* the value itself, or with `loaded_type` the pointer to load it from */
   LLVMTypeRef loaded_type;
@@ -21,9 +23,6 @@ struct fs_probe {
   size_t width;
   struct fs_probed_value values[FS_PROBE_WIDTH];
 };
-
-/* Fills in the kind and the bits. False if a probe cannot record a value of this type. */
-bool fs_column_of(LLVMTypeRef type, struct fs_column *column);
 
 /* Null, after an error, if the run-time does not support the module's target. */
 struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,

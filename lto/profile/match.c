@@ -1,8 +1,6 @@
-/* A record is trusted only as far as it fits the code: the same identity, as many counters, and
- * columns of the same types. What it then says may still be wrong, but is well formed. */
+/* A record is trusted only as far as it fits the code: the same identity and as many counters.
+ * What it then says may still be wrong, but is well formed. */
 #include "lto/profile/match.h"
-
-#include "lto/profile/instrument.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
@@ -15,8 +13,10 @@ static int by_identity(const void *left, const void *right) {
 
 void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, LLVMModuleRef module,
                      const struct fs_profile *profile) {
-  *matcher = (struct fs_matcher){
-      .arena = arena, .profile = profile, .symbols = fs_identify(arena, module)};
+  *matcher = (struct fs_matcher){.arena = arena,
+                                 .profile = profile,
+                                 .symbols = fs_identify(arena, module),
+                                 .claimed = fs_new(arena, bool, profile->function_count)};
   fs_each (symbol, matcher->symbols.all)
     if (symbol->landmark_bytes)
       fs_push(arena, matcher->landmarks, symbol);
@@ -68,6 +68,19 @@ static struct search search(const struct fs_matcher *matcher, identity_at *at, s
                          named && !is_named(at(matcher, first + 1), wanted.name)};
 }
 
+/* After a fork or a longjmp, a block may be left more often than it was entered. */
+static void count_blocks(struct fs_match *match, struct fs_arena *arena) {
+  const struct fs_counters *counters = &match->counters;
+  double *left = fs_new(arena, double, counters->blocks.count);
+  match->block_counts[0] = match->entries;
+  for (fs_id edge = 0; edge < counters->edges.count; edge++) {
+    match->block_counts[counters->edges.at[edge].to] += match->edge_counts[edge];
+    left[counters->edges.at[edge].from] += match->edge_counts[edge];
+  }
+  for (fs_id block = 0; block < counters->blocks.count; block++)
+    match->block_counts[block] = fs_max(match->block_counts[block], left[block]);
+}
+
 const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef function) {
   const struct fs_symbol *symbol = fs_countable(&matcher->symbols, function);
   if (!symbol)
@@ -78,16 +91,37 @@ const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef
   const struct fs_function_record *record =
       found.exact == SIZE_MAX ? NULL : &matcher->profile->functions[found.exact];
   if (!record || record->counter_count != counters.count) {
-    matcher->changed_count += found.namesake != SIZE_MAX;
+    if (found.namesake != SIZE_MAX)
+      fs_push(matcher->arena, matcher->namesakes, (fs_id)found.namesake);
     return NULL;
   }
+  matcher->claimed[found.exact] = true;
   matcher->matched_count++;
   struct fs_match *match = fs_new(matcher->arena, struct fs_match, 1);
   /* A forked child goes on in functions that only its parent entered. */
   *match =
       (struct fs_match){record, fs_max((double)record->counters[0], fs_record_ran(record)),
-                        counters, fs_solve_counters(matcher->arena, &counters, record->counters)};
+                        counters, fs_solve_counters(matcher->arena, &counters, record->counters),
+                        fs_new(matcher->arena, double, counters.blocks.count)};
+  count_blocks(match, matcher->arena);
   return match;
+}
+
+int64_t fs_count_changed(struct fs_matcher *matcher) {
+  int64_t count = 0;
+  fs_each (first, matcher->namesakes)
+    for (size_t at = *first; is_named(record_at(matcher, at), record_at(matcher, *first)->name);
+         at++)
+      if (!matcher->claimed[at]) {
+        matcher->claimed[at] = true;
+        count++;
+        break;
+      }
+  return count;
+}
+
+double fs_match_block(const struct fs_match *match, LLVMBasicBlockRef block) {
+  return match->block_counts[fs_map_get(&match->counters.block_ids, (uintptr_t)block)];
 }
 
 double fs_match_edge(const struct fs_match *match, LLVMBasicBlockRef block, unsigned successor) {
@@ -97,24 +131,15 @@ double fs_match_edge(const struct fs_match *match, LLVMBasicBlockRef block, unsi
   return match->edge_counts[edge] / counters->edges.at[edge].ways;
 }
 
-static bool has_types(const struct fs_probe_record *probe, const LLVMTypeRef *types, size_t width) {
-  for (size_t i = 0; i < width && probe->width == width; i++) {
-    struct fs_column column;
-    if (!fs_column_of(types[i], &column) || column.kind != probe->columns[i].kind ||
-        column.bits != probe->columns[i].bits)
-      return false;
+LLVMTypeRef fs_column_type(LLVMContextRef context, const struct fs_column *column) {
+  switch (column->kind) {
+  case FS_COLUMN_INTEGER:
+    return LLVMIntTypeInContext(context, column->bits);
+  case FS_COLUMN_FLOAT:
+    return column->bits <= 32 ? LLVMFloatTypeInContext(context) : LLVMDoubleTypeInContext(context);
+  default:
+    return LLVMPointerTypeInContext(context, 0);
   }
-  return probe->width == width;
-}
-
-const struct fs_probe_record *fs_match_probe(const struct fs_match *match, uint64_t key,
-                                             const LLVMTypeRef *types, size_t width) {
-  for (size_t i = 0; i < match->record->probe_count; i++) {
-    const struct fs_probe_record *probe = &match->record->probes[i];
-    if (probe->key == key && probe->total && has_types(probe, types, width))
-      return probe;
-  }
-  return NULL;
 }
 
 /* A callback that has been edited is still the callback, if its name leaves no doubt. */
@@ -142,6 +167,10 @@ LLVMValueRef fs_match_constant(const struct fs_matcher *matcher, const struct fs
   case LLVMIntegerTypeKind:
     return LLVMConstInt(type, value->number, false);
   default:
-    return LLVMConstFPFromBits(type, &value->number);
+    return LLVMConstBitCast(
+        LLVMConstInt(LLVMIntTypeInContext(LLVMGetTypeContext(type),
+                                          LLVMGetTypeKind(type) == LLVMFloatTypeKind ? 32 : 64),
+                     value->number, false),
+        type);
   }
 }

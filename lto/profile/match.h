@@ -10,15 +10,16 @@ struct fs_matcher {
   const struct fs_profile *profile; /* in normal form */
   struct fs_symbols symbols;
   fs_vec(const struct fs_symbol *) landmarks; /* by identity */
-  /* Functions asked for so far: with a record, and with only that of another version. */
-  int64_t matched_count, changed_count;
+  bool *claimed;    /* by record: a function of the module answers to it */
+  fs_ids namesakes; /* for each function that did not match, the first record of its name */
+  int64_t matched_count;
 };
 
 struct fs_match {
   const struct fs_function_record *record;
   double entries; /* 0 only if none of the function ran */
   struct fs_counters counters;
-  double *edge_counts;
+  double *edge_counts, *block_counts;
 };
 
 void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, LLVMModuleRef module,
@@ -27,11 +28,14 @@ void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, LLVMMod
 /* Null if the profile does not know the function as it is now. */
 const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef function);
 
+/* Once all have been matched: the functions whose name has only a record of other code left. */
+int64_t fs_count_changed(struct fs_matcher *matcher);
+
+double fs_match_block(const struct fs_match *match, LLVMBasicBlockRef block);
 double fs_match_edge(const struct fs_match *match, LLVMBasicBlockRef block, unsigned successor);
 
-/* Null unless the probe with this key was reached, and has columns of these types. */
-const struct fs_probe_record *fs_match_probe(const struct fs_match *match, uint64_t key,
-                                             const LLVMTypeRef *types, size_t width);
+/* The type of the values that `fs_match_constant` makes of a column. */
+LLVMTypeRef fs_column_type(LLVMContextRef context, const struct fs_column *column);
 
 /* Null for "other", and for an address that this module does not have. */
 LLVMValueRef fs_match_constant(const struct fs_matcher *matcher, const struct fs_seen_value *value,

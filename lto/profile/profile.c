@@ -108,7 +108,9 @@ static int by_key_and_shape(const void *left, const void *right) {
   int order = a->key != b->key ? ORDER(a->key, b->key) : ORDER(a->width, b->width);
   for (size_t i = 0; !order && i < a->width; i++) {
     const struct fs_column *x = &a->columns[i], *y = &b->columns[i];
-    order = x->kind != y->kind ? ORDER(x->kind, y->kind) : ORDER(x->bits, y->bits);
+    order = ORDER(x->key, y->key);
+    if (!order)
+      order = x->kind != y->kind ? ORDER(x->kind, y->kind) : ORDER(x->bits, y->bits);
   }
   return order;
 }

@@ -13,7 +13,7 @@
 enum {
   FS_PROFILE_VERSION = 1,
   FS_PROFILE_HEADER_BYTES = 28,
-  FS_PROBE_WIDTH = 8,  /* most values in a tuple */
+  FS_PROBE_WIDTH = 16, /* most values in a tuple */
   FS_PROBE_TUPLES = 16 /* most tuples that a probe keeps */
 };
 
@@ -40,6 +40,7 @@ struct fs_seen_tuple {
 };
 
 struct fs_column {
+  uint64_t key; /* names the value within its function */
   const char *label;
   enum fs_column_kind kind;
   unsigned bits;

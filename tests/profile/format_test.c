@@ -105,7 +105,7 @@ static void damage_under_a_good_checksum_is_survived(void **state) {
 
 /* One run of `f`, whose probe saw 5 `common` times and fifteen numbers from `noise` twice each. */
 static void add_run(struct fs_profile *sum, uint64_t hash, uint64_t common, uint64_t noise) {
-  struct fs_column column = {"n", FS_COLUMN_INTEGER, 32};
+  struct fs_column column = {0, "n", FS_COLUMN_INTEGER, 32};
   struct fs_seen_value values[FS_PROBE_TUPLES];
   struct fs_seen_tuple tuples[FS_PROBE_TUPLES];
   for (size_t i = 0; i < FS_PROBE_TUPLES; i++) {

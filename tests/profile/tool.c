@@ -1,25 +1,19 @@
-/* The instrumenter and the matcher without the engine, so that a test chooses the probes.
+/* What the tests need of a profile, and no user does.
  *
- *   profile_tool instrument IN.bc OUT.bc PROFILE   probes the parameters of each probed* function
- *   profile_tool match IN.bc PROFILE               prints what the profile says of the module
- *   profile_tool scramble IN OUT SEED              writes a well-formed profile of wrong numbers
+ *   profile_tool marks IN.bc PROFILE    prints how often the profile says that each mark ran
+ *   profile_tool scramble IN OUT SEED   writes a well-formed profile of wrong numbers
  *
- * A volatile store to hits[N] marks a block. `match` prints how often each mark ran, which the
- * program can count for itself. */
-#include "lto/profile/edit.h"
-#include "lto/profile/instrument.h"
+ * A volatile store to hits[N] marks a block, so the program counts them too. */
 #include "lto/profile/match.h"
 #include "tests/profile/random.h"
 
-#include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MARKS = 64, PROBE_KEY = 7 };
+enum { MARKS = 64 };
 
 static struct fs_arena arena;
 
@@ -28,11 +22,6 @@ static void check(const char *error) {
     fprintf(stderr, "error: %s\n", error);
     exit(EXIT_FAILURE);
   }
-}
-
-static void emit(void *context, enum fs_severity severity, const char *message) {
-  (void)context, (void)severity;
-  check(message);
 }
 
 static LLVMModuleRef read_module(const char *path) {
@@ -51,24 +40,6 @@ static const char *name_of(LLVMValueRef value) {
   return LLVMGetValueName2(value, &length);
 }
 
-static void instrument(LLVMModuleRef module, const char *output, const char *path) {
-  static const struct fs_sink sink = {emit, NULL};
-  struct fs_instrumenter *instrumenter = fs_instrument_begin(&arena, module, &sink);
-  for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
-    struct fs_probe probe = {.key = PROBE_KEY};
-    if (!LLVMIsDeclaration(at) && strstr(name_of(at), "probed")) {
-      probe.before = fs_edit_block_start(LLVMGetEntryBasicBlock(at));
-      for (; probe.width < LLVMCountParams(at); probe.width++)
-        probe.values[probe.width] = (struct fs_probed_value){
-            fs_format(&arena, "p%zu", probe.width), LLVMGetParam(at, probe.width), NULL, 0};
-    }
-    fs_instrument_function(instrumenter, at, &probe, probe.width != 0);
-  }
-  fs_instrument_finish(instrumenter, path);
-  LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
-  check(LLVMWriteBitcodeToFile(module, output) ? "cannot write" : NULL);
-}
-
 static void credit_marks(LLVMBasicBlockRef block, double count, double *hits) {
   for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
     if (!LLVMIsAStoreInst(at) || !LLVMGetVolatile(at))
@@ -84,48 +55,19 @@ static void credit_marks(LLVMBasicBlockRef block, double count, double *hits) {
   }
 }
 
-static void print_probe(const struct fs_matcher *matcher, const struct fs_match *match,
-                        LLVMValueRef function) {
-  LLVMTypeRef types[FS_PROBE_WIDTH];
-  LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
-  const struct fs_probe_record *probe =
-      fs_match_probe(match, PROBE_KEY, types, LLVMCountParams(function));
-  for (size_t i = 0; probe && i < probe->tuple_count; i++) {
-    printf("%s %llu", name_of(function), (unsigned long long)probe->tuples[i].count);
-    for (size_t column = 0; column < probe->width; column++) {
-      LLVMValueRef value =
-          fs_match_constant(matcher, &probe->tuples[i].values[column], types[column]);
-      char *text = value && !LLVMIsAGlobalValue(value) ? LLVMPrintValueToString(value) : NULL;
-      printf(" | %s", text ? text : value ? name_of(value) : "other");
-      LLVMDisposeMessage(text);
-    }
-    putchar('\n');
-  }
-}
-
-static void print_match(LLVMModuleRef module, const struct fs_profile *profile) {
+static void print_marks(LLVMModuleRef module, const struct fs_profile *profile) {
   struct fs_matcher matcher;
   double hits[MARKS] = {0};
   fs_matcher_init(&matcher, &arena, module, profile);
   for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
     const struct fs_match *match = fs_profile_match(&matcher, at);
-    if (!match)
-      continue;
-    printf("%s entered %.0f\n", name_of(at), match->entries);
-    if (strstr(name_of(at), "probed"))
-      print_probe(&matcher, match, at);
-    credit_marks(LLVMGetEntryBasicBlock(at), match->entries, hits);
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(at); block;
-         block = LLVMGetNextBasicBlock(block)) {
-      LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
-      for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
-        credit_marks(LLVMGetSuccessor(terminator, i), fs_match_edge(match, block, i), hits);
-    }
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(at); match && block;
+         block = LLVMGetNextBasicBlock(block))
+      credit_marks(block, fs_match_block(match, block), hits);
   }
   for (int mark = 0; mark < MARKS; mark++)
     if (hits[mark] > 0)
       printf("mark %d: %.0f\n", mark, hits[mark]);
-  printf("changed %lld\n", (long long)matcher.changed_count);
 }
 
 static uint64_t wild_number(uint64_t *seed) {
@@ -134,9 +76,13 @@ static uint64_t wild_number(uint64_t *seed) {
                                : random_below(seed, 20);
 }
 
-/* The first tuple stays as it is half the time, so that some guards still pass. */
+/* A value stays as it is half the time, so that some guards still pass. */
 static void scramble_probe(struct fs_probe_record *probe, const struct fs_profile *profile,
                            uint64_t *seed) {
+  if (random_below(seed, 4) == 0)
+    probe->key = wild_number(seed);
+  if (random_below(seed, 4) == 0)
+    probe->columns[0].key = probe->columns[random_below(seed, probe->width)].key;
   probe->total = wild_number(seed) | 1U << 30;
   for (size_t i = 0; i < probe->tuple_count; i++) {
     probe->tuples[i].count = probe->total >> random_below(seed, 3);
@@ -168,11 +114,9 @@ static void scramble(struct fs_profile *profile, uint64_t seed) {
 
 int main(int argc, char **argv) {
   struct fs_profile profile = {0};
-  if (argc == 5 && strcmp(argv[1], "instrument") == 0) {
-    instrument(read_module(argv[2]), argv[3], argv[4]);
-  } else if (argc == 4 && strcmp(argv[1], "match") == 0) {
+  if (argc == 4 && strcmp(argv[1], "marks") == 0) {
     check(fs_profile_read(&profile, argv[3]));
-    print_match(read_module(argv[2]), &profile);
+    print_marks(read_module(argv[2]), &profile);
   } else if (argc == 5 && strcmp(argv[1], "scramble") == 0) {
     check(fs_profile_read(&profile, argv[2]));
     scramble(&profile, strtoull(argv[4], NULL, 10));

@@ -1,6 +1,5 @@
 ; Code that must get no counters gets none, and attributes that counters falsify are gone.
-; RUN: llvm-as %s -o %t.bc && %tool instrument %t.bc %t.out.bc p
-; RUN: llvm-dis %t.out.bc -o - | FileCheck %s
+; RUN: %opt -passes=funcspec -funcspec-lto=profile-generate=p -S %s | FileCheck %s
 
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"

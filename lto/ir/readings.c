@@ -1,0 +1,283 @@
+/* Values. A reading is what one place saw of a few slots: a probe of ours, or the targets that
+ * clang counted at an indirect call. A value that was steady in some reading counts as hinted, so
+ * guards are placed for it as for any other. A guard's tuples then come from the readings that best
+ * match its place and its slots. */
+#include "lto/core/tuning.h"
+#include "lto/ir/hints.h"
+#include "lto/ir/legality.h"
+#include "lto/ir/observed.h"
+#include "lto/profile/call_targets.h"
+#include "lto/profile/match.h"
+
+struct row {
+  double share;
+  LLVMValueRef values[FS_PROBE_WIDTH]; /* null for "other" */
+};
+
+struct reading {
+  fs_id block;
+  double visits; /* 0 if unknown */
+  uint32_t width;
+  uint64_t keys[FS_PROBE_WIDTH];
+  LLVMTypeRef types[FS_PROBE_WIDTH];
+  fs_vec(struct row) rows;
+};
+
+struct fs_readings {
+  struct fs_slot_keys keys;
+  fs_vec(struct reading) all;
+};
+
+/* ---- Reading ---- */
+
+static void read_probe(const struct fs_body *body, const struct fs_probe_record *probe,
+                       struct fs_readings *readings) {
+  struct fs_program *program = body->program;
+  if (!probe->total || probe->key >= body->node_count)
+    return;
+  struct reading reading = {.block = body->nodes[probe->key].block,
+                            .visits = (double)probe->total,
+                            .width = (uint32_t)probe->width};
+  for (uint32_t i = 0; i < reading.width; i++) {
+    reading.keys[i] = probe->columns[i].key;
+    reading.types[i] = fs_column_type(program->context, &probe->columns[i]);
+  }
+  double left = 1;
+  for (size_t tuple = 0; tuple < probe->tuple_count; tuple++) {
+    struct row row = {.share = fs_min((double)probe->tuples[tuple].count / reading.visits, left)};
+    for (uint32_t i = 0; i < reading.width; i++) {
+      LLVMValueRef constant = fs_match_constant(program->observed->matcher,
+                                                &probe->tuples[tuple].values[i], reading.types[i]);
+      row.values[i] = fs_may_bind(program, constant) ? constant : NULL;
+    }
+    left -= row.share;
+    fs_push(&program->arena, reading.rows, row);
+  }
+  fs_push(&program->arena, readings->all, reading);
+}
+
+/* The function that a block's last branch tests `callee` for, if `next` is where the test fails. */
+static LLVMValueRef promoted_target(const struct fs_body *body, fs_id block, fs_id next,
+                                    fs_id callee) {
+  const struct fs_node *branch = fs_terminator(body, block);
+  if (branch->opcode != LLVMBr || branch->operands[0] == FS_NONE)
+    return NULL;
+  const struct fs_node *test = &body->nodes[branch->operands[0]];
+  bool promoted = test->opcode == LLVMICmp && LLVMGetICmpPredicate(test->value) == LLVMIntEQ &&
+                  test->operands[0] == callee &&
+                  LLVMGetSuccessor(branch->value, 1) == body->blocks[next].block;
+  return promoted ? LLVMIsAFunction(LLVMGetOperand(test->value, 1)) : NULL;
+}
+
+static void add_target(struct fs_program *program, struct reading *reading, LLVMValueRef target,
+                       double share) {
+  fs_push(&program->arena, reading->rows, {share, {fs_may_bind(program, target) ? target : NULL}});
+}
+
+/* LLVM has turned the hottest targets into tests before the call, and left the rest on it. */
+static void read_call(const struct fs_body *body, const struct fs_node *call,
+                      struct fs_call_targets *names, struct fs_readings *readings) {
+  struct fs_program *program = body->program;
+  fs_id callee = call->operands[fs_callee_operand(call)];
+  struct reading reading = {
+      .block = call->block, .width = 1, .types = {LLVMTypeOf(body->nodes[callee].value)}};
+  struct fs_call_target targets[FS_MOST_CALL_TARGETS];
+  unsigned count = fs_call_targets_of(names, call->value, targets, FS_MOST_CALL_TARGETS);
+  for (unsigned i = 0; i < count; i++)
+    add_target(program, &reading, targets[i].function, targets[i].share);
+  while (body->blocks[reading.block].incoming.count == 1) {
+    fs_id above = body->blocks[reading.block].dominator;
+    LLVMValueRef target = promoted_target(body, above, reading.block, callee);
+    if (!target)
+      break;
+    double share = fs_llvm_probability(program->llvm, body->blocks[above].block, 0);
+    fs_each (row, reading.rows)
+      row->share *= 1 - share;
+    add_target(program, &reading, target, share);
+    reading.block = above;
+  }
+  if (!reading.rows.count)
+    return;
+  if (!readings->keys.body)
+    readings->keys = fs_slot_keys(body, &program->arena);
+  reading.keys[0] = fs_slot_key(&readings->keys, callee);
+  fs_push(&program->arena, readings->all, reading);
+}
+
+static void read_body(const struct fs_body *body, struct fs_call_targets *names,
+                      struct fs_readings *readings) {
+  const struct fs_observed *observed = body->program->observed;
+  const struct fs_match *match = observed->matches ? observed->matches[body->unit] : NULL;
+  double entries;
+  if (!fs_observe_entries(body, &entries) || entries <= 0)
+    return;
+  if (match) {
+    readings->keys = fs_slot_keys(body, &body->program->arena);
+    for (size_t i = 0; i < match->record->probe_count; i++)
+      read_probe(body, &match->record->probes[i], readings);
+    return;
+  }
+  for (const struct fs_node *node = body->nodes; node < body->nodes + body->node_count; node++)
+    if (fs_is_real_call(node) && node->operands[fs_callee_operand(node)] != FS_NONE)
+      read_call(body, node, names, readings);
+}
+
+/* ---- Steady values ---- */
+
+static bool is_steady(const struct reading *reading, uint32_t column) {
+  fs_each (row, reading->rows) {
+    double share = 0;
+    fs_each (other, reading->rows)
+      share += other->values[column] == row->values[column] ? other->share : 0;
+    if (row->values[column] && share >= FS_STEADY_SHARE)
+      return true;
+  }
+  return false;
+}
+
+static void mark_steady(const struct fs_body *body, const struct fs_readings *readings) {
+  struct fs_program *program = body->program;
+  struct fs_arena scratch = {0};
+  struct fs_map keys = {0}, *sets = &program->observed->steady;
+  fs_each (reading, readings->all)
+    for (uint32_t i = 0; i < reading->width; i++)
+      if (is_steady(reading, i))
+        fs_map_put(&scratch, &keys, reading->keys[i], 0);
+  for (fs_id slot = 0; keys.count && slot < fs_cell_slot(body, body->cells.count, false); slot++) {
+    const struct fs_cell *cell = fs_slot_cell(body, slot);
+    if (fs_map_get(&keys, fs_slot_key(&readings->keys, slot)) != FS_NONE)
+      fs_map_put(&program->arena, sets, cell ? cell->flow : fs_flow_of(body, slot), 0);
+  }
+  fs_arena_free(&scratch);
+}
+
+bool fs_is_observed(const struct fs_program *program, fs_id set) {
+  const struct fs_observed *observed = program->observed;
+  if (observed && observed->readings)
+    return fs_map_get(&observed->steady, set) != FS_NONE;
+  /* Until then, a link that reads a profile follows the same cells as the one that made it. */
+  return program->options->profile_generate || program->options->profile_use;
+}
+
+bool fs_observe_values(struct fs_program *program) {
+  struct fs_observed *observed = program->observed;
+  if (!observed || program->options->profile_generate)
+    return false;
+  struct fs_call_targets *names = fs_call_targets_open(program->module);
+  observed->readings = fs_new(&program->arena, struct fs_readings, program->bodies.count);
+  fs_each (body, program->bodies) {
+    read_body(*body, names, &observed->readings[(*body)->unit]);
+    mark_steady(*body, &observed->readings[(*body)->unit]);
+  }
+  fs_call_targets_close(names);
+  if (!observed->profile && !observed->steady.count)
+    return false;
+  fs_each (body, program->bodies) {
+    (*body)->cells.count = 0;
+    for (fs_id id = 0; id < (*body)->node_count; id++)
+      (*body)->nodes[id].want = (*body)->nodes[id].cell = 0;
+  }
+  return true;
+}
+
+/* ---- Tuples ---- */
+
+static const struct fs_readings *readings_of(const struct fs_body *body) {
+  static const struct fs_readings none;
+  const struct fs_observed *observed = body->program->observed;
+  return observed && observed->readings ? &observed->readings[body->unit] : &none;
+}
+
+static fs_id column_of(const struct fs_body *body, const struct reading *reading, fs_id slot) {
+  const struct fs_cell *cell = fs_slot_cell(body, slot);
+  LLVMTypeRef type = cell ? cell->type : LLVMTypeOf(body->nodes[slot].value);
+  uint64_t key = fs_slot_key(&readings_of(body)->keys, slot);
+  for (fs_id i = 0; i < reading->width; i++)
+    if (reading->keys[i] == key && reading->types[i] == type)
+      return i;
+  return FS_NONE;
+}
+
+bool fs_is_measured(const struct fs_region *region, fs_id slot) {
+  fs_each (fact, region->proved)
+    if (fact->slot == slot)
+      return false;
+  fs_each (reading, readings_of(region->body)->all)
+    if (column_of(region->body, reading, slot) != FS_NONE)
+      return true;
+  return false;
+}
+
+/* The reading's visits for each entry of the region. */
+static double coverage_of(const struct fs_region *region, const struct reading *reading) {
+  double entries = fs_observed_visits(region->body, region->blocks.at[0]);
+  return entries > 0 && reading->visits > 0 ? reading->visits / entries : 1;
+}
+
+/* A reading speaks best for a region if it is on the same path, and runs as often. */
+static double fitness_of(const struct fs_region *region, const struct reading *reading,
+                         fs_ids slots) {
+  const struct fs_body *body = region->body;
+  fs_id start = region->blocks.at[0];
+  double columns = 0, coverage = coverage_of(region, reading);
+  fs_each (slot, slots)
+    columns += column_of(body, reading, *slot) != FS_NONE;
+  int nearness =
+      1 + fs_dominates(body, start, reading->block) + fs_dominates(body, reading->block, start);
+  return columns * nearness * fs_min(coverage, 1 / coverage);
+}
+
+/* Moves the slots that the reading has out of `slots`. What it did not see is one empty tuple. */
+static fs_tuples project(const struct fs_region *region, const struct reading *reading,
+                         fs_ids *slots, struct fs_arena *arena) {
+  fs_tuples tuples = {0};
+  double unseen = 1;
+  fs_each (row, reading->rows) {
+    fs_push(arena, tuples, {.likelihood = row->share * fs_min(coverage_of(region, reading), 1)});
+    unseen -= tuples.at[tuples.count - 1].likelihood;
+  }
+  uint32_t kept = 0;
+  fs_each (slot, *slots) {
+    fs_id column = column_of(region->body, reading, *slot);
+    if (column == FS_NONE)
+      slots->at[kept++] = *slot;
+    for (uint32_t i = 0; column != FS_NONE && i < reading->rows.count; i++) {
+      LLVMValueRef constant = reading->rows.at[i].values[column];
+      if (constant)
+        fs_push(arena, tuples.at[i].binding,
+                {*slot, fs_constant_id(region->body->program, constant)});
+    }
+  }
+  slots->count = kept;
+  fs_push(arena, tuples, {.likelihood = fs_max(unseen, 0)});
+  return tuples;
+}
+
+fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_tuples guessed,
+                            struct fs_arena *arena) {
+  fs_ids measured = {0};
+  fs_each (slot, slots)
+    if (fs_is_measured(region, *slot))
+      fs_push(arena, measured, *slot);
+  if (!measured.count)
+    return guessed;
+
+  fs_tuples tuples = guessed, frequent = {0};
+  double unguessed = 1;
+  fs_each (tuple, guessed)
+    unguessed -= tuple->likelihood;
+  fs_push(arena, tuples, {.likelihood = fs_max(unguessed, 0)});
+  while (measured.count) {
+    fs_ranking ranking = {0};
+    const struct fs_readings *readings = readings_of(region->body);
+    for (fs_id i = 0; i < readings->all.count; i++)
+      fs_push(arena, ranking, {fitness_of(region, &readings->all.at[i], measured), i});
+    fs_sort(ranking, fs_by_rank);
+    tuples = fs_multiply_tuples(
+        arena, tuples, project(region, &readings->all.at[ranking.at[0].id], &measured, arena));
+  }
+  fs_each (tuple, tuples)
+    if (tuple->binding.count && tuple->likelihood >= FS_LEAST_TUPLE_SHARE)
+      fs_push(arena, frequent, *tuple);
+  return frequent;
+}
