@@ -149,6 +149,9 @@ LLVMBasicBlockRef fs_llvm_split_block(LLVMValueRef instruction);
 LLVMBasicBlockRef fs_llvm_split_edge(struct fs_llvm_exit edge);
 /* Gives each use of `value` whichever of it and `others` was computed last. */
 void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count);
+/* Tests each of some values of a function where it is defined. What follows uses its constant, and
+ * a value that differs goes on in a cold copy of all that follows. */
+void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count);
 void fs_llvm_drop_lifetime(LLVMValueRef alloca);
 void fs_llvm_drop_unreachable(LLVMValueRef function);
 bool fs_llvm_is_unused(LLVMValueRef global); /* by anything but dead constants */

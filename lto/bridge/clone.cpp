@@ -9,6 +9,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
@@ -221,6 +222,55 @@ void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count) {
       updater.RewriteUse(*use);
   }
   updater.UpdateDebugValues(original);
+}
+
+static SmallVector<BasicBlock *> copy_reachable(ArrayRef<BasicBlock *> starts,
+                                                ValueToValueMapTy &map) {
+  SmallSetVector<BasicBlock *, 16> blocks(starts.begin(), starts.end());
+  SmallVector<BasicBlock *> copies;
+  for (size_t i = 0; i < blocks.size(); i++) {
+    BasicBlock *block = blocks[i];
+    blocks.insert(succ_begin(block), succ_end(block));
+    copies.push_back(CloneBasicBlock(block, map, "", block->getParent()));
+    map[block] = copies.back();
+  }
+  for (BasicBlock *copy : copies)
+    for (PHINode &phi : copy->phis())
+      phi.removeIncomingValueIf([&](unsigned i) { return !blocks.count(phi.getIncomingBlock(i)); },
+                                false);
+  remapInstructionsInBlocks(copies, map);
+  return SmallVector<BasicBlock *>(blocks.begin(), blocks.end());
+}
+
+void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count) {
+  SmallVector<BasicBlock *> rests;
+  for (LLVMValueRef value : ArrayRef(values, count))
+    rests.push_back(unwrap<Instruction>(value)->getParent()->splitBasicBlock(
+        unwrap<Instruction>(value)->getNextNode()));
+  ValueToValueMapTy map;
+  SmallVector<std::pair<Value *, Instruction *>> twins;
+  SmallPtrSet<BasicBlock *, 16> copies;
+  for (BasicBlock *block : copy_reachable(rests, map)) {
+    copies.insert(cast<BasicBlock>(map[block]));
+    for (Instruction &instruction : *block)
+      twins.emplace_back(map[&instruction], &instruction);
+  }
+  for (unsigned i = 0; i < count; i++) {
+    auto *value = unwrap<Instruction>(values[i]);
+    auto *given = new FreezeInst(unwrap(constants[i]), "", rests[i]->begin());
+    value->replaceUsesWithIf(given, [&](Use &use) {
+      return !copies.count(cast<Instruction>(use.getUser())->getParent());
+    });
+    Instruction *jump = value->getParent()->getTerminator();
+    IRBuilder<> builder(jump);
+    builder.CreateCondBr(builder.CreateICmpEQ(builder.CreateFreeze(value), unwrap(constants[i])),
+                         rests[i], cast<BasicBlock>(map[rests[i]]),
+                         MDBuilder(value->getContext()).createLikelyBranchWeights());
+    jump->eraseFromParent();
+  }
+  for (auto [copy, original] : twins)
+    if (LLVMValueRef other = wrap(original); !copy->use_empty())
+      fs_llvm_merge(wrap(copy), &other, 1);
 }
 
 void fs_llvm_drop_lifetime(LLVMValueRef alloca) {

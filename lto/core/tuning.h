@@ -83,6 +83,9 @@
 /* Cycles per byte executed in a call: a second copy of code competes with the first for the
  * instruction cache and the predictors. A loop pays it once, straight code on every byte. */
 #define FS_CROWDING_CYCLES_PER_BYTE (1.0 / 128)
+/* Of a clone's own time. Compiling the same code again moves it by this much either way, as
+ * registers and layout fall, so a smaller estimated gain is no reason for a second copy. */
+#define FS_RECOMPILATION_SHARE 0.04
 /* Testing one value in a guard, and passing one value in or out of a region. */
 #define FS_TEST_CYCLES 0.75
 #define FS_PASS_CYCLES 0.5
@@ -137,12 +140,13 @@
 #define FS_MOST_WALK_SWEEPS 64    /* passes over a function before its walk gives up */
 #define FS_MOST_SIMULATED_TRIPS 32
 #define FS_MOST_EXPRESSION_DEPTH 12
-#define FS_MOST_SCANNED 512    /* instructions searched for a proof that a load is safe */
-#define FS_MOST_REGIONS 24     /* per function */
-#define FS_MOST_GUARD_SLOTS 16 /* values considered for a guard */
-#define FS_MOST_TUPLES 16      /* per guard */
-#define FS_SCREENED_TUPLES 3   /* of them, on which each value's worth is judged */
-#define FS_MOST_CONDITIONS 32  /* branches above a guard that are checked against its tuples */
+#define FS_MOST_SCANNED 512         /* instructions searched for a proof that a load is safe */
+#define FS_MOST_REGIONS 24          /* per function */
+#define FS_MOST_GUARD_SLOTS 16      /* values considered for a guard */
+#define FS_MOST_TUPLES 16           /* per guard */
+#define FS_SCREENED_TUPLES 3        /* of them, on which each value's worth is judged */
+#define FS_MOST_CONDITIONS 32       /* branches above a guard that are checked against its tuples */
+#define FS_MOST_RECHECKED_COST 1000 /* size of a clone that may hold a generic copy of itself */
 #define FS_MOST_LIVE_OUTS 16
 #define FS_MOST_INLINE_ROUNDS 3
 #define FS_MOST_FLOW_ITEMS 32    /* in a value set */

@@ -155,26 +155,37 @@ static void add_own_cell(struct fs_body *body, fs_id id) {
   load->cell = (uint8_t)(add_cell(body, cell) + 1);
 }
 
-static void add_callee_cells(struct fs_body *body, fs_id id, unsigned level) {
+/* A function follows only so many cells. Those with a hint come first, as a guard can use them. */
+struct rank {
+  uint8_t want;
+  bool hinted;
+};
+
+static bool has_rank(const struct fs_body *body, uint8_t want, fs_id flow, struct rank rank) {
+  return want == rank.want && (!rank.hinted || fs_has_hint(body->program, flow));
+}
+
+static void add_callee_cells(struct fs_body *body, fs_id id, struct rank rank) {
   struct fs_targets targets = fs_likely_targets(body, id);
   for (uint32_t i = 0; i < targets.count; i++) {
     const struct fs_body *callee = targets.at[i];
     for (fs_id cell = 0, count = callee->cells.count; cell < count; cell++)
-      if (callee->cells.at[cell].want == level)
+      if (has_rank(body, callee->cells.at[cell].want, callee->cells.at[cell].flow, rank))
         add_cell(body,
                  fs_cell_at_call(body, body->nodes[id].value, callee, callee->cells.at[cell]));
   }
 }
 
-static void add_cells(struct fs_body *body, unsigned level) {
+static void add_cells(struct fs_body *body, struct rank rank) {
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
-    if (node->opcode == LLVMLoad && node->want == level && !node->cell && fs_is_plain_access(node))
+    if (node->opcode == LLVMLoad && !node->cell &&
+        has_rank(body, node->want, fs_flow_of(body, id), rank) && fs_is_plain_access(node))
       add_own_cell(body, id);
   }
   for (fs_id id = body->parameter_count; id < body->node_count; id++)
     if (fs_is_call(&body->nodes[id]))
-      add_callee_cells(body, id, level);
+      add_callee_cells(body, id, rank);
 }
 
 /* What is stored to a cell is wanted as much as the cell is, and so is the cell's address. */
@@ -195,13 +206,15 @@ static void want_for_cells(struct demand *demand) {
 }
 
 void fs_find_demand(struct fs_body *body) {
+  static const struct rank ranks[] = {
+      {FS_STRONG, true}, {FS_STRONG, false}, {FS_WEAK, true}, {FS_WEAK, false}};
   struct demand demand = {.body = body};
   for (fs_id id = body->parameter_count; id < body->node_count; id++)
     want_for_use(&demand, id);
   for (int round = 0; round < FS_MOST_CELL_HOPS && (!round || demand.raised.count); round++) {
     want_inputs(&demand);
-    add_cells(body, FS_STRONG);
-    add_cells(body, FS_WEAK);
+    for (size_t i = 0; i < sizeof ranks / sizeof *ranks; i++)
+      add_cells(body, ranks[i]);
     want_for_cells(&demand);
   }
   fs_arena_free(&demand.scratch);

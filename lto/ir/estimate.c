@@ -7,6 +7,7 @@
 #include "lto/ir/describe.h"
 #include "lto/ir/frequency.h"
 #include "lto/ir/legality.h"
+#include "lto/ir/recheck.h"
 #include "lto/ir/region.h"
 
 #include <stdio.h>
@@ -16,9 +17,10 @@ struct estimate {
   const struct fs_walk *walk;
   struct fs_weights weights;
   struct fs_arena arena;
-  double *saved; /* by node: cycles, each time it runs */
-  bool *gone;    /* by node */
-  bool *steady;  /* by node: a constant in each copy of its loop, were that laid out flat */
+  double own_cycles; /* of the original, per entry */
+  double *saved;     /* by node: cycles, each time it runs */
+  bool *gone;        /* by node */
+  bool *steady;      /* by node: a constant in each copy of its loop, were that laid out flat */
   struct loop {
     double size_cost;    /* of an iteration, inner loops included */
     double control_cost; /* the part of it that flattening removes */
@@ -135,6 +137,9 @@ static double price_block(struct estimate *estimate, fs_id block, double *contro
     const struct fs_body *inlined = inlined_by(walk, node);
     estimate->gone[id] = folds_away(walk, id);
     estimate->saved[id] = estimate->gone[id] ? cycles_of(node) : saving_of(walk, node);
+    estimate->own_cycles += cycles_of(node) * estimate->weights.frequency[block];
+    if (fs_is_rechecked(walk, id))
+      estimate->saved[id] = -FS_TEST_CYCLES;
     if (estimate->gone[id])
       continue;
     estimate->steady[id] = is_steady(estimate, id);
@@ -223,7 +228,8 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
     spec->refusal = FS_REASON_UNSAFE_LOAD;
     return 1;
   }
-  estimate.walk = fs_walk(body, region, fs_seeds_of(program, arena, spec), arena);
+  struct fs_seeds seeds = fs_seeds_of(program, arena, spec);
+  estimate.walk = fs_hope(fs_walk(body, region, seeds, arena), seeds);
   estimate.weights = fs_weigh(estimate.walk);
   estimate.saved = fs_new(arena, double, body->node_count);
   estimate.gone = fs_new(arena, bool, body->node_count);
@@ -234,7 +240,11 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
 
   double executed_cost = 0, size_cost = lay_out(&estimate, &executed_cost);
   spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
-  spec->crowding_cycles = executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE;
+  if (estimate.walk->hoped) /* the generic copy */
+    spec->bytes +=
+        (int64_t)((double)(region ? region->size_cost : body->size_cost) * FS_LEAST_BYTES_PER_COST);
+  spec->crowding_cycles = executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
+                          estimate.own_cycles * FS_RECOMPILATION_SHARE;
   fs_each (block, estimate.walk->blocks)
     if (estimate.walk->live_blocks[*block])
       spec->saved_cycles += saving_of_block(&estimate, *block, verbose);

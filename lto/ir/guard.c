@@ -1,6 +1,5 @@
 #include "lto/ir/guard.h"
 
-#include "lto/ir/memory.h"
 #include "lto/ir/region.h"
 #include "lto/ir/trial.h"
 
@@ -44,7 +43,7 @@ static LLVMValueRef bits_of(const struct guarder *guarder, LLVMValueRef value) {
 }
 
 static LLVMValueRef load_cell(const struct guarder *guarder, const struct fs_cell *cell,
-                              const fs_binding *binding) {
+                              unsigned alignment) {
   const struct fs_program *program = guarder->program;
   fs_id base = fs_node_of(guarder->host, cell->base);
   LLVMValueRef offset =
@@ -53,18 +52,18 @@ static LLVMValueRef load_cell(const struct guarder *guarder, const struct fs_cel
       LLVMBuildGEP2(guarder->builder, LLVMInt8TypeInContext(program->context),
                     base == FS_NONE ? cell->base : guarder->values[base], &offset, 1, "");
   LLVMValueRef load = LLVMBuildLoad2(guarder->builder, cell->type, address, "");
-  LLVMSetAlignment(load, fs_safe_alignment(guarder->host, guarder->region->start, cell, binding));
+  LLVMSetAlignment(load, alignment);
   return load;
 }
 
 /* The program may never use the value, so it may be undefined: it is frozen before any branch. */
-static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, const fs_binding *binding,
+static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, unsigned alignment,
                               bool first_test) {
   fs_id known = fs_map_get(&guarder->read, slot);
   if (known != FS_NONE)
     return guarder->readings.at[known];
   const struct fs_cell *cell = fs_slot_cell(guarder->host, slot);
-  LLVMValueRef value = cell ? load_cell(guarder, cell, binding) : guarder->values[slot];
+  LLVMValueRef value = cell ? load_cell(guarder, cell, alignment) : guarder->values[slot];
   value = LLVMBuildFreeze(guarder->builder, bits_of(guarder, value), "");
   if (first_test) {
     fs_map_put(&guarder->arena, &guarder->read, slot, guarder->readings.count);
@@ -74,13 +73,15 @@ static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, const fs_bind
 }
 
 /* In the binding's order, values before cells: a cell may be safe to load only once they fit. */
-static void test_binding(struct guarder *guarder, const fs_binding *binding,
+static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
                          LLVMBasicBlockRef otherwise) {
+  fs_binding binding = fs_spec(&guarder->program->graph, clone->spec)->binding;
   bool first_test = true;
-  fs_each (fact, *binding) {
+  fs_each (fact, binding) {
     if (fs_is_proved(guarder->region, *fact))
       continue;
-    LLVMValueRef value = read_slot(guarder, fact->slot, binding, first_test);
+    LLVMValueRef value =
+        read_slot(guarder, fact->slot, clone->alignments[fact - binding.at], first_test);
     LLVMValueRef expected = bits_of(guarder, guarder->program->constants.at[fact->value]);
     LLVMBasicBlockRef fits = new_block(guarder);
     LLVMBuildCondBr(guarder->builder,
@@ -128,8 +129,9 @@ static void dispatch(struct guarder *guarder, const struct fs_region *region, fs
   guarder->read = (struct fs_map){0};
   fs_each (spec, specs) {
     LLVMBasicBlockRef otherwise = new_block(guarder);
-    test_binding(guarder, &fs_spec(&guarder->program->graph, spec->id)->binding, otherwise);
-    call_clone(guarder, fs_clone_of(guarder->program, spec->id));
+    const struct fs_clone *clone = fs_clone_of(guarder->program, spec->id);
+    test_binding(guarder, clone, otherwise);
+    call_clone(guarder, clone);
     LLVMMoveBasicBlockBefore(otherwise, guarder->fallback);
     LLVMPositionBuilderAtEnd(guarder->builder, otherwise);
   }

@@ -232,6 +232,13 @@ enum fs_reason fs_judge_region(const struct fs_region *region) {
   return FS_REASON_ALLOWED;
 }
 
+/* Neither a stack slot nor a token can come from one of two places. */
+bool fs_may_fork(const struct fs_node *node, bool after_load) {
+  if (node->opcode == LLVMAlloca)
+    return !node->block && !after_load;
+  return LLVMGetTypeKind(LLVMTypeOf(node->value)) != LLVMTokenTypeKind;
+}
+
 /* ---- Calls ---- */
 
 struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,

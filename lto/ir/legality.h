@@ -9,6 +9,9 @@
 void fs_judge_functions(struct fs_program *program);
 enum fs_reason fs_judge_region(const struct fs_region *region);
 
+/* Whether a function that holds the node can go on in a copy of itself, from a load. */
+bool fs_may_fork(const struct fs_node *node, bool after_load);
+
 /* The body that the call enters if its callee is `callee`, when their signatures agree. */
 struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
                            LLVMValueRef callee);

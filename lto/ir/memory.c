@@ -216,12 +216,26 @@ static unsigned alignment_proved_by(const struct fs_body *body, const struct fs_
   return align_at(LLVMGetAlignment(node->value), cell.offset - address.offset);
 }
 
+/* The slot that a guard at `start` tests for a value: the value itself, or the cell that it is
+ * loaded from before anything is written. */
+static fs_id slot_giving(const struct fs_body *body, fs_id start, fs_id id) {
+  if (id < start)
+    return id;
+  if (!body->nodes[id].cell || body->nodes[id].block != body->nodes[start].block)
+    return FS_NONE;
+  for (fs_id between = start; between < id; between++)
+    if (body->nodes[between].writes)
+      return FS_NONE;
+  return fs_cell_slot(body, body->nodes[id].cell - 1U, false);
+}
+
 static bool is_harmless_call(const struct fs_body *body, fs_id start, const struct fs_node *call,
                              const fs_binding *binding) {
-  fs_id slot = call->operands[fs_callee_operand(call)];
-  LLVMValueRef callee = slot == FS_NONE ? LLVMGetCalledValue(call->value) : NULL;
+  fs_id target = call->operands[fs_callee_operand(call)];
+  fs_id slot = target == FS_NONE ? FS_NONE : slot_giving(body, start, target);
+  LLVMValueRef callee = target == FS_NONE ? LLVMGetCalledValue(call->value) : NULL;
   if (slot != FS_NONE && !binding)
-    return slot < start;
+    return true;
   if (binding)
     fs_each (fact, *binding)
       if (fact->slot == slot)

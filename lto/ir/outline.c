@@ -158,6 +158,10 @@ void fs_outline_region(struct fs_clone *clone, const struct fs_region *region,
     else if (LLVMIsAAllocaInst(input->inner)) /* its life may have begun before the region */
       fs_llvm_drop_lifetime(input->inner);
   }
+  fs_binding binding = fs_spec(&host->program->graph, clone->spec)->binding;
+  clone->alignments = fs_new(host->arena, unsigned, binding.count);
+  for (uint32_t i = 0; i < binding.count; i++)
+    clone->alignments[i] = fs_test_alignment(region, binding, i);
   keep_apart(clone, host, arena);
   restate_seeds(&crossing, seeds);
 }

@@ -73,6 +73,9 @@ void fs_displace_guards(const struct fs_walk *walk, fs_binding binding, fs_sites
 bool fs_is_source(const struct fs_body *body, fs_id node);
 bool fs_may_want_guard(const struct fs_body *body);
 void fs_find_slots(struct fs_region *region, struct fs_arena *arena);
+/* The alignment at which a guard can load a fact's cell, once the facts before it have passed their
+ * tests: 0 if that could fault, and 1 if it needs no load. */
+unsigned fs_test_alignment(const struct fs_region *region, fs_binding binding, uint32_t fact);
 /* Whether the guard can load every cell of the binding without a fault. */
 bool fs_can_guard(const struct fs_region *region, fs_binding binding);
 bool fs_is_proved(const struct fs_region *region, struct fs_fact fact);

@@ -136,13 +136,18 @@ bool fs_is_proved(const struct fs_region *region, struct fs_fact fact) {
   return fs_satisfies(region->proved, (fs_binding){&fact, 1, 1});
 }
 
+unsigned fs_test_alignment(const struct fs_region *region, fs_binding binding, uint32_t fact) {
+  const struct fs_cell *cell = fs_slot_cell(region->body, binding.at[fact].slot);
+  if (!cell || fs_is_proved(region, binding.at[fact]))
+    return 1;
+  binding.count = fact;
+  return fs_safe_alignment(region->body, region->start, cell, &binding);
+}
+
 bool fs_can_guard(const struct fs_region *region, fs_binding binding) {
-  fs_each (fact, binding) {
-    const struct fs_cell *cell = fs_slot_cell(region->body, fact->slot);
-    if (cell && !fs_is_proved(region, *fact) &&
-        !fs_safe_alignment(region->body, region->start, cell, &binding))
+  for (uint32_t i = 0; i < binding.count; i++)
+    if (!fs_test_alignment(region, binding, i))
       return false;
-  }
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include "lto/ir/describe.h"
 #include "lto/ir/frequency.h"
 #include "lto/ir/legality.h"
+#include "lto/ir/recheck.h"
 #include "lto/ir/region.h"
 
 #include <inttypes.h>
@@ -158,6 +159,7 @@ int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
   else
     copy_function(&trial, original);
   name_clone(&trial, original);
+  fs_insert_rechecks(fs_hope(walk_clone(&trial), trial.seeds));
   for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)
     round++;
   fs_llvm_optimize(program->llvm, trial.clone->function);

@@ -9,8 +9,9 @@ struct fs_clone {
   fs_id spec;
   LLVMValueRef function;
   fs_calls calls;
-  fs_ids passed;  /* of a region: the host's nodes that are its arguments */
-  bool tail_call; /* it needs nothing in its host's frame */
+  fs_ids passed;        /* of a region: the host's nodes that are its arguments */
+  unsigned *alignments; /* of its guard's loads, by fact */
+  bool tail_call;       /* it needs nothing in its host's frame */
 };
 
 /* Gives the spec its real bytes and calls, or a refusal. Returns the fuel that it used. */
