@@ -4,31 +4,10 @@
 #include "lto/ir/describe.h"
 #include "lto/ir/legality.h"
 #include "lto/ir/region.h"
+#include "lto/remedy.h"
 
 #include <inttypes.h>
-
-static const char *remedy_for(struct fs_ledger *ledger, struct fs_verdict verdict) {
-  const double margin = 0.9; /* so that the rounded figure is still low enough */
-  struct fs_arena *arena = &ledger->program->arena;
-  int64_t bytes = fs_growth_bytes(&ledger->plan, ledger->plan.price) + verdict.bytes;
-  switch (verdict.reason) {
-  case FS_REASON_BUDGET:
-    return fs_format(arena, "budget=%" PRId64, fs_max(bytes, ledger->terms.budget_bytes + 1));
-  case FS_REASON_FUEL:
-    return fs_format(arena, "budget=%" PRId64,
-                     2 * fs_max(ledger->terms.budget_bytes, FS_AUTO_BUDGET_BYTES));
-  case FS_REASON_MIN_GAIN:
-    return fs_format(arena, "min-gain=%.2g",
-                     margin * verdict.saved_cycles / (double)fs_max(verdict.bytes, 1));
-  default:
-    return NULL;
-  }
-}
-
-static void reject(struct fs_ledger *ledger, fs_rejections *rejections, const struct fs_spec *spec,
-                   struct fs_verdict verdict) {
-  fs_push(&ledger->program->arena, *rejections, {spec, verdict, remedy_for(ledger, verdict)});
-}
+#include <string.h>
 
 /* The units that some call passes a constant. A refusal of any other would be noise. */
 static bool *find_offered(struct fs_program *program) {
@@ -41,30 +20,79 @@ static bool *find_offered(struct fs_program *program) {
   return offered;
 }
 
-fs_rejections fs_list_rejections(struct fs_ledger *ledger) {
-  struct fs_program *program = ledger->program;
+static void list_refused_functions(struct fs_program *program, fs_rejections *rejections) {
   const struct fs_graph *graph = &program->graph;
   const bool *offered = find_offered(program);
-  fs_rejections rejections = {0};
   for (fs_id unit = 0; unit < program->bodies.count; unit++) {
     enum fs_reason refusal = graph->units.at[unit]->refusal;
     if (refusal &&
         (offered[unit] || refusal == FS_REASON_NEVER || graph->units.at[unit]->always_slots.count))
-      reject(ledger, &rejections, fs_original(graph, unit), (struct fs_verdict){.reason = refusal});
+      fs_push(&program->arena, *rejections,
+              {.spec = fs_original(graph, unit), .verdict.reason = refusal});
   }
+}
+
+static struct fs_verdict verdict_on(const struct fs_spec *spec, struct fs_verdict selected) {
+  if (spec->refusal || spec->untried)
+    return (struct fs_verdict){spec->refusal ? spec->refusal : FS_REASON_FUEL,
+                               fs_max(spec->bytes, 0), fs_max(spec->promise, 0) * spec->heat};
+  /* No min-gain is low enough for what is only a rounding error. */
+  if (selected.reason == FS_REASON_MIN_GAIN && fs_gain_per_byte(selected) <= FS_LEAST_BYTE_WORTH)
+    return (struct fs_verdict){FS_REASON_NO_GAIN, selected.bytes, 0};
+  selected.saved_cycles = fs_max(selected.saved_cycles, 0);
+  return selected;
+}
+
+/* Specs that differ in nothing that a user is shown, such as an alias tag, share a number. Unless
+ * `placed`, so do those that differ only in which part of the function they are of. */
+static fs_id appearance_of(struct fs_program *program, struct fs_table *appearances,
+                           const struct fs_spec *spec, bool placed) {
+  struct fs_arena *arena = &program->arena;
+  const char *text = fs_format(arena, "%" PRIu32 " %s", fs_host_of(program, spec->unit)->unit,
+                               fs_describe_binding(program, arena, spec));
+  if (placed)
+    text = fs_format(arena, "%s %s:%u", text, fs_region_of(program, spec->unit) ? "part" : "whole",
+                     LLVMGetDebugLocLine(fs_anchor_of(program, spec->unit)));
+  return fs_intern(arena, appearances, text, strlen(text));
+}
+
+/* Of those that look alike, it lists the best, and none if one of them was cloned. */
+static void list_rejected_bindings(struct fs_ledger *ledger, fs_rejections *rejections) {
+  struct fs_program *program = ledger->program;
+  const struct fs_graph *graph = &program->graph;
   const struct fs_verdict *verdicts = fs_explain(&ledger->plan, ledger->terms);
+  struct fs_table appearances = {0};
+  fs_ids clones = fs_outline(&ledger->plan).clones;
+  fs_each (clone, clones) {
+    appearance_of(program, &appearances, fs_spec(graph, *clone), false);
+    appearance_of(program, &appearances, fs_spec(graph, *clone), true);
+  }
+  uint32_t cloned = appearances.keys.count, first = rejections->count;
+
   bool *told = fs_new(&program->arena, bool, graph->units.count); /* one useless binding will do */
   fs_each (each, graph->specs) {
     const struct fs_spec *spec = *each;
-    struct fs_verdict verdict = verdicts[spec->id];
-    if (spec->refusal || spec->untried)
-      verdict = (struct fs_verdict){spec->refusal ? spec->refusal : FS_REASON_FUEL,
-                                    fs_max(spec->bytes, 0), fs_max(spec->promise, 0) * spec->heat};
-    if (!verdict.reason || (!spec->candidate && told[spec->unit]))
+    struct fs_rejection rejection = {.spec = spec, .verdict = verdict_on(spec, verdicts[spec->id])};
+    if (!rejection.verdict.reason || (!spec->candidate && told[spec->unit]))
       continue;
     told[spec->unit] = true;
-    reject(ledger, &rejections, spec, verdict);
+    fs_id appearance = appearance_of(program, &appearances, spec,
+                                     spec->always || rejection.verdict.saved_cycles > 0);
+    if (appearance < cloned)
+      continue;
+    uint32_t at = first + appearance - cloned;
+    if (at == rejections->count)
+      fs_push(&program->arena, *rejections, rejection);
+    else if (fs_gain_per_byte(rejection.verdict) > fs_gain_per_byte(rejections->at[at].verdict))
+      rejections->at[at] = rejection;
   }
+}
+
+fs_rejections fs_list_rejections(struct fs_ledger *ledger) {
+  fs_rejections rejections = {0};
+  list_refused_functions(ledger->program, &rejections);
+  list_rejected_bindings(ledger, &rejections);
+  fs_find_remedies(ledger, rejections);
   return rejections;
 }
 
@@ -87,10 +115,8 @@ static const char *explanation_of(struct fs_program *program,
 
 static void remark(const struct fs_program *program, const struct fs_spec *spec, bool passed,
                    const char *name, const char *text) {
-  const struct fs_region *region = fs_region_of(program, spec->unit);
-  const struct fs_body *body = fs_host_of(program, spec->unit);
-  fs_llvm_remark(body->function, region ? body->nodes[region->start].value : NULL, passed, name,
-                 text);
+  fs_llvm_remark(fs_host_of(program, spec->unit)->function,
+                 LLVMIsAInstruction(fs_anchor_of(program, spec->unit)), passed, name, text);
 }
 
 void fs_emit_remarks(struct fs_ledger *ledger, fs_rejections rejections) {

@@ -69,7 +69,8 @@ static json_t *constants_of(struct fs_program *program, const struct fs_spec *sp
 static json_t *entry_for(struct fs_program *program, const struct fs_spec *spec) {
   LLVMValueRef function = fs_host_of(program, spec->unit)->function;
   json_t *entry = json_pack("{so}", "function", text(fs_name(function)));
-  add_location(program, entry, function);
+  add_location(program, entry, fs_anchor_of(program, spec->unit));
+  set(entry, "kind", text(fs_region_of(program, spec->unit) ? "region" : "function"));
   return entry;
 }
 
@@ -120,7 +121,6 @@ static json_t *list_clones(struct fs_ledger *ledger, struct fs_outline outline) 
     fs_each (caller, callers[*id].functions)
       json_array_append_new(names, text(fs_name(*caller)));
     set(entry, "symbol", text(fs_name(fs_clone_of(program, *id)->function)));
-    set(entry, "kind", text(region ? "region" : "function"));
     set(entry, "guarded", json_boolean(region && !fs_satisfies(region->proved, spec->binding)));
     set(entry, "bytes", json_integer(spec->bytes));
     set(entry, "saved_cycles", json_real(fs_max(outline.entries[*id], 0) * spec->saved_cycles));

@@ -10,6 +10,7 @@
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>
+#include <string.h>
 
 static const int64_t unlimited = INT64_MAX / 4;
 
@@ -44,13 +45,20 @@ static void set_terms(struct fs_ledger *ledger, int64_t code_bytes) {
   ledger->proposer->fuel = FS_WALK_FUEL + FS_WALK_FUEL_RATE * instructions;
 }
 
+/* At -O0, clang leaves `optnone` off what is always inlined, and off the start-up code that it
+ * writes itself. */
+static bool shows_optimization(LLVMValueRef function) {
+  const char *name = fs_name(function);
+  bool generated = strstr(name, "__") == name || strstr(name, "_GLOBAL__") == name;
+  return !fs_has(function, "optnone") && !fs_has(function, "alwaysinline") &&
+         !(generated && fs_has(function, "noinline"));
+}
+
 static void warn_if_unoptimized(const struct fs_program *program) {
-  bool any_optimized = !program->bodies.count, any_unoptimized = false;
+  bool any_optimized = false, any_unoptimized = false;
   fs_each (body, program->bodies) {
-    /* clang leaves `optnone` off the start-up code that it writes itself. */
     any_unoptimized |= fs_has((*body)->function, "optnone");
-    any_optimized |=
-        !fs_has((*body)->function, "optnone") && !fs_has((*body)->function, "noinline");
+    any_optimized |= shows_optimization((*body)->function);
   }
   if (any_unoptimized && !any_optimized)
     fs_say(program->host->sink, FS_WARNING,

@@ -11,16 +11,19 @@
 #ifdef __has_attribute
 #if __has_attribute(annotate)
 #define FUNCSPEC_ANNOTATE(text) __attribute__((annotate(text)))
+#define FUNCSPEC_NOINLINE __attribute__((noinline))
 #endif
 #endif
 #ifndef FUNCSPEC_ANNOTATE
 #define FUNCSPEC_ANNOTATE(text)
+#define FUNCSPEC_NOINLINE
 #endif
 
 /* On a function or on one parameter: asks for clones on the constants that reach it. */
 #define FUNCSPEC_ALWAYS FUNCSPEC_ANNOTATE("funcspec_always")
 
-/* On a function: it is never cloned and never gains a guard. */
-#define FUNCSPEC_NEVER FUNCSPEC_ANNOTATE("funcspec_never")
+/* On a function: it is never cloned and never gains a guard. Nor is it inlined, since its
+ * code would then be specialized as part of its caller's. */
+#define FUNCSPEC_NEVER FUNCSPEC_ANNOTATE("funcspec_never") FUNCSPEC_NOINLINE
 
 #endif

@@ -33,7 +33,7 @@ config.substitutions += [
     ("%build", quoted(config.build_dir)),
     ("%cc", quoted(config.llvm_bin_dir, "clang")),
     ("%cxx", quoted(config.llvm_bin_dir, "clang++")),
-    ("%fc", quoted(config.llvm_bin_dir, "flang")),
+    ("%fc", quoted(config.llvm_bin_dir, "flang-new")),
     ("%opt", quoted(config.llvm_bin_dir, "opt") + " -load-pass-plugin=" + plugin),
     ("%cases", quoted(config.test_source_root, "programs", "cases")),
     ("%python", quoted(sys.executable)),

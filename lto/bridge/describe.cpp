@@ -3,6 +3,7 @@
 #include "lto/bridge/version.h"
 
 #include <llvm-c/Core.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -13,14 +14,94 @@ using namespace llvm;
 
 static const char *const pass_name = "funcspec";
 
-const char *fs_llvm_variable_name(LLVMValueRef value, size_t *length) {
-  const DILocalVariable *best = nullptr;
-  for (const DbgVariableRecord *record : funcspec::variables_in(unwrap(value)))
-    if (!best || !record->getDebugLoc().getInlinedAt())
-      if (const DILocalVariable *variable = record->getVariable(); !best || variable->isParameter())
-        best = variable;
-  *length = best ? best->getName().size() : 0;
-  return *length ? best->getName().data() : nullptr;
+static const DIType *without_aliases(const DIType *type) {
+  const DIDerivedType *alias = nullptr;
+  while ((alias = dyn_cast_or_null<DIDerivedType>(type)) &&
+         is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type, dwarf::DW_TAG_volatile_type,
+                       dwarf::DW_TAG_restrict_type, dwarf::DW_TAG_atomic_type},
+                      alias->getTag()))
+    type = alias->getBaseType();
+  return type;
+}
+
+static int64_t bytes_of(const DIType *type) {
+  type = without_aliases(type);
+  return type ? int64_t(type->getSizeInBits() / CHAR_BIT) : 0;
+}
+
+static fs_llvm_named named(const DIType *type, StringRef name, int64_t offset, bool in_memory) {
+  return {wrap(without_aliases(type)), name.data(), name.size(), -1, offset, in_memory};
+}
+
+static fs_llvm_named element(const DIType *type, int64_t offset) {
+  int64_t bytes = bytes_of(type);
+  if (!bytes || offset < 0)
+    return {};
+  return {wrap(without_aliases(type)), "", 0, offset / bytes, offset % bytes, false};
+}
+
+fs_llvm_named fs_llvm_variable(LLVMValueRef value) {
+  if (const auto *global = dyn_cast<GlobalVariable>(unwrap(value))) {
+    SmallVector<DIGlobalVariableExpression *> all;
+    global->getDebugInfo(all);
+    if (all.size() != 1 || all[0]->getExpression()->getNumElements())
+      return {};
+    return named(all[0]->getVariable()->getType(), all[0]->getVariable()->getName(), 0, true);
+  }
+  if (isa<Constant>(unwrap(value)))
+    return {};
+  /* The function's own variables come before those of what it inlined, and parameters first. */
+  auto rank = [](const DbgVariableRecord *record) {
+    return std::tuple(!record->getDebugLoc().getInlinedAt(), record->getVariable()->isParameter());
+  };
+  const DbgVariableRecord *best = nullptr;
+  for (const DbgVariableRecord *record : funcspec::variables_in(unwrap(value))) {
+    const DIExpression *steps = record->isDbgAssign() && record->getAddress() == unwrap(value)
+                                    ? record->getAddressExpression()
+                                    : record->getExpression();
+    auto converts = [](DIExpression::ExprOperand step) {
+      return step.getOp() == dwarf::DW_OP_LLVM_convert || step.getOp() == dwarf::DW_OP_stack_value;
+    };
+    if (all_of(steps->expr_ops(), converts) && !record->getExpression()->isFragment() &&
+        !record->getVariable()->getName().empty() && (!best || rank(record) > rank(best)))
+      best = record;
+  }
+  if (!best)
+    return {};
+  return named(best->getVariable()->getType(), best->getVariable()->getName(), 0,
+               best->isDbgDeclare() ||
+                   (best->isDbgAssign() && best->getAddress() == unwrap(value)));
+}
+
+fs_llvm_named fs_llvm_pointee(LLVMMetadataRef pointer_type, int64_t offset) {
+  const auto *pointer = dyn_cast_or_null<DIDerivedType>(unwrap(pointer_type));
+  return pointer ? element(pointer->getBaseType(), offset) : fs_llvm_named{};
+}
+
+fs_llvm_named fs_llvm_part(LLVMMetadataRef type, int64_t offset) {
+  const auto *whole = dyn_cast_or_null<DICompositeType>(unwrap(type));
+  if (!whole)
+    return {};
+  if (whole->getTag() == dwarf::DW_TAG_array_type)
+    return whole->getElements().size() == 1 ? element(whole->getBaseType(), offset)
+                                            : fs_llvm_named{};
+  fs_llvm_named found = {};
+  for (const DINode *each : whole->getElements()) {
+    const auto *field = dyn_cast<DIDerivedType>(each);
+    if (!field || field->isStaticMember() || field->isVirtual() ||
+        !is_contained({dwarf::DW_TAG_member, dwarf::DW_TAG_inheritance}, field->getTag()))
+      continue;
+    int64_t within = offset - int64_t(field->getOffsetInBits() / CHAR_BIT);
+    const auto *inner = dyn_cast_or_null<DICompositeType>(without_aliases(field->getBaseType()));
+    bool empty_base =
+        field->getTag() == dwarf::DW_TAG_inheritance && !fs_llvm_part(wrap(inner), within).type;
+    if (within < 0 || within >= bytes_of(field->getBaseType()) || empty_base)
+      continue;
+    if (field->isBitField() || found.type) /* the bytes are several fields' */
+      return {};
+    found = named(field->getBaseType(), field->getName(), within, false);
+  }
+  return found;
 }
 
 bool fs_llvm_wants_remarks(LLVMModuleRef module) {

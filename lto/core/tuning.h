@@ -11,6 +11,10 @@
 #define FS_MIN_GAIN 1.0
 /* Cycles per byte that a byte is worth even with min-gain=0, so that the smaller plan wins ties. */
 #define FS_LEAST_BYTE_WORTH 1e-6
+/* Factors by which a remedy allows for a clone to be larger than this link found it. An estimate
+ * does not foresee unrolling. */
+#define FS_MEASURED_REMEDY_MARGIN 1.1
+#define FS_ESTIMATED_REMEDY_MARGIN 2.0
 /* Bytes per unit of the target's size cost: what a clone is expected to take before its trial. */
 #define FS_EXPECTED_BYTES_PER_COST 4.5
 /* The same, low enough that no program compiles to less: the base of a percentage. */

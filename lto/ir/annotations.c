@@ -1,5 +1,5 @@
 /* clang lists annotated functions in one global. It marks an annotated parameter by a call on the
- * stack slot that the parameter is stored to. */
+ * stack slot that the parameter is stored to, and then, as a rule, deletes that store as dead. */
 #include "lto/ir/annotations.h"
 
 #include "lto/ir/body.h"
@@ -28,17 +28,38 @@ static void read_function_annotation(struct fs_program *program, LLVMValueRef en
       fs_push(&program->arena, unit->always_slots, parameter);
 }
 
+/* With the store gone, only the slot's type tells which parameter it held. Debug information
+ * would tell more, but -g must not change the code. */
+static void mark_by_type(const struct fs_body *body, LLVMTypeRef type, fs_ids *slots) {
+  bool any = false;
+  for (fs_id id = 0; id < body->parameter_count; id++)
+    any |= LLVMTypeOf(body->nodes[id].value) == type;
+  /* None has the type of a bool or a struct, or of a pointer that LLVM replaced by its target. */
+  for (fs_id id = 0; id < body->parameter_count; id++)
+    if (!any || LLVMTypeOf(body->nodes[id].value) == type)
+      fs_push(&body->program->arena, *slots, id);
+}
+
 static void read_parameter_annotation(struct fs_program *program, LLVMValueRef call) {
   if (!LLVMIsACallInst(call) || !says(LLVMGetOperand(call, 1), "funcspec_always"))
     return;
   const struct fs_body *body =
       fs_body_of(program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
-  fs_each_use (use, LLVMGetOperand(call, 0)) {
-    LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
-    if (body && store && LLVMIsAArgument(LLVMGetOperand(store, 0)))
-      fs_push(&program->arena, program->graph.units.at[body->unit]->always_slots,
-              fs_node_of(body, LLVMGetOperand(store, 0)));
+  LLVMValueRef slot = LLVMGetOperand(call, 0), parameter = LLVMIsAArgument(slot);
+  bool scoped = false; /* so it is a local variable, or the parameter of something inlined */
+  fs_each_use (use, slot) {
+    LLVMValueRef user = LLVMGetUser(use);
+    scoped |= LLVMIsACallInst(user) && fs_calls_named(user, "llvm.lifetime.");
+    if (!parameter && LLVMIsAStoreInst(user))
+      parameter = LLVMIsAArgument(LLVMGetOperand(user, 0));
   }
+  if (!body)
+    return;
+  fs_ids *slots = &program->graph.units.at[body->unit]->always_slots;
+  if (parameter)
+    fs_push(&program->arena, *slots, fs_node_of(body, parameter));
+  else if (!scoped && LLVMIsAAllocaInst(slot))
+    mark_by_type(body, LLVMGetAllocatedType(slot), slots);
 }
 
 void fs_read_annotations(struct fs_program *program) {

@@ -38,36 +38,78 @@ const char *fs_describe_constant(const struct fs_program *program, struct fs_are
       address.offset);
 }
 
-static const char *describe_value(const struct fs_body *body, struct fs_arena *arena,
-                                  LLVMValueRef value, int depth);
+/* What the source would write, and its type if the debug information gives one. */
+struct expression {
+  const char *text;
+  LLVMMetadataRef type;
+};
 
-static const char *describe_memory(const struct fs_body *body, struct fs_arena *arena,
-                                   LLVMValueRef base, int64_t offset, int depth) {
-  const char *address = at_offset(arena, describe_value(body, arena, base, depth + 1), offset);
-  return LLVMIsAGlobalValue(base) && !offset ? address : fs_format(arena, "[%s]", address);
+static struct expression describe_value(const struct fs_body *body, struct fs_arena *arena,
+                                        LLVMValueRef value, int depth);
+
+/* Goes down from an object to the scalar that `object.offset` lies in. `pointer` says that the
+ * text is still the object's address. */
+static struct expression select_part(struct fs_arena *arena, const char *text, bool pointer,
+                                     struct fs_llvm_named object) {
+  for (struct fs_llvm_named part; (part = fs_llvm_part(object.type, object.offset)).type;
+       object = part) {
+    if (part.index >= 0)
+      text = fs_format(arena, pointer ? "(*%s)[%" PRId64 "]" : "%s[%" PRId64 "]", text, part.index);
+    else if (part.length)
+      text = fs_format(arena, "%s%s%.*s", text, pointer ? "->" : ".", (int)part.length, part.name);
+    pointer &= part.index < 0 && !part.length;
+  }
+  if (pointer && object.offset)
+    return (struct expression){0};
+  text = at_offset(arena, pointer ? fs_format(arena, "*%s", text) : text, object.offset);
+  return (struct expression){text, object.offset ? NULL : object.type};
 }
 
-static const char *describe_value(const struct fs_body *body, struct fs_arena *arena,
-                                  LLVMValueRef value, int depth) {
+static struct expression describe_memory(const struct fs_body *body, struct fs_arena *arena,
+                                         LLVMValueRef base, int64_t offset, int depth) {
+  struct fs_llvm_named object = fs_llvm_variable(base);
+  if (object.in_memory) {
+    object.offset = offset;
+    return select_part(arena, fs_format(arena, "%.*s", (int)object.length, object.name), false,
+                       object);
+  }
+  struct expression pointer = describe_value(body, arena, base, depth + 1), typed = {0};
+  object = fs_llvm_pointee(pointer.type, offset);
+  if (object.type && object.index)
+    typed = select_part(arena, fs_format(arena, "%s[%" PRId64 "]", pointer.text, object.index),
+                        false, object);
+  else if (object.type)
+    typed = select_part(arena, pointer.text, true, object);
+  if (typed.text)
+    return typed;
+  const char *address = at_offset(arena, pointer.text, offset);
+  return (struct expression){
+      .text = LLVMIsAGlobalValue(base) && !offset ? address : fs_format(arena, "[%s]", address)};
+}
+
+static struct expression describe_value(const struct fs_body *body, struct fs_arena *arena,
+                                        LLVMValueRef value, int depth) {
   enum { MOST_NESTED_LOADS = 3 };
   if (LLVMIsAConstant(value))
-    return fs_name(value);
-  size_t length;
-  const char *name = fs_llvm_variable_name(value, &length);
-  if (name)
-    return fs_format(arena, "%.*s", (int)length, name);
+    return (struct expression){.text = fs_name(value)};
+  struct fs_llvm_named variable = fs_llvm_variable(value);
+  if (variable.length)
+    return (struct expression){fs_format(arena, "%s%.*s", variable.in_memory ? "&" : "",
+                                         (int)variable.length, variable.name),
+                               variable.in_memory ? NULL : variable.type};
   if (LLVMIsAArgument(value))
-    return fs_format(arena, "arg %" PRIu32, fs_node_of(body, value) + 1);
+    return (struct expression){.text =
+                                   fs_format(arena, "arg %" PRIu32, fs_node_of(body, value) + 1)};
   if (!LLVMIsALoadInst(value) || depth == MOST_NESTED_LOADS)
-    return LLVMIsAAllocaInst(value) ? "local" : "value";
+    return (struct expression){.text = LLVMIsAAllocaInst(value) ? "local" : "value"};
   struct fs_llvm_address address = fs_llvm_address(body->program->llvm, LLVMGetOperand(value, 0));
   return describe_memory(body, arena, address.base, address.offset, depth);
 }
 
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot) {
   const struct fs_cell *cell = fs_slot_cell(body, slot);
-  return cell ? describe_memory(body, arena, cell->base, cell->offset, 0)
-              : describe_value(body, arena, body->nodes[slot].value, 0);
+  return cell ? describe_memory(body, arena, cell->base, cell->offset, 0).text
+              : describe_value(body, arena, body->nodes[slot].value, 0).text;
 }
 
 const char *fs_describe_binding(const struct fs_program *program, struct fs_arena *arena,
@@ -98,4 +140,16 @@ struct fs_location fs_locate(struct fs_arena *arena, LLVMValueRef value) {
     return (struct fs_location){0};
   return (struct fs_location){fs_format(arena, "%.*s", (int)length, file),
                               LLVMGetDebugLocLine(value)};
+}
+
+LLVMValueRef fs_anchor_of(const struct fs_program *program, fs_id unit) {
+  const struct fs_region *region = fs_region_of(program, unit);
+  const struct fs_body *body = fs_host_of(program, unit);
+  for (uint32_t i = 0; region && i < region->blocks.count; i++) {
+    fs_id block = region->blocks.at[i];
+    for (fs_id id = fs_region_first(region, block); id < body->blocks[block].end; id++)
+      if (LLVMGetDebugLocLine(body->nodes[id].value))
+        return body->nodes[id].value;
+  }
+  return body->function;
 }

@@ -6,6 +6,7 @@
 
 const char *fs_describe_constant(const struct fs_program *program, struct fs_arena *arena,
                                  LLVMValueRef constant);
+/* "size" or "plan->stride" with debug information, and else "arg 2" or "[arg 1+8]". */
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
 /* "size=4, compare=by_name" */
 const char *fs_describe_binding(const struct fs_program *program, struct fs_arena *arena,
@@ -19,5 +20,8 @@ struct fs_location {
 };
 /* Of a function, a global variable or an instruction. */
 struct fs_location fs_locate(struct fs_arena *arena, LLVMValueRef value);
+/* What stands for a unit in the source: the function, or a region's first instruction that has a
+ * line. */
+LLVMValueRef fs_anchor_of(const struct fs_program *program, fs_id unit);
 
 #endif

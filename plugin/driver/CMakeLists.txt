@@ -17,7 +17,7 @@ function(add_compiler_wrapper name compiler)
 endfunction()
 add_compiler_wrapper(funcspec-cc clang)
 add_compiler_wrapper(funcspec-c++ clang++)
-add_compiler_wrapper(funcspec-fc flang)
+add_compiler_wrapper(funcspec-fc flang-new)
 
 # The page's style and script are compiled in, so that a page needs no other file.
 function(embed_text variable file)
@@ -53,7 +53,7 @@ set(major ${LLVM_VERSION_MAJOR})
 add_shims(../../bin/funcspec funcspec)
 add_shims(../../bin/funcspec-cc funcspec-cc cc gcc clang clang-${major})
 add_shims(../../bin/funcspec-c++ funcspec-c++ c++ g++ clang++ clang++-${major})
-add_shims(../../bin/funcspec-fc funcspec-fc f95 gfortran flang flang-${major})
+add_shims(../../bin/funcspec-fc funcspec-fc f95 gfortran flang flang-new flang-${major})
 add_shims(../../bin/ld.funcspec ld.funcspec ld lld ld.lld ld.lld-${major})
 add_shims(../../lib/funcspec-lto.so funcspec-lto.so)
 # GNU's versions read bitcode only with whichever LLVMgold the system happens to have.

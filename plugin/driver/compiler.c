@@ -47,14 +47,14 @@ static bool has(const struct fs_strings *arguments, const char *flag) {
   return false;
 }
 
-/* An unused flag is a warning, and so an error under -Werror. flang can only turn that off whole.
- */
-static void add_our_flags(struct fs_strings *command) {
-  if (fs_equal(FUNCSPEC_COMPILER, "flang"))
-    fs_push_all(command, FS_LIST("-Qunused-arguments", "-flto", USE_OUR_LINKER));
-  else
+/* An unused flag is a warning, and so an error under -Werror. clang can be told to overlook ours;
+ * flang gets only those that it will use. */
+static void add_our_flags(struct fs_strings *command, const struct fs_strings *arguments) {
+  if (!fs_equal(FUNCSPEC_COMPILER, FS_FLANG))
     fs_push_all(command, FS_LIST("--start-no-unused-arguments", "-flto", USE_OUR_LINKER,
                                  "--end-no-unused-arguments"));
+  else if (!has(arguments, "-E") && !has(arguments, "-fsyntax-only"))
+    fs_push_all(command, FS_LIST("-flto", has(arguments, "-c") ? NULL : USE_OUR_LINKER));
 }
 
 int main(int argc, char **argv) {
@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
   bool internal = argc > 1 && (fs_after(argv[1], "-cc1") || fs_equal(argv[1], "-fc1"));
   bool wants_assembly = has(&arguments, "-S"); /* with -flto it would get LLVM's IR */
   if (!internal && !wants_assembly)
-    add_our_flags(&command);
+    add_our_flags(&command, &arguments);
   for (size_t i = 0; i < arguments.count; i++)
     fs_push(&command, translate(arguments.items[i]));
 

@@ -11,6 +11,9 @@
 
 /* A part of this installation, found from the running program so that the tree can move. */
 char *fs_installed(const char *part);
+/* The name that flang has in every LLVM that we support. */
+#define FS_FLANG "flang-new"
+
 /* A program of the LLVM that the plugin was built against. */
 char *fs_llvm_tool(const char *name);
 /* The file that the shell would run for `name`, or null. */

@@ -132,12 +132,12 @@ static void print_table(FILE *out, struct fs_table table) {
   fprintf(out, "<div class=list><h3>%s <small>%zu</small></h3><table><thead><tr>", table.title,
           table.height);
   for (size_t i = 0; i < table.width; i++)
-    fprintf(out, "<th%s>%s", table.columns[i].numeric ? " class=number" : "",
+    fprintf(out, "<th%s>%s", table.columns[i].kind == FS_NUMBER ? " class=number" : "",
             table.columns[i].title);
   fputs("<tbody>", out);
   for (size_t i = 0; i < table.cells.count; i++)
     fprintf(out, "%s<td%s>%s", i % table.width ? "" : "\n<tr>",
-            table.columns[i % table.width].numeric ? " class=number" : "",
+            table.columns[i % table.width].kind == FS_NUMBER ? " class=number" : "",
             escaped(table.cells.items[i]));
   fputs("\n</table></div>\n", out);
 }

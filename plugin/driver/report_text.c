@@ -3,6 +3,8 @@
 #include "plugin/driver/report_view.h"
 #include "plugin/driver/run_log.h"
 
+#include <string.h>
+
 /* A longer cell pushes its own row along, and does not widen the whole column. */
 enum { MAX_COLUMN_WIDTH = 44, REJECTED_SHOWN = 5 };
 
@@ -13,9 +15,22 @@ static int width_of(const char *text) {
   return width;
 }
 
+static const char *shortened(const char *names) {
+  const char *rest = ", ...", *end = strstr(names, ", ");
+  if (!end || width_of(names) <= MAX_COLUMN_WIDTH)
+    return names;
+  for (const char *next;
+       (next = strstr(end + 1, ", ")) && next - names + strlen(rest) <= MAX_COLUMN_WIDTH;)
+    end = next;
+  return fs_format("%.*s%s", (int)(end - names), names, rest);
+}
+
 /* Row 0 is the heading. */
 static const char *cell(const struct fs_table *table, size_t row, size_t column) {
-  return row ? table->cells.items[(row - 1) * table->width + column] : table->columns[column].title;
+  if (!row)
+    return table->columns[column].title;
+  const char *text = table->cells.items[(row - 1) * table->width + column];
+  return table->columns[column].kind == FS_NAMES ? shortened(text) : text;
 }
 
 /* 0 for a column that has nothing to show. */
@@ -45,12 +60,12 @@ static void print_table(FILE *out, const struct fs_table *table, size_t columns)
       int slack = widths[column] > width_of(text) ? widths[column] - width_of(text) : 0;
       if (!widths[column])
         continue;
-      owed += 2 + (table->columns[column].numeric ? slack : 0);
+      owed += 2 + (table->columns[column].kind == FS_NUMBER ? slack : 0);
       if (*text) {
         fprintf(out, "%*s%s", owed, "", fs_printable(text));
         owed = 0;
       }
-      owed += table->columns[column].numeric ? 0 : slack;
+      owed += table->columns[column].kind == FS_NUMBER ? 0 : slack;
     }
     fputc('\n', out);
   }

@@ -64,13 +64,19 @@ const char *fs_entry_place(const json_t *entry) {
   return *file && line ? fs_format("%s:%" PRId64, file, line) : file;
 }
 
+/* Neighbours that read alike, such as the clones of one function, are named once. */
 static const char *join(const json_t *list, const char *(*describe)(const json_t *item)) {
   struct fs_text text;
   fs_text_open(&text);
   size_t i;
   const json_t *item;
-  json_array_foreach (list, i, item)
-    fprintf(text.out, "%s%s", i ? ", " : "", describe(item));
+  const char *previous = NULL;
+  json_array_foreach (list, i, item) {
+    const char *description = describe(item);
+    if (!fs_equal(previous, description))
+      fprintf(text.out, "%s%s", i ? ", " : "", description);
+    previous = description;
+  }
   return fs_text_close(&text);
 }
 
@@ -141,9 +147,9 @@ static void add_clone(struct fs_strings *cells, const json_t *clone) {
 }
 
 struct fs_table fs_clone_table(const json_t *report) {
-  static const struct fs_column columns[] = {{"Gain", true},      {"Bytes", true},
-                                             {"Function", false}, {"Constants", false},
-                                             {"Callers", false},  {"Source", false}};
+  static const struct fs_column columns[] = {{"Gain", FS_NUMBER},   {"Bytes", FS_NUMBER},
+                                             {"Function", FS_TEXT}, {"Constants", FS_TEXT},
+                                             {"Callers", FS_NAMES}, {"Source", FS_TEXT}};
   return fill((struct fs_table){.title = "Clones", .columns = columns, .width = FS_COUNT(columns)},
               json_object_get(report, "clones"), add_clone);
 }
@@ -156,8 +162,8 @@ static void add_rejected(struct fs_strings *cells, const json_t *entry) {
 
 struct fs_table fs_rejected_table(const json_t *report) {
   static const struct fs_column columns[] = {
-      {"Gain", true},    {"Bytes", true},   {"Function", false}, {"Constants", false},
-      {"Reason", false}, {"Remedy", false}, {"Detail", false}};
+      {"Gain", FS_NUMBER}, {"Bytes", FS_NUMBER}, {"Function", FS_TEXT}, {"Constants", FS_TEXT},
+      {"Reason", FS_TEXT}, {"Remedy", FS_TEXT},  {"Detail", FS_TEXT}};
   return fill(
       (struct fs_table){.title = "Not cloned", .columns = columns, .width = FS_COUNT(columns)},
       json_object_get(report, "rejected"), add_rejected);
@@ -169,7 +175,8 @@ static void add_limit(struct fs_strings *cells, const json_t *limit) {
 }
 
 struct fs_table fs_limit_table(const json_t *report) {
-  static const struct fs_column columns[] = {{"Times", true}, {"Limit", false}, {"Effect", false}};
+  static const struct fs_column columns[] = {
+      {"Times", FS_NUMBER}, {"Limit", FS_TEXT}, {"Effect", FS_TEXT}};
   return fill(
       (struct fs_table){.title = "Limits reached", .columns = columns, .width = FS_COUNT(columns)},
       json_object_get(report, "limits"), add_limit);

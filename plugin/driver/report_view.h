@@ -22,7 +22,7 @@ const char *fs_entry_callers(const json_t *entry);
 
 struct fs_column {
   const char *title;
-  bool numeric;
+  enum { FS_TEXT, FS_NUMBER, FS_NAMES } kind; /* a terminal may cut a list of names short */
 };
 
 struct fs_table {

@@ -23,7 +23,7 @@ void fs_enter_build_environment(const char *log) {
   /* Bare names, since make would split a path at its spaces. */
   setenv("CC", "funcspec-cc", 1);
   setenv("CXX", "funcspec-c++", 1);
-  if (fs_find_program(fs_llvm_tool("flang")))
+  if (fs_find_program(fs_llvm_tool(FS_FLANG)))
     setenv("FC", "funcspec-fc", 1);
   /* Left to itself, libtool finds these by their full paths, and splits those too. */
   setenv("LD", "ld", 0);
