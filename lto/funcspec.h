@@ -12,12 +12,27 @@
 extern "C" {
 #endif
 
+/* What the program does with a function, beyond what the module shows. */
+struct fs_outside {
+  bool named;     /* it may call the function, with any arguments */
+  double entries; /* calls per run, estimated */
+};
+
+/* The rest of the program, when the module is a slice of it. */
+struct fs_rest {
+  int64_t size_cost;   /* it counts towards a budget that is a percentage */
+  int64_t spent_bytes; /* of the budget */
+  struct fs_outside (*outside)(const void *context, LLVMValueRef function);
+  const void *context;
+};
+
 struct fs_host {
   const struct fs_options *options;
   const struct fs_sink *sink;
   /* The machine that will compile the module. Trials use it, so their bytes are the real ones. */
   LLVMTargetMachineRef machine;
-  const char *output; /* the file being linked, or null if the host cannot tell */
+  const char *output;         /* the file being linked, or null if the host cannot tell */
+  const struct fs_rest *rest; /* null if the module is all that the link compiles */
 };
 
 struct fs_outcome {

@@ -31,7 +31,9 @@ static int64_t budget_in_bytes(struct fs_budget budget, int64_t code_bytes) {
 static void set_terms(struct fs_ledger *ledger, int64_t code_bytes) {
   const struct fs_options *options = ledger->program->options;
   int64_t instructions = ledger->program->instructions;
-  ledger->budget_bytes = budget_in_bytes(options->budget, code_bytes);
+  const struct fs_rest *rest = ledger->program->host->rest;
+  ledger->budget_bytes =
+      fs_max(budget_in_bytes(options->budget, code_bytes) - (rest ? rest->spent_bytes : 0), 0);
   ledger->terms =
       (struct fs_terms){.budget_bytes = options->stress ? unlimited : ledger->budget_bytes,
                         .most_clones = options->limit < 0 ? unlimited : options->limit,
@@ -129,7 +131,8 @@ bool fs_run(LLVMModuleRef module, const struct fs_host *host, struct fs_outcome 
   struct fs_proposer proposer = {&program.graph, fs_estimate, &program,
                                  .everything = options->stress};
   struct fs_ledger ledger = {.program = &program, .proposer = &proposer};
-  int64_t code_bytes = (int64_t)((double)program.size_cost * FS_LEAST_BYTES_PER_COST);
+  int64_t size_cost = program.size_cost + (host->rest ? host->rest->size_cost : 0);
+  int64_t code_bytes = (int64_t)((double)size_cost * FS_LEAST_BYTES_PER_COST);
   int64_t bytes_before = options->verify ? fs_llvm_measure_module(program.llvm) : 0;
   set_terms(&ledger, code_bytes);
 

@@ -385,7 +385,7 @@ void fs_trace_values(struct fs_program *program) {
     bool allocator = only_allocates(body);
     for (fs_id id = 0; id < body->parameter_count; id++) {
       fs_flow_copy(flow, fs_flow_of(body, id), tracer.headings[body->unit] + id);
-      if (!fs_is_local(body->function))
+      if (fs_outside_of(program, body->function).named)
         fs_flow_doubt(flow, fs_flow_of(body, id), FS_FROM_OUTSIDE);
     }
     for (fs_id id = body->parameter_count; id < body->node_count; id++)

@@ -1,6 +1,7 @@
 /* The program's lifetime, its look-ups, and small questions about values. */
 #include "lto/ir/program.h"
 
+#include "lto/core/tuning.h"
 #include "lto/ir/body.h"
 #include "lto/ir/region.h"
 
@@ -75,6 +76,15 @@ void fs_attend(const struct fs_body *body) {
   }
   if (pushed)
     fs_llvm_forget(body->program->llvm, pushed);
+}
+
+struct fs_outside fs_outside_of(const struct fs_program *program, LLVMValueRef function) {
+  const struct fs_rest *rest = program->host->rest;
+  if (rest)
+    return rest->outside(rest->context, function);
+  if (fs_is_local(function))
+    return (struct fs_outside){0};
+  return (struct fs_outside){true, strcmp(fs_name(function), "main") ? FS_EXPORTED_HEAT : 1};
 }
 
 fs_id fs_constant_id(struct fs_program *program, LLVMValueRef constant) {

@@ -78,6 +78,7 @@ struct fs_region *fs_region_of(const struct fs_program *program, fs_id unit);   
 struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit);
 /* To be called before asking LLVM about a function: it lets go of the analyses of others. */
 void fs_attend(const struct fs_body *body);
+struct fs_outside fs_outside_of(const struct fs_program *program, LLVMValueRef function);
 fs_id fs_constant_id(struct fs_program *program, LLVMValueRef constant);
 
 const char *fs_name(LLVMValueRef value);

@@ -7,8 +7,6 @@
 #include "lto/ir/observed.h"
 #include "lto/ir/region.h"
 
-#include <string.h>
-
 /* Lists the body's calls in the graph. With no frequencies, each counts once. */
 static void list_sites(struct fs_body *body, const double *frequency) {
   struct fs_graph *graph = &body->program->graph;
@@ -50,11 +48,14 @@ static void pin_and_enter(struct fs_program *program) {
     uint32_t uses = 0;
     fs_each_use (use, body->function)
       uses++;
-    bool escapes = uses != calls[body->unit], exported = !fs_is_local(body->function);
-    unit->pinned |= exported || escapes || unit->refusal;
+    bool escapes = uses != calls[body->unit];
+    struct fs_outside outside = fs_outside_of(program, body->function);
+    unit->pinned |= outside.named || !fs_is_local(body->function) || escapes || unit->refusal;
     unit->counted = fs_observe_entries(body, &unit->heat);
-    if (!unit->counted && (exported || (escapes && !called_back[body->unit] && !calls[body->unit])))
-      unit->heat = strcmp(fs_name(body->function), "main") ? FS_EXPORTED_HEAT : 1;
+    if (!unit->counted && outside.named)
+      unit->heat = outside.entries;
+    else if (!unit->counted && escapes && !called_back[body->unit] && !calls[body->unit])
+      unit->heat = FS_EXPORTED_HEAT;
     fs_original(graph, body->unit)->bytes =
         FS_FRAME_BYTES + (int64_t)((double)body->size_cost * FS_EXPECTED_BYTES_PER_COST);
   }
