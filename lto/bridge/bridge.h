@@ -138,9 +138,8 @@ LLVMValueRef fs_llvm_outline(struct fs_llvm_region region);
  * of `values`, its arguments or instructions, is replaced by its counterpart. */
 LLVMValueRef fs_llvm_draft(LLVMValueRef function, LLVMValueRef *values, size_t count);
 
-/* Returns an empty function that takes over this one's name, linkage and uses. This one becomes
- * local, with the suffix on its name, and keeps the debug information. */
-LLVMValueRef fs_llvm_put_in_front(LLVMValueRef function, const char *suffix);
+/* Moves the body and its debug information to a new local function, whose name has the suffix. */
+LLVMValueRef fs_llvm_move_body(LLVMValueRef function, const char *suffix);
 /* Gives a call its callee's convention, and the attributes of its result and parameters. */
 void fs_llvm_agree_with_callee(LLVMValueRef call);
 

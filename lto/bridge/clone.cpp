@@ -167,21 +167,20 @@ LLVMValueRef fs_llvm_draft(LLVMValueRef value, LLVMValueRef *values, size_t coun
   return wrap(draft);
 }
 
-LLVMValueRef fs_llvm_put_in_front(LLVMValueRef value, const char *suffix) {
+LLVMValueRef fs_llvm_move_body(LLVMValueRef value, const char *suffix) {
   Function &function = *unwrap<Function>(value);
-  Function *front = Function::Create(function.getFunctionType(), function.getLinkage(),
-                                     function.getAddressSpace());
-  function.getParent()->getFunctionList().insert(function.getIterator(), front);
-  front->copyAttributesFrom(&function);
-  front->copyMetadata(&function, 0);
-  front->setSubprogram(nullptr);
-  front->setPersonalityFn(nullptr);
-  front->setComdat(function.getComdat());
-  front->takeName(&function);
-  function.setName(front->getName() + suffix);
-  function.replaceAllUsesWith(front);
-  make_local(function);
-  return wrap(front);
+  Function *body = Function::Create(function.getFunctionType(), function.getLinkage(),
+                                    function.getAddressSpace(), function.getName() + suffix);
+  function.getParent()->getFunctionList().insertAfter(function.getIterator(), body);
+  body->copyAttributesFrom(&function);
+  body->copyMetadata(&function, 0);
+  make_local(*body);
+  body->splice(body->end(), &function);
+  for (Argument &argument : function.args())
+    argument.replaceAllUsesWith(body->getArg(argument.getArgNo()));
+  function.setSubprogram(nullptr);
+  function.setPersonalityFn(nullptr);
+  return wrap(body);
 }
 
 void fs_llvm_agree_with_callee(LLVMValueRef value) {

@@ -53,7 +53,22 @@ class Scratch final : public ValueMaterializer {
   Module &program;
   SmallVector<std::pair<WeakVH, GlobalValue *>> stand_ins;
 
+  /* Two declarations are two objects to LLVM. Only a replaceable alias may be any of them. */
+  GlobalValue *declare_alias(GlobalValue &real) {
+    Type *byte = Type::getInt8Ty(module.getContext());
+    auto *anchor = new GlobalVariable(module, byte, false, GlobalValue::PrivateLinkage,
+                                      Constant::getNullValue(byte), "", nullptr,
+                                      real.getThreadLocalMode(), real.getAddressSpace());
+    GlobalAlias *copy =
+        GlobalAlias::create(real.getValueType(), real.getAddressSpace(),
+                            GlobalValue::WeakAnyLinkage, real.getName(), anchor, &module);
+    copy->setThreadLocalMode(real.getThreadLocalMode());
+    return copy;
+  }
+
   GlobalValue *declare(GlobalValue &real) {
+    if (keeps_aliases && isa<GlobalAlias, GlobalIFunc>(real))
+      return declare_alias(real);
     if (auto *type = dyn_cast<FunctionType>(real.getValueType())) {
       Function *copy = Function::Create(type, GlobalValue::ExternalLinkage, real.getAddressSpace(),
                                         real.getName(), &module);
@@ -79,6 +94,7 @@ class Scratch final : public ValueMaterializer {
 public:
   Module module;
   ValueToValueMapTy map;
+  bool keeps_aliases = false;
 
   explicit Scratch(Module &program) : program(program), module("trial", program.getContext()) {
     module.setDataLayout(program.getDataLayout());
@@ -165,6 +181,7 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef value) {
   Function &function = *unwrap<Function>(value);
   Silence silence(function.getContext());
   Scratch scratch(llvm->module);
+  scratch.keeps_aliases = true;
   fs_llvm_forget(llvm, value);
   function.removeFromParent();
   scratch.module.getFunctionList().push_back(&function);

@@ -64,6 +64,7 @@ struct fs_body {
   uint32_t *places, place_mask; /* a hash table of nodes and then blocks, numbered from 1 */
   int64_t size_cost;
   bool exact; /* this body is the one that runs */
+  bool waits; /* it or a callee has an atomic operation that orders memory */
 
   fs_vec(struct fs_cell) cells;
   fs_id first_flow; /* the value set of node 0; FS_NONE for a clone */

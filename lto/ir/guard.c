@@ -178,14 +178,10 @@ static bool may_stand_in_front(const struct guarder *guarder, const struct fs_re
 static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region *region,
                                 fs_ranking specs) {
   LLVMContextRef context = guarder->program->context;
-  LLVMValueRef front = fs_llvm_put_in_front(guarder->function, ".generic");
-  LLVMValueRef *parameters = fs_new(&guarder->arena, LLVMValueRef, guarder->host->parameter_count);
-  struct fs_clone body = {.function = guarder->function, .tail_call = true};
-  for (fs_id id = 0; id < guarder->host->parameter_count; id++) {
-    parameters[id] = LLVMGetParam(front, id);
+  LLVMValueRef front = guarder->function;
+  struct fs_clone body = {.function = fs_llvm_move_body(front, ".generic"), .tail_call = true};
+  for (fs_id id = 0; id < guarder->host->parameter_count; id++)
     fs_push(&guarder->arena, body.passed, id);
-  }
-  guarder->values = parameters;
   guarder->landings.count = 0;
   LLVMSetCurrentDebugLocation2(guarder->builder, NULL);
   LLVMPositionBuilderAtEnd(guarder->builder, LLVMAppendBasicBlockInContext(context, front, ""));
@@ -193,7 +189,7 @@ static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region 
   dispatch(guarder, region, specs);
   LLVMPositionBuilderAtEnd(guarder->builder, guarder->fallback);
   call_clone(guarder, &body);
-  return front;
+  return body.function;
 }
 
 /* The region's specs: the most specific first, and of those the likeliest. */
@@ -238,9 +234,9 @@ LLVMValueRef fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValu
       fs_llvm_merge(values[id], guarder.results[id].at, guarder.results[id].count);
   lengthen_lives(&guarder, specs);
   fs_llvm_drop_unreachable(function);
-  LLVMValueRef front =
+  LLVMValueRef generic =
       in_front ? build_front(&guarder, in_front, specs_of(&guarder, in_front, specs)) : NULL;
   LLVMDisposeBuilder(guarder.builder);
   fs_arena_free(&guarder.arena);
-  return front;
+  return generic;
 }

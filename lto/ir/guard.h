@@ -6,9 +6,9 @@
 #include "lto/ir/body.h"
 
 /* Guards `function`, the host or a draft of it, for tried specs of the host's regions. `values`
- * holds each node's value in that function. Returns the function's front, if it gains one: a
- * function of its own for a guard at the entry, which then jumps to a clone or to the old body
- * without the cost of that body's prologue. */
+ * holds each node's value in that function. With a guard at its entry, the function may become a
+ * mere front, which jumps to a clone or to its old body without the cost of that body's prologue.
+ * Returns the function that then holds the body, or null. */
 LLVMValueRef fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValueRef function,
                               const LLVMValueRef *values);
 LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena);

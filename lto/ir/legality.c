@@ -110,10 +110,15 @@ static enum fs_reason judge_function(const struct fs_body *body, bool module_has
       {"cmse_nonsecure_entry", FS_REASON_CONVENTION},
       {"no_caller_saved_registers", FS_REASON_CONVENTION},
       {"split-stack", FS_REASON_CONVENTION},
+      {"aarch64_new_za", FS_REASON_CONVENTION},
+      {"aarch64_new_zt0", FS_REASON_CONVENTION},
+      {"aarch64_pstate_sm_body", FS_REASON_CONVENTION},
       {"implicit-section-name", FS_REASON_SECTION},
       {"patchable-function", FS_REASON_INSTRUMENTED},
       {"patchable-function-entry", FS_REASON_INSTRUMENTED},
       {"function-instrument", FS_REASON_INSTRUMENTED},
+      {"instrument-function-entry-inlined", FS_REASON_INSTRUMENTED},
+      {"fentry-call", FS_REASON_INSTRUMENTED},
       {"xray-instruction-threshold", FS_REASON_INSTRUMENTED},
   };
   LLVMValueRef function = body->function;
@@ -181,13 +186,25 @@ void fs_judge_functions(struct fs_program *program) {
 
 /* ---- Regions: a clone of one runs in a stack frame of its own ---- */
 
-static bool is_tied_to_frame(const struct fs_region *region, const struct fs_node *node) {
+static bool looks_at_frame(const struct fs_node *node) {
   static const char *const intrinsics[] = {"llvm.returnaddress",  "llvm.addressofreturnaddress",
                                            "llvm.frameaddress",   "llvm.sponentry",
-                                           "llvm.eh.dwarf.cfa",   "llvm.eh.unwind.init",
-                                           "llvm.eh.return",      "llvm.read_register",
+                                           "llvm.stackaddress",   "llvm.eh.dwarf.cfa",
+                                           "llvm.eh.unwind.init", "llvm.eh.return",
+                                           "llvm.read_register",  "llvm.read_volatile_register",
                                            "llvm.write_register", "llvm.stackprotector",
                                            "llvm.hwasan"};
+  for (size_t i = 0; node->opcode == LLVMCall && i < sizeof intrinsics / sizeof *intrinsics; i++)
+    if (fs_calls_named(node->value, intrinsics[i]))
+      return true;
+  return false;
+}
+
+bool fs_points_into_frame(const struct fs_node *node) {
+  return node->opcode == LLVMAlloca || looks_at_frame(node);
+}
+
+static bool is_tied_to_frame(const struct fs_region *region, const struct fs_node *node) {
   if (LLVMGetTypeKind(LLVMTypeOf(node->value)) == LLVMTokenTypeKind)
     return true;
   /* What is allocated must not outlive the clone, nor may the clone free its host's. */
@@ -203,14 +220,94 @@ static bool is_tied_to_frame(const struct fs_region *region, const struct fs_nod
     return !region->tail || region->after_unwind;
   if (node->opcode == LLVMResume)
     return region->after_unwind;
-  for (size_t i = 0; node->opcode == LLVMCall && i < sizeof intrinsics / sizeof *intrinsics; i++)
-    if (fs_calls_named(node->value, intrinsics[i]))
-      return true;
+  return looks_at_frame(node);
+}
+
+/* An exception that lands in a clone must be dealt with there. Its type has another number in the
+ * host, and the code generator drops a `resume` that none of the host's own pads leads to. */
+static bool leaves_while_unwinding(const struct fs_region *region) {
+  const struct fs_body *body = region->body;
+  if (region->tail || !LLVMHasPersonalityFn(body->function))
+    return false;
+  struct fs_arena scratch = {0};
+  bool *reached = fs_new(&scratch, bool, body->block_count), leaves = false;
+  fs_ids pending = {0};
+  fs_each (block, region->blocks)
+    if (fs_terminator(body, *block)->opcode == LLVMInvoke)
+      fs_push(&scratch, pending,
+              fs_block_of(body, LLVMGetUnwindDest(fs_terminator(body, *block)->value)));
+  while (pending.count && !leaves) {
+    fs_id block = fs_pop(pending);
+    for (fs_id edge = body->blocks[block].first_edge;
+         !reached[block] && edge < body->blocks[block].end_edge; edge++) {
+      leaves |= fs_leaves_region(region, edge);
+      fs_push(&scratch, pending, body->edges.at[edge].to);
+    }
+    reached[block] = true;
+  }
+  fs_arena_free(&scratch);
+  return leaves;
+}
+
+/* Whether the node is a call that can replace its function's frame, and may lead back to it. */
+static bool is_onward_jump(const struct fs_body *body, fs_id id) {
+  const struct fs_node *call = &body->nodes[id], *next = call + 1;
+  if (call->opcode != LLVMCall || !fs_is_real_call(call) || !LLVMIsTailCall(call->value))
+    return false;
+  if (next->opcode == LLVMBr && !fs_is_choice(next))
+    next =
+        &body->nodes[body->blocks[body->edges.at[body->blocks[call->block].first_edge].to].first];
+  while (next->opcode == LLVMPHI || fs_calls_named(next->value, "llvm.lifetime"))
+    next++;
+  const struct fs_graph *graph = &body->program->graph;
+  const struct fs_body *callee = fs_body_of(body->program, LLVMGetCalledValue(call->value));
+  return next->opcode == LLVMRet &&
+         (callee ? graph->units.at[callee->unit]->cycle == graph->units.at[body->unit]->cycle
+                 : call->operands[fs_callee_operand(call)] != FS_NONE);
+}
+
+bool fs_jumps_onward(const struct fs_region *region) {
+  fs_each (block, region->blocks)
+    for (fs_id id = fs_region_first(region, *block); id < region->body->blocks[*block].end; id++)
+      if (is_onward_jump(region->body, id))
+        return true;
   return false;
+}
+
+bool fs_takes_only_registers(const struct fs_program *program, LLVMValueRef function) {
+  /* The fewest among the conventions of x86-64, AArch64 and RISC-V 64; and Arm's. */
+  unsigned registers = LLVMPointerSize(program->layout) == 8 ? 6 : 4, words = 0, floats = 0;
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));
+    if (!fs_is_scalar(type))
+      return false;
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    ++*(kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind ? &floats : &words);
+  }
+  return words <= registers && floats <= registers;
+}
+
+bool fs_indexes_global(LLVMValueRef pointer) {
+  LLVMValueRef base = pointer;
+  while (LLVMIsAGetElementPtrInst(base) || LLVMIsAAddrSpaceCastInst(base) ||
+         fs_calls_named(base, "llvm.threadlocal.address"))
+    base = LLVMGetOperand(base, 0);
+  return base != pointer && LLVMIsAConstant(base);
+}
+
+static bool must_pass_global(const struct fs_region *region, fs_id id) {
+  return id != FS_NONE && fs_indexes_global(region->body->nodes[id].value) &&
+         !fs_contains(region->derived, id);
 }
 
 enum fs_reason fs_judge_region(const struct fs_region *region) {
   const struct fs_body *body = region->body;
+  if (leaves_while_unwinding(region) || (!region->tail && fs_jumps_onward(region)))
+    return FS_REASON_FRAME;
+  fs_each (id, region->derived)
+    for (uint32_t i = 0; i < body->nodes[*id].operand_count; i++)
+      if (must_pass_global(region, body->nodes[*id].operands[i]))
+        return FS_REASON_FRAME;
   fs_each (block, region->blocks) {
     for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++)
       if (is_tied_to_frame(region, &body->nodes[id]))
@@ -249,11 +346,37 @@ struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
   return agree ? body : NULL;
 }
 
+bool fs_is_only_copy(const struct fs_body *body) {
+  return body->exact &&
+         (fs_is_local(body->function) || LLVMGetLinkage(body->function) == LLVMExternalLinkage);
+}
+
 bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee) {
   const struct fs_program *program = callee->program;
   if (program->graph.units.at[callee->unit]->refusal || LLVMGetNumOperandBundles(call))
     return false;
   return !LLVMIsACallInst(call) || LLVMGetTailCallKind(call) != LLVMTailCallKindMustTail;
+}
+
+static bool holds_widest_vector(const struct fs_program *program, LLVMTypeRef type) {
+  enum { AVX2_BYTES = 32 };
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind && fs_bytes_of(program, type) > AVX2_BYTES;
+  for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+    if (holds_widest_vector(program, LLVMStructGetTypeAtIndex(type, i)))
+      return true;
+  return false;
+}
+
+/* Inlining merges an attribute by which x86 passes a wide vector in one register or in two. */
+bool fs_may_inline(const struct fs_body *clone, const struct fs_body *callee) {
+  static const char width[] = "min-legal-vector-width";
+  bool wide = holds_widest_vector(clone->program,
+                                  LLVMGetReturnType(LLVMGlobalGetValueType(clone->function)));
+  for (fs_id id = 0; id < clone->parameter_count; id++)
+    wide |= holds_widest_vector(clone->program, LLVMTypeOf(clone->nodes[id].value));
+  return !wide || fs_attribute(clone->function, (unsigned)LLVMAttributeFunctionIndex, width) ==
+                      fs_attribute(callee->function, (unsigned)LLVMAttributeFunctionIndex, width);
 }
 
 /* ---- Values ---- */
@@ -292,9 +415,9 @@ bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant) {
 bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef constant) {
   if (!fs_is_pointer(constant))
     return false;
-  /* The start of one object can be the end of another. */
+  /* The start of one object can be the end of another, and a literal the tail of a longer one. */
   struct fs_llvm_address address = fs_llvm_address(program->llvm, constant);
   return LLVMIsAGlobalVariable(address.base) &&
-         (address.offset <= 0 ||
+         (address.offset <= 0 || LLVMGetUnnamedAddress(address.base) == LLVMGlobalUnnamedAddr ||
           address.offset >= fs_bytes_of(program, LLVMGlobalGetValueType(address.base)));
 }

@@ -102,14 +102,14 @@ static int64_t measure_guarded(const struct fs_body *host, fs_ids specs) {
   struct fs_arena scratch = {0};
   LLVMValueRef *values = fs_node_values(host, &scratch);
   LLVMValueRef draft = fs_llvm_draft(host->function, values, host->node_count);
-  LLVMValueRef front = fs_insert_guards(host, specs, draft, values);
+  LLVMValueRef generic = fs_insert_guards(host, specs, draft, values);
   int64_t bytes = fs_llvm_measure(host->program->llvm, draft, ignore_need, NULL);
-  if (front) {
-    int64_t front_bytes = fs_llvm_measure(host->program->llvm, front, ignore_need, NULL);
-    bytes = bytes < 0 || front_bytes < 0 ? -1 : bytes + front_bytes;
-    LLVMDeleteFunction(front);
-  }
   LLVMDeleteFunction(draft);
+  if (generic) {
+    int64_t generic_bytes = fs_llvm_measure(host->program->llvm, generic, ignore_need, NULL);
+    bytes = bytes < 0 || generic_bytes < 0 ? -1 : bytes + generic_bytes;
+    LLVMDeleteFunction(generic);
+  }
   fs_arena_free(&scratch);
   return bytes;
 }

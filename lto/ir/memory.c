@@ -26,6 +26,40 @@ LLVMValueRef fs_portable_tag(LLVMValueRef tag) {
   return length >= strlen(clang_root) && !memcmp(root, clang_root, strlen(clang_root)) ? tag : NULL;
 }
 
+static bool orders_memory(const struct fs_node *node) {
+  bool access =
+      node->opcode == LLVMLoad || node->opcode == LLVMStore || node->opcode == LLVMAtomicRMW;
+  return node->opcode == LLVMFence || node->opcode == LLVMAtomicCmpXchg ||
+         (access && node->writes && LLVMGetOrdering(node->value) > LLVMAtomicOrderingMonotonic);
+}
+
+void fs_find_waits(struct fs_program *program) {
+  struct fs_arena scratch = {0};
+  fs_vec(struct fs_body *) pending = {0};
+  fs_each (body, program->bodies)
+    for (fs_id id = 0; id < (*body)->node_count; id++)
+      if (orders_memory(&(*body)->nodes[id]))
+        fs_push(&scratch, pending, *body);
+  while (pending.count) {
+    struct fs_body *body = fs_pop(pending);
+    if (!body || body->waits)
+      continue;
+    body->waits = true;
+    fs_each_use (use, body->function)
+      if (LLVMIsACallInst(LLVMGetUser(use)) || LLVMIsAInvokeInst(LLVMGetUser(use)))
+        fs_push(&scratch, pending,
+                fs_body_of(program,
+                           LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use)))));
+  }
+  fs_arena_free(&scratch);
+}
+
+static bool calls_waiter(const struct fs_body *body, const struct fs_node *node) {
+  const struct fs_body *callee =
+      fs_is_call(node) ? fs_body_of(body->program, LLVMGetCalledValue(node->value)) : NULL;
+  return callee && callee->waits;
+}
+
 /* The write, made through `pointer`. */
 static struct write through(const struct fs_program *program, LLVMValueRef pointer,
                             struct write write) {
@@ -71,7 +105,7 @@ static void add_call(const struct fs_body *body, struct fs_effects *effects,
     return;
   }
   unsigned writes = fs_llvm_writes(call);
-  effects->opaque |= (writes & FS_LLVM_WRITES_OTHER) != 0;
+  effects->opaque |= (writes & FS_LLVM_WRITES_OTHER) || calls_waiter(body, node);
   effects->sets_errno |= (writes & FS_LLVM_WRITES_ERRNO) != 0;
   for (unsigned i = 0; (writes & FS_LLVM_WRITES_ARGUMENTS) && i < LLVMGetNumArgOperands(call); i++)
     if (fs_llvm_writes_argument(call, i)) {
@@ -92,10 +126,7 @@ static const struct fs_effects *effects_of(struct fs_body *body, int depth) {
   static const struct fs_effects anything = {.opaque = true};
   if (body->effects)
     return body->effects;
-  /* Another copy of an inline function may keep a store that this one has optimized away. */
-  if (depth > FS_MOST_EFFECT_DEPTH || !body->exact ||
-      !(fs_is_local(body->function) || LLVMGetLinkage(body->function) == LLVMExternalLinkage) ||
-      fs_has(body->function, "naked"))
+  if (depth > FS_MOST_EFFECT_DEPTH || !fs_is_only_copy(body) || fs_has(body->function, "naked"))
     return &anything;
   /* A recursive call finds it opaque. */
   body->effects = fs_copy(body->arena, &anything, sizeof anything);
@@ -165,6 +196,11 @@ static bool may_write(const struct fs_body *body, const struct fs_node *node, st
     if (bytes > 0 && bytes < INT32_MAX && !may_overlap(body, write, cell))
       return false;
   }
+  /* While a callee waits, other threads write. LLVM counts only what the callee itself does, so it
+   * is asked no more than whether a stack slot has escaped. */
+  if (calls_waiter(body, node) &&
+      !(LLVMIsAAllocaInst(cell.base) && (fs_llvm_writes(node->value) & FS_LLVM_WRITES_OTHER)))
+    return true;
   if (!fs_llvm_may_write(body->program->llvm, node->value, place_of(cell)))
     return false;
   return !fs_is_call(node) ||
@@ -260,7 +296,11 @@ static unsigned search_forward(const struct fs_body *body, fs_id start, struct w
                                                  LLVMIsAIntrinsicInst(node->value));
     if (!harmless || (id + 1 == block->end && block->end_edge - block->first_edge != 1))
       return 0;
-    id = id + 1 < block->end ? id + 1 : body->blocks[body->edges.at[block->first_edge].to].first;
+    fs_id next =
+        id + 1 < block->end ? id + 1 : body->blocks[body->edges.at[block->first_edge].to].first;
+    if (next <= id) /* in another iteration, the tested values are others */
+      return 0;
+    id = next;
   }
   return 0;
 }

@@ -8,6 +8,9 @@
 /* The tag, if it means the same in every function; else null. Fortran's hold within one call. */
 LLVMValueRef fs_portable_tag(LLVMValueRef tag);
 
+/* Marks the functions that may wait for another thread. */
+void fs_find_waits(struct fs_program *program);
+
 /* Those of `cells` that the node may write. `callee` is the target of a call, if it is known. */
 uint64_t fs_kills(struct fs_body *body, fs_id node, LLVMValueRef callee, uint64_t cells);
 

@@ -1,5 +1,6 @@
 /* What crosses into a region's clone. A value from outside is a constant of the binding, or is
  * computed again inside, where that shows the optimizer a constant or an address, or is passed. */
+#include "lto/ir/legality.h"
 #include "lto/ir/region.h"
 #include "lto/ir/trial.h"
 
@@ -45,7 +46,7 @@ static bool needs_host_frame(const struct crossing *crossing) {
   for (fs_id id = 0; id < body->node_count; id++) {
     if (id < body->parameter_count && fs_attribute(body->function, id + 1, "byval"))
       return true;
-    if (body->nodes[id].opcode == LLVMAlloca && !fs_in_region(crossing->region, id) &&
+    if (!fs_in_region(crossing->region, id) && fs_points_into_frame(&body->nodes[id]) &&
         !moves_inside(crossing, id))
       return true;
   }
@@ -68,7 +69,8 @@ static struct fs_llvm_input cross(struct crossing *crossing, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
   if (fs_may_substitute(crossing->walk, crossing->walk->values[id]))
     return (struct fs_llvm_input){node->value, FS_LLVM_GIVEN, crossing->walk->values[id]};
-  bool again = crossing->derived[id] && (crossing->shaped[id] || is_fixed_offset(body, node));
+  bool again = crossing->derived[id] && (crossing->shaped[id] || is_fixed_offset(body, node) ||
+                                         fs_indexes_global(node->value));
   if (!again && !moves_inside(crossing, id))
     return (struct fs_llvm_input){node->value, FS_LLVM_PASS, NULL};
   for (uint32_t i = 0; i < node->operand_count; i++)
@@ -109,14 +111,16 @@ static LLVMValueRef copy_region(struct crossing *crossing, struct fs_arena *aren
 }
 
 /* The host could see that nothing else points to a pointer's object. The clone must be told. */
-static void keep_apart(const struct fs_clone *clone, const struct fs_body *host,
+static void keep_apart(const struct crossing *crossing, const struct fs_clone *clone,
                        struct fs_arena *arena) {
-  LLVMValueRef *passed = fs_new(arena, LLVMValueRef, clone->passed.count);
-  for (uint32_t i = 0; i < clone->passed.count; i++)
-    passed[i] = host->nodes[clone->passed.at[i]].value;
+  const struct fs_body *host = crossing->region->body;
+  fs_values outer = {0}; /* a pointer that a constant stands for counts too */
+  fs_each (input, crossing->inputs)
+    if (input->how != FS_LLVM_REDO)
+      fs_push(arena, outer, input->value);
   unsigned noalias = LLVMGetEnumAttributeKindForName("noalias", sizeof "noalias" - 1);
   for (uint32_t i = 0; i < clone->passed.count; i++)
-    if (fs_llvm_is_sole_handle(passed[i], passed, clone->passed.count))
+    if (fs_llvm_is_sole_handle(host->nodes[clone->passed.at[i]].value, outer.at, outer.count))
       LLVMAddAttributeAtIndex(clone->function, i + 1,
                               LLVMCreateEnumAttribute(host->program->context, noalias, 0));
 }
@@ -140,6 +144,18 @@ static void restate_seeds(const struct crossing *crossing, struct fs_seeds *seed
   seeds->list.count = kept;
 }
 
+/* The proof that a load is safe reads the host, which the rewrite will have begun to change. */
+static void prepare_guard(struct fs_clone *clone, const struct fs_region *region) {
+  const struct fs_body *host = region->body;
+  struct fs_spec *spec = fs_spec(&host->program->graph, clone->spec);
+  clone->alignments = fs_new(host->arena, unsigned, spec->binding.count);
+  for (uint32_t i = 0; i < spec->binding.count; i++)
+    clone->alignments[i] = fs_test_alignment(region, spec->binding, i);
+  if (fs_jumps_onward(region) &&
+      !(clone->tail_call && fs_takes_only_registers(host->program, clone->function)))
+    spec->refusal = FS_REASON_FRAME;
+}
+
 void fs_outline_region(struct fs_clone *clone, const struct fs_region *region,
                        struct fs_seeds *seeds, struct fs_arena *arena) {
   struct fs_body *host = region->body;
@@ -158,10 +174,7 @@ void fs_outline_region(struct fs_clone *clone, const struct fs_region *region,
     else if (LLVMIsAAllocaInst(input->inner)) /* its life may have begun before the region */
       fs_llvm_drop_lifetime(input->inner);
   }
-  fs_binding binding = fs_spec(&host->program->graph, clone->spec)->binding;
-  clone->alignments = fs_new(host->arena, unsigned, binding.count);
-  for (uint32_t i = 0; i < binding.count; i++)
-    clone->alignments[i] = fs_test_alignment(region, binding, i);
-  keep_apart(clone, host, arena);
+  keep_apart(&crossing, clone, arena);
+  prepare_guard(clone, region);
   restate_seeds(&crossing, seeds);
 }

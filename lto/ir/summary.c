@@ -4,6 +4,7 @@
 #include "lto/ir/frequency.h"
 #include "lto/ir/hints.h"
 #include "lto/ir/legality.h"
+#include "lto/ir/memory.h"
 #include "lto/ir/observed.h"
 #include "lto/ir/region.h"
 
@@ -105,6 +106,7 @@ static bool *find_relevant(struct fs_program *program) {
 
 void fs_summarize(struct fs_program *program) {
   fs_judge_functions(program);
+  fs_find_waits(program);
   fs_read_annotations(program);
   fs_trace_values(program);
   fs_each (body, program->bodies)

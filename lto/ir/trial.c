@@ -100,7 +100,7 @@ static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk
   return told && callee->size_cost <= FS_MOST_INLINE_COST &&
          !fs_unit_of(graph, trial->spec->id)->shrink_only &&
          fs_entered(trial->program, call->value, callee->function) &&
-         fs_may_redirect(call->value, callee) &&
+         fs_may_redirect(call->value, callee) && fs_may_inline(walk->body, callee) &&
          graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle;
 }
 

@@ -178,7 +178,8 @@ static LLVMValueRef evaluate_call(struct fs_walk *walk, fs_id id, struct fs_memo
   if (!call->want || walk->depth == FS_MOST_RESULT_DEPTH)
     return NULL;
   fs_id request = request_at(walk, id, memory);
-  if (request == FS_NONE || !fs_spec(&program->graph, request)->binding.count)
+  if (request == FS_NONE || !fs_spec(&program->graph, request)->binding.count ||
+      !fs_is_only_copy(program->bodies.at[fs_spec(&program->graph, request)->unit]))
     return NULL;
   fs_id result = fs_map_get(&program->results, request);
   if (result == FS_NONE) {
