@@ -107,6 +107,9 @@
 #define FS_TESTED_FACT_SHARE 0.08
 /* How often a value is one of its known constants, when input can reach it too. */
 #define FS_MIXED_CONFIDENCE 0.25
+/* The weight of a guard on constants that clones of its callers could carry down. Those follow each
+ * call's own heat, where a guard can only spread its function's evenly, so they come first. */
+#define FS_CARRIED_CONFIDENCE 0.25
 /* The most distinct constants that still count as few. */
 #define FS_MOST_HINT_VALUES 10
 /* A region runs to the function's end, and needs no way back, if that is at most this many times
@@ -151,6 +154,7 @@
 #define FS_SCREENED_TUPLES 3        /* of them, on which each value's worth is judged */
 #define FS_MOST_CONDITIONS 32       /* branches above a guard that are checked against its tuples */
 #define FS_MOST_RECHECKED_COST 1000 /* size of a clone that may hold a generic copy of itself */
+#define FS_MOST_CALLERS 256         /* calls examined for where an argument comes from */
 #define FS_MOST_LIVE_OUTS 16
 #define FS_MOST_INLINE_ROUNDS 3
 #define FS_MOST_FLOW_ITEMS 32    /* in a value set */

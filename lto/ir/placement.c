@@ -2,8 +2,46 @@
  * are worth a test, and their likely tuples become requests like any other. Regions may overlap:
  * the selector chooses between them. */
 #include "lto/ir/hints.h"
+#include "lto/ir/legality.h"
 #include "lto/ir/observed.h"
 #include "lto/ir/region.h"
+
+/* How the constants of a slot reach it, from the way that most needs a guard to the least. */
+enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
+
+static enum delivery delivery_to(const struct fs_body *body, fs_id slot, int *steps) {
+  if (slot >= body->parameter_count || body->program->graph.units.at[body->unit]->pinned)
+    return THROUGH_MEMORY;
+  enum delivery delivery = AS_LITERALS;
+  fs_each_use (use, body->function) {
+    LLVMValueRef call = LLVMGetUser(use);
+    if (--*steps < 0)
+      break;
+    if (!fs_entered(body->program, call, body->function))
+      return THROUGH_MEMORY;
+    LLVMValueRef argument = LLVMGetOperand(call, slot);
+    if (LLVMIsAConstant(argument))
+      continue;
+    const struct fs_body *caller =
+        fs_body_of(body->program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+    if (!caller || !LLVMIsAArgument(argument) ||
+        (caller != body &&
+         delivery_to(caller, fs_node_of(caller, argument), steps) == THROUGH_MEMORY))
+      return THROUGH_MEMORY;
+    delivery = THROUGH_CALLERS;
+  }
+  return delivery;
+}
+
+static enum delivery delivery_of(const struct fs_region *region, fs_ids slots) {
+  enum delivery delivery = AS_LITERALS;
+  fs_each (slot, slots) {
+    int steps = FS_MOST_CALLERS;
+    enum delivery own = delivery_to(region->body, *slot, &steps);
+    delivery = fs_min(delivery, own);
+  }
+  return delivery;
+}
 
 static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
                                struct fs_arena *arena) {
@@ -27,6 +65,8 @@ static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
       fs_push(arena, arriving, *tuple);
     }
   }
+  if (delivery_of(region, slots) != THROUGH_MEMORY)
+    likelihood *= FS_CARRIED_CONFIDENCE;
   fs_each (tuple, arriving)
     tuple->likelihood *= likelihood / arriving_likelihood;
   return fs_observe_tuples(region, slots, arriving, arena);
@@ -70,26 +110,6 @@ static fs_ids screen_slots(struct fs_proposer *proposer, fs_id unit, fs_tuples t
   return kept;
 }
 
-/* Whether every slot is a parameter that only direct calls give literals: clones serve those. */
-static bool needs_no_guard(const struct fs_region *region, fs_ids slots) {
-  struct fs_body *body = region->body;
-  fs_each (slot, slots) {
-    if (*slot >= body->parameter_count)
-      return false;
-    struct fs_hint hint = fs_hint_for(body, *slot);
-    if (hint.confidence < 1 && fs_is_measured(region, *slot))
-      return false;
-    fs_each (seen, hint.values) {
-      LLVMValueRef place =
-          seen->origin == FS_NONE ? NULL : body->program->origins.at[seen->origin].place;
-      if (!place || !(LLVMIsACallInst(place) || LLVMIsAInvokeInst(place)) ||
-          LLVMGetCalledValue(place) != body->function)
-        return false;
-    }
-  }
-  return true;
-}
-
 static fs_id add_unit(struct fs_program *program, struct fs_region *region) {
   fs_id id = region->unit = fs_add_unit(&program->graph);
   struct fs_unit *unit = program->graph.units.at[id];
@@ -111,7 +131,8 @@ static bool appraise(struct prospect *prospect, struct fs_proposer *proposer,
                      struct fs_arena *arena) {
   struct fs_region *region = prospect->region;
   prospect->tuples = hinted_tuples(region, region->slots, arena);
-  if (!prospect->tuples.count || (!proposer->everything && needs_no_guard(region, region->slots)))
+  if (!prospect->tuples.count ||
+      (!proposer->everything && delivery_of(region, region->slots) == AS_LITERALS))
     return false;
   add_unit(region->body->program, region);
   uint32_t count = proposer->everything ? 0 : fs_min(prospect->tuples.count, FS_SCREENED_TUPLES);
@@ -147,7 +168,7 @@ static void choose_tuples(struct prospect prospect, struct fs_proposer *proposer
   fs_ids slots = proposer->everything
                      ? region->slots
                      : screen_slots(proposer, region->unit, prospect.tuples, arena);
-  if (proposer->everything || !needs_no_guard(region, slots))
+  if (proposer->everything || delivery_of(region, slots) != AS_LITERALS)
     request_tuples(region, hinted_tuples(region, slots, arena));
 }
 
