@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
 project(funcspec-lto VERSION 0.1.0 LANGUAGES C CXX)
 
-set(FUNCSPEC_LLVM_MAJOR 22 CACHE STRING "Major version of the LLVM to build against")
+set(default_llvm 22)
+if(DEFINED ENV{FUNCSPEC_LLVM_MAJOR})
+  set(default_llvm $ENV{FUNCSPEC_LLVM_MAJOR})
+endif()
+set(FUNCSPEC_LLVM_MAJOR ${default_llvm} CACHE STRING "Major version of the LLVM to build against")
 option(FUNCSPEC_WERROR "Treat compiler warnings as errors" OFF)
 option(FUNCSPEC_TESTS "Build the tests" OFF)
 option(FUNCSPEC_SANITIZE "Build the C code with AddressSanitizer and UBSan, for testing" OFF)

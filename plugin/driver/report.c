@@ -55,16 +55,49 @@ static void write_page(const json_t *reports, const char *path) {
 }
 
 static void explain(const json_t *reports, const char *function) {
-  bool found = false;
+  bool found = false, limited = false;
   size_t i;
   const json_t *report;
-  json_array_foreach (reports, i, report)
+  json_array_foreach (reports, i, report) {
     found |= fs_print_why(stdout, report, function);
-  if (!found)
-    printf("No candidate is named '%s'. Either no constant reaches anything in it that would\n"
-           "profit, or it was inlined into its callers (ask about those), or it is not in the\n"
-           "link's bitcode (see `funcspec inspect`). No budget changes that.\n",
-           fs_printable(function));
+    limited |= json_array_size(json_object_get(report, "limits")) > 0;
+  }
+  if (found)
+    return;
+  printf("No candidate is named '%s'. Either no constant reaches anything in it that would\n"
+         "profit, or it was inlined into its callers (ask about those), or it is not in the\n"
+         "link's bitcode (see `funcspec inspect`). No budget changes that.\n",
+         fs_printable(function));
+  if (limited)
+    puts("The analysis also reached limits, which the report lists without --why.");
+}
+
+static bool has_clones(const json_t *report) {
+  return json_array_size(json_object_get(report, "clones")) > 0;
+}
+
+/* Most links of a build are of small tools and tests, which would bury the one that matters. */
+static void print_reports(const json_t *reports, bool all) {
+  bool every = all || json_array_size(reports) == 1;
+  const char *gap = "";
+  size_t i;
+  const json_t *report;
+  json_array_foreach (reports, i, report) {
+    if (!every && !has_clones(report))
+      continue;
+    fputs(gap, stdout);
+    fs_print_report(stdout, report, all);
+    gap = "\n";
+  }
+  bool first = true;
+  json_array_foreach (reports, i, report) {
+    if (every || has_clones(report))
+      continue;
+    if (first)
+      printf("%sLinks with no clones (--all shows why)\n", gap);
+    first = false;
+    printf("  %s\n", fs_printable(fs_report_title(report)));
+  }
 }
 
 static int show(int argc, char **argv) {
@@ -85,20 +118,15 @@ static int show(int argc, char **argv) {
   if (optind == argc)
     fs_usage_error("no report to read; a link writes one with the option report=FILE");
 
-  json_t *reports = json_array(), *report;
+  json_t *reports = json_array();
   for (int i = optind; i < argc; i++)
     (fs_is_directory(argv[i]) ? load_directory : load_file)(reports, argv[i], page);
   if (page)
     write_page(reports, page);
   if (function)
     explain(reports, function);
-  size_t i;
-  if (!page && !function) {
-    json_array_foreach (reports, i, report) {
-      fputs(i ? "\n" : "", stdout);
-      fs_print_report(stdout, report, all);
-    }
-  }
+  if (!page && !function)
+    print_reports(reports, all);
   json_decref(reports);
   return EXIT_SUCCESS;
 }

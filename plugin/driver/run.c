@@ -45,8 +45,9 @@ static void anchor(const char *key, const char *path) {
     export_option(fs_format("%s=%s", key, fs_absolute(path)));
 }
 
-/* A bad option is refused now, and not by the first link, minutes into the build. */
-static void export_options(char **words, int count) {
+/* A bad option is refused now, and not by the first link, minutes into the build. Returns the
+ * report= path, or null. */
+static const char *export_options(char **words, int count) {
   struct fs_options options;
   fs_options_init(&options);
   bool ok = fs_options_read_environment(&options, &fs_terminal);
@@ -58,9 +59,11 @@ static void export_options(char **words, int count) {
   anchor("report", options.report);
   anchor("profile-generate", options.profile_generate);
   anchor("profile-use", options.profile_use);
+  const char *report = options.report ? fs_format("%s", options.report) : NULL;
   fs_options_free(&options);
   if (!ok)
     exit(EXIT_FAILURE);
+  return report;
 }
 
 static const char *why_no_link(const struct fs_log_totals *totals, int status) {
@@ -91,7 +94,9 @@ static void print_summary(const struct fs_log_totals *totals, const char *report
   if (status)
     fprintf(stderr, "; the command failed with status %d", status);
   if (reports)
-    fprintf(stderr, "; reports are in %s", reports);
+    fprintf(stderr, "; see %s", reports);
+  else if (!totals->clones)
+    fputs("; link with report=FILE to see why", stderr);
   fputc('\n', stderr);
 }
 
@@ -106,7 +111,7 @@ static int run(int argc, char **argv) {
   char **command = argv + options_end + fs_equal(argv[options_end], "--");
   if (!*command)
     fs_usage_error("no command to run");
-  export_options(argv + 1, options_end - 1);
+  const char *report = export_options(argv + 1, options_end - 1);
 
   fs_defer_interrupts();
   const char *log = fs_format("%s/log", fs_scratch_directory(NULL));
@@ -115,7 +120,8 @@ static int run(int argc, char **argv) {
 
   json_t *events = fs_log_read(log);
   struct fs_log_totals totals = fs_log_total(events);
-  print_summary(&totals, fs_report_settle(events), status);
+  const char *renamed = fs_report_settle(events);
+  print_summary(&totals, renamed ? renamed : report, status);
   json_decref(events);
   return status;
 }

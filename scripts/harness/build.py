@@ -18,7 +18,7 @@ from .programs import Program
 from .shell import Failure, llvm, quoted, run
 from .workspace import Workspace, cached, digest, file_digest
 
-CLANG = {"c": llvm("clang"), "c++": llvm("clang++"), "fortran": llvm("flang")}
+CLANG = {"c": llvm("clang"), "c++": llvm("clang++"), "fortran": llvm("flang-new")}
 GCC = {"c": "gcc", "c++": "g++", "fortran": "gfortran"}
 OPTIMIZE = ("-O3", "-flto")
 GOLD = "-fuse-ld=gold"

@@ -32,7 +32,7 @@ class Finished:
 
 
 def llvm(tool: str) -> str:
-    return f"{tool}-22"
+    return f"{tool}-{os.environ.get('FUNCSPEC_LLVM_MAJOR', '22')}"
 
 
 def quoted(command: Command) -> str:
