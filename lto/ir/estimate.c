@@ -203,6 +203,7 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
 static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
   const struct fs_walk *walk = estimate->walk;
   const struct fs_body *body = estimate->body;
+  struct fs_graph *graph = &body->program->graph;
   fs_sites sites = {0}, displaced = {0};
   fs_each (block, walk->blocks)
     for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
@@ -210,11 +211,16 @@ static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
       if (walk->requests[id] == FS_NONE)
         continue;
       fs_push(&estimate->arena, sites, {walk->requests[id], estimate->weights.frequency[*block]});
+      /* The guard's own count takes in the recursive calls, so passing values to them adds nothing.
+       */
+      if (walk->region &&
+          fs_unit_of(graph, walk->requests[id])->cycle == fs_unit_of(graph, spec->id)->cycle)
+        generic = walk->requests[id];
       if (generic != FS_NONE)
         fs_push(&estimate->arena, displaced, {generic, estimate->weights.frequency[*block]});
     }
   fs_displace_guards(estimate->walk, spec->binding, &displaced);
-  fs_set_sites(&body->program->graph, spec, sites, displaced);
+  fs_set_sites(graph, spec, sites, displaced);
 }
 
 int64_t fs_estimate(void *context, struct fs_spec *spec) {

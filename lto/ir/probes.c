@@ -64,34 +64,57 @@ static bool could_profit(const struct fs_region *region) {
   return false;
 }
 
-static bool needs_column(const struct fs_region *region, const struct fs_probe *probe, fs_id slot,
-                         uint64_t key) {
+struct prober {
+  const struct fs_region *region;
+  const struct fs_slot_keys *keys;
+  struct fs_probe *probe;
+  struct fs_arena *arena;
+};
+
+static void add_column(const struct prober *prober, fs_id slot) {
+  const struct fs_body *body = prober->region->body;
+  const struct fs_cell *cell = fs_slot_cell(body, slot);
+  struct fs_probe *probe = prober->probe;
+  uint64_t key = fs_slot_key(prober->keys, slot);
   for (size_t i = 0; i < probe->width; i++)
     if (probe->values[i].key == key)
-      return false;
-  fs_each (fact, region->proved)
+      return;
+  fs_each (fact, prober->region->proved)
     if (fact->slot == slot)
-      return false;
-  const struct fs_cell *cell = fs_slot_cell(region->body, slot);
-  return !cell || fs_safe_alignment(region->body, region->start, cell, &(fs_binding){0});
+      return;
+  if (probe->width < FS_PROBE_WIDTH &&
+      (!cell || fs_safe_alignment(body, prober->region->start, cell, &(fs_binding){0})))
+    probe->values[probe->width++] =
+        (struct fs_probed_value){key, fs_describe_slot(body, prober->arena, slot),
+                                 cell ? cell->base : body->nodes[slot].value,
+                                 cell ? cell->type : NULL, cell ? cell->offset : 0};
+}
+
+/* A guard that knows a call's target may read memory before the call that a probe can only read
+ * after it. So the later probe takes the target too, and they are seen together. */
+static void add_earlier_targets(const struct prober *prober) {
+  const struct fs_body *body = prober->region->body;
+  fs_id start = prober->region->start;
+  for (fs_id id = start - fs_min(start, FS_MOST_SCANNED); id < start; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    fs_id callee = fs_is_real_call(node) ? node->operands[fs_callee_operand(node)] : FS_NONE;
+    if (callee != FS_NONE && fs_is_source(body, callee) &&
+        fs_dominates(body, node->block, body->nodes[start].block))
+      add_column(prober, callee);
+  }
 }
 
 static int by_key(const void *a, const void *b) {
-  return fs_order(((const struct fs_probed_value *)a)->key,
-                  ((const struct fs_probed_value *)b)->key);
+  const struct fs_probed_value *x = a, *y = b;
+  return fs_order(x->key, y->key);
 }
 
-static void add_columns(const struct fs_region *region, const struct fs_slot_keys *keys,
-                        struct fs_probe *probe, struct fs_arena *arena) {
-  const struct fs_body *body = region->body;
-  fs_each (slot, region->slots) {
-    const struct fs_cell *cell = fs_slot_cell(body, *slot);
-    uint64_t key = fs_slot_key(keys, *slot);
-    if (probe->width < FS_PROBE_WIDTH && needs_column(region, probe, *slot, key))
-      probe->values[probe->width++] = (struct fs_probed_value){
-          key, fs_describe_slot(body, arena, *slot), cell ? cell->base : body->nodes[*slot].value,
-          cell ? cell->type : NULL, cell ? cell->offset : 0};
-  }
+static void add_columns(const struct prober *prober) {
+  struct fs_probe *probe = prober->probe;
+  fs_each (slot, prober->region->slots)
+    add_column(prober, *slot);
+  if (probe->width)
+    add_earlier_targets(prober);
   fs_sort_items(probe->values, probe->width, sizeof *probe->values, by_key);
 }
 
@@ -111,7 +134,7 @@ static probe_list choose_probes(struct fs_body *body, struct fs_arena *arena) {
     struct fs_probe probe = {.key = region->start, .before = body->nodes[region->start].value};
     if (probes.count && probes.at[probes.count - 1].key == probe.key)
       probe = fs_pop(probes);
-    add_columns(region, &keys, &probe, arena);
+    add_columns(&(struct prober){region, &keys, &probe, arena});
     if (probe.width)
       fs_push(arena, probes, probe);
   }

@@ -208,13 +208,25 @@ bool fs_is_measured(const struct fs_region *region, fs_id slot) {
   return false;
 }
 
+/* Along calls, a recursion's depth is only guessed. A probe has counted every level. */
+bool fs_is_better_measured(const struct fs_region *region, fs_id parameter) {
+  const struct fs_graph *graph = &region->body->program->graph;
+  if (!fs_is_measured(region, parameter))
+    return false;
+  fs_each (call, region->body->calls)
+    if (fs_unit_of(graph, call->request)->cycle == graph->units.at[region->body->unit]->cycle)
+      return true;
+  return fs_hint_for(region->body, parameter).confidence < 1;
+}
+
 /* The reading's visits for each entry of the region. */
 static double coverage_of(const struct fs_region *region, const struct reading *reading) {
   double entries = fs_observed_visits(region->body, region->blocks.at[0]);
   return entries > 0 && reading->visits > 0 ? reading->visits / entries : 1;
 }
 
-/* A reading speaks best for a region if it is on the same path, and runs as often. */
+/* A reading speaks best for a region if it is on the same path, and runs as often. Its
+ * columns count most: slots from different readings must be taken as unrelated. */
 static double fitness_of(const struct fs_region *region, const struct reading *reading,
                          fs_ids slots) {
   const struct fs_body *body = region->body;
@@ -224,7 +236,7 @@ static double fitness_of(const struct fs_region *region, const struct reading *r
     columns += column_of(body, reading, *slot) != FS_NONE;
   int nearness =
       1 + fs_dominates(body, start, reading->block) + fs_dominates(body, reading->block, start);
-  return columns * nearness * fs_min(coverage, 1 / coverage);
+  return columns * columns * nearness * fs_min(coverage, 1 / coverage);
 }
 
 /* Moves the slots that the reading has out of `slots`. What it did not see is one empty tuple. */
