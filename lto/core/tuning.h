@@ -123,6 +123,11 @@
 
 /* A measured value is worth a guard's attention if one constant has this share of its samples. */
 #define FS_STEADY_SHARE 0.05
+/* A probe's tuples are scaled up to all of its visits, from no less than this share of them. */
+#define FS_KEPT_SAMPLE_SHARE 0.5
+/* A measured value needs no guard if direct calls pass it as a constant on this share of entries.
+ */
+#define FS_TOLD_SHARE 0.9
 /* A rarer tuple is dropped. It is low, since one entry in a thousand may do much of the work. */
 #define FS_LEAST_TUPLE_SHARE 0.001
 /* Of a measured run's cycles, per byte: by default, 1,000 bytes must save 0.02% of them. */

@@ -26,6 +26,7 @@ struct reading {
 struct fs_readings {
   struct fs_slot_keys keys;
   fs_vec(struct reading) all;
+  fs_ids requests; /* that the program's calls make of the body */
 };
 
 /* ---- Reading ---- */
@@ -42,15 +43,18 @@ static void read_probe(const struct fs_body *body, const struct fs_probe_record 
     reading.keys[i] = probe->columns[i].key;
     reading.types[i] = fs_column_type(program->context, &probe->columns[i]);
   }
-  double left = 1;
+  /* The samples that the table lost are taken to be like those that it kept, if it kept enough. */
+  double kept = 0;
+  for (size_t tuple = 0; tuple < probe->tuple_count; tuple++)
+    kept += (double)probe->tuples[tuple].count;
+  kept = fs_max(kept, FS_KEPT_SAMPLE_SHARE * reading.visits);
   for (size_t tuple = 0; tuple < probe->tuple_count; tuple++) {
-    struct row row = {.share = fs_min((double)probe->tuples[tuple].count / reading.visits, left)};
+    struct row row = {.share = (double)probe->tuples[tuple].count / kept};
     for (uint32_t i = 0; i < reading.width; i++) {
       LLVMValueRef constant = fs_match_constant(program->observed->matcher,
                                                 &probe->tuples[tuple].values[i], reading.types[i]);
       row.values[i] = fs_may_bind(program, constant) ? constant : NULL;
     }
-    left -= row.share;
     fs_push(&program->arena, reading.rows, row);
   }
   fs_push(&program->arena, readings->all, reading);
@@ -182,6 +186,13 @@ bool fs_observe_values(struct fs_program *program) {
 
 /* ---- Tuples ---- */
 
+void fs_observe_requests(struct fs_program *program) {
+  if (program->observed && program->observed->readings)
+    fs_each (spec, program->graph.specs)
+      if ((*spec)->heat > 0)
+        fs_push(&program->arena, program->observed->readings[(*spec)->unit].requests, (*spec)->id);
+}
+
 static const struct fs_readings *readings_of(const struct fs_body *body) {
   static const struct fs_readings none;
   const struct fs_observed *observed = body->program->observed;
@@ -208,15 +219,24 @@ bool fs_is_measured(const struct fs_region *region, fs_id slot) {
   return false;
 }
 
-/* Along calls, a recursion's depth is only guessed. A probe has counted every level. */
-bool fs_is_better_measured(const struct fs_region *region, fs_id parameter) {
-  const struct fs_graph *graph = &region->body->program->graph;
-  if (!fs_is_measured(region, parameter))
-    return false;
-  fs_each (call, region->body->calls)
-    if (fs_unit_of(graph, call->request)->cycle == graph->units.at[region->body->unit]->cycle)
-      return true;
-  return fs_hint_for(region->body, parameter).confidence < 1;
+/* Whether the calls that enter the function know the slot's value nearly every time. */
+static bool is_told(const struct fs_body *body, fs_id slot) {
+  const struct fs_graph *graph = &body->program->graph;
+  const struct fs_readings *readings = readings_of(body);
+  uint64_t key = fs_slot_key(&readings->keys, slot);
+  double heat = 0;
+  fs_each (id, readings->requests) {
+    const struct fs_spec *request = fs_spec(graph, *id);
+    bool tells = false;
+    fs_each (fact, request->binding)
+      tells |= fs_slot_key(&readings->keys, fact->slot) == key;
+    heat += tells ? request->heat : 0;
+  }
+  return heat >= FS_TOLD_SHARE * graph->units.at[body->unit]->heat;
+}
+
+bool fs_is_better_measured(const struct fs_region *region, fs_id slot) {
+  return fs_is_measured(region, slot) && !is_told(region->body, slot);
 }
 
 /* The reading's visits for each entry of the region. */
@@ -268,10 +288,13 @@ static fs_tuples project(const struct fs_region *region, const struct reading *r
 fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_tuples guessed,
                             struct fs_arena *arena) {
   fs_ids measured = {0};
-  fs_each (slot, slots)
+  bool news = guessed.count > 0;
+  fs_each (slot, slots) {
     if (fs_is_measured(region, *slot))
       fs_push(arena, measured, *slot);
-  if (!measured.count)
+    news |= fs_is_better_measured(region, *slot);
+  }
+  if (!measured.count || !news)
     return guessed;
 
   fs_tuples tuples = guessed, frequent = {0};

@@ -128,4 +128,5 @@ void fs_summarize(struct fs_program *program) {
       list_sites(*body, (*body)->frequency);
     }
   fs_spread_heat(&program->graph);
+  fs_observe_requests(program);
 }

@@ -14,7 +14,7 @@ enum {
   FS_PROFILE_VERSION = 1,
   FS_PROFILE_HEADER_BYTES = 28,
   FS_PROBE_WIDTH = 16, /* most values in a tuple */
-  FS_PROBE_TUPLES = 16 /* most tuples that a probe keeps */
+  FS_PROBE_TUPLES = 32 /* most tuples that a probe keeps */
 };
 
 /* Names a function or a constant in a way that outlives a relink. */

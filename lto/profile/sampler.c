@@ -2,15 +2,15 @@
  *
  * Samples grow sparser as visits mount, at irregular gaps so that no period in the program can
  * hide a value, and each is credited with its whole gap. Tables follow Space-Saving (Metwally,
- * Agrawal and El Abbadi): a newcomer takes over the smallest row, so whatever has more than one
- * sixteenth of the weight stays. One noisy column, a length say, would make every tuple rare. So
- * each column has a table too, and a value that is rare there enters the tuple as "other". */
+ * Agrawal and El Abbadi): a newcomer takes over the smallest row, so whatever has more than an even
+ * share of the weight stays. One noisy column, a length say, would make every tuple rare. So each
+ * column has a table too. Once that is full, all but its common values enter tuples as "other". */
 #include "lto/profile/sampler.h"
 
 enum {
   VISITS_PER_GAP = 32, /* a gap is at most this fraction of the visits so far */
   LONGEST_GAP = 2048,  /* visits: a sample's few hundred instructions then vanish among them */
-  RARE_SHARE = 64      /* a value under this fraction of the visits is rare */
+  COMMON_SHARE = 8     /* a value with this fraction of the visits is common */
 };
 
 static uint64_t next_gap(uint64_t visits) {
@@ -27,8 +27,9 @@ static bool has_key(const uint64_t *row, const uint64_t *key, size_t key_words) 
   return true;
 }
 
-static uint64_t *tally(uint64_t *table, const uint64_t *key, size_t key_words, uint64_t weight) {
-  uint64_t *smallest = table, *end = table + fs_table_words(key_words);
+static uint64_t *tally(uint64_t *table, const uint64_t *end, const uint64_t *key, size_t key_words,
+                       uint64_t weight) {
+  uint64_t *smallest = table;
   for (uint64_t *row = table; row < end && smallest[FS_ROW_COUNT]; row += FS_ROW_KEY + key_words) {
     if (has_key(row, key, key_words)) {
       row[FS_ROW_COUNT] += weight;
@@ -53,17 +54,22 @@ void fs_sampler_take(struct fs_sampler *sampler, size_t width, uint64_t others) 
   sampler->countdown = (int64_t)gap - 1;
   sampler->credited += gap;
 
-  uint64_t *table = sampler->tables + fs_table_words(1 + width);
-  for (size_t i = 0; i < width; i++, table += fs_table_words(1)) {
+  uint64_t *columns = sampler->tables + fs_tuple_words(width), *table = columns;
+  for (size_t i = 0; i < width; i++, table += FS_COLUMN_WORDS) {
     if (!(others >> i & 1)) {
-      const uint64_t *row = tally(table, &sampler->values[i], 1, gap);
-      if (row[FS_ROW_INHERITED] && own_count(row) - gap <= sampler->credited / RARE_SHARE)
+      const uint64_t *end = table + FS_COLUMN_WORDS, *last = end - (FS_ROW_KEY + 1);
+      const uint64_t *row = tally(table, end, &sampler->values[i], 1, gap);
+      /* A value that repeats may have begun a new phase, and not have its share yet. */
+      if (last[FS_ROW_COUNT] && own_count(row) < sampler->credited / COMMON_SHARE &&
+          sampler->values[i] != sampler->previous[i])
         others |= 1U << i;
+      sampler->previous[i] = sampler->values[i];
     }
     key[1 + i] = others >> i & 1 ? 0 : sampler->values[i];
   }
   key[0] = others;
-  sampler->latest_row = (uint64_t)(tally(sampler->tables, key, 1 + width, gap) - sampler->tables);
+  sampler->latest_row =
+      (uint64_t)(tally(sampler->tables, columns, key, 1 + width, gap) - sampler->tables);
 }
 
 static uint64_t less(uint64_t count, uint64_t part) {
@@ -79,7 +85,7 @@ bool fs_sampler_report(const struct fs_sampler *sampler, struct fs_profile *prof
   uint64_t unclaimed = less(sampler->credited, unspent);
   probe->total += unclaimed;
 
-  for (size_t at = 0; at < fs_table_words(1 + width); at += FS_ROW_KEY + 1 + width) {
+  for (size_t at = 0; at < fs_tuple_words(width); at += FS_ROW_KEY + 1 + width) {
     const uint64_t *row = sampler->tables + at, *key = row + FS_ROW_KEY;
     uint64_t count = less(own_count(row), at == sampler->latest_row ? unspent : 0);
     count -= less(count, unclaimed);

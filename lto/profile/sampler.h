@@ -9,8 +9,9 @@
 struct fs_sampler {
   int64_t countdown;
   uint64_t values[FS_PROBE_WIDTH];
-  uint64_t credited;   /* visits so far, and those still to be counted down */
-  uint64_t latest_row; /* which got the credit for those */
+  uint64_t previous[FS_PROBE_WIDTH]; /* those of the sample before */
+  uint64_t credited;                 /* visits so far, and those still to be counted down */
+  uint64_t latest_row;               /* which got the credit for those */
   uint64_t tables[];
 };
 
@@ -18,13 +19,15 @@ struct fs_sampler {
  * key is a mask of the columns that are "other", and then its values. */
 enum { FS_ROW_COUNT, FS_ROW_INHERITED, FS_ROW_KEY };
 
-static inline size_t fs_table_words(size_t key_words) {
-  return FS_PROBE_TUPLES * (FS_ROW_KEY + key_words);
+enum { FS_COLUMN_ROWS = 12, FS_COLUMN_WORDS = FS_COLUMN_ROWS * (FS_ROW_KEY + 1) };
+
+static inline size_t fs_tuple_words(size_t width) {
+  return FS_PROBE_TUPLES * (FS_ROW_KEY + 1 + width);
 }
 
 static inline size_t fs_sampler_words(size_t width) {
-  return sizeof(struct fs_sampler) / sizeof(uint64_t) + fs_table_words(1 + width) +
-         width * fs_table_words(1);
+  return sizeof(struct fs_sampler) / sizeof(uint64_t) + fs_tuple_words(width) +
+         width * FS_COLUMN_WORDS;
 }
 
 /* Takes a sample of `values`. A set bit in `others` says that a column holds nothing of use. */

@@ -103,7 +103,9 @@ static void damage_under_a_good_checksum_is_survived(void **state) {
   assert_in_range(accepted, ROUNDS / 20, ROUNDS - ROUNDS / 20);
 }
 
-/* One run of `f`, whose probe saw 5 `common` times and fifteen numbers from `noise` twice each. */
+enum { NOISE = 2 * (FS_PROBE_TUPLES - 1) };
+
+/* One run of `f`, whose probe saw 5 `common` times and other numbers, from `noise`, twice each. */
 static void add_run(struct fs_profile *sum, uint64_t hash, uint64_t common, uint64_t noise) {
   struct fs_column column = {0, "n", FS_COLUMN_INTEGER, 32};
   struct fs_seen_value values[FS_PROBE_TUPLES];
@@ -112,7 +114,7 @@ static void add_run(struct fs_profile *sum, uint64_t hash, uint64_t common, uint
     values[i] = (struct fs_seen_value){.kind = FS_SEEN_NUMBER, .number = i ? noise + i : 5};
     tuples[i] = (struct fs_seen_tuple){i ? 2 : common, 1, &values[i]};
   }
-  struct fs_probe_record probe = {1, common + 30, 1, FS_PROBE_TUPLES, &column, tuples};
+  struct fs_probe_record probe = {1, common + NOISE, 1, FS_PROBE_TUPLES, &column, tuples};
   struct fs_function_record function = {{"f", hash}, 1, 1, &probe.total, &probe};
   struct fs_profile run = {1, &function, NULL}, copy = {0};
   unsigned char *bytes;
@@ -130,8 +132,8 @@ static void a_frequent_value_outlasts_noise(void **state) {
     add_run(&sum, 1, 3, 100 * run);
   const struct fs_probe_record *probe = sum.functions[0].probes;
   assert_int_equal(sum.function_count, 1);
-  assert_int_equal(sum.functions[0].counters[0], 3300);
-  assert_int_equal(probe->total, 3300);
+  assert_int_equal(sum.functions[0].counters[0], 100 * (3 + NOISE));
+  assert_int_equal(probe->total, 100 * (3 + NOISE));
   assert_int_equal(probe->tuple_count, FS_PROBE_TUPLES);
   assert_int_equal(probe->tuples[0].values[0].number, 5);
   assert_int_equal(probe->tuples[0].count, 300);
@@ -141,11 +143,11 @@ static void a_frequent_value_outlasts_noise(void **state) {
 static void versions_stay_apart_and_counts_saturate(void **state) {
   (void)state;
   struct fs_profile sum = {0};
-  add_run(&sum, 2, UINT64_MAX - 40, 100);
+  add_run(&sum, 2, UINT64_MAX - 10 - NOISE, 100);
   add_run(&sum, 1, 10, 100);
   add_run(&sum, 2, 1000, 100);
   assert_int_equal(sum.function_count, 2);
-  assert_int_equal(sum.functions[0].counters[0], 40);
+  assert_int_equal(sum.functions[0].counters[0], 10 + NOISE);
   assert_int_equal(sum.functions[1].counters[0], UINT64_MAX);
   assert_int_equal(sum.functions[1].probes[0].tuples[0].count, UINT64_MAX);
   fs_profile_free(&sum);

@@ -84,6 +84,18 @@ static void noise_in_one_column_spares_the_other(void **state) {
   assert_in_range(percent_of(1, OTHER), 13, 20);
 }
 
+static void spread(uint64_t visit, uint64_t *values) {
+  values[0] = visit % 5;
+  values[1] = random_below(&seed, 14);
+}
+
+static void an_even_spread_does_not_split_the_tuples(void **state) {
+  (void)state;
+  watch(2000000, spread);
+  for (int64_t i = 0; i < 5; i++)
+    assert_in_range(percent_of(i, OTHER), 16, 23);
+}
+
 static void late(uint64_t visit, uint64_t *values) {
   values[0] = values[1] = visit < 1500000 ? 100 + visit : 8;
 }
@@ -99,6 +111,7 @@ int main(void) {
       cmocka_unit_test(totals_are_exact_and_samples_few),
       cmocka_unit_test(a_period_hides_nothing),
       cmocka_unit_test(noise_in_one_column_spares_the_other),
+      cmocka_unit_test(an_even_spread_does_not_split_the_tuples),
       cmocka_unit_test(a_value_that_comes_late_gets_in),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
