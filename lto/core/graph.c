@@ -104,8 +104,9 @@ void fs_set_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites sites,
   fs_each (site, spec->sites)
     if (fs_unit_of(graph, site->request)->cycle == cycle)
       site->frequency *= damping;
-  fs_each (site, spec->changes)
-    if (fs_unit_of(graph, site->request)->cycle == cycle)
+  fs_each (site, spec->changes) /* a displaced guard is in the cycle, but is no call */
+    if (fs_unit_of(graph, site->request)->cycle == cycle &&
+        !fs_unit_of(graph, site->request)->region)
       site->frequency *= damping;
   fs_merge_sites(&spec->sites);
   add_scaled(graph, &spec->changes, spec->sites, 1);

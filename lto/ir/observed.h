@@ -43,8 +43,6 @@ bool fs_observe_values(struct fs_program *program);
 /* Notes what the calls know, once their heat is. */
 void fs_observe_requests(struct fs_program *program);
 bool fs_is_measured(const struct fs_region *region, fs_id slot);
-/* Whether a guard on it would know more than the calls to its function do. */
-bool fs_is_better_measured(const struct fs_region *region, fs_id slot);
 /* The tuples of the measured ones among `slots`, times the `guessed` tuples of the rest. */
 fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_tuples guessed,
                             struct fs_arena *arena);

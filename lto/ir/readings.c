@@ -235,10 +235,6 @@ static bool is_told(const struct fs_body *body, fs_id slot) {
   return heat >= FS_TOLD_SHARE * graph->units.at[body->unit]->heat;
 }
 
-bool fs_is_better_measured(const struct fs_region *region, fs_id slot) {
-  return fs_is_measured(region, slot) && !is_told(region->body, slot);
-}
-
 /* The reading's visits for each entry of the region. */
 static double coverage_of(const struct fs_region *region, const struct reading *reading) {
   double entries = fs_observed_visits(region->body, region->blocks.at[0]);
@@ -290,10 +286,12 @@ fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_tup
   fs_ids measured = {0};
   bool news = guessed.count > 0;
   fs_each (slot, slots) {
-    if (fs_is_measured(region, *slot))
-      fs_push(arena, measured, *slot);
-    news |= fs_is_better_measured(region, *slot);
+    if (!fs_is_measured(region, *slot))
+      continue;
+    fs_push(arena, measured, *slot);
+    news |= !is_told(region->body, *slot);
   }
+  /* A plain clone needs no test, and knows what else each call passes. */
   if (!measured.count || !news)
     return guessed;
 
