@@ -121,7 +121,9 @@ static json_t *list_clones(struct fs_ledger *ledger, struct fs_outline outline) 
     fs_each (caller, callers[*id].functions)
       json_array_append_new(names, text(fs_name(*caller)));
     set(entry, "symbol", text(fs_name(fs_clone_of(program, *id)->function)));
-    set(entry, "guarded", json_boolean(region && !fs_satisfies(region->proved, spec->binding)));
+    set(entry, "guarded",
+        json_boolean((region && !fs_satisfies(region->proved, spec->binding)) ||
+                     fs_clone_of(program, *id)->rechecks));
     set(entry, "bytes", json_integer(spec->bytes));
     set(entry, "saved_cycles", json_real(fs_max(outline.entries[*id], 0) * spec->saved_cycles));
     set(entry, "callers", names);

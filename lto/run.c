@@ -44,6 +44,7 @@ static void set_terms(struct fs_ledger *ledger, int64_t code_bytes) {
                      ? unlimited
                      : FS_TRIAL_FUEL + (int64_t)(FS_TRIAL_FUEL_RATE * (double)instructions +
                                                  FS_TRIAL_FUEL_PER_BYTE * asked_bytes);
+  ledger->proposer->most_bytes = fs_max(ledger->terms.budget_bytes, FS_AUTO_BUDGET_BYTES) / 2;
   ledger->proposer->fuel = FS_WALK_FUEL + FS_WALK_FUEL_RATE * instructions;
 }
 

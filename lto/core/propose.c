@@ -26,6 +26,10 @@ double fs_promise(struct fs_proposer *proposer, fs_id id) {
   proposer->fuel -= proposer->estimate(proposer->context, spec);
   spec->estimated = true;
 
+  if (graph->units.at[spec->unit]->region && spec->bytes > proposer->most_bytes &&
+      proposer->most_bytes)
+    return 0;
+
   /* A cycle back to this spec sees what it saves by itself. */
   double promise = spec->promise = spec->saved_cycles - spec->crowding_cycles;
   fs_push(graph->arena, proposer->chain, spec->unit);

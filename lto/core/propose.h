@@ -11,7 +11,8 @@ struct fs_proposer {
   int64_t (*estimate)(void *context, struct fs_spec *spec);
   void *context;
   int64_t fuel;
-  bool everything; /* propose whatever is legal, for stress */
+  int64_t most_bytes; /* a region that is expected to take more is not looked into; 0 for any */
+  bool everything;    /* propose whatever is legal, for stress */
 
   fs_ids chain;           /* the units of the requests being followed */
   struct fs_map followed; /* request -> its candidate, or its unit's original */

@@ -176,8 +176,9 @@
 
 /* Fuel is a floor plus so much per instruction of the module, and never a clock. */
 #define FS_WALK_FUEL 4000000 /* instructions visited by estimates */
-#define FS_WALK_FUEL_RATE 20
-#define FS_SELECT_FUEL 3000000 /* sites priced in one selection */
+#define FS_WALK_FUEL_RATE 100
+#define FS_HOST_FUEL_SHARE 0.125 /* of the fuel for placing guards, that one function may use */
+#define FS_SELECT_FUEL 3000000   /* sites priced in one selection */
 #define FS_SELECT_FUEL_RATE 20
 #define FS_TRIAL_FUEL 12000 /* instructions optimized and compiled */
 #define FS_TRIAL_FUEL_RATE 0.03

@@ -69,8 +69,9 @@ struct fs_body {
   fs_vec(struct fs_cell) cells;
   fs_id first_flow; /* the value set of node 0; FS_NONE for a clone */
   struct fs_effects *effects;
-  struct fs_walk *generic; /* with nothing assumed */
-  double *frequency;       /* by block, in that walk; null if no candidate needs it */
+  struct fs_walk *generic;  /* with nothing assumed */
+  double *frequency;        /* by block, in that walk; null if no candidate needs it */
+  LLVMValueRef *only_hints; /* by node, once asked for: the one likely value of a load */
   fs_calls calls;
   fs_vec(struct fs_region *) regions;
   fs_ids measured_guards; /* the specs whose guard bytes add up to a measurement */

@@ -234,8 +234,7 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
     spec->refusal = FS_REASON_UNSAFE_LOAD;
     return 1;
   }
-  struct fs_seeds seeds = fs_seeds_of(program, arena, spec);
-  estimate.walk = fs_hope(fs_walk(body, region, seeds, arena), seeds);
+  estimate.walk = fs_walk_hopefully(program, spec, arena);
   estimate.weights = fs_weigh(estimate.walk);
   estimate.saved = fs_new(arena, double, body->node_count);
   estimate.gone = fs_new(arena, bool, body->node_count);
@@ -246,7 +245,7 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
 
   double executed_cost = 0, size_cost = lay_out(&estimate, &executed_cost);
   spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
-  if (estimate.walk->hoped) /* the generic copy */
+  if (estimate.walk->hopes) /* the generic copy */
     spec->bytes +=
         (int64_t)((double)(region ? region->size_cost : body->size_cost) * FS_LEAST_BYTES_PER_COST);
   spec->crowding_cycles = executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +

@@ -167,7 +167,8 @@ static bool may_stand_in_front(const struct guarder *guarder, const struct fs_re
   const struct fs_body *host = guarder->host;
   bool may = fs_is_whole(region);
   fs_each (spec, specs) {
-    may &= fs_clone_of(guarder->program, spec->id)->tail_call;
+    may &= fs_clone_of(guarder->program, spec->id)->tail_call &&
+           !fs_satisfies(region->proved, fs_spec(&guarder->program->graph, spec->id)->binding);
     fs_each (fact, fs_spec(&guarder->program->graph, spec->id)->binding)
       may &= !fs_slot_cell(host, fact->slot) ||
              !LLVMIsAInstruction(fs_slot_cell(host, fact->slot)->base);

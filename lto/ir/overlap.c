@@ -16,8 +16,7 @@ static const struct fs_cell *cell_behind(const struct fs_body *body, fs_id slot)
   return body->nodes[slot].cell ? &body->cells.at[body->nodes[slot].cell - 1] : NULL;
 }
 
-/* A reload that is not proved to give the same value most likely does. */
-static LLVMValueRef expected_in(const struct fs_walk *walk, fs_binding binding, fs_id slot) {
+LLVMValueRef fs_expected_in(const struct fs_walk *walk, fs_binding binding, fs_id slot) {
   const struct fs_body *body = walk->body;
   const struct fs_cell *cell = cell_behind(body, slot);
   fs_each (fact, binding) {
@@ -39,7 +38,7 @@ static void displace(const struct fs_walk *walk, fs_binding binding, const struc
   fs_each (tuple, inner->sites) {
     bool agrees = true;
     fs_each (fact, fs_spec(&program->graph, tuple->request)->binding) {
-      LLVMValueRef expected = expected_in(walk, binding, fact->slot);
+      LLVMValueRef expected = fs_expected_in(walk, binding, fact->slot);
       agrees &= !expected || expected == program->constants.at[fact->value];
       settled &= expected != NULL;
     }
@@ -67,7 +66,7 @@ struct assumption {
 
 static LLVMValueRef assumed(const void *context, fs_id node) {
   const struct assumption *assumption = context;
-  return expected_in(assumption->body->generic, assumption->binding, node);
+  return fs_expected_in(assumption->body->generic, assumption->binding, node);
 }
 
 /* Back edges aside. */

@@ -4,6 +4,7 @@
 #include "lto/ir/hints.h"
 #include "lto/ir/legality.h"
 #include "lto/ir/observed.h"
+#include "lto/ir/recheck.h"
 #include "lto/ir/region.h"
 
 /* How the constants of a slot reach it, from the way that most needs a guard to the least. */
@@ -206,6 +207,7 @@ static void guard_body(struct fs_body *body, struct fs_proposer *proposer) {
     if (!region)
       continue;
     fs_find_slots(region, &program->arena);
+    fs_add_inner_slot(region, &program->arena);
     struct prospect prospect = {.region = region};
     if (appraise(&prospect, proposer, &scratch))
       admit(&admitted, prospect, proposer->everything, &scratch);
@@ -239,12 +241,15 @@ void fs_place_guards(struct fs_program *program, struct fs_proposer *proposer) {
   }
   fs_sort(hosts, fs_by_rank);
   /* Half of the fuel is kept for the requests themselves. */
-  int64_t reserve = proposer->fuel / 2;
+  int64_t reserve = proposer->fuel / 2, left = proposer->fuel - reserve;
   fs_each (host, hosts) {
-    if (proposer->fuel > reserve)
+    int64_t ration = proposer->fuel = fs_min(left, (int64_t)((double)reserve * FS_HOST_FUEL_SHARE));
+    if (ration > 0)
       guard_body(program->bodies.at[host->id], proposer);
     else
       program->graph.limits_reached[FS_LIMIT_ANALYSIS_FUEL]++;
+    left -= ration - proposer->fuel;
   }
+  proposer->fuel = reserve + fs_max(left, 0);
   fs_forget_estimates(proposer);
 }

@@ -66,6 +66,9 @@ fs_places fs_find_places(const struct fs_body *body, uint32_t most, struct fs_ar
 
 /* overlap.c. Whether the branches above the region are likely to let the binding's values by. */
 bool fs_may_arrive(const struct fs_region *region, fs_binding binding);
+/* The slot's likely value in a walk of the binding, or null: a reload that is not proved to give
+ * the same value most likely does. */
+LLVMValueRef fs_expected_in(const struct fs_walk *walk, fs_binding binding, fs_id slot);
 /* Adds the guards' requests that a clone of the walked code, which has no guard, would pre-empt. */
 void fs_displace_guards(const struct fs_walk *walk, fs_binding binding, fs_sites *displaced);
 

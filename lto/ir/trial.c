@@ -154,12 +154,15 @@ int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
   fs_push(&program->arena, program->clones, trial.clone);
 
   trial.seeds = fs_seeds_of(program, &trial.arena, spec);
+  const struct fs_walk *hopeful = fs_walk_hopefully(program, spec, &trial.arena);
+  fs_mark_rechecks(hopeful, true);
   if (region)
     fs_outline_region(trial.clone, region, &trial.seeds, &trial.arena);
   else
     copy_function(&trial, original);
+  fs_mark_rechecks(hopeful, false);
+  trial.clone->rechecks = fs_insert_rechecks(program, trial.clone->function, &trial.arena);
   name_clone(&trial, original);
-  fs_insert_rechecks(fs_hope(walk_clone(&trial), trial.seeds));
   for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)
     round++;
   fs_llvm_optimize(program->llvm, trial.clone->function);

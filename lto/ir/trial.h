@@ -11,6 +11,7 @@ struct fs_clone {
   fs_calls calls;
   fs_ids passed;        /* of a region: the host's nodes that are its arguments */
   unsigned *alignments; /* of its guard's loads, by fact */
+  bool rechecks;        /* it tests loads of its own */
   bool tail_call;       /* it needs nothing in its host's frame */
 };
 

@@ -3,7 +3,6 @@
 #include "lto/ir/walk.h"
 
 #include "lto/core/tuning.h"
-#include "lto/ir/hints.h"
 #include "lto/ir/legality.h"
 #include "lto/ir/memory.h"
 #include "lto/ir/region.h"
@@ -33,7 +32,7 @@ struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
     LLVMValueRef tag = region ? cell->tag : fs_portable_tag(cell->tag);
     fs_push(arena, seeds.list,
             {cell->base, true, fs_slot_is_frozen(body, fact->slot), cell->offset,
-             tested ? NULL : tag, constant, fs_has_hint(program, cell->flow)});
+             tested ? NULL : tag, constant});
   }
   return seeds;
 }
@@ -117,9 +116,9 @@ static LLVMValueRef evaluate_load(const struct fs_walk *walk, const struct fs_no
                                   struct fs_memory memory) {
   if (load->cell && (memory.known & bit(load->cell - 1U)))
     return memory.values[load->cell - 1];
-  if (load->cell && (walk->hoped & bit(load->cell - 1U))) {
+  if (walk->hopes && walk->hopes[load - walk->body->nodes]) {
     walk->rechecked[load - walk->body->nodes] = true;
-    return walk->entry.values[load->cell - 1];
+    return walk->hopes[load - walk->body->nodes];
   }
   LLVMValueRef address = fs_operand(walk, load, 0);
   if (!address || !fs_is_plain_access(load))
@@ -364,7 +363,6 @@ static void plant(struct fs_walk *walk, struct fs_seeds seeds) {
         continue;
       remember(walk, &walk->entry, id, seed->constant);
       walk->frozen |= seed->frozen ? bit(id) : 0;
-      walk->settled |= seed->settled ? bit(id) : 0;
     }
   }
   if (walk->region)
@@ -405,8 +403,8 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
                            .arena = arena,
                            .depth = depth,
                            .tested_address = seeds.tested_address,
-                           .hoped = seeds.hoped,
-                           .rechecked = seeds.hoped ? fs_new(arena, bool, body->node_count) : NULL,
+                           .hopes = seeds.hopes,
+                           .rechecked = seeds.hopes ? fs_new(arena, bool, body->node_count) : NULL,
                            .values = fs_new(arena, LLVMValueRef, body->node_count),
                            .requests = fs_new(arena, fs_id, body->node_count),
                            .live_blocks = fs_new(arena, bool, body->block_count),

@@ -13,7 +13,6 @@ struct fs_seed {
   int64_t offset;
   LLVMValueRef tag; /* it holds only for loads with this tag; for all if null */
   LLVMValueRef constant;
-  bool settled; /* going by the hints, the program sets it and then leaves it */
 };
 
 struct fs_seeds {
@@ -21,9 +20,9 @@ struct fs_seeds {
   /* A guard found a pointer equal to an address. Loads through it fold, but it keeps its own
    * provenance: no address that the walk derives may replace a pointer. */
   bool tested_address;
-  /* Cells whose reloads are taken to give their value on entry. Such a walk says what would be true
-   * if each reload that it marks were checked: see recheck.h. */
-  uint64_t hoped;
+  /* By node, or null: values to take for loads that are not known. Such a walk says what would be
+   * true if each load that it marks were checked: see recheck.h. */
+  const LLVMValueRef *hopes;
 };
 
 struct fs_memory {
@@ -40,11 +39,12 @@ struct fs_walk {
   bool *live_blocks, *live_edges;
   fs_id *requests;     /* by node: what a call asks for, or FS_NONE */
   LLVMValueRef result; /* the constant that it always returns, or null */
-  bool *rechecked;     /* by node: a reload that only hope makes constant */
+  bool *rechecked;     /* by node: a load that only hope makes constant */
   int64_t steps;
 
   bool tested_address;
-  uint64_t frozen, settled, hoped;
+  const LLVMValueRef *hopes;
+  uint64_t frozen;
   struct fs_memory entry, *exits; /* the latter by block */
   int depth;                      /* of walks that wait for a callee's result */
 };
