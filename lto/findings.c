@@ -81,7 +81,7 @@ static void list_rejected_bindings(struct fs_ledger *ledger, fs_rejections *reje
     if (appearance < cloned)
       continue;
     uint32_t at = first + appearance - cloned;
-    if (at == rejections->count)
+    if (at >= rejections->count)
       fs_push(&program->arena, *rejections, rejection);
     else if (fs_gain_per_byte(rejection.verdict) > fs_gain_per_byte(rejections->at[at].verdict))
       rejections->at[at] = rejection;

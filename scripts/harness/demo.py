@@ -1,7 +1,7 @@
 """Links a program with and without the plugin, and prints its clones, its size and its time."""
 
 from . import arguments, measure, programs
-from .build import Builder, Plugin
+from .build import GOLD, Builder, Plugin
 from .results import markdown
 from .shell import run_script
 from .workspace import Workspace, locked
@@ -11,8 +11,9 @@ TIMING_SECONDS = 1.5
 
 def show(builder: Builder, plugin: Plugin) -> None:
     workspace, program = builder.workspace, builder.program
-    stock = builder.link_stock()
-    ours = builder.specialize("funcspec", builder.compile(), plugin, [])
+    objects = builder.compile("debug", ["-g"])  # so that the report has the parameters' names
+    stock = builder.link("demo-stock", objects, [GOLD])
+    ours = builder.specialize("demo", objects, plugin, [])
     measure.check_output(workspace, program, ours.path, builder.expected_output)
     seconds, ratio = measure.compare_time(workspace, program, stock.path, ours.path, TIMING_SECONDS)
     report = ours.report()
