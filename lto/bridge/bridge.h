@@ -164,10 +164,14 @@ void fs_llvm_loop_drop(LLVMValueRef latch_branch, const char *property);
 
 /* Runs LLVM's -O3 function and loop passes on it, and on nothing else. */
 void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function);
-/* The bytes of machine code of a function, alignment included, or -1 if it does not compile.
- * `needs` hears of each symbol that it wants from a library. */
-int64_t fs_llvm_measure(struct fs_llvm *llvm, LLVMValueRef function,
-                        void (*needs)(void *context, const char *symbol), void *context);
+struct fs_llvm_size {
+  int64_t bytes;       /* alignment included; -1 if it does not compile */
+  int64_t least_bytes; /* if the rest of the program and the linker shorten all that they can */
+};
+/* A function's machine code. `needs` hears of each symbol that it wants from a library. */
+struct fs_llvm_size fs_llvm_measure(struct fs_llvm *llvm, LLVMValueRef function,
+                                    void (*needs)(void *context, const char *symbol),
+                                    void *context);
 int64_t fs_llvm_measure_module(struct fs_llvm *llvm);
 bool fs_llvm_is_hosted(struct fs_llvm *llvm); /* the target has an operating system */
 

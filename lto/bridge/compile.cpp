@@ -3,6 +3,7 @@
  * will have in the program. */
 #include "lto/bridge/context.h"
 
+#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -208,48 +209,85 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef value) {
   scratch.give_back();
 }
 
-static int64_t compile(TargetMachine &machine, Module &module,
-                       function_ref<void(StringRef)> needs) {
+/* The most that a relocated instruction can lose once its symbol is in the same link. RISC-V's
+ * linker relaxes it; on Arm at -O3, merged globals share the instructions that form their address.
+ */
+static int64_t spare_bytes(const object::RelocationRef &relocation, const Module &module,
+                           const TargetMachine &machine) {
+  const Triple triple(module.getTargetTriple());
+  if (triple.isRISCV()) {
+    switch (relocation.getType()) {
+    case ELF::R_RISCV_CALL_PLT:
+      return 6;
+    case ELF::R_RISCV_HI20:
+    case ELF::R_RISCV_PCREL_HI20:
+    case ELF::R_RISCV_TPREL_HI20:
+    case ELF::R_RISCV_TPREL_ADD:
+      return 4;
+    default:
+      return 0;
+    }
+  }
+  if (!(triple.isARM() || triple.isThumb() || triple.isAArch64()) ||
+      machine.getOptLevel() != CodeGenOptLevel::Aggressive ||
+      relocation.getSymbol() == relocation.getObject()->symbol_end())
+    return 0;
+  const GlobalVariable *variable =
+      module.getNamedGlobal(expectedToOptional(relocation.getSymbol()->getName()).value_or(""));
+  return variable && variable->isDSOLocal() && !variable->isConstant() ? 4 : 0;
+}
+
+static fs_llvm_size compile(TargetMachine &machine, Module &module,
+                            function_ref<void(StringRef)> needs) {
   Silence silence(module.getContext());
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
   passes.add(new TargetLibraryInfoWrapperPass(Triple(module.getTargetTriple())));
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
-    return -1;
+    return {-1, -1};
   passes.run(module);
   auto object =
       expectedToOptional(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "trial")));
   if (!object || silence.failed())
-    return -1;
+    return {-1, -1};
 
-  int64_t code_bytes = 0;
-  for (const object::SectionRef &section : (*object)->sections())
+  int64_t code_bytes = 0, spare = 0;
+  for (const object::SectionRef &section : (*object)->sections()) {
     if (section.isText())
       code_bytes += int64_t(alignTo(section.getSize(), section.getAlignment()));
+    auto relocated = expectedToOptional(section.getRelocatedSection());
+    if (relocated && *relocated != (*object)->section_end() && (*relocated)->isText())
+      for (const object::RelocationRef &relocation : section.relocations())
+        spare += spare_bytes(relocation, module, machine);
+  }
   for (const object::SymbolRef &symbol : (*object)->symbols())
     if (expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined)
       needs(expectedToOptional(symbol.getName()).value_or(""));
-  return code_bytes;
+  return {code_bytes, code_bytes - spare};
 }
 
-int64_t fs_llvm_measure(fs_llvm *llvm, LLVMValueRef function,
-                        void (*needs)(void *context, const char *symbol), void *context) {
+fs_llvm_size fs_llvm_measure(fs_llvm *llvm, LLVMValueRef function,
+                             void (*needs)(void *context, const char *symbol), void *context) {
   Scratch scratch(llvm->module);
   stripDebugInfo(
       *funcspec::copy_plainly(*unwrap<Function>(function), scratch.module, scratch.map, &scratch));
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
   scratch.map.clear();
-  return compile(llvm->machine, scratch.module, [&](StringRef symbol) {
+  fs_llvm_size size = compile(llvm->machine, scratch.module, [&](StringRef symbol) {
     if (!symbol.empty() && scratch.is_foreign(symbol))
       needs(context, symbol.str().c_str());
   });
+  /* The machine outliner may share any part of it with other functions. */
+  if (unwrap<Function>(function)->hasMinSize() && llvm->machine.Options.SupportsDefaultOutlining)
+    size.least_bytes = 0;
+  return size;
 }
 
 int64_t fs_llvm_measure_module(fs_llvm *llvm) {
   std::unique_ptr<Module> copy = CloneModule(llvm->module);
   StripDebugInfo(*copy);
-  return compile(llvm->machine, *copy, [](StringRef) {});
+  return compile(llvm->machine, *copy, [](StringRef) {}).bytes;
 }
 
 bool fs_llvm_is_hosted(fs_llvm *llvm) {

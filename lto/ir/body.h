@@ -74,9 +74,10 @@ struct fs_body {
   LLVMValueRef *only_hints; /* by node, once asked for: the one likely value of a load */
   fs_calls calls;
   fs_vec(struct fs_region *) regions;
-  fs_ids measured_guards; /* the specs whose guard bytes add up to a measurement */
-  bool weighed;           /* speed costs, probabilities and trips are in */
-  bool profiled;          /* the probabilities were measured */
+  struct fs_llvm_size size; /* once it has been compiled */
+  fs_ids measured_guards;   /* the specs whose guard bytes add up to a measurement */
+  bool weighed;             /* speed costs, probabilities and trips are in */
+  bool profiled;            /* the probabilities were measured */
 };
 
 struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena, LLVMValueRef function);

@@ -1,4 +1,5 @@
-/* Real bytes, from the target's code generator. */
+/* Real bytes, from the target's code generator. What is added counts at its largest, and what is
+ * removed at its least. */
 #include "lto/core/tuning.h"
 #include "lto/ir/guard.h"
 #include "lto/ir/trial.h"
@@ -24,9 +25,10 @@ int64_t fs_measure_original(struct fs_body *body) {
   if (original->measured)
     return 0;
   original->measured = true;
-  original->bytes = fs_llvm_measure(program->llvm, body->function, list_symbol, program);
+  body->size = fs_llvm_measure(program->llvm, body->function, list_symbol, program);
+  original->bytes = body->size.least_bytes;
   /* The real compilation will say what is wrong with it, so it must stay. */
-  program->graph.units.at[body->unit]->pinned |= original->bytes < 0;
+  program->graph.units.at[body->unit]->pinned |= body->size.bytes < 0;
   return fuel_for(body);
 }
 
@@ -74,7 +76,7 @@ int64_t fs_measure_clone(struct fs_program *program, const struct fs_clone *clon
   struct fs_spec *spec = fs_spec(&program->graph, clone->spec);
   struct needs needs = {.program = program};
   spec->measured = true;
-  spec->bytes = fs_llvm_measure(program->llvm, clone->function, note_need, &needs);
+  spec->bytes = fs_llvm_measure(program->llvm, clone->function, note_need, &needs).bytes;
   if (spec->bytes < 0)
     spec->refusal = FS_REASON_TRIAL_FAILED;
   /* The code generator's own helpers show only in compiled code. */
@@ -98,27 +100,28 @@ static void ignore_need(void *context, const char *symbol) {
   (void)symbol;
 }
 
-static int64_t measure_guarded(const struct fs_body *host, fs_ids specs) {
+static struct fs_llvm_size measure_guarded(const struct fs_body *host, fs_ids specs) {
   struct fs_arena scratch = {0};
   LLVMValueRef *values = fs_node_values(host, &scratch);
   LLVMValueRef draft = fs_llvm_draft(host->function, values, host->node_count);
   LLVMValueRef generic = fs_insert_guards(host, specs, draft, values);
-  int64_t bytes = fs_llvm_measure(host->program->llvm, draft, ignore_need, NULL);
+  struct fs_llvm_size size = fs_llvm_measure(host->program->llvm, draft, ignore_need, NULL);
   LLVMDeleteFunction(draft);
   if (generic) {
-    int64_t generic_bytes = fs_llvm_measure(host->program->llvm, generic, ignore_need, NULL);
-    bytes = bytes < 0 || generic_bytes < 0 ? -1 : bytes + generic_bytes;
+    struct fs_llvm_size rest = fs_llvm_measure(host->program->llvm, generic, ignore_need, NULL);
+    size.bytes = size.bytes < 0 || rest.bytes < 0 ? -1 : size.bytes + rest.bytes;
+    size.least_bytes += rest.least_bytes;
     LLVMDeleteFunction(generic);
   }
   fs_arena_free(&scratch);
-  return bytes;
+  return size;
 }
 
 int64_t fs_measure_guards(struct fs_body *host, fs_ids specs) {
   const struct fs_graph *graph = &host->program->graph;
   int64_t fuel = fs_measure_original(host) + fuel_for(host);
-  int64_t before = fs_original(graph, host->unit)->bytes, after = measure_guarded(host, specs);
-  int64_t rest = after - before;
+  struct fs_llvm_size before = host->size, after = measure_guarded(host, specs);
+  int64_t rest = fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
   fs_each (id, specs)
     rest -= fs_spec(graph, *id)->guard_bytes;
   for (uint32_t i = 0; i < specs.count; i++) {
@@ -126,7 +129,7 @@ int64_t fs_measure_guards(struct fs_body *host, fs_ids specs) {
     int64_t share = rest / (specs.count - i);
     spec->guard_bytes += share;
     rest -= share;
-    if (before < 0 || after < 0)
+    if (before.bytes < 0 || after.bytes < 0)
       spec->refusal = FS_REASON_TRIAL_FAILED;
   }
   return fuel;
