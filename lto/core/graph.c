@@ -83,13 +83,23 @@ static void add_scaled(struct fs_graph *graph, fs_sites *to, fs_sites from, doub
     fs_push(graph->arena, *to, {site->request, site->frequency * factor});
 }
 
-/* Drops the changes that cancel, and calls to originals, which gain nothing. */
-static void settle_changes(const struct fs_graph *graph, fs_sites *changes) {
+/* A guard is in its host's cycle, but is no call. */
+static bool is_recursive(const struct fs_graph *graph, const struct fs_spec *spec,
+                         struct fs_site site) {
+  const struct fs_unit *callee = fs_unit_of(graph, site.request);
+  return !callee->region && callee->cycle == graph->units.at[spec->unit]->cycle;
+}
+
+/* Drops the changes that cancel, and calls to originals, which gain nothing. A region's recursive
+ * calls go too: its guard's heat counts them already. */
+static void settle_changes(const struct fs_graph *graph, struct fs_spec *spec) {
   const double rounding = 1e-9;
+  fs_sites *changes = &spec->changes;
   fs_merge_sites(changes);
   uint32_t kept = 0;
   fs_each (change, *changes)
-    if (fabs(change->frequency) > rounding && fs_spec(graph, change->request)->binding.count)
+    if (fabs(change->frequency) > rounding && fs_spec(graph, change->request)->binding.count &&
+        !(graph->units.at[spec->unit]->region && is_recursive(graph, spec, *change)))
       changes->at[kept++] = *change;
   changes->count = kept;
 }
@@ -97,20 +107,19 @@ static void settle_changes(const struct fs_graph *graph, fs_sites *changes) {
 void fs_set_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites sites,
                   fs_sites displaced) {
   double damping = fs_recursion_damping(graph, spec->unit, sites);
-  fs_id cycle = graph->units.at[spec->unit]->cycle;
+
   spec->sites = spec->changes = (fs_sites){0};
   add_scaled(graph, &spec->sites, sites, 1);
   add_scaled(graph, &spec->changes, displaced, -1);
   fs_each (site, spec->sites)
-    if (fs_unit_of(graph, site->request)->cycle == cycle)
+    if (is_recursive(graph, spec, *site))
       site->frequency *= damping;
-  fs_each (site, spec->changes) /* a displaced guard is in the cycle, but is no call */
-    if (fs_unit_of(graph, site->request)->cycle == cycle &&
-        !fs_unit_of(graph, site->request)->region)
+  fs_each (site, spec->changes)
+    if (is_recursive(graph, spec, *site))
       site->frequency *= damping;
   fs_merge_sites(&spec->sites);
   add_scaled(graph, &spec->changes, spec->sites, 1);
-  settle_changes(graph, &spec->changes);
+  settle_changes(graph, spec);
 }
 
 static double calls_to(const struct fs_graph *graph, fs_sites sites, fs_id unit) {
@@ -174,5 +183,5 @@ void fs_correct_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites cal
             {call->request, share * calls_to(graph, fix.expected, unit)});
   }
   add_scaled(graph, &spec->changes, spec->sites, 1);
-  settle_changes(graph, &spec->changes);
+  settle_changes(graph, spec);
 }

@@ -35,6 +35,10 @@
 /* Iterations of a loop with no known count, by nesting depth. They fall, because a deep nest is
  * seldom long in every dimension and must not outweigh the rest of the program on depth alone. */
 #define FS_GUESSED_TRIPS {32.0, 16.0, 8.0, 4.0, 2.0}
+/* A loop that makes calls continues the nest in its callers, so its guess falls too: by the cube
+ * root of its function's heat, down to this. Otherwise heat would measure the depth of the calls.
+ */
+#define FS_LEAST_CALLING_TRIPS 3.0
 /* A known count weighs as its geometric mean with this, once it is larger: the guesses that it
  * competes with are low too. A huge count is a wrapped bound, in a loop that is not entered. */
 #define FS_LONG_TRIPS 128.0
@@ -89,7 +93,7 @@
 #define FS_CROWDING_CYCLES_PER_BYTE (1.0 / 128)
 /* Of a clone's own time. Compiling the same code again moves it by this much either way, as
  * registers and layout fall, so a smaller estimated gain is no reason for a second copy. */
-#define FS_RECOMPILATION_SHARE 0.04
+#define FS_RECOMPILATION_SHARE 0.015
 /* Testing one value in a guard, and passing one value in or out of a region. */
 #define FS_TEST_CYCLES 0.75
 #define FS_PASS_CYCLES 0.5

@@ -37,6 +37,7 @@ struct fs_block {
   uint32_t rank,
       dominated;         /* its place in the dominator tree's pre-order, and its subtree's size */
   uint32_t depth;        /* of loops */
+  bool holds_call;       /* it heads a loop nest with a direct call to the program in it */
   bool holds_work;       /* it heads a loop with a loop or a call in it */
   uint64_t likely_trips; /* of that loop, going by the hints; 0 if they do not say */
   struct fs_llvm_trips trips; /* of the loop that it heads, with nothing assumed */
@@ -70,6 +71,7 @@ struct fs_body {
   fs_id first_flow; /* the value set of node 0; FS_NONE for a clone */
   struct fs_effects *effects;
   struct fs_walk *generic;  /* with nothing assumed */
+  double entries;           /* per run, roughly: from the callers that were weighed before it */
   double *frequency;        /* by block, in that walk; null if no candidate needs it */
   LLVMValueRef *only_hints; /* by node, once asked for: the one likely value of a load */
   fs_calls calls;

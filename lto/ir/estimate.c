@@ -257,8 +257,9 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
     fs_charge_guard(region, spec);
   list_sites(&estimate, spec);
   if (verbose)
-    (void)fprintf(stderr, "  in all: %.4g cycles, %.4g of crowding, %lld bytes\n",
-                  spec->saved_cycles, spec->crowding_cycles, (long long)spec->bytes);
+    (void)fprintf(stderr, "  in all: %.4g of %.4g cycles, %.4g of crowding, %lld bytes\n",
+                  spec->saved_cycles, estimate.own_cycles, spec->crowding_cycles,
+                  (long long)spec->bytes);
 
   /* Clearing the arrays is a small part of a step, but it is paid for the whole function. */
   int64_t fuel = estimate.walk->steps + body->node_count / 16;

@@ -34,6 +34,13 @@ static void lean_towards_work(struct fs_body *body) {
   fs_arena_free(&scratch);
 }
 
+static void note_work(struct fs_body *body, fs_id loop, fs_id node) {
+  body->blocks[loop].holds_work |= fs_is_real_call(&body->nodes[node]);
+  if (fs_direct_request(body, NULL, node) != FS_NONE)
+    for (; loop != FS_NONE && !body->blocks[loop].holds_call; loop = body->blocks[loop].outer_loop)
+      body->blocks[loop].holds_call = true;
+}
+
 static void prepare(struct fs_body *body) {
   struct fs_llvm *llvm = body->program->llvm;
   if (body->weighed)
@@ -52,7 +59,7 @@ static void prepare(struct fs_body *body) {
     if (block->outer_loop != FS_NONE)
       body->blocks[block->outer_loop].holds_work = true;
     for (fs_id node = block->first; block->loop != FS_NONE && node < block->end; node++)
-      body->blocks[block->loop].holds_work |= fs_is_real_call(&body->nodes[node]);
+      note_work(body, block->loop, node);
     for (unsigned i = 0; i < block->successors.count; i++)
       body->edges.at[block->successors.at[i]].probability +=
           fs_llvm_probability(llvm, block->block, i);
@@ -134,6 +141,9 @@ static double guess_trips(const struct fs_body *body, const struct fs_block *hea
   if (body->profiled && leaving > 0)
     return 1 / leaving;
   double trips = by_depth[fs_min(header->depth, deepest) - 1];
+  if (header->holds_call)
+    trips =
+        fs_min(trips, fs_max(by_depth[0] / cbrt(fs_max(body->entries, 1)), FS_LEAST_CALLING_TRIPS));
   if (!header->trips.counted && header->depth > 1)
     trips = fs_min(trips, FS_SEARCH_TRIPS);
   /* A remainder loop runs half of its limit, on average. */

@@ -81,10 +81,27 @@ static void request_tuples(struct fs_region *region, fs_tuples tuples) {
             {fs_request(graph, region->unit, tuple->binding), tuple->likelihood});
 }
 
+/* Most slots are flags, and most flags are worth nothing, so one estimate may dismiss them all. */
+static fs_id without_weak_facts(struct fs_proposer *proposer, const struct fs_region *region,
+                                fs_binding binding, struct fs_arena *arena) {
+  fs_binding strong = {0};
+  fs_each (fact, binding) {
+    const struct fs_cell *cell = fs_slot_cell(region->body, fact->slot);
+    if ((cell ? cell->want : region->body->nodes[fact->slot].want) == FS_STRONG)
+      fs_push(arena, strong, *fact);
+  }
+  fs_id all = fs_request(proposer->graph, region->unit, binding),
+        fewer = fs_request(proposer->graph, region->unit, strong);
+  return strong.count && fs_promise(proposer, fewer) >=
+                             fs_promise(proposer, all) * (1 - FS_TESTED_FACT_SHARE)
+             ? fewer
+             : all;
+}
+
 /* The slots that bring a fair share of the gain in some tuple. The tuples that are tried differ
  * from each other as much as they can, since a value's worth depends on what it is. */
-static fs_ids screen_slots(struct fs_proposer *proposer, fs_id unit, fs_tuples tuples,
-                           struct fs_arena *arena) {
+static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region *region,
+                           fs_tuples tuples, struct fs_arena *arena) {
   fs_ids kept = {0};
   struct fs_map tried = {0};
   for (int round = 0; round < FS_SCREENED_TUPLES; round++) {
@@ -101,7 +118,7 @@ static fs_ids screen_slots(struct fs_proposer *proposer, fs_id unit, fs_tuples t
       break;
     fs_each (fact, newest->binding)
       fs_map_put(arena, &tried, fs_pair(fact->slot, fact->value), 0);
-    fs_id request = fs_request(proposer->graph, unit, newest->binding);
+    fs_id request = without_weak_facts(proposer, region, newest->binding, arena);
     const struct fs_spec *essence =
         fs_spec(proposer->graph, fs_essence(proposer, request, FS_TESTED_FACT_SHARE));
     fs_each (fact, essence->binding)
@@ -166,9 +183,8 @@ static void admit(prospects *admitted, struct prospect later, bool everything,
 static void choose_tuples(struct prospect prospect, struct fs_proposer *proposer,
                           struct fs_arena *arena) {
   struct fs_region *region = prospect.region;
-  fs_ids slots = proposer->everything
-                     ? region->slots
-                     : screen_slots(proposer, region->unit, prospect.tuples, arena);
+  fs_ids slots =
+      proposer->everything ? region->slots : screen_slots(proposer, region, prospect.tuples, arena);
   if (proposer->everything || delivery_of(region, slots) != AS_LITERALS)
     request_tuples(region, hinted_tuples(region, slots, arena));
 }
@@ -237,7 +253,7 @@ void fs_place_guards(struct fs_program *program, struct fs_proposer *proposer) {
     for (fs_id block = 0; body->frequency && block < body->block_count; block++)
       hottest = fs_max(hottest, body->frequency[block] * program->graph.units.at[body->unit]->heat);
     if (body->frequency && (hottest > 0 || proposer->everything) && fs_may_want_guard(body))
-      fs_push(&program->arena, hosts, {hottest, body->unit});
+      fs_push(&program->arena, hosts, {hottest / body->node_count, body->unit});
   }
   fs_sort(hosts, fs_by_rank);
   /* Half of the fuel is kept for the requests themselves. */

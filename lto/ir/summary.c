@@ -104,6 +104,26 @@ static bool *find_relevant(struct fs_program *program) {
   return relevant;
 }
 
+static void pass_entries(const struct fs_body *body, fs_sites sites) {
+  fs_each (site, sites) {
+    struct fs_body *callee =
+        body->program->bodies.at[fs_spec(&body->program->graph, site->request)->unit];
+    if (!callee->weighed)
+      callee->entries += body->entries * site->frequency;
+  }
+}
+
+/* Callers first. */
+static void weigh(struct fs_body *body) {
+  const struct fs_graph *graph = &body->program->graph;
+  body->entries += graph->units.at[body->unit]->heat;
+  body->frequency = fs_weigh(body->generic).frequency;
+  fs_observe_frequencies(body);
+  list_sites(body, body->frequency);
+  pass_entries(body, fs_original(graph, body->unit)->sites);
+  pass_entries(body, graph->units.at[body->unit]->indirect);
+}
+
 void fs_summarize(struct fs_program *program) {
   fs_judge_functions(program);
   fs_find_waits(program);
@@ -121,12 +141,9 @@ void fs_summarize(struct fs_program *program) {
     walk_generically(*body);
 
   const bool *relevant = find_relevant(program);
-  fs_each (body, program->bodies)
-    if (relevant[program->graph.units.at[(*body)->unit]->cycle]) {
-      (*body)->frequency = fs_weigh((*body)->generic).frequency;
-      fs_observe_frequencies(*body);
-      list_sites(*body, (*body)->frequency);
-    }
+  fs_each (unit, program->order)
+    if (relevant[program->graph.units.at[*unit]->cycle])
+      weigh(program->bodies.at[*unit]);
   fs_spread_heat(&program->graph);
   fs_observe_requests(program);
 }
