@@ -14,31 +14,40 @@ static fs_ids choose(struct fs_ledger *ledger, int64_t most_stress_clones) {
              : fs_select(&ledger->plan, ledger->terms);
 }
 
-/* From here on, the choice is among the clones that have been compiled. */
-static void close_trials(struct fs_graph *graph) {
-  fs_each (spec, graph->specs)
-    if ((*spec)->candidate && !(*spec)->measured && !(*spec)->refusal)
-      (*spec)->untried = true;
+static bool may_try(const struct fs_ledger *ledger, const struct fs_spec *spec, int round) {
+  return round < FS_MOST_TRIAL_ROUNDS &&
+         (ledger->fuel > 0 || fs_serves_always(&ledger->program->graph, spec->id));
+}
+
+/* From here on, the choice is among the clones that have been compiled, or still may be. */
+static void close_trials(struct fs_ledger *ledger, int round) {
+  fs_each (each, ledger->program->graph.specs) {
+    struct fs_spec *spec = *each;
+    if (spec->candidate && !spec->measured && !spec->refusal && !may_try(ledger, spec, round))
+      spec->untried = true;
+  }
 }
 
 /* Returns whether it has learnt anything, as do the next two. */
-static bool try_clones(struct fs_ledger *ledger, fs_ids clones) {
+static bool try_clones(struct fs_ledger *ledger, fs_ids clones, int round) {
   struct fs_graph *graph = &ledger->program->graph;
-  bool learnt = false;
+  int64_t tried = 0, passed_over = 0;
   fs_each (id, clones) {
     struct fs_spec *spec = fs_spec(graph, *id);
     if (spec->measured)
       continue;
-    learnt = true;
-    if (ledger->fuel <= 0 && !spec->always) {
-      graph->limits_reached[FS_LIMIT_TRIAL_FUEL]++;
-      spec->untried = true;
+    if (!may_try(ledger, spec, round)) {
+      passed_over++;
       continue;
     }
+    tried++;
     ledger->fuel -= fs_try(ledger->program, spec);
     fs_propose_below(ledger->proposer, spec);
   }
-  return learnt;
+  graph->limits_reached[FS_LIMIT_TRIAL_FUEL] += passed_over;
+  if (passed_over)
+    close_trials(ledger, round);
+  return tried || passed_over;
 }
 
 static bool measure_removed(struct fs_ledger *ledger) {
@@ -73,44 +82,44 @@ static bool measure_hosts(struct fs_ledger *ledger) {
   return learnt;
 }
 
-/* Prices the same choices again, less any that have been refused since. */
+/* Prices the same choices again, less any that have no good clone. */
 static void reprice(struct fs_ledger *ledger) {
   struct fs_plan old = ledger->plan;
   fs_ids clones = fs_outline(&old).clones;
   fs_plan_init(&ledger->plan, old.graph);
-  fs_each (spec, clones)
-    ledger->plan.chosen[*spec] = !fs_spec(old.graph, *spec)->refusal;
+  fs_each (id, clones) {
+    const struct fs_spec *spec = fs_spec(old.graph, *id);
+    ledger->plan.chosen[*id] = spec->measured && !spec->refusal;
+  }
   fs_each (group, ledger->plan.groups)
     fs_settle(&ledger->plan, group);
   fs_plan_free(&old);
 }
 
-/* Selection could go on trading one guard for another. This only drops clones, so it ends. */
+/* Whatever came before, this leaves a plan that is measured and fits. Selection could go on trading
+ * one guard for another; this only drops clones, so it ends. */
 static void make_exact(struct fs_ledger *ledger) {
-  for (;;) {
-    bool learnt = measure_removed(ledger);
-    if (!measure_hosts(ledger) && !learnt)
-      return;
+  for (bool learnt = true; learnt;) {
     reprice(ledger);
-    fs_trim(&ledger->plan, ledger->terms);
+    if (!ledger->program->options->stress)
+      fs_trim(&ledger->plan, ledger->terms);
+    learnt = measure_removed(ledger);
+    learnt |= measure_hosts(ledger);
   }
 }
 
 void fs_decide(struct fs_ledger *ledger) {
   const struct fs_options *options = ledger->program->options;
-  for (int round = 1;; round++) {
-    if (round == FS_MOST_TRIAL_ROUNDS || ledger->fuel <= 0)
-      close_trials(&ledger->program->graph);
+  bool learnt = true;
+  for (int round = 1; learnt && round <= FS_MOST_TRIAL_ROUNDS + FS_SETTLING_ROUNDS; round++) {
     fs_ids clones = choose(ledger, FS_STRESS_CLONES);
-    if (round == FS_MOST_TRIAL_ROUNDS)
-      break;
-    bool learnt = measure_removed(ledger);
-    if (!try_clones(ledger, clones) && !learnt && (options->stress || !measure_hosts(ledger)))
-      break;
+    learnt = measure_removed(ledger);
+    learnt |= try_clones(ledger, clones, round);
+    learnt = learnt || (!options->stress && measure_hosts(ledger));
   }
   /* The limit comes last, so that a smaller one gives some of the same clones. */
   if (options->stress && options->limit >= 0) {
-    close_trials(&ledger->program->graph);
+    close_trials(ledger, FS_MOST_TRIAL_ROUNDS);
     choose(ledger, fs_min(options->limit, FS_STRESS_CLONES));
   }
   make_exact(ledger);

@@ -117,7 +117,7 @@ static bool is_well_formed(const struct fs_program *program) {
 static bool is_within_budget(struct fs_ledger *ledger, int64_t bytes_before) {
   const struct fs_program *program = ledger->program;
   int64_t growth_bytes =
-      fs_llvm_measure_module(program->llvm) - bytes_before + program->graph.library_bytes;
+      fs_llvm_measure_module(program->llvm) - bytes_before + fs_library_bytes(ledger->plan.price);
   if (growth_bytes > ledger->terms.budget_bytes)
     fs_say(program->host->sink, FS_ERROR,
            "verify: the code grew by %" PRId64 " bytes, past the budget of %" PRId64, growth_bytes,

@@ -22,6 +22,8 @@ struct fs_site {
 };
 typedef fs_vec(struct fs_site) fs_sites;
 
+enum { FS_LIBRARY_BITS = 64 };
+
 struct fs_spec {
   fs_id id, unit;
   fs_binding binding;
@@ -35,6 +37,7 @@ struct fs_spec {
 
   int64_t bytes;
   int64_t guard_bytes;    /* of its guard, in the host */
+  uint64_t library_calls; /* a bit for each function that it calls and the program does not */
   double saved_cycles;    /* per entry, in its own body, against the original on the same values */
   double crowding_cycles; /* lost per entry when it is not the only copy of its unit */
   fs_sites sites;
@@ -64,7 +67,6 @@ struct fs_graph {
   fs_vec(struct fs_unit *) units;
   fs_vec(struct fs_spec *) specs;
   struct fs_table spec_ids;
-  int64_t library_bytes; /* charged to any plan with a clone */
   int64_t limits_reached[FS_LIMIT_COUNT];
 };
 

@@ -7,7 +7,8 @@
 
 typedef fs_vec(fs_ids) fs_moves;
 
-/* Every move lies within one group. They live as long as the plan. */
+/* The most promising first, for a search that runs out of fuel. Every move lies within one group.
+ * They live as long as the plan. */
 fs_moves fs_list_moves(struct fs_plan *plan);
 
 #endif

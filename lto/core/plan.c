@@ -32,36 +32,83 @@ static void find_servers(struct fs_plan *plan, const struct fs_spec *request) {
   plan->servers[request->id] = servers;
 }
 
-/* Clears `doomed` for every unit that an undoomed one calls, through any site or only through
- * those that no candidate could serve. */
-static void spare_callees(struct fs_plan *plan, bool *doomed, bool through_any) {
+static bool *find_called(struct fs_plan *plan) {
   const struct fs_graph *graph = plan->graph;
-  fs_ids spared = {0};
+  bool *called = fs_new(&plan->arena, bool, graph->units.count);
+  fs_ids pending = {0};
   for (fs_id unit = 0; unit < graph->units.count; unit++)
-    if (!doomed[unit])
-      fs_push(&plan->arena, spared, unit);
-  while (spared.count) {
-    fs_sites sites = fs_original(graph, fs_pop(spared))->sites;
+    if ((called[unit] = graph->units.at[unit]->pinned))
+      fs_push(&plan->arena, pending, unit);
+  while (pending.count) {
+    fs_sites sites = fs_original(graph, fs_pop(pending))->sites;
     fs_each (site, sites) {
-      const struct fs_spec *request = fs_spec(graph, site->request);
-      if (doomed[request->unit] && (through_any || !plan->servers[request->id].count)) {
-        doomed[request->unit] = false;
-        fs_push(&plan->arena, spared, request->unit);
-      }
+      fs_id callee = fs_spec(graph, site->request)->unit;
+      if (!called[callee])
+        fs_push(&plan->arena, pending, callee);
+      called[callee] = true;
     }
+  }
+  return called;
+}
+
+/* What every plan keeps of a unit. */
+enum fate { NOTHING, SOME_VERSION, ORIGINAL, FATE_COUNT };
+
+struct sparer {
+  struct fs_plan *plan;
+  uint8_t *fates; /* by unit */
+  fs_ids pending;
+  uint64_t (*calls)[FATE_COUNT]; /* by unit: the last version to call it, if all before it did */
+  uint64_t version;
+};
+
+static void spare(struct sparer *sparer, fs_id unit, enum fate fate) {
+  if (sparer->fates[unit] < fate) {
+    sparer->fates[unit] = (uint8_t)fate;
+    fs_push(&sparer->plan->arena, sparer->pending, unit);
   }
 }
 
+static void note_version(struct sparer *sparer, const struct fs_spec *version) {
+  sparer->version++;
+  fs_each (site, version->sites) {
+    uint64_t *calls = sparer->calls[fs_spec(sparer->plan->graph, site->request)->unit];
+    int most = sparer->plan->servers[site->request].count ? SOME_VERSION : ORIGINAL;
+    for (int fate = SOME_VERSION; fate <= most; fate++)
+      if (!is_clone(version) || calls[fate] == sparer->version - 1)
+        calls[fate] = sparer->version;
+  }
+}
+
+/* A call stays if it is in every version of the unit that a plan could be left with. */
+static void spare_callees(struct sparer *sparer, fs_id unit) {
+  const struct fs_graph *graph = sparer->plan->graph;
+  note_version(sparer, fs_original(graph, unit));
+  fs_each (id, graph->units.at[unit]->candidates)
+    if (sparer->fates[unit] != ORIGINAL && is_open(fs_spec(graph, *id)))
+      note_version(sparer, fs_spec(graph, *id));
+  fs_each (site, fs_original(graph, unit)->sites) {
+    fs_id callee = fs_spec(graph, site->request)->unit;
+    for (enum fate fate = SOME_VERSION; fate <= ORIGINAL; fate++)
+      if (sparer->calls[callee][fate] == sparer->version)
+        spare(sparer, callee, fate);
+  }
+}
+
+/* Mortals tie groups together, so the fewer there are the faster the pricing is. */
 static void find_mortals(struct fs_plan *plan) {
   uint32_t count = plan->graph->units.count;
+  struct sparer sparer = {plan, fs_new(&plan->arena, uint8_t, count),
+                          .calls = fs_alloc(&plan->arena, count * sizeof *sparer.calls)};
   /* What is dead without any clone is in the baseline too: no plan gets credit for it. */
-  bool *dead = fs_new(&plan->arena, bool, count);
+  const bool *called = find_called(plan);
   for (fs_id unit = 0; unit < count; unit++)
-    dead[unit] = !plan->graph->units.at[unit]->pinned;
-  spare_callees(plan, dead, true);
+    if (plan->graph->units.at[unit]->pinned || !called[unit])
+      spare(&sparer, unit, ORIGINAL);
+  while (sparer.pending.count)
+    spare_callees(&sparer, fs_pop(sparer.pending));
   for (fs_id unit = 0; unit < count; unit++)
-    plan->mortal[unit] = !plan->graph->units.at[unit]->pinned && !dead[unit];
-  spare_callees(plan, plan->mortal, false);
+    plan->mortal[unit] = sparer.fates[unit] != ORIGINAL;
 }
 
 /* Whether the plan decides anything about a site. */
@@ -146,6 +193,11 @@ void fs_plan_init(struct fs_plan *plan, struct fs_graph *graph) {
   find_mortals(plan);
   form_groups(plan);
   list_requests(plan);
+  plan->memo_count = 1;
+  fs_each (group, plan->groups)
+    plan->memo_count += FS_MEMOS_PER_CANDIDATE * group->candidates.count;
+  plan->memo_count = fs_min(plan->memo_count, FS_MOST_MEMOS);
+  plan->memos = fs_new(&plan->arena, struct fs_memo, plan->memo_count);
 }
 
 void fs_plan_free(struct fs_plan *plan) {
@@ -187,9 +239,16 @@ static void reach_all(struct fs_plan *plan, const struct fs_group *group) {
       reach(plan, site->request);
 }
 
-static double value_of(const struct fs_plan *plan, fs_id request) {
-  fs_id target = fs_target(plan, request);
-  return is_reached(plan, target) ? plan->value[target] : 0;
+/* Passes over a clone that is chosen but not called, since settling will drop it. */
+static fs_id server_of(const struct fs_plan *plan, fs_id request) {
+  fs_each (server, plan->servers[request])
+    if (is_reached(plan, *server))
+      return *server;
+  return FS_NONE;
+}
+
+static double value_of(const struct fs_plan *plan, fs_id server) {
+  return server == FS_NONE ? 0 : plan->value[server];
 }
 
 /* Returns whether the value moved. */
@@ -198,10 +257,11 @@ static bool revalue(struct fs_plan *plan, const struct fs_spec *clone) {
   bool alone = plan->mortal[clone->unit] && plan->copies[clone->unit] == 1;
   double value = clone->saved_cycles - (alone ? 0 : clone->crowding_cycles), again = 0;
   fs_each (change, clone->changes) {
-    if (fs_target(plan, change->request) == clone->id)
+    fs_id server = server_of(plan, change->request);
+    if (server == clone->id)
       again += change->frequency;
     else
-      value += change->frequency * value_of(plan, change->request);
+      value += change->frequency * value_of(plan, server);
   }
   value /= 1 - fs_min(again, FS_RECURSION_SHARE);
   plan->work += clone->changes.count;
@@ -223,6 +283,7 @@ static struct fs_price price_group(struct fs_plan *plan, const struct fs_group *
       price.bytes += spec->bytes + spec->guard_bytes;
       price.clones++;
       price.always += spec->always;
+      price.library_calls |= spec->library_calls;
     }
   }
   fs_each (id, group->mortals)
@@ -239,33 +300,82 @@ static struct fs_price price_group(struct fs_plan *plan, const struct fs_group *
     }
   }
   fs_each (request, group->requests)
-    price.saved_cycles += fs_spec(graph, *request)->heat * value_of(plan, *request);
+    price.saved_cycles +=
+        fs_spec(graph, *request)->heat * value_of(plan, server_of(plan, *request));
   plan->work += group->mortals.count + group->requests.count;
   return price;
 }
 
-static struct fs_price exchange(struct fs_price total, struct fs_price old, struct fs_price new) {
+/* The plan's price, with another for one of its groups. */
+static struct fs_price exchange(const struct fs_plan *plan, struct fs_price old,
+                                struct fs_price new) {
+  struct fs_price total = plan->price;
+  for (uint64_t rest = old.library_calls; rest; rest &= rest - 1)
+    if (plan->library_callers[__builtin_ctzll(rest)] == 1)
+      total.library_calls &= ~(rest & -rest);
+  if (total.clones == old.clones) /* which sheds the rounding errors */
+    return new;
   return (struct fs_price){total.bytes + new.bytes - old.bytes,
                            total.saved_cycles + (new.saved_cycles - old.saved_cycles),
                            total.clones + new.clones - old.clones,
-                           total.always + new.always - old.always};
+                           total.always + new.always - old.always,
+                           total.library_calls | new.library_calls};
 }
 
-struct fs_price fs_price(struct fs_plan *plan, const struct fs_group *group) {
-  return exchange(plan->price, group->price, price_group(plan, group));
+/* A fingerprint is the XOR of these. That of no choices is 0, as in an unused memo. */
+static uint64_t mark_of(fs_id spec) {
+  return fs_mix((uint64_t)spec + 1);
+}
+
+struct fs_price fs_price_if(struct fs_plan *plan, fs_ids specs, bool chosen) {
+  const struct fs_group *group = fs_group_of(plan, specs.at[0]);
+  uint64_t fingerprint = group->fingerprint;
+  plan->changed.count = 0;
+  fs_each (spec, specs)
+    if (plan->chosen[*spec] != chosen) {
+      fs_push(&plan->arena, plan->changed, *spec);
+      fingerprint ^= mark_of(*spec);
+    }
+  plan->work += FS_MEMO_FUEL + specs.count;
+  if (!plan->changed.count)
+    return plan->price;
+  struct fs_memo *memo = &plan->memos[fingerprint % plan->memo_count];
+  if (memo->fingerprint != fingerprint) {
+    fs_each (spec, plan->changed)
+      plan->chosen[*spec] = chosen;
+    *memo = (struct fs_memo){fingerprint, price_group(plan, group)};
+    fs_each (spec, plan->changed)
+      plan->chosen[*spec] = !chosen;
+  }
+  return exchange(plan, group->price, memo->price);
+}
+
+static void count_library_callers(struct fs_plan *plan, uint64_t calls, int step) {
+  for (; calls; calls &= calls - 1)
+    plan->library_callers[__builtin_ctzll(calls)] += step;
 }
 
 void fs_settle(struct fs_plan *plan, struct fs_group *group) {
-  reach_all(plan, group);
-  fs_each (id, group->candidates)
-    plan->chosen[*id] &= is_reached(plan, *id);
   struct fs_price price = price_group(plan, group);
-  plan->price = exchange(plan->price, group->price, price);
+  group->fingerprint = 0;
+  fs_each (id, group->candidates)
+    if ((plan->chosen[*id] = is_reached(plan, *id)))
+      group->fingerprint ^= mark_of(*id);
+  plan->work += group->candidates.count;
+  plan->price = exchange(plan, group->price, price);
+  count_library_callers(plan, group->price.library_calls, -1);
+  count_library_callers(plan, price.library_calls, 1);
   group->price = price;
 }
 
+int64_t fs_library_bytes(struct fs_price price) {
+  return price.library_calls ? FS_LIBRARY_CALL_BYTES * __builtin_popcountll(price.library_calls)
+                             : 0;
+}
+
 int64_t fs_growth_bytes(const struct fs_plan *plan, struct fs_price price) {
-  return price.bytes + (price.clones ? plan->graph->library_bytes : 0);
+  (void)plan;
+  return price.bytes + fs_library_bytes(price);
 }
 
 /* Entries flow from the originals' requests down the clones' changes. */

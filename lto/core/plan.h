@@ -14,6 +14,7 @@ struct fs_price {
   double saved_cycles;
   int64_t clones;
   int64_t always; /* the clones that the user asked for */
+  uint64_t library_calls;
 };
 
 struct fs_group {
@@ -22,6 +23,7 @@ struct fs_group {
   fs_ids requests; /* requests made by any original */
   fs_ids mortals;  /* originals that some plan could remove */
   struct fs_price price;
+  uint64_t fingerprint; /* of its choices, as last settled */
 };
 
 struct fs_plan {
@@ -40,6 +42,15 @@ struct fs_plan {
   double *value;    /* saved cycles per entry, below it too */
   uint32_t pricing;
   fs_ids reached; /* by the last pricing, callers first */
+  fs_ids changed; /* scratch */
+
+  uint32_t library_callers[FS_LIBRARY_BITS]; /* groups */
+  /* A search comes back to the same choices in a group many times, as it changes others. */
+  struct fs_memo {
+    uint64_t fingerprint;
+    struct fs_price price;
+  } *memos;
+  uint32_t memo_count;
 };
 
 /* Starts an empty plan over the candidates that have not been refused or left untried. */
@@ -50,10 +61,11 @@ void fs_plan_free(struct fs_plan *plan);
 fs_id fs_target(const struct fs_plan *plan, fs_id request);
 struct fs_group *fs_group_of(const struct fs_plan *plan, fs_id spec);
 
-/* The price of the whole plan, if `group` is as `chosen` now says and the rest as settled. */
-struct fs_price fs_price(struct fs_plan *plan, const struct fs_group *group);
+/* The price of a settled plan, if some specs of one group were set to `chosen`. */
+struct fs_price fs_price_if(struct fs_plan *plan, fs_ids specs, bool chosen);
 /* Accepts the group's choices, less those that nothing reaches. */
 void fs_settle(struct fs_plan *plan, struct fs_group *group);
+int64_t fs_library_bytes(struct fs_price price);
 int64_t fs_growth_bytes(const struct fs_plan *plan, struct fs_price price);
 
 /* What a settled plan makes and removes. */

@@ -5,6 +5,8 @@
 
 #include "lto/core/tuning.h"
 
+#include <math.h>
+
 static bool may_descend(struct fs_proposer *proposer, fs_id unit) {
   uint32_t repeats = 0;
   fs_each (caller, proposer->chain)
@@ -14,31 +16,55 @@ static bool may_descend(struct fs_proposer *proposer, fs_id unit) {
   return may;
 }
 
-double fs_promise(struct fs_proposer *proposer, fs_id id) {
+static double own_promise(const struct fs_spec *spec) {
+  return spec->saved_cycles - spec->crowding_cycles;
+}
+
+/* Returns whether the promise has risen by much. */
+static bool sum_promise(const struct fs_graph *graph, struct fs_spec *spec) {
+  const double precision = 1e-3;
+  double before = spec->promise, promise = own_promise(spec);
+  fs_each (change, spec->changes)
+    promise += fs_max(change->frequency, 0) * fs_max(fs_spec(graph, change->request)->promise, 0);
+  spec->promise = promise;
+  return promise - before > precision * fabs(promise);
+}
+
+/* Estimates the spec and what is new below it, and lists them, callees first. */
+static void explore(struct fs_proposer *proposer, struct fs_spec *spec) {
   struct fs_graph *graph = proposer->graph;
-  struct fs_spec *spec = fs_spec(graph, id);
   if (spec->estimated || !spec->binding.count || !may_descend(proposer, spec->unit))
-    return spec->promise;
+    return;
   if (proposer->fuel <= 0) {
     graph->limits_reached[FS_LIMIT_ANALYSIS_FUEL]++;
-    return 0;
+    return;
   }
   proposer->fuel -= proposer->estimate(proposer->context, spec);
   spec->estimated = true;
-
   if (graph->units.at[spec->unit]->region && spec->bytes > proposer->most_bytes &&
       proposer->most_bytes)
-    return 0;
-
-  /* A cycle back to this spec sees what it saves by itself. */
-  double promise = spec->promise = spec->saved_cycles - spec->crowding_cycles;
+    return;
+  spec->promise = own_promise(spec);
   fs_push(graph->arena, proposer->chain, spec->unit);
-  fs_each (change, spec->changes) {
-    double below = change->frequency > 0 ? fs_promise(proposer, change->request) : 0;
-    promise += change->frequency * fs_max(below, 0);
-  }
+  fs_each (change, spec->changes)
+    if (change->frequency > 0)
+      explore(proposer, fs_spec(graph, change->request));
   proposer->chain.count--;
-  return spec->promise = promise;
+  fs_push(graph->arena, proposer->explored, spec->id);
+}
+
+double fs_promise(struct fs_proposer *proposer, fs_id id) {
+  struct fs_graph *graph = proposer->graph;
+  proposer->explored.count = 0;
+  explore(proposer, fs_spec(graph, id));
+  /* Until a recursion has settled, its promises depend on where it was entered. */
+  bool risen = true;
+  for (int sweep = 0; risen && sweep < FS_RECURSION_SWEEPS; sweep++) {
+    risen = false;
+    fs_each (spec, proposer->explored)
+      risen |= sum_promise(graph, fs_spec(graph, *spec));
+  }
+  return fs_spec(graph, id)->promise;
 }
 
 void fs_forget_estimates(struct fs_proposer *proposer) {
@@ -54,7 +80,6 @@ static bool is_demanded(const struct fs_unit *unit, fs_id slot) {
   return fs_contains(unit->always_slots, slot);
 }
 
-/* Whether a clone that the user asked for lies at or below this spec. */
 static bool leads_to_always(const struct fs_graph *graph, const struct fs_spec *spec, int *steps) {
   fs_each (fact, spec->binding)
     if (is_demanded(graph->units.at[spec->unit], fact->slot))
@@ -66,9 +91,38 @@ static bool leads_to_always(const struct fs_graph *graph, const struct fs_spec *
   return false;
 }
 
-static bool serves_always(const struct fs_graph *graph, fs_id spec) {
+bool fs_serves_always(const struct fs_graph *graph, fs_id spec) {
   int steps = FS_MOST_PATHS;
   return leads_to_always(graph, fs_spec(graph, spec), &steps);
+}
+
+static int64_t sum_shrinkage(const struct fs_graph *graph, const struct fs_spec *spec, int *steps) {
+  if (!spec->estimated || graph->units.at[spec->unit]->pinned)
+    return 0;
+  int64_t bytes = fs_max(fs_original(graph, spec->unit)->bytes - spec->bytes, 0);
+  fs_each (change, spec->changes)
+    if (change->frequency > 0 && change->request != spec->id && --*steps > 0)
+      bytes += sum_shrinkage(graph, fs_spec(graph, change->request), steps);
+  return bytes;
+}
+
+/* The bytes saved if the spec and those below it replaced their originals. */
+static int64_t shrinkage(const struct fs_graph *graph, const struct fs_spec *spec) {
+  int steps = FS_MOST_PATHS;
+  return sum_shrinkage(graph, spec, &steps);
+}
+
+/* Whether a part of the binding does nearly as well as all that is kept so far. */
+static bool does_as_well(const struct fs_graph *graph, const struct fs_spec *less,
+                         const struct fs_spec *kept, double slack_cycles) {
+  const struct fs_unit *unit = graph->units.at[kept->unit];
+  double slack_bytes = (double)kept->bytes * FS_FACT_BYTES_SHARE;
+  if (!less->estimated || fs_serves_always(graph, less->id) != fs_serves_always(graph, kept->id))
+    return false;
+  if (unit->shrink_only)
+    return (double)(shrinkage(graph, kept) - shrinkage(graph, less)) <= slack_bytes;
+  return kept->promise - less->promise <= slack_cycles &&
+         (unit->region || (double)(less->bytes - kept->bytes) <= slack_bytes);
 }
 
 fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {
@@ -84,12 +138,7 @@ fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {
     fs_id less_id =
         fs_request(graph, full->unit, fs_without(graph->arena, kept->binding, fact->slot));
     fs_promise(proposer, less_id);
-    const struct fs_spec *less = fs_spec(graph, less_id);
-    bool as_fast = kept->promise - less->promise <= share * gross;
-    bool as_small =
-        unit->region || (double)less->bytes <= (double)kept->bytes * (1 + FS_FACT_BYTES_SHARE);
-    if (less->estimated && as_fast && as_small &&
-        serves_always(graph, less_id) == serves_always(graph, id))
+    if (does_as_well(graph, fs_spec(graph, less_id), kept, share * gross))
       id = less_id;
   }
   return id;
@@ -97,9 +146,8 @@ fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {
 
 static bool is_worth_pricing(const struct fs_proposer *proposer, const struct fs_spec *spec) {
   const struct fs_graph *graph = proposer->graph;
-  bool may_shrink =
-      !graph->units.at[spec->unit]->pinned && spec->bytes < fs_original(graph, spec->unit)->bytes;
-  return proposer->everything || spec->promise > 0 || may_shrink || serves_always(graph, spec->id);
+  return proposer->everything || spec->promise > 0 || shrinkage(graph, spec) > 0 ||
+         fs_serves_always(graph, spec->id);
 }
 
 static void nominate(struct fs_proposer *proposer, struct fs_spec *spec) {

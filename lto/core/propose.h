@@ -15,6 +15,7 @@ struct fs_proposer {
   bool everything;    /* propose whatever is legal, for stress */
 
   fs_ids chain;           /* the units of the requests being followed */
+  fs_ids explored;        /* scratch */
   struct fs_map followed; /* request -> its candidate, or its unit's original */
 };
 
@@ -22,6 +23,8 @@ struct fs_proposer {
 double fs_promise(struct fs_proposer *proposer, fs_id spec);
 /* The part of a binding whose every fact brings at least `share` of the promise. */
 fs_id fs_essence(struct fs_proposer *proposer, fs_id spec, double share);
+/* Whether a clone that the user asked for lies at or below this spec. */
+bool fs_serves_always(const struct fs_graph *graph, fs_id spec);
 /* For when the graph has changed under the estimates, before any proposal. */
 void fs_forget_estimates(struct fs_proposer *proposer);
 void fs_propose(struct fs_proposer *proposer);

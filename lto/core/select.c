@@ -9,20 +9,26 @@
 
 #include <math.h>
 
+static const double beyond_any = 1e100; /* cycles per byte */
+static const fs_ids none;
+
 struct search {
   struct fs_plan *plan;
   struct fs_terms terms;
   fs_moves moves;
-  fs_ranking queue; /* a binary heap of moves */
-  fs_id banned;     /* a spec that a refill may not bring back */
-  fs_ids history;   /* specs, as they were added */
-  bool crowded;     /* a move that helps did not fit */
+  double *lone_cycles; /* by move: what it saves with nothing else in its group, if known */
+  fs_ranking queue;    /* a binary heap of moves */
+  bool *banned;        /* by spec: a refill may not bring it back */
+  fs_ids history;      /* specs, as they were added */
+  bool cut_short;      /* a fill had no fuel to appraise every move */
+  bool crowded;        /* a move that helps did not fit */
 };
 
 static struct search start(struct fs_plan *plan, struct fs_terms terms) {
   terms.fuel += plan->work;
   terms.min_gain = fs_max(terms.min_gain, FS_LEAST_BYTE_WORTH);
-  return (struct search){.plan = plan, .terms = terms, .banned = FS_NONE};
+  return (struct search){
+      .plan = plan, .terms = terms, .banned = fs_new(&plan->arena, bool, plan->graph->specs.count)};
 }
 
 static bool has_fuel(const struct search *search) {
@@ -34,39 +40,27 @@ static bool fits(const struct search *search, struct fs_price price) {
          price.clones <= search->terms.most_clones;
 }
 
+static double bytes_between(const struct search *search, struct fs_price from, struct fs_price to) {
+  return (double)(fs_growth_bytes(search->plan, to) - fs_growth_bytes(search->plan, from));
+}
+
 static bool is_better(const struct search *search, struct fs_price a, struct fs_price b) {
   const double rounding = 1e-12;
   if (a.always != b.always)
     return a.always > b.always;
-  return a.saved_cycles - b.saved_cycles - search->terms.min_gain * (double)(a.bytes - b.bytes) >
+  return a.saved_cycles - b.saved_cycles - search->terms.min_gain * bytes_between(search, b, a) >
          rounding * fabs(b.saved_cycles);
 }
 
 /* The gain per byte of a step. What the user asked for outranks any, and what is free comes next.
  */
-static double merit(struct fs_price from, struct fs_price to) {
-  const double beyond_any = 1e100;
-  double bytes = (double)(to.bytes - from.bytes);
+static double merit(const struct search *search, struct fs_price from, struct fs_price to) {
+  double bytes = bytes_between(search, from, to);
   if (to.always > from.always)
     return beyond_any * beyond_any / fs_max(bytes, 1);
   if (bytes <= 0)
     return beyond_any * (1 - bytes);
   return (to.saved_cycles - from.saved_cycles) / bytes;
-}
-
-/* The price with `specs` set to `chosen`; the plan stays as it is. */
-static struct fs_price price_if(struct fs_plan *plan, fs_ids specs, bool chosen) {
-  bool before[specs.count], differs = false;
-  for (uint32_t i = 0; i < specs.count; i++) {
-    before[i] = plan->chosen[specs.at[i]];
-    differs |= before[i] != chosen;
-    plan->chosen[specs.at[i]] = chosen;
-  }
-  struct fs_price price = differs ? fs_price(plan, fs_group_of(plan, specs.at[0])) : plan->price;
-  for (uint32_t i = 0; i < specs.count; i++)
-    plan->chosen[specs.at[i]] = before[i];
-  plan->work++;
-  return price;
 }
 
 static void set(struct search *search, fs_ids specs, bool chosen) {
@@ -106,28 +100,51 @@ static fs_id dequeue(struct search *search) {
   return best;
 }
 
+static bool is_banned(const struct search *search, fs_ids move) {
+  fs_each (spec, move)
+    if (search->banned[*spec])
+      return true;
+  return false;
+}
+
+static bool is_chosen(const struct fs_plan *plan, fs_ids move) {
+  fs_each (spec, move)
+    if (!plan->chosen[*spec])
+      return false;
+  return true;
+}
+
 /* Returns whether the move helps and fits, and then how much. */
 static bool appraise(struct search *search, fs_id move, struct fs_ranked *rank) {
-  if (fs_contains(search->moves.at[move], search->banned))
+  if (is_banned(search, search->moves.at[move]))
     return false;
   struct fs_price now = search->plan->price;
-  struct fs_price then = price_if(search->plan, search->moves.at[move], true);
+  struct fs_price then = fs_price_if(search->plan, search->moves.at[move], true);
+  if (!fs_group_of(search->plan, search->moves.at[move].at[0])->price.clones)
+    search->lone_cycles[move] = then.saved_cycles - now.saved_cycles;
   if (!is_better(search, then, now))
     return false;
-  *rank = (struct fs_ranked){merit(now, then), move};
+  *rank = (struct fs_ranked){merit(search, now, then), move};
   search->crowded |= !fits(search, then);
   return fits(search, then);
 }
 
-/* Drops the clones of a group that later ones have made a burden. */
-static void weed(struct search *search, const struct fs_group *group) {
-  struct fs_plan *plan = search->plan;
-  fs_each (spec, group->candidates) {
-    if (!plan->chosen[*spec] || !has_fuel(search))
+static void drop_if_burden(struct search *search, fs_ids specs) {
+  struct fs_price without = fs_price_if(search->plan, specs, false);
+  if (is_better(search, without, search->plan->price) && fits(search, without))
+    set(search, specs, false);
+}
+
+/* Drops the clones that later ones have made a burden. Those that replace an original can only go
+ * together. */
+static void weed(struct search *search) {
+  fs_each (group, search->plan->groups) {
+    if (!group->price.clones)
       continue;
-    struct fs_price without = price_if(plan, just(spec), false);
-    if (is_better(search, without, plan->price) && fits(search, without))
-      set(search, just(spec), false);
+    fs_each (spec, group->candidates)
+      if (search->plan->chosen[*spec] && has_fuel(search))
+        drop_if_burden(search, just(spec));
+    drop_if_burden(search, group->candidates);
   }
 }
 
@@ -138,9 +155,11 @@ static void fill(struct search *search) {
     added = false;
     /* Half of the fuel is kept for taking the moves that have been appraised. */
     int64_t stop = plan->work + (search->terms.fuel - plan->work) / 2;
-    for (fs_id move = 0; move < search->moves.count && plan->work <= stop; move++)
-      if (appraise(search, move, &rank))
+    fs_id next = 0;
+    for (; next < search->moves.count && plan->work <= stop; next++)
+      if (appraise(search, next, &rank))
         enqueue(search, rank);
+    search->cut_short |= next < search->moves.count;
     while (search->queue.count) {
       fs_id move = dequeue(search);
       if (!has_fuel(search) || !appraise(search, move, &rank))
@@ -152,28 +171,56 @@ static void fill(struct search *search) {
       set(search, search->moves.at[move], true);
       added = true;
     }
-    fs_each (group, plan->groups)
-      weed(search, group);
+    weed(search);
   }
 }
 
-/* Drops the clones that do least for their bytes, other than `kept`, until the plan fits. */
-static void shed(struct search *search, fs_ids kept) {
+/* A way towards fitting the terms. */
+struct step {
+  fs_ids specs;
+  bool chosen;
+  double loss; /* cycles for each byte of the excess that it frees */
+};
+
+static void consider(struct search *search, struct step *best, fs_ids specs, bool chosen) {
+  struct fs_price now = search->plan->price, then = fs_price_if(search->plan, specs, chosen);
+  int64_t excess_bytes = fs_growth_bytes(search->plan, now) - search->terms.budget_bytes;
+  double freed = excess_bytes > 0
+                     ? fs_min(bytes_between(search, then, now), (double)excess_bytes)
+                     : (double)(then.clones < now.clones &&
+                                fs_growth_bytes(search->plan, then) <= search->terms.budget_bytes);
+  if (freed <= 0)
+    return;
+  double loss = then.always < now.always
+                    ? beyond_any / freed
+                    : (now.saved_cycles - then.saved_cycles +
+                       search->terms.min_gain * bytes_between(search, now, then)) /
+                          freed;
+  if (!best->specs.count || loss < best->loss)
+    *best = (struct step){specs, chosen, loss};
+}
+
+/* Takes the step that loses least: it drops a clone or a group, other than `kept`, or adds a move
+ * that lets originals die. Returns whether there was one. */
+static bool make_room(struct search *search, fs_ids kept) {
   struct fs_plan *plan = search->plan;
-  while (!fits(search, plan->price)) {
-    struct fs_ranked worst = {INFINITY, FS_NONE};
-    fs_each (group, plan->groups)
-      fs_each (spec, group->candidates) {
-        if (!plan->chosen[*spec] || fs_contains(kept, *spec))
-          continue;
-        double score = merit(price_if(plan, just(spec), false), plan->price);
-        if (score < worst.score)
-          worst = (struct fs_ranked){score, *spec};
-      }
-    if (worst.id == FS_NONE)
-      return;
-    set(search, just(&worst.id), false);
+  struct step best = {0};
+  fs_each (group, plan->groups) {
+    plan->work++;
+    if (!group->price.clones)
+      continue;
+    fs_each (spec, group->candidates)
+      if (plan->chosen[*spec] && !fs_contains(kept, *spec))
+        consider(search, &best, just(spec), false);
+    if (!kept.count || group != fs_group_of(plan, kept.at[0]))
+      consider(search, &best, group->candidates, false);
   }
+  fs_each (move, search->moves)
+    if (fs_group_of(plan, move->at[0])->mortals.count && !is_banned(search, *move))
+      consider(search, &best, *move, true);
+  if (best.specs.count)
+    set(search, best.specs, best.chosen);
+  return best.specs.count;
 }
 
 static fs_ids chosen_specs(struct fs_plan *plan, struct fs_arena *arena) {
@@ -187,44 +234,82 @@ static fs_ids chosen_specs(struct fs_plan *plan, struct fs_arena *arena) {
   return specs;
 }
 
-/* Forces `specs` in or out, and keeps the outcome if it is better. */
-static bool exchange(struct search *search, fs_ids specs, bool chosen) {
+static void restore(struct fs_plan *plan, fs_ids before, struct fs_arena *scratch) {
+  fs_ids after = chosen_specs(plan, scratch), changed = {0};
+  fs_each (spec, before)
+    if (!plan->chosen[*spec])
+      fs_push(scratch, changed, *spec);
+  fs_each (spec, before)
+    plan->chosen[*spec] = false;
+  fs_each (spec, after)
+    if (plan->chosen[*spec]) {
+      plan->chosen[*spec] = false;
+      fs_push(scratch, changed, *spec);
+    }
+  fs_each (spec, before)
+    plan->chosen[*spec] = true;
+  const struct fs_group *settled = NULL;
+  fs_each (spec, changed)
+    if (fs_group_of(plan, *spec) != settled) {
+      settled = fs_group_of(plan, *spec);
+      fs_settle(plan, fs_group_of(plan, *spec));
+    }
+}
+
+/* Forces `in` into the plan and the rest of `out` out of it, and keeps the outcome if it is
+ * better. */
+static bool exchange(struct search *search, fs_ids in, fs_ids out) {
   struct fs_plan *plan = search->plan;
   struct fs_arena scratch = {0};
   fs_ids before = chosen_specs(plan, &scratch);
   struct fs_price old = plan->price;
-  set(search, specs, chosen);
-  shed(search, specs);
-  search->banned = chosen ? FS_NONE : specs.at[0];
+  uint32_t old_history = search->history.count;
+  fs_each (spec, out)
+    search->banned[*spec] = plan->chosen[*spec] && !fs_contains(in, *spec);
+  if (out.count)
+    set(search, out, false);
+  if (in.count)
+    set(search, in, true);
+  while (!fits(search, plan->price) && has_fuel(search))
+    if (!make_room(search, in) && !make_room(search, none))
+      break;
   if (fits(search, plan->price))
     fill(search);
-  search->banned = FS_NONE;
+  fs_each (spec, out)
+    search->banned[*spec] = false;
 
   bool better = fits(search, plan->price) && is_better(search, plan->price, old);
   if (!better) {
-    fs_ids after = chosen_specs(plan, &scratch);
-    fs_each (spec, after)
-      plan->chosen[*spec] = false;
-    fs_each (spec, before)
-      plan->chosen[*spec] = true;
-    fs_each (group, plan->groups)
-      fs_settle(plan, group);
+    restore(plan, before, &scratch);
+    search->history.count = old_history;
   }
   fs_arena_free(&scratch);
   return better;
+}
+
+static bool force_in(struct search *search, fs_id id) {
+  struct fs_plan *plan = search->plan;
+  fs_ids move = search->moves.at[id];
+  const struct fs_group *group = fs_group_of(plan, move.at[0]);
+  struct fs_price then = fs_price_if(plan, move, true);
+  if (is_better(search, then, plan->price) && exchange(search, move, none))
+    return true;
+  /* The group's clones may stand in its way: a host's clone takes the calls from its guards. */
+  return group->price.clones &&
+         search->lone_cycles[id] > FS_RIVAL_SHARE * group->price.saved_cycles &&
+         !is_chosen(plan, move) && exchange(search, move, group->candidates);
 }
 
 static void improve(struct search *search) {
   struct fs_plan *plan = search->plan;
   for (bool improved = true; improved && has_fuel(search);) {
     improved = false;
-    fs_each (move, search->moves)
-      if (has_fuel(search) && is_better(search, price_if(plan, *move, true), plan->price))
-        improved |= exchange(search, *move, true);
+    for (fs_id move = 0; move < search->moves.count && has_fuel(search); move++)
+      improved |= force_in(search, move);
     fs_ids chosen = chosen_specs(plan, &plan->arena);
     fs_each (spec, chosen)
       if (has_fuel(search) && plan->chosen[*spec])
-        improved |= exchange(search, just(spec), false);
+        improved |= exchange(search, none, just(spec));
   }
 }
 
@@ -244,8 +329,9 @@ static fs_ids survivors(struct search *search) {
 fs_ids fs_select(struct fs_plan *plan, struct fs_terms terms) {
   struct search search = start(plan, terms);
   search.moves = fs_list_moves(plan);
+  search.lone_cycles = fs_new(&plan->arena, double, search.moves.count);
   fill(&search);
-  if (!has_fuel(&search))
+  if (search.cut_short || !has_fuel(&search))
     plan->graph->limits_reached[FS_LIMIT_SELECT_FUEL] = 1;
   /* With room for everything, exchanges have little to find. */
   if (!search.crowded)
@@ -256,7 +342,11 @@ fs_ids fs_select(struct fs_plan *plan, struct fs_terms terms) {
 
 void fs_trim(struct fs_plan *plan, struct fs_terms terms) {
   struct search search = start(plan, terms);
-  shed(&search, (fs_ids){0});
+  fs_id next = 0;
+  while (!fits(&search, plan->price))
+    if (!make_room(&search, none)) /* groups that share a library call */
+      set(&search, plan->groups.at[next++].candidates, false);
+  weed(&search);
 }
 
 fs_ids fs_select_randomly(struct fs_plan *plan, uint64_t seed, int64_t most_clones) {
@@ -274,7 +364,7 @@ fs_ids fs_select_randomly(struct fs_plan *plan, uint64_t seed, int64_t most_clon
     before = plan->price.clones;
     fs_each (draw, shuffled)
       if (plan->price.clones < most_clones &&
-          price_if(plan, just(&draw->id), true).clones == plan->price.clones + 1)
+          fs_price_if(plan, just(&draw->id), true).clones == plan->price.clones + 1)
         set(&search, just(&draw->id), true);
   }
   return survivors(&search);
@@ -307,9 +397,9 @@ struct fs_verdict *fs_explain(struct fs_plan *plan, struct fs_terms terms) {
   fs_moves moves = fs_list_moves(plan);
   fs_each (move, moves) {
     bool priced = has_fuel(&search);
-    struct fs_price now = plan->price, then = priced ? price_if(plan, *move, true) : now;
+    struct fs_price now = plan->price, then = priced ? fs_price_if(plan, *move, true) : now;
     bool gains = then.saved_cycles > now.saved_cycles || then.always > now.always;
-    double score = gains ? merit(now, then) : 0;
+    double score = gains ? merit(&search, now, then) : 0;
     fs_each (spec, *move) {
       if (plan->chosen[*spec] || (verdicts[*spec].reason && score <= best[*spec]))
         continue;
@@ -328,7 +418,9 @@ static struct fs_price price_under(struct fs_graph *graph, struct fs_terms terms
   fs_plan_init(&plan, graph);
   terms.budget_bytes = budget_bytes;
   terms.fuel /= FS_CURVE_POINTS;
+  int64_t reached = graph->limits_reached[FS_LIMIT_SELECT_FUEL];
   fs_select(&plan, terms);
+  graph->limits_reached[FS_LIMIT_SELECT_FUEL] = reached; /* the link's own plan was not affected */
   struct fs_price price = plan.price;
   price.bytes = fs_growth_bytes(&plan, price);
   fs_plan_free(&plan);

@@ -13,7 +13,7 @@ struct fs_terms {
 
 /* Fills an empty plan. Returns the clones, those that do most for their bytes first. */
 fs_ids fs_select(struct fs_plan *plan, struct fs_terms terms);
-/* Drops the least useful clones until the plan meets the terms. */
+/* Drops the least useful clones until the plan meets the terms, and those that do not pay. */
 void fs_trim(struct fs_plan *plan, struct fs_terms terms);
 /* Fills an empty plan at random. A smaller `most_clones` gives a prefix of the same clones. */
 fs_ids fs_select_randomly(struct fs_plan *plan, uint64_t seed, int64_t most_clones);

@@ -139,14 +139,20 @@
 /* Places in a function that may get a probe. Which of them are hot is not known yet. */
 #define FS_MOST_PROBES 256
 
+/* ---- Selection ---- */
+
+/* A group is chosen afresh around a move that alone saves this share of what the group does. */
+#define FS_RIVAL_SHARE 0.5
+
 /* ---- Limits. docs/limits.md lists those that a link can report. ---- */
 
-#define FS_MOST_CANDIDATES 64     /* per function or region */
-#define FS_MOST_CHAIN_DEPTH 32    /* calls that a constant is followed down */
-#define FS_MOST_RECURSION 16      /* bindings of one function along one chain */
-#define FS_MOST_RESULT_DEPTH 3    /* calls that a constant result is followed up */
-#define FS_MOST_INTERSECTED 12    /* hottest bindings of a function that are intersected */
-#define FS_MOST_PATHS 48          /* moves that start at one candidate */
+#define FS_MOST_CANDIDATES 64  /* per function or region */
+#define FS_MOST_CHAIN_DEPTH 32 /* calls that a constant is followed down */
+#define FS_MOST_RECURSION 16   /* bindings of one function along one chain */
+#define FS_MOST_RESULT_DEPTH 3 /* calls that a constant result is followed up */
+#define FS_MOST_INTERSECTED 12 /* hottest bindings of a function that are intersected */
+#define FS_MOST_PATHS 48       /* moves that start at one candidate */
+#define FS_MOST_MOVE_CLONES 64
 #define FS_MOST_CELLS 64          /* memory cells followed in a function: one bit each */
 #define FS_MOST_CELL_HOPS 8       /* calls that the demand for a cell is passed up */
 #define FS_MOST_GLOBAL_HOPS 2     /* the same for a global, which every caller could supply */
@@ -174,7 +180,10 @@
 #define FS_MOST_TABLE_BYTES 4096 /* of an initializer that is read for hints */
 #define FS_MOST_CALL_TARGETS 8   /* of an indirect call, for following demand */
 #define FS_MOST_TRIAL_ROUNDS 12
+#define FS_SETTLING_ROUNDS 3 /* after those, with only guards and originals left to measure */
 #define FS_CURVE_POINTS 8
+#define FS_MEMOS_PER_CANDIDATE 32 /* prices that a selection remembers, at 48 bytes each */
+#define FS_MOST_MEMOS 32768
 /* Functions whose LLVM analyses stay cached. Those of even a tiny one take 80 KB. */
 #define FS_MOST_ANALYSED 8
 
@@ -184,6 +193,7 @@
 #define FS_HOST_FUEL_SHARE 0.125 /* of the fuel for placing guards, that one function may use */
 #define FS_SELECT_FUEL 3000000   /* sites priced in one selection */
 #define FS_SELECT_FUEL_RATE 20
+#define FS_MEMO_FUEL 2      /* recalling a price, in sites */
 #define FS_TRIAL_FUEL 12000 /* instructions optimized and compiled */
 #define FS_TRIAL_FUEL_RATE 0.03
 /* Trial fuel per byte of a budget that the user set: whoever asks for more code waits for it. */

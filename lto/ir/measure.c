@@ -72,6 +72,16 @@ static void note_need(void *context, const char *symbol) {
     fs_push(&needs->arena, needs->symbols, fs_format(&needs->arena, "%s", symbol));
 }
 
+/* Clones share the cost of a call, as long as there are bits to tell the functions apart. */
+static void charge_library_call(struct fs_program *program, struct fs_spec *spec,
+                                const char *symbol) {
+  fs_id bit = fs_intern(&program->arena, &program->new_library, symbol, strlen(symbol));
+  if (bit < FS_LIBRARY_BITS)
+    spec->library_calls |= (uint64_t)1 << bit;
+  else
+    spec->bytes += FS_LIBRARY_CALL_BYTES;
+}
+
 int64_t fs_measure_clone(struct fs_program *program, const struct fs_clone *clone) {
   struct fs_spec *spec = fs_spec(&program->graph, clone->spec);
   struct needs needs = {.program = program};
@@ -84,12 +94,10 @@ int64_t fs_measure_clone(struct fs_program *program, const struct fs_clone *clon
   fs_each (symbol, needs.symbols) {
     if (spec->refusal || is_listed(program, *symbol))
       continue;
-    if (is_linked_anyway(program, *symbol)) {
-      program->graph.library_bytes += FS_LIBRARY_CALL_BYTES;
-      list_symbol(program, *symbol);
-    } else {
+    if (is_linked_anyway(program, *symbol))
+      charge_library_call(program, spec, *symbol);
+    else
       spec->refusal = FS_REASON_LIBRARY_CALL;
-    }
   }
   fs_arena_free(&needs.arena);
   return fuel;

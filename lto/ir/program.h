@@ -57,6 +57,7 @@ struct fs_program {
   struct fs_map clone_ids;                 /* spec -> index */
   struct fs_map imports;                   /* the declared functions that the program uses, to 0 */
   struct fs_table library;                 /* symbols that the program wants whatever the plan */
+  struct fs_table new_library;             /* those that only clones want, by their bit in a spec */
   LLVMValueRef last_function, last_global; /* what follows them, trials have added */
 };
 
