@@ -1,0 +1,258 @@
+/* The ledger against a pretended compiler that contradicts the estimates, refuses clones, and
+ * prices each set of guards differently. Whatever happens, the plan must be measured and fit. */
+#include "lto/ir/rewrite.h"
+#include "lto/ir/trial.h"
+#include "lto/ledger.h"
+#include "tests/core/check.h"
+#include "tests/core/oracle.h"
+#include "tests/core/world.h"
+
+enum { TRIAL_FUEL = 10, AMPLE = 1 << 30 };
+
+static struct {
+  struct world *world;
+  uint32_t percent_refused, most_percent_of_estimate;
+  int64_t trials;
+} compiler;
+
+static uint32_t roll(uint32_t bound) {
+  return draw(&compiler.world->seed, bound);
+}
+
+int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
+  assert_true(spec->candidate && !spec->measured && !spec->refusal && !spec->untried);
+  compiler.trials++;
+  spec->measured = true;
+  spec->bytes = spec->bytes * (50 + roll(compiler.most_percent_of_estimate - 50)) / 100;
+  spec->library_calls = roll(4) ? 0 : 1U << roll(3);
+  if (roll(100) < compiler.percent_refused) {
+    spec->bytes = -1;
+    spec->refusal = FS_REASON_TRIAL_FAILED;
+  } else if (spec->sites.count && !roll(4)) { /* a call was inlined, or became another */
+    fs_sites calls = {0};
+    fs_each (site, spec->sites)
+      fs_push(&program->arena, calls, *site);
+    struct fs_site gone = fs_pop(calls);
+    fs_id callee = fs_spec(&program->graph, gone.request)->unit;
+    if (roll(2))
+      fs_push(&program->arena, calls,
+              {fs_request(&program->graph, callee, BINDING({0, roll(VALUES)})), gone.frequency});
+    fs_correct_sites(&program->graph, spec, calls);
+  }
+  return TRIAL_FUEL;
+}
+
+int64_t fs_measure_original(struct fs_body *body) {
+  struct fs_spec *original = fs_original(&body->program->graph, body->unit);
+  if (original->measured)
+    return 0;
+  original->measured = true;
+  original->bytes = roll(20) ? original->bytes * (30 + roll(100)) / 100 : -1;
+  body->program->graph.units.at[body->unit]->pinned |= original->bytes < 0;
+  return 1;
+}
+
+static int64_t true_guard_bytes(fs_ids specs) {
+  uint64_t set = 0;
+  fs_each (spec, specs)
+    set += fs_mix(*spec);
+  return (int64_t)(fs_mix(set) % 600) - 50;
+}
+
+int64_t fs_measure_guards(struct fs_body *host, fs_ids specs) {
+  int64_t rest = true_guard_bytes(specs);
+  bool fails = roll(100) < compiler.percent_refused;
+  for (uint32_t i = 0; i < specs.count; i++) {
+    struct fs_spec *spec = fs_spec(&host->program->graph, specs.at[i]);
+    assert_true(spec->measured && !spec->refusal);
+    rest -= spec->guard_bytes = rest / (specs.count - i);
+    spec->refusal = fails ? FS_REASON_TRIAL_FAILED : FS_REASON_ALLOWED;
+  }
+  return 1 + fs_measure_original(host);
+}
+
+fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
+                               struct fs_arena *arena) {
+  fs_guarded_hosts hosts = {0};
+  for (fs_id unit = 0; unit < program->graph.units.count; unit++) {
+    fs_ids specs = {0};
+    fs_each (clone, clones)
+      if (program->graph.units.at[unit]->region && fs_spec(&program->graph, *clone)->unit == unit)
+        fs_push(arena, specs, *clone);
+    if (specs.count)
+      fs_push(arena, hosts, {program->bodies.at[compiler.world->functions[unit].host], specs});
+  }
+  return hosts;
+}
+
+struct link {
+  struct fs_options options;
+  struct fs_program program;
+  struct fs_ledger ledger;
+};
+
+static void open_link(struct link *link, enum family family, uint64_t seed) {
+  struct world *world = new_world(family, seed);
+  compiler = (__typeof__(compiler)){world, 10, 250, 0};
+  *link = (struct link){.options.limit = -1,
+                        .program = {.options = &link->options, .graph = *world->graph},
+                        .ledger = {.program = &link->program,
+                                   .proposer = &world->proposer,
+                                   .terms = {AMPLE, AMPLE, 1, AMPLE},
+                                   .fuel = AMPLE}};
+  world->graph = world->proposer.graph = &link->program.graph;
+  for (fs_id unit = 0; unit < world->graph->units.count; unit++) {
+    struct fs_body body = {.program = &link->program, .unit = unit};
+    fs_push(&link->program.arena, link->program.bodies,
+            fs_copy(&link->program.arena, &body, sizeof body));
+  }
+}
+
+static void close_link(struct link *link) {
+  fs_plan_free(&link->ledger.plan);
+  fs_arena_free(&link->program.arena);
+  free_graph(&link->program.graph);
+}
+
+static void decide_and_check(struct link *link) {
+  const struct fs_graph *graph = &link->program.graph;
+  struct fs_plan *plan = &link->ledger.plan;
+  fs_decide(&link->ledger);
+  struct fs_outline outline = fs_outline(plan);
+  fs_each (id, outline.clones)
+    assert_true(fs_spec(graph, *id)->measured && !fs_spec(graph, *id)->refusal);
+  fs_each (id, outline.removed)
+    assert_true(fs_spec(graph, *id)->measured && !fs_unit_of(graph, *id)->pinned);
+  fs_guarded_hosts hosts = fs_find_hosts(&link->program, outline.clones, &plan->arena);
+  fs_each (guarded, hosts) {
+    int64_t charged = 0;
+    fs_each (id, guarded->specs)
+      charged += fs_spec(graph, *id)->guard_bytes;
+    assert_int_equal(charged, true_guard_bytes(guarded->specs));
+  }
+  struct outcome outcome = oracle_price(graph, plan->chosen);
+  assert_true(outcome.all_called);
+  assert_int_equal(outcome.clones, outline.clones.count);
+  assert_int_equal(outcome.bytes, fs_growth_bytes(plan, plan->price));
+  assert_true(outcome.bytes <= link->ledger.terms.budget_bytes);
+  assert_true(outcome.clones <= link->ledger.terms.most_clones);
+}
+
+TEST(every_path_ends_in_a_measured_plan_that_fits) {
+  int cloning = 0, out_of_fuel = 0;
+  for (uint64_t seed = 0; seed < 3000; seed++) {
+    struct link link;
+    open_link(&link, seed % 2 ? GUARDS : MIXED, seed);
+    link.ledger.terms.budget_bytes = roll(5) ? roll(4000) : 0;
+    link.ledger.terms.most_clones = roll(2) ? AMPLE : roll(5);
+    link.ledger.terms.fuel = 1 << (6 + roll(12));
+    link.ledger.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
+    decide_and_check(&link);
+    cloning += link.ledger.plan.price.clones > 0;
+    out_of_fuel += link.program.graph.limits_reached[FS_LIMIT_TRIAL_FUEL] > 0;
+    close_link(&link);
+  }
+  assert_in_range(cloning, 1500, 2999);
+  assert_in_range(out_of_fuel, 300, 2000);
+}
+
+/* Adds calls to many functions, whose clones are worth less and less. */
+static fs_ids add_queue(struct link *link, fs_id length, double saved_cycles) {
+  struct fs_graph *graph = &link->program.graph;
+  fs_ids specs = {0};
+  for (fs_id i = 0; i < length; i++) {
+    fs_id request = add_call(graph, 0, add_function(graph, 100, true), BINDING({0, 0}), 1);
+    fs_spec(graph, request)->heat = 1;
+    fs_push(graph->arena, specs, add_candidate(graph, request, 100, saved_cycles / (1 + i)));
+  }
+  return specs;
+}
+
+TEST(running_out_of_rounds_is_reported) {
+  struct link link;
+  open_link(&link, GUARDS, 0);
+  add_queue(&link, 2 * FS_MOST_TRIAL_ROUNDS, 1e12);
+  compiler.percent_refused = 100;
+  link.ledger.terms.most_clones = 1; /* so each round tries one */
+  decide_and_check(&link);
+  assert_int_equal(compiler.trials, FS_MOST_TRIAL_ROUNDS - 1);
+  assert_true(link.program.graph.limits_reached[FS_LIMIT_TRIAL_FUEL]);
+  close_link(&link);
+}
+
+TEST(fuel_goes_to_the_best_first_and_its_end_is_reported_only_if_it_matters) {
+  for (int wanted = 3; wanted <= 4; wanted++) {
+    struct link link;
+    open_link(&link, CHAINS, 0);
+    fs_ids queue = add_queue(&link, 8, 1e12);
+    compiler.percent_refused = 0;
+    compiler.most_percent_of_estimate = 51;
+    link.ledger.terms.most_clones = wanted;
+    link.ledger.fuel = 3 * TRIAL_FUEL;
+    decide_and_check(&link);
+    for (uint32_t i = 0; i < queue.count; i++)
+      assert_int_equal(link.ledger.plan.chosen[queue.at[i]], i < 3);
+    assert_int_equal(link.program.graph.limits_reached[FS_LIMIT_TRIAL_FUEL], wanted - 3);
+    close_link(&link);
+  }
+}
+
+TEST(a_clone_that_the_user_asked_for_needs_no_fuel) {
+  struct link link;
+  open_link(&link, CHAINS, 0);
+  fs_id asked = add_queue(&link, 1, 0).at[0];
+  fs_spec(&link.program.graph, asked)->always = true;
+  fs_push(link.program.graph.arena, fs_unit_of(&link.program.graph, asked)->always_slots, 0);
+  compiler.percent_refused = 0;
+  link.ledger.fuel = 0;
+  decide_and_check(&link);
+  assert_true(link.ledger.plan.chosen[asked]);
+  assert_int_equal(compiler.trials, 1);
+  close_link(&link);
+}
+
+TEST(code_optimized_for_size_never_grows) {
+  int shrunk = 0;
+  for (uint64_t seed = 0; seed < 1000; seed++) {
+    struct link link;
+    open_link(&link, MORTAL, seed);
+    fs_each (unit, link.program.graph.units)
+      (*unit)->shrink_only = true;
+    compiler.most_percent_of_estimate = 120;
+    link.ledger.terms.fuel = 1 << (6 + roll(12));
+    link.ledger.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
+    decide_and_check(&link);
+    int64_t growth = fs_growth_bytes(&link.ledger.plan, link.ledger.plan.price);
+    assert_true(growth <= 0);
+    shrunk += growth < 0;
+    close_link(&link);
+  }
+  assert_in_range(shrunk, 100, 999);
+}
+
+TEST(stress_obeys_the_limit) {
+  int at_limit = 0;
+  for (uint64_t seed = 0; seed < 1000; seed++) {
+    struct link link;
+    open_link(&link, MIXED, seed);
+    link.options.stress = true;
+    link.options.stress_seed = seed;
+    link.ledger.terms.most_clones = link.options.limit = roll(6);
+    decide_and_check(&link);
+    at_limit += link.ledger.plan.price.clones == link.options.limit;
+    close_link(&link);
+  }
+  assert_in_range(at_limit, 500, 1000);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_path_ends_in_a_measured_plan_that_fits),
+      cmocka_unit_test(running_out_of_rounds_is_reported),
+      cmocka_unit_test(fuel_goes_to_the_best_first_and_its_end_is_reported_only_if_it_matters),
+      cmocka_unit_test(a_clone_that_the_user_asked_for_needs_no_fuel),
+      cmocka_unit_test(code_optimized_for_size_never_grows),
+      cmocka_unit_test(stress_obeys_the_limit),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
