@@ -22,6 +22,7 @@
   X(BLOCK_ADDRESS, "block-address", "it takes the address of a label, or jumps from assembly") \
   X(INLINE_ASM, "inline-asm", "its inline assembly may define a symbol or emit data") \
   X(MUSTTAIL, "musttail", "it makes a guaranteed tail call") \
+  X(BUILTIN, "builtin", "it is a library function such as memset, and a clone could become a call to it") \
   X(FRAME, "frame", "the region depends on its function's stack frame or exception state") \
   X(UNSAFE_LOAD, "unsafe-load", "a guard could not read the value without risk of a fault") \
   X(LIBRARY_CALL, "library-call", "the clone would need a library function that the program does not use") \

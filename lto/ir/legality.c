@@ -94,6 +94,16 @@ static bool has_plain_convention(const struct fs_body *body) {
   return ordinary && !LLVMGetGC(body->function);
 }
 
+/* LLVM knows these by name, and only so refrains from turning their bodies into calls to them. */
+static bool is_idiom(const char *name) {
+  static const char *const idioms[] = {"memset", "memcpy", "memmove", "memcmp",
+                                       "bcmp",   "strlen", "wcslen",  "calloc"};
+  for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++)
+    if (!strcmp(name, idioms[i]))
+      return true;
+  return false;
+}
+
 static enum fs_reason judge_function(const struct fs_body *body, bool module_has_macros) {
   static const struct {
     const char *attribute;
@@ -135,6 +145,8 @@ static enum fs_reason judge_function(const struct fs_body *body, bool module_has
     return FS_REASON_INSTRUMENTED;
   if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
     return FS_REASON_VARARGS;
+  if (is_idiom(fs_name(function)))
+    return FS_REASON_BUILTIN;
   if (!has_plain_convention(body))
     return FS_REASON_CONVENTION;
   if (matches(options->skip, fs_name(function)) ||
