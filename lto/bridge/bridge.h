@@ -158,6 +158,7 @@ void fs_llvm_drop_body(LLVMValueRef function);
 /* Inlines the call if LLVM's inliner would at -O3. */
 bool fs_llvm_inline(struct fs_llvm *llvm, LLVMValueRef call);
 bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property);
+void fs_llvm_loop_add(LLVMValueRef latch_branch, const char *property);
 void fs_llvm_loop_drop(LLVMValueRef latch_branch, const char *property);
 
 /* ---- compile.cpp: optimizing and measuring alone ---- */

@@ -327,15 +327,26 @@ bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property) {
                         [&](const Metadata *each) { return is_property(each, property); });
 }
 
-void fs_llvm_loop_drop(LLVMValueRef latch_branch, const char *property) {
+static void set_property(LLVMValueRef latch_branch, const char *property, bool present) {
   auto *branch = unwrap<Instruction>(latch_branch);
-  if (!fs_llvm_loop_has(latch_branch, property))
+  LLVMContext &context = branch->getContext();
+  if (fs_llvm_loop_has(latch_branch, property) == present)
     return;
-  SmallVector<Metadata *> kept;
-  for (Metadata *each : branch->getMetadata(LLVMContext::MD_loop)->operands())
-    if (!is_property(each, property))
-      kept.push_back(each);
-  MDNode *loop = MDNode::getDistinct(branch->getContext(), kept);
+  SmallVector<Metadata *> properties{nullptr};
+  if (const MDNode *old = branch->getMetadata(LLVMContext::MD_loop))
+    copy_if(drop_begin(old->operands()), std::back_inserter(properties),
+            [&](const Metadata *each) { return !is_property(each, property); });
+  if (present)
+    properties.push_back(MDNode::get(context, MDString::get(context, property)));
+  MDNode *loop = MDNode::getDistinct(context, properties);
   loop->replaceOperandWith(0, loop);
   branch->setMetadata(LLVMContext::MD_loop, loop);
+}
+
+void fs_llvm_loop_add(LLVMValueRef latch_branch, const char *property) {
+  set_property(latch_branch, property, true);
+}
+
+void fs_llvm_loop_drop(LLVMValueRef latch_branch, const char *property) {
+  set_property(latch_branch, property, false);
 }

@@ -116,13 +116,14 @@ static int64_t shrinkage(const struct fs_graph *graph, const struct fs_spec *spe
 static bool does_as_well(const struct fs_graph *graph, const struct fs_spec *less,
                          const struct fs_spec *kept, double slack_cycles) {
   const struct fs_unit *unit = graph->units.at[kept->unit];
-  double slack_bytes = (double)kept->bytes * FS_FACT_BYTES_SHARE;
+  double slack_bytes =
+      (double)kept->bytes * (unit->region ? FS_TESTED_FACT_BYTES_SHARE : FS_FACT_BYTES_SHARE);
   if (!less->estimated || fs_serves_always(graph, less->id) != fs_serves_always(graph, kept->id))
     return false;
   if (unit->shrink_only)
     return (double)(shrinkage(graph, kept) - shrinkage(graph, less)) <= slack_bytes;
   return kept->promise - less->promise <= slack_cycles &&
-         (unit->region || (double)(less->bytes - kept->bytes) <= slack_bytes);
+         ((double)(less->bytes - kept->bytes) <= slack_bytes);
 }
 
 fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {

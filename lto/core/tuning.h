@@ -83,6 +83,9 @@
 #define FS_LOOP_ENTRY_CYCLES 3.0
 /* Size cost of a loop laid out flat, up to which LLVM does so at -O3. */
 #define FS_FULL_UNROLL_COST 300
+/* The same for a triangular nest, which a trial asks for. Of the vector, unrolled and remainder
+ * versions of the inner loop that this counts, each copy keeps only some. */
+#define FS_NEST_UNROLL_COST 900
 /* What a flattened loop's body gains besides: loads hoisted, lanes packed, chains overlapped. */
 #define FS_UNROLLED_SHARE 0.2
 /* Size cost up to which a callee is expected to inline, and beyond which no trial asks. */
@@ -109,6 +112,7 @@
 #define FS_FACT_BYTES_SHARE 0.1
 /* A guard tests a value if it brings this share: each test splits the clones or may fail. */
 #define FS_TESTED_FACT_SHARE 0.08
+#define FS_TESTED_FACT_BYTES_SHARE 0.3
 /* How often a value is one of its known constants, when input can reach it too. */
 #define FS_MIXED_CONFIDENCE 0.25
 /* The weight of a guard on constants that clones of its callers could carry down. Those follow each

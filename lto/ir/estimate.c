@@ -16,15 +16,16 @@ struct estimate {
   const struct fs_body *body;
   const struct fs_walk *walk;
   struct fs_weights weights;
-  struct fs_arena arena;
-  double own_cycles; /* of the original, per entry */
-  double *saved;     /* by node: cycles, each time it runs */
-  bool *gone;        /* by node */
-  bool *steady;      /* by node: a constant in each copy of its loop, were that laid out flat */
+  struct fs_arena *arena;
+  double own_cycles;    /* of the original, per entry */
+  double *saved;        /* by node: cycles, each time it runs */
+  bool *gone;           /* by node */
+  double executed_cost; /* the size of the code that one entry runs */
+
   struct loop {
     double size_cost;    /* of an iteration, inner loops included */
     double control_cost; /* the part of it that flattening removes */
-    bool flat, holds_loop;
+    bool flat, holds_loop, holds_dependent;
   } *loops; /* by header */
 };
 
@@ -92,42 +93,6 @@ static bool folds_away(const struct fs_walk *walk, fs_id id) {
   return node->pure && fs_fold(walk, node);
 }
 
-static bool is_steady_operand(const struct estimate *estimate, const struct fs_node *node,
-                              uint32_t index) {
-  return fs_operand(estimate->walk, node, index) ||
-         (node->operands[index] != FS_NONE && estimate->steady[node->operands[index]]);
-}
-
-/* A counter of a loop with a revealed trip count, or something computed from counters alone. A
- * pointer counts too: once flat, its steps become offsets in addresses. */
-static bool is_steady(const struct estimate *estimate, fs_id id) {
-  const struct fs_body *body = estimate->body;
-  const struct fs_node *node = &body->nodes[id];
-  fs_id loop = fs_loop_in(estimate->walk, node->block);
-  if (loop == FS_NONE || !estimate->weights.revealed[loop])
-    return false;
-  if (node->opcode == LLVMPHI) {
-    for (uint32_t i = 0; node->block == loop && i < node->operand_count; i++) {
-      const struct fs_node *step =
-          node->operands[i] == FS_NONE ? NULL : &body->nodes[node->operands[i]];
-      if (step && step->pure && step->operand_count == 2 && step->operands[0] == id &&
-          fs_operand(estimate->walk, step, 1))
-        return true;
-    }
-    return false;
-  }
-  uint32_t count = fs_is_choice(node) ? 1 : node->operand_count;
-  bool varies = false;
-  for (uint32_t i = 0; i < count; i++) {
-    bool invariant_base =
-        node->opcode == LLVMGetElementPtr && !i && node->operands[0] < body->blocks[loop].first;
-    if (!invariant_base && !is_steady_operand(estimate, node, i))
-      return false;
-    varies |= node->operands[i] != FS_NONE && estimate->steady[node->operands[i]];
-  }
-  return varies && (node->pure || fs_is_choice(node));
-}
-
 /* Returns the size cost of what is left of the block. */
 static double price_block(struct estimate *estimate, fs_id block, double *control_cost) {
   const struct fs_walk *walk = estimate->walk;
@@ -142,15 +107,15 @@ static double price_block(struct estimate *estimate, fs_id block, double *contro
       estimate->saved[id] = -FS_TEST_CYCLES;
     if (estimate->gone[id])
       continue;
-    estimate->steady[id] = is_steady(estimate, id);
+
     size_cost += inlined ? (double)inlined->size_cost : node->size_cost;
-    *control_cost += estimate->steady[id] ? node->size_cost : 0;
+    *control_cost += estimate->weights.counts.steady[id] ? node->size_cost : 0;
   }
   return size_cost;
 }
 
 /* Decides which loops will be laid out flat, inner ones first. Returns the whole size cost. */
-static double lay_out(struct estimate *estimate, double *executed_cost) {
+static double flatten(struct estimate *estimate) {
   const struct fs_walk *walk = estimate->walk;
   struct loop top = {0};
   fs_each (block, walk->blocks) {
@@ -159,7 +124,7 @@ static double lay_out(struct estimate *estimate, double *executed_cost) {
     double size_cost =
         walk->live_blocks[*block] ? price_block(estimate, *block, &loop->control_cost) : 0;
     loop->size_cost += size_cost;
-    *executed_cost += size_cost * fs_min(estimate->weights.frequency[*block], 1);
+    estimate->executed_cost += size_cost * fs_min(estimate->weights.frequency[*block], 1);
   }
   for (uint32_t i = walk->blocks.count; i-- > 0;) {
     fs_id header = walk->blocks.at[i];
@@ -168,14 +133,47 @@ static double lay_out(struct estimate *estimate, double *executed_cost) {
     fs_id around = fs_outer_loop_in(walk, header);
     struct loop *loop = &estimate->loops[header],
                 *outer = around == FS_NONE ? &top : &estimate->loops[around];
-    double trips = estimate->weights.revealed[header],
+    double trips = estimate->weights.counts.trips[header],
            flat_cost = trips * (loop->size_cost - loop->control_cost);
+    bool dependent = estimate->weights.counts.dependent[header];
+    double most_cost = loop->holds_dependent ? FS_NEST_UNROLL_COST : FS_FULL_UNROLL_COST;
     loop->flat =
-        trips > 0 && (trips == 1 || (!loop->holds_loop && flat_cost <= FS_FULL_UNROLL_COST));
+        trips > 0 && ((trips == 1 && !dependent) || (!loop->holds_loop && flat_cost <= most_cost));
+    outer->holds_dependent |= dependent;
     outer->size_cost += loop->flat ? flat_cost : loop->size_cost;
     outer->holds_loop |= !loop->flat || loop->holds_loop;
   }
+  fs_each (header, walk->blocks)
+    if (estimate->weights.counts.dependent[*header])
+      estimate->loops[*header].flat &= estimate->loops[fs_outer_loop_in(walk, *header)].flat;
   return top.size_cost;
+}
+
+static double lay_out(struct estimate *estimate, const struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  *estimate = (struct estimate){.body = body,
+                                .walk = walk,
+                                .weights = fs_weigh(walk),
+                                .arena = walk->arena,
+                                .saved = fs_new(walk->arena, double, body->node_count),
+                                .gone = fs_new(walk->arena, bool, body->node_count),
+                                .loops = fs_new(walk->arena, struct loop, body->block_count)};
+  return flatten(estimate);
+}
+
+enum fs_unrolling *fs_foresee_unrolling(const struct fs_walk *walk) {
+  struct estimate estimate;
+  enum fs_unrolling *unrolling = fs_new(walk->arena, enum fs_unrolling, walk->body->block_count);
+  lay_out(&estimate, walk);
+  fs_each (header, walk->blocks) {
+    const struct loop *loop = &estimate.loops[*header];
+    if (loop->flat && loop->holds_dependent)
+      unrolling[*header] = FS_UNROLL_NEST;
+    else if (loop->flat || (estimate.weights.counts.trips[*header] > 0 &&
+                            !estimate.weights.counts.dependent[*header]))
+      unrolling[*header] = FS_MAY_UNROLL;
+  }
+  return unrolling;
 }
 
 static double saving_of_block(const struct estimate *estimate, fs_id block, bool verbose) {
@@ -183,13 +181,14 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
   bool flat = header != FS_NONE && estimate->loops[header].flat;
   double frequency = estimate->weights.frequency[block];
   double total =
-      flat && block == header ? FS_LOOP_ENTRY_CYCLES / estimate->weights.revealed[header] : 0;
+      flat && block == header ? FS_LOOP_ENTRY_CYCLES / estimate->weights.counts.trips[header] : 0;
   for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
        id++) {
     const struct fs_node *node = &estimate->body->nodes[id];
     double saved = estimate->saved[id];
     if (flat && !estimate->gone[id] && !fs_is_real_call(node))
-      saved += fs_max(cycles_of(node) - saved, 0) * (estimate->steady[id] ? 1 : FS_UNROLLED_SHARE);
+      saved += fs_max(cycles_of(node) - saved, 0) *
+               (estimate->weights.counts.steady[id] ? 1 : FS_UNROLLED_SHARE);
     if (verbose && saved > 0) {
       char *text = LLVMPrintValueToString(node->value);
       (void)fprintf(stderr, "  saves %5.2f x %-10.4g%s\n", saved, frequency, text);
@@ -210,14 +209,10 @@ static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
       fs_id generic = body->generic->requests[id];
       if (walk->requests[id] == FS_NONE)
         continue;
-      fs_push(&estimate->arena, sites, {walk->requests[id], estimate->weights.frequency[*block]});
-      /* The guard's own count takes in the recursive calls, so passing values to them adds nothing.
-       */
-      if (walk->region &&
-          fs_unit_of(graph, walk->requests[id])->cycle == fs_unit_of(graph, spec->id)->cycle)
-        generic = walk->requests[id];
+      fs_push(estimate->arena, sites, {walk->requests[id], estimate->weights.frequency[*block]});
+
       if (generic != FS_NONE)
-        fs_push(&estimate->arena, displaced, {generic, estimate->weights.frequency[*block]});
+        fs_push(estimate->arena, displaced, {generic, estimate->weights.frequency[*block]});
     }
   fs_displace_guards(estimate->walk, spec->binding, &displaced);
   fs_set_sites(graph, spec, sites, displaced);
@@ -228,28 +223,24 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
   struct fs_body *body = fs_host_of(program, spec->unit);
   const struct fs_region *region = fs_region_of(program, spec->unit);
   bool verbose = program->options->dump & FS_DUMP_ESTIMATE;
-  struct estimate estimate = {.body = body};
-  struct fs_arena *arena = &estimate.arena;
+  struct fs_arena scratch = {0}, *arena = &scratch;
   if (region && !fs_can_guard(region, spec->binding)) {
     spec->refusal = FS_REASON_UNSAFE_LOAD;
     return 1;
   }
-  estimate.walk = fs_walk_hopefully(program, spec, arena);
-  estimate.weights = fs_weigh(estimate.walk);
-  estimate.saved = fs_new(arena, double, body->node_count);
-  estimate.gone = fs_new(arena, bool, body->node_count);
-  estimate.steady = fs_new(arena, bool, body->node_count);
-  estimate.loops = fs_new(arena, struct loop, body->block_count);
+
   if (verbose)
     (void)fprintf(stderr, "estimate %s\n", fs_describe_spec(program, arena, spec));
 
-  double executed_cost = 0, size_cost = lay_out(&estimate, &executed_cost);
+  struct estimate estimate;
+  double size_cost = lay_out(&estimate, fs_walk_hopefully(program, spec, arena));
   spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
   if (estimate.walk->hopes) /* the generic copy */
     spec->bytes +=
         (int64_t)((double)(region ? region->size_cost : body->size_cost) * FS_LEAST_BYTES_PER_COST);
-  spec->crowding_cycles = executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
-                          estimate.own_cycles * FS_RECOMPILATION_SHARE;
+  spec->crowding_cycles =
+      estimate.executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
+      estimate.own_cycles * FS_RECOMPILATION_SHARE;
   fs_each (block, estimate.walk->blocks)
     if (estimate.walk->live_blocks[*block])
       spec->saved_cycles += saving_of_block(&estimate, *block, verbose);

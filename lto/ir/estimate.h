@@ -2,9 +2,17 @@
 #ifndef FUNCSPEC_IR_ESTIMATE_H
 #define FUNCSPEC_IR_ESTIMATE_H
 
-#include "lto/core/graph.h"
+#include "lto/ir/walk.h"
 
 /* The proposer's estimator. The context is the program. */
 int64_t fs_estimate(void *context, struct fs_spec *spec);
+
+enum fs_unrolling {
+  FS_STAYS_A_LOOP,
+  FS_MAY_UNROLL,  /* it has a trip count now */
+  FS_UNROLL_NEST, /* its inner loops have one once it is flat, which LLVM does not foresee */
+};
+/* By loop header. */
+enum fs_unrolling *fs_foresee_unrolling(const struct fs_walk *walk);
 
 #endif

@@ -150,11 +150,10 @@ static double guess_trips(const struct fs_body *body, const struct fs_block *hea
   return header->trips.most ? fs_min(trips, (double)(header->trips.most + 1) / 2) : trips;
 }
 
-static double weight_of(const struct fs_body *body, uint64_t count, const struct level *level,
+static double weight_of(const struct fs_body *body, double trips, const struct level *level,
                         double guess) {
-  double trips = (double)count;
   /* The count is only a bound if the loop can also end early. */
-  if (!count || count > FS_MOST_CREDIBLE_TRIPS || (level->exits.count > 1 && trips > guess))
+  if (trips == 0 || trips > FS_MOST_CREDIBLE_TRIPS || (level->exits.count > 1 && trips > guess))
     return guess;
   return body->profiled || trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
 }
@@ -169,13 +168,14 @@ static void close_loop(struct weigher *weigher, fs_id header) {
     leaving += exit->share;
   fs_each (exit, level->exits)
     exit->share = leaving > 0 ? exit->share / leaving : 0;
-  uint64_t known = block->trips.known ? block->trips.known : fs_count_trips(walk, header);
+  double known =
+      block->trips.known ? (double)block->trips.known : weigher->weights.counts.trips[header];
   double guess = guess_trips(body, block, leaving);
   /* Calls and guards weigh the same in every walk, so that a clone takes over just their heat. */
-  level->trips = block->holds_work || !known
-                     ? weight_of(body, body->profiled ? 0 : block->likely_trips, level, guess)
-                     : weight_of(body, known, level, guess);
-  weigher->weights.revealed[header] = block->trips.known ? 0 : (double)known;
+  level->trips =
+      block->holds_work || known == 0
+          ? weight_of(body, body->profiled ? 0 : (double)block->likely_trips, level, guess)
+          : weight_of(body, known, level, guess);
 }
 
 static void spread(struct weigher *weigher, fs_id loop) {
@@ -195,12 +195,11 @@ static void spread(struct weigher *weigher, fs_id loop) {
 
 struct fs_weights fs_weigh(const struct fs_walk *walk) {
   uint32_t count = walk->body->block_count;
-  struct weigher weigher = {
-      walk,
-      {fs_new(walk->arena, double, count), fs_new(walk->arena, double, count)},
-      fs_new(walk->arena, struct level, count + 1)};
   fs_attend(walk->body);
   prepare(walk->body);
+  struct weigher weigher = {walk,
+                            {fs_new(walk->arena, double, count), fs_count_loops(walk)},
+                            fs_new(walk->arena, struct level, count + 1)};
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);
     if (walk->live_blocks[*block])

@@ -5,9 +5,17 @@
 
 #include "lto/ir/walk.h"
 
+/* counters.c */
+struct fs_counts {
+  double *trips;   /* by loop header: the trip count, if the walk reveals one; else 0 */
+  bool *dependent; /* by loop header: the count is only a mean, over the loop around it */
+  bool *steady;    /* by node: a constant in each copy of its loop, were that laid out flat */
+};
+struct fs_counts fs_count_loops(const struct fs_walk *walk);
+
 struct fs_weights {
   double *frequency; /* by block, per entry of the walk */
-  double *revealed;  /* by loop header: the trip count, if it is known and was not before; else 0 */
+  struct fs_counts counts;
 };
 
 struct fs_weights fs_weigh(const struct fs_walk *walk);
@@ -17,7 +25,9 @@ fs_id fs_outer_loop_in(const struct fs_walk *walk, fs_id header);
 
 /* trips.c: the iterations of a loop under the walk's constants, or 0. */
 uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header);
-/* The same, with each hinted value at its median. */
+/* A block that the walk finds to branch back to the header, or FS_NONE. */
+fs_id fs_live_latch(const struct fs_walk *walk, fs_id header);
+/* The iterations, with each hinted value at its median. */
 uint64_t fs_likely_trips(struct fs_body *body, fs_id header);
 
 #endif

@@ -92,10 +92,13 @@ static fs_id without_weak_facts(struct fs_proposer *proposer, const struct fs_re
   }
   fs_id all = fs_request(proposer->graph, region->unit, binding),
         fewer = fs_request(proposer->graph, region->unit, strong);
-  return strong.count && fs_promise(proposer, fewer) >=
-                             fs_promise(proposer, all) * (1 - FS_TESTED_FACT_SHARE)
-             ? fewer
-             : all;
+  if (!strong.count ||
+      fs_promise(proposer, fewer) < fs_promise(proposer, all) * (1 - FS_TESTED_FACT_SHARE))
+    return all;
+  double growth = (double)fs_spec(proposer->graph, fewer)->bytes /
+                      (double)fs_max(fs_spec(proposer->graph, all)->bytes, 1) -
+                  1;
+  return growth > FS_TESTED_FACT_BYTES_SHARE ? all : fewer;
 }
 
 /* The slots that bring a fair share of the gain in some tuple. The tuples that are tried differ

@@ -2,6 +2,7 @@
 
 #include "lto/core/tuning.h"
 #include "lto/ir/describe.h"
+#include "lto/ir/estimate.h"
 #include "lto/ir/frequency.h"
 #include "lto/ir/legality.h"
 #include "lto/ir/recheck.h"
@@ -72,14 +73,19 @@ static const struct fs_walk *walk_clone(struct trial *trial) {
  * trip count. A user's own pragma is on a loop that is neither vectorized nor a short remainder. */
 static void release_loops(const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
-  struct fs_weights weights = fs_weigh(walk);
+  const enum fs_unrolling *unrolling = fs_foresee_unrolling(walk);
   for (fs_id header = 0; header < body->block_count; header++) {
     uint64_t most = body->blocks[header].trips.most;
     fs_each (edge, body->blocks[header].incoming) {
       LLVMValueRef branch = fs_terminator(body, body->edges.at[*edge].from)->value;
-      if (weights.revealed[header] && ((most && most <= FS_REMAINDER_TRIPS) ||
-                                       fs_llvm_loop_has(branch, "llvm.loop.isvectorized")))
+      if (!unrolling[header] || !fs_in_loop(body, body->edges.at[*edge].from, header))
+        continue;
+      if ((most && most <= FS_REMAINDER_TRIPS) ||
+          fs_llvm_loop_has(branch, "llvm.loop.isvectorized"))
         fs_llvm_loop_drop(branch, "llvm.loop.unroll.disable");
+      if (unrolling[header] == FS_UNROLL_NEST &&
+          !fs_llvm_loop_has(branch, "llvm.loop.unroll.disable"))
+        fs_llvm_loop_add(branch, "llvm.loop.unroll.full");
     }
   }
 }

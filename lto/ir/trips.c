@@ -63,13 +63,18 @@ static uint64_t run_to_exit(struct run *run, fs_id header, const struct fs_node 
   return 0;
 }
 
+fs_id fs_live_latch(const struct fs_walk *walk, fs_id header) {
+  const struct fs_body *body = walk->body;
+  fs_each (edge, body->blocks[header].incoming)
+    if (walk->live_edges[*edge] && fs_in_loop(body, body->edges.at[*edge].from, header))
+      return body->edges.at[*edge].from;
+  return FS_NONE;
+}
+
 uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header) {
   const struct fs_body *body = walk->body;
   const struct fs_block *block = &body->blocks[header];
-  fs_id latch = FS_NONE;
-  fs_each (edge, block->incoming)
-    if (walk->live_edges[*edge] && fs_in_loop(body, body->edges.at[*edge].from, header))
-      latch = body->edges.at[*edge].from;
+  fs_id latch = fs_live_latch(walk, header);
   if (latch == FS_NONE)
     return 1;
   uint64_t trips = block->trips.counted
