@@ -72,9 +72,10 @@ struct fs_llvm_address fs_llvm_address(struct fs_llvm *llvm, LLVMValueRef pointe
 LLVMValueRef fs_llvm_object(LLVMValueRef pointer);
 
 struct fs_llvm_element {
-  int64_t offset; /* with every variable index at 0 */
-  int64_t stride; /* of the first variable index, or 0 */
-  uint32_t rows;  /* its bound, or 0 */
+  int64_t offset;     /* with every variable index at 0 */
+  int64_t stride;     /* of the first variable index, or 0 */
+  LLVMValueRef index; /* that index, if it is the only one */
+  uint32_t rows;      /* its bound, or 0 */
 };
 struct fs_llvm_element fs_llvm_element(struct fs_llvm *llvm, LLVMValueRef gep);
 
@@ -151,6 +152,8 @@ void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count);
 /* Tests each of some values of a function where it is defined. What follows uses its constant, and
  * a value that differs goes on in a cold copy of all that follows. */
 void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count);
+/* Returns a copy of an indirect call, which runs in its place when the callee is `target`. */
+LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target);
 void fs_llvm_drop_lifetime(LLVMValueRef alloca);
 void fs_llvm_drop_unreachable(LLVMValueRef function);
 bool fs_llvm_is_unused(LLVMValueRef global); /* by anything but dead constants */

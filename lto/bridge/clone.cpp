@@ -11,6 +11,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -270,6 +271,10 @@ void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count)
   for (auto [copy, original] : twins)
     if (LLVMValueRef other = wrap(original); !copy->use_empty())
       fs_llvm_merge(wrap(copy), &other, 1);
+}
+
+LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target) {
+  return wrap(&versionCallSite(*unwrap<CallBase>(call), unwrap(target), nullptr));
 }
 
 void fs_llvm_drop_lifetime(LLVMValueRef alloca) {

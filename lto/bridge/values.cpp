@@ -77,7 +77,7 @@ LLVMValueRef fs_llvm_object(LLVMValueRef pointer) {
 
 struct fs_llvm_element fs_llvm_element(fs_llvm *llvm, LLVMValueRef gep) {
   const DataLayout &layout = llvm->module.getDataLayout();
-  struct fs_llvm_element element = {0, 0, 0};
+  struct fs_llvm_element element = {0, 0, nullptr, 0};
   const auto *user = unwrap<User>(gep);
   for (auto step = gep_type_begin(user); step != gep_type_end(user); ++step) {
     const auto *index = dyn_cast<ConstantInt>(step.getOperand());
@@ -91,8 +91,10 @@ struct fs_llvm_element fs_llvm_element(fs_llvm *llvm, LLVMValueRef gep) {
     auto stride = int32_t(step.getSequentialElementStride(layout).getKnownMinValue());
     if (index && index->getValue().isSignedIntN(32))
       element.offset += stride * index->getSExtValue();
-    else if (!element.stride)
-      element.stride = stride;
+    else if (element.stride)
+      element.index = nullptr;
+    else
+      element = {element.offset, stride, wrap(step.getOperand()), 0};
   }
   if (const auto *array = dyn_cast<ArrayType>(cast<GEPOperator>(user)->getSourceElementType()))
     if (element.stride ==

@@ -51,8 +51,10 @@ static void add_known(struct fs_flow *flow, fs_id id, fs_id item_id) {
     uint32_t offsets = 0;
     fs_each (held, node->items)
       offsets += fs_flow_item(flow, *held).object == item.object;
-    if (offsets >= FS_MOST_FLOW_OFFSETS)
+    if (offsets >= FS_MOST_FLOW_OFFSETS) {
+      fs_flow_doubt(flow, id, FS_STEPS);
       return;
+    }
   }
   fs_push(&flow->scratch, node->items, item_id);
   wake(flow, id);
@@ -165,12 +167,33 @@ static bool has_origin(const struct fs_flow *flow, fs_id node, fs_id origin) {
   return false;
 }
 
+static void add_address(struct fs_flow *flow, fs_id node, struct fs_item item) {
+  int64_t size = flow->objects.at[item.object]->bytes;
+  if (item.number >= 0 && item.number < (size ? size : INT32_MAX))
+    fs_flow_add(flow, node, item);
+}
+
+static void index_address(struct fs_flow *flow, const struct fs_rule *rule, struct fs_item base,
+                          struct fs_item index) {
+  if (base.object == FS_NONE || index.object != FS_NONE || index.number != (int32_t)index.number ||
+      (rule->operation == FS_INDEX && !flow->objects.at[base.object]->constant))
+    return;
+  base.number += rule->offset + index.number * rule->bytes;
+  add_address(flow, rule->result, base);
+}
+
 static void combine(struct fs_flow *flow, const struct fs_rule *rule, struct fs_item a,
                     struct fs_item b) {
   if (rule->operation == FS_COPY_MEMORY) {
     copy_memory(flow, a, b, rule->bytes);
     return;
   }
+  if (rule->operation == FS_INDEX || rule->operation == FS_END) {
+    index_address(flow, rule, a, b);
+    return;
+  }
+  if (rule->operation == FS_SUBTRACT && a.object == b.object) /* a length, from its two ends */
+    a.object = b.object = FS_NONE;
   /* Where both operands were set together, they do not mix with the values set elsewhere. */
   bool apart = a.origin != b.origin && a.origin != FS_NONE && b.origin != FS_NONE &&
                (has_origin(flow, rule->other, a.origin) || has_origin(flow, rule->input, b.origin));
@@ -185,7 +208,8 @@ static void combine(struct fs_flow *flow, const struct fs_rule *rule, struct fs_
 static void offset_address(struct fs_flow *flow, const struct fs_rule *rule, struct fs_item item) {
   int64_t size = flow->objects.at[item.object]->bytes, stride = rule->bytes, rows = 1;
   item.number += rule->offset;
-  if (stride > 0 && size > item.number) {
+  if (stride > 0 && size > item.number &&
+      !(rule->operation == FS_FIRST_ROW && flow->objects.at[item.object]->constant)) {
     rows = (size - item.number + stride - 1) / stride;
     rows = rule->rows ? fs_min(rows, rule->rows) : rows;
   }
@@ -195,8 +219,7 @@ static void offset_address(struct fs_flow *flow, const struct fs_rule *rule, str
     fs_flow_doubt(flow, rule->result, flow->objects.at[item.object]->constant ? FS_VARIES : 0);
   }
   for (; rows-- > 0; item.number += stride)
-    if (item.number >= 0 && item.number < (size ? size : INT32_MAX))
-      fs_flow_add(flow, rule->result, item);
+    add_address(flow, rule->result, item);
 }
 
 static void call(struct fs_flow *flow, const struct fs_rule *rule, const struct fs_object *callee) {
@@ -215,7 +238,7 @@ static void use_address(struct fs_flow *flow, const struct fs_rule *rule, struct
     return;
   if (rule->operation == FS_CALL)
     call(flow, rule, object);
-  else if (rule->operation == FS_OFFSET)
+  else if (rule->operation == FS_OFFSET || rule->operation == FS_FIRST_ROW)
     offset_address(flow, rule, item);
   else if (rule->operation == FS_LOAD)
     connect(flow, rule->result, fs_flow_cell(flow, item.object, item.number + rule->offset),
@@ -245,10 +268,27 @@ static void pass_item(struct fs_flow *flow, const struct fs_rule *rule, fs_id no
   }
 }
 
+static void doubt_index(struct fs_flow *flow, const struct fs_rule *rule) {
+  if (!flow->nodes.at[rule->other].doubt)
+    return;
+  if (rule->operation == FS_END)
+    fs_flow_doubt(flow, rule->result, FS_STEPS);
+  else
+    fs_flow_rule(flow, (struct fs_rule){FS_OFFSET, rule->result, rule->input, FS_NONE,
+                                        .offset = rule->offset, .bytes = rule->bytes,
+                                        .rows = rule->rows});
+}
+
 static void pass_doubt(struct fs_flow *flow, const struct fs_rule *rule, unsigned doubt) {
+  if (rule->operation == FS_SUBTRACT && (doubt & FS_STEPS))
+    doubt |= FS_VARIES;
+  if (rule->operation == FS_LOAD || rule->operation == FS_STORE || rule->operation == FS_CALL)
+    doubt &= ~(unsigned)FS_STEPS;
   if (!doubt || rule->operation == FS_COPY_MEMORY)
     return;
-  if (rule->operation == FS_STORE)
+  if (rule->operation == FS_INDEX || rule->operation == FS_END)
+    doubt_index(flow, rule);
+  else if (rule->operation == FS_STORE)
     fs_flow_copy(flow, rule->other == FS_NONE ? FS_NONE : rule->other + 1, rule->result);
   else if (rule->operation == FS_LOAD && rule->other != FS_NONE)
     connect(flow, rule->result, rule->other, rule->bytes);

@@ -20,6 +20,7 @@ struct fs_item {
 enum fs_doubt {
   FS_FROM_OUTSIDE = 1, /* input or native code reaches it too */
   FS_VARIES = 2,       /* it counts, or has too many values */
+  FS_STEPS = 4,        /* an address with more offsets into its object than are kept */
 };
 
 enum fs_operation {
@@ -38,7 +39,10 @@ enum fs_operation {
   FS_GREATEST,
   FS_RESIZE,
   FS_ZERO_EXTEND,
-  FS_OFFSET,
+  FS_OFFSET,    /* every row */
+  FS_FIRST_ROW, /* the same, but of a constant table only the first: FS_INDEX adds the rest */
+  FS_INDEX,     /* the rows of a constant table that the other operand names */
+  FS_END,       /* the same, of any object: the end of a buffer */
   FS_LOAD,
   FS_STORE,
   FS_COPY_MEMORY,

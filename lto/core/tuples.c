@@ -62,7 +62,9 @@ static bool has_origin(const struct fs_hint *hint, fs_id origin) {
   return false;
 }
 
-static bool are_related(const struct fs_hint *a, const struct fs_hint *b) {
+bool fs_are_related(const struct fs_hint *a, const struct fs_hint *b) {
+  if (a->object != b->object && a->object != FS_NONE && b->object != FS_NONE)
+    return false;
   fs_each (seen, a->values)
     if (has_origin(b, seen->origin))
       return true;
@@ -119,7 +121,7 @@ fs_tuples fs_combine_hints(struct fs_arena *arena, fs_hints hints) {
     fs_hints family = {0};
     fs_each (member, order)
       if (!taken[member->id] && (family.count || member == leader) &&
-          are_related(&hints.at[leader->id], &hints.at[member->id])) {
+          fs_are_related(&hints.at[leader->id], &hints.at[member->id])) {
         taken[member->id] = true;
         fs_push(arena, family, hints.at[member->id]);
       }

@@ -8,8 +8,10 @@
 
 struct fs_hint {
   fs_id slot;
+
   double confidence; /* that the slot holds one of the values */
   fs_vec(struct fs_sighting { fs_id value, origin; }) values;
+  fs_id object; /* the base of its address, if it is in memory and has one; else FS_NONE */
 };
 typedef fs_vec(struct fs_hint) fs_hints; /* by rising slot */
 
@@ -19,6 +21,9 @@ struct fs_tuple {
 };
 typedef fs_vec(struct fs_tuple) fs_tuples;
 
+/* Whether one origin's values for both slots go together. One constructor sets many objects, so
+ * they do not if the slots lie in different ones. */
+bool fs_are_related(const struct fs_hint *a, const struct fs_hint *b);
 /* The likeliest first. */
 fs_tuples fs_combine_hints(struct fs_arena *arena, fs_hints hints);
 /* The likeliest combinations of tuples of unrelated slots. */

@@ -70,10 +70,10 @@ struct fs_body {
   fs_vec(struct fs_cell) cells;
   fs_id first_flow; /* the value set of node 0; FS_NONE for a clone */
   struct fs_effects *effects;
-  struct fs_walk *generic;  /* with nothing assumed */
-  double entries;           /* per run, roughly: from the callers that were weighed before it */
-  double *frequency;        /* by block, in that walk; null if no candidate needs it */
-  LLVMValueRef *only_hints; /* by node, once asked for: the one likely value of a load */
+  struct fs_walk *generic; /* with nothing assumed */
+  double entries;          /* per run, roughly: from the callers that were weighed before it */
+  double *frequency;       /* by block, in that walk; null if no candidate needs it */
+
   fs_calls calls;
   fs_vec(struct fs_region *) regions;
   struct fs_llvm_size size; /* once it has been compiled */
@@ -127,6 +127,12 @@ static inline fs_id fs_cell_slot(const struct fs_body *body, fs_id cell, bool fr
 }
 static inline const struct fs_cell *fs_slot_cell(const struct fs_body *body, fs_id slot) {
   return slot < body->node_count ? NULL : &body->cells.at[(slot - body->node_count) / 2];
+}
+/* The cell that a slot is, or is loaded from; or null. */
+static inline const struct fs_cell *fs_cell_behind(const struct fs_body *body, fs_id slot) {
+  if (slot >= body->node_count)
+    return fs_slot_cell(body, slot);
+  return body->nodes[slot].cell ? &body->cells.at[body->nodes[slot].cell - 1] : NULL;
 }
 static inline bool fs_slot_is_frozen(const struct fs_body *body, fs_id slot) {
   return slot >= body->node_count && (slot - body->node_count) % 2;

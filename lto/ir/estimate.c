@@ -51,6 +51,11 @@ static bool is_power_of_two(uint64_t number) {
   return number && !(number & (number - 1));
 }
 
+bool fs_is_expected_to_inline(LLVMValueRef call, const struct fs_body *callee) {
+  return callee->size_cost <= FS_INLINE_COST && fs_may_redirect(call, callee) &&
+         !fs_has(callee->function, "noinline");
+}
+
 /* The callee that a call made direct is expected to take in, or null. */
 static const struct fs_body *inlined_by(const struct fs_walk *walk, const struct fs_node *call) {
   const struct fs_program *program = walk->body->program;
@@ -58,9 +63,7 @@ static const struct fs_body *inlined_by(const struct fs_walk *walk, const struct
     return NULL;
   const struct fs_body *callee =
       fs_entered(program, call->value, fs_operand(walk, call, fs_callee_operand(call)));
-  bool inlines = callee && callee->size_cost <= FS_INLINE_COST &&
-                 fs_may_redirect(call->value, callee) && !fs_has(callee->function, "noinline");
-  return inlines ? callee : NULL;
+  return callee && fs_is_expected_to_inline(call->value, callee) ? callee : NULL;
 }
 
 static double saving_of_call(const struct fs_walk *walk, const struct fs_node *call) {
@@ -93,6 +96,17 @@ static bool folds_away(const struct fs_walk *walk, fs_id id) {
   return node->pure && fs_fold(walk, node);
 }
 
+/* Returns the size cost that the check adds. */
+static double price_recheck(struct estimate *estimate, fs_id id) {
+  struct fs_targets targets = fs_few_small_targets(estimate->body, id);
+  double size_cost = 0;
+  for (uint32_t i = 0; i < targets.count; i++)
+    size_cost += (double)targets.at[i]->size_cost;
+  estimate->saved[id] = (targets.count ? FS_INDIRECT_CYCLES + FS_CALL_CYCLES : 0) -
+                        FS_TEST_CYCLES * fs_max(targets.count, 1);
+  return size_cost;
+}
+
 /* Returns the size cost of what is left of the block. */
 static double price_block(struct estimate *estimate, fs_id block, double *control_cost) {
   const struct fs_walk *walk = estimate->walk;
@@ -104,7 +118,7 @@ static double price_block(struct estimate *estimate, fs_id block, double *contro
     estimate->saved[id] = estimate->gone[id] ? cycles_of(node) : saving_of(walk, node);
     estimate->own_cycles += cycles_of(node) * estimate->weights.frequency[block];
     if (fs_is_rechecked(walk, id))
-      estimate->saved[id] = -FS_TEST_CYCLES;
+      size_cost += price_recheck(estimate, id);
     if (estimate->gone[id])
       continue;
 
@@ -179,9 +193,12 @@ enum fs_unrolling *fs_foresee_unrolling(const struct fs_walk *walk) {
 static double saving_of_block(const struct estimate *estimate, fs_id block, bool verbose) {
   fs_id header = fs_loop_in(estimate->walk, block);
   bool flat = header != FS_NONE && estimate->loops[header].flat;
+  bool counted = header != FS_NONE && estimate->weights.counts.trips[header] > 0 &&
+                 !estimate->weights.counts.dependent[header];
   double frequency = estimate->weights.frequency[block];
-  double total =
-      flat && block == header ? FS_LOOP_ENTRY_CYCLES / estimate->weights.counts.trips[header] : 0;
+  double total = block == header && (flat || counted)
+                     ? FS_LOOP_ENTRY_CYCLES / estimate->weights.counts.trips[header]
+                     : 0;
   for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
        id++) {
     const struct fs_node *node = &estimate->body->nodes[id];
@@ -235,7 +252,7 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
   struct estimate estimate;
   double size_cost = lay_out(&estimate, fs_walk_hopefully(program, spec, arena));
   spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
-  if (estimate.walk->hopes) /* the generic copy */
+  if (estimate.walk->rechecked) /* the generic copy */
     spec->bytes +=
         (int64_t)((double)(region ? region->size_cost : body->size_cost) * FS_LEAST_BYTES_PER_COST);
   spec->crowding_cycles =

@@ -7,6 +7,8 @@
 /* The proposer's estimator. The context is the program. */
 int64_t fs_estimate(void *context, struct fs_spec *spec);
 
+bool fs_is_expected_to_inline(LLVMValueRef call, const struct fs_body *callee);
+
 enum fs_unrolling {
   FS_STAYS_A_LOOP,
   FS_MAY_UNROLL,  /* it has a trip count now */

@@ -224,6 +224,12 @@ static void trace_intrinsic(struct tracer *tracer, fs_id id) {
   }
 }
 
+static bool frees(LLVMValueRef call, unsigned argument) {
+  const char *callee = fs_name(LLVMGetCalledValue(call)); /* or an operator delete */
+  return fs_attribute(call, argument + 1, "allocptr") || !strncmp(callee, "_ZdlPv", 6) ||
+         !strncmp(callee, "_ZdaPv", 6);
+}
+
 static void trace_call(struct tracer *tracer, fs_id id) {
   LLVMValueRef call = tracer->body->nodes[id].value, callee = LLVMGetCalledValue(call);
   const struct fs_body *body = fs_body_of(tracer->program, callee);
@@ -243,7 +249,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
               set_for(tracer, argument,
                       LLVMIsAConstant(argument) ? origin(tracer, call, call, 0) : FS_NONE));
     } else if (fs_is_pointer(argument) && !fresh && fs_llvm_writes_argument(call, i) &&
-               !fs_attribute(call, i + 1, "allocptr")) {
+               !frees(call, i)) {
       fs_id input = fs_flow_node(tracer->flow);
       fs_flow_doubt(tracer->flow, input, FS_FROM_OUTSIDE);
       access(tracer, (struct fs_rule){FS_STORE, input, .other = FS_NONE}, argument);
@@ -288,6 +294,34 @@ static void trace_phi(struct tracer *tracer, fs_id id) {
   }
 }
 
+static bool is_stored(LLVMValueRef address) {
+  fs_each_use (use, address)
+    if (LLVMIsAStoreInst(LLVMGetUser(use)) && LLVMGetOperand(LLVMGetUser(use), 0) == address)
+      return true;
+  return false;
+}
+
+static void trace_address(struct tracer *tracer, fs_id id) {
+  LLVMValueRef address = tracer->body->nodes[id].value;
+  struct fs_llvm_element element = fs_llvm_element(tracer->program->llvm, address);
+  struct fs_rule rule = {element.index ? FS_FIRST_ROW : FS_OFFSET,
+                         fs_flow_of(tracer->body, id),
+                         set_for(tracer, LLVMGetOperand(address, 0), FS_NONE),
+                         FS_NONE,
+                         .offset = element.offset,
+                         .bytes = element.stride,
+                         .rows = element.rows};
+  fs_flow_rule(tracer->flow, rule);
+  if (!element.index)
+    return;
+  rule.other = set_for(tracer, element.index, FS_NONE);
+  rule.operation = FS_INDEX;
+  fs_flow_rule(tracer->flow, rule);
+  rule.operation = FS_END;
+  if (is_stored(address))
+    fs_flow_rule(tracer->flow, rule);
+}
+
 static void trace_node(struct tracer *tracer, fs_id id, bool allocator) {
   static const enum fs_operation binary[UINT8_MAX + 1] = {
       [LLVMAdd] = FS_ADD,         [LLVMSub] = FS_SUBTRACT,   [LLVMMul] = FS_MULTIPLY,
@@ -318,13 +352,9 @@ static void trace_node(struct tracer *tracer, fs_id id, bool allocator) {
   case LLVMStore:
     trace_store(tracer, node);
     break;
-  case LLVMGetElementPtr: {
-    struct fs_llvm_element element = fs_llvm_element(tracer->program->llvm, value);
-    fs_flow_rule(tracer->flow, (struct fs_rule){FS_OFFSET, set, set_for(tracer, first, FS_NONE),
-                                                FS_NONE, .offset = element.offset,
-                                                .bytes = element.stride, .rows = element.rows});
+  case LLVMGetElementPtr:
+    trace_address(tracer, id);
     break;
-  }
   case LLVMPHI:
     trace_phi(tracer, id);
     break;

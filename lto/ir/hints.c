@@ -73,21 +73,34 @@ static fs_id set_of(const struct fs_body *body, fs_id slot, LLVMTypeRef *type) {
   return cell ? cell->flow : fs_flow_of(body, slot);
 }
 
-struct fs_hint fs_hint_for(struct fs_body *body, fs_id slot) {
-  struct fs_program *program = body->program;
-  struct fs_hint hint = {.slot = slot};
-  LLVMTypeRef type;
-  fs_id set = set_of(body, slot, &type);
-  if (!fs_is_scalar(type) || !is_few_constants(program, set))
-    return hint;
+static struct fs_hint read_hint(struct fs_program *program, fs_id set, LLVMTypeRef type) {
+  struct fs_hint hint = {0};
   const struct fs_flow_node *node = &program->flow.nodes.at[set];
-  hint.confidence = node->doubt ? FS_MIXED_CONFIDENCE : 1;
+  hint.confidence = (node->doubt & FS_FROM_OUTSIDE) ? FS_MIXED_CONFIDENCE : 1;
   fs_each (id, node->items) {
     struct fs_item item = fs_flow_item(&program->flow, *id);
     LLVMValueRef constant = constant_for(program, item, type);
     if (fs_may_bind(program, constant))
       fs_push(&program->arena, hint.values, {fs_constant_id(program, constant), item.origin});
   }
+  return hint;
+}
+
+struct fs_hint fs_hint_for(struct fs_body *body, fs_id slot) {
+  struct fs_program *program = body->program;
+  LLVMTypeRef type;
+  fs_id set = set_of(body, slot, &type);
+  if (!fs_is_scalar(type) || !is_few_constants(program, set))
+    return (struct fs_hint){.slot = slot};
+  if (fs_map_get(&program->hint_ids, set) == FS_NONE) {
+    fs_map_put(&program->arena, &program->hint_ids, set, program->hints.count);
+    fs_push(&program->arena, program->hints, read_hint(program, set, type));
+  }
+  struct fs_hint hint = program->hints.at[fs_map_get(&program->hint_ids, set)];
+  const struct fs_cell *cell = fs_cell_behind(body, slot);
+  hint.slot = slot;
+  /* What is reached through a pointer in an object was most likely set with that object. */
+  hint.object = cell && !LLVMIsALoadInst(cell->base) ? fs_node_of(body, cell->base) : FS_NONE;
   return hint;
 }
 

@@ -10,17 +10,11 @@ static bool lies_inside(const struct fs_region *outer, const struct fs_region *i
   return !outer || fs_in_region(outer, inner->start);
 }
 
-static const struct fs_cell *cell_behind(const struct fs_body *body, fs_id slot) {
-  if (slot >= body->node_count)
-    return fs_slot_cell(body, slot);
-  return body->nodes[slot].cell ? &body->cells.at[body->nodes[slot].cell - 1] : NULL;
-}
-
 LLVMValueRef fs_expected_in(const struct fs_walk *walk, fs_binding binding, fs_id slot) {
   const struct fs_body *body = walk->body;
-  const struct fs_cell *cell = cell_behind(body, slot);
+  const struct fs_cell *cell = fs_cell_behind(body, slot);
   fs_each (fact, binding) {
-    const struct fs_cell *bound = cell_behind(body, fact->slot);
+    const struct fs_cell *bound = fs_cell_behind(body, fact->slot);
     if (fact->slot == slot || (cell && bound && bound->base == cell->base &&
                                bound->offset == cell->offset && bound->type == cell->type))
       return body->program->constants.at[fact->value];

@@ -51,7 +51,7 @@ static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
     struct fs_hint hint = fs_hint_for(region->body, *slot);
     fs_each (fact, region->proved)
       if (fact->slot == *slot) {
-        hint = (struct fs_hint){.slot = *slot, .confidence = 1};
+        hint = (struct fs_hint){.slot = *slot, .object = FS_NONE, .confidence = 1};
         fs_push(arena, hint.values, {fact->value, FS_NONE - 1 - *slot});
       }
     if (hint.values.count && !fs_is_measured(region, *slot))
@@ -166,12 +166,17 @@ static bool appraise(struct prospect *prospect, struct fs_proposer *proposer,
   return proposer->everything || prospect->saved_cycles > 0;
 }
 
+static fs_id loop_of(const struct fs_region *region) {
+  return region->body->blocks[region->blocks.at[0]].loop;
+}
+
 /* Of two regions with nearly the same code, the earlier stays unless the later is clearly better.
  */
 static void admit(prospects *admitted, struct prospect later, bool everything,
                   struct fs_arena *arena) {
   fs_each (earlier, *admitted) {
     if (everything || !fs_in_region(earlier->region, later.region->start) ||
+        loop_of(earlier->region) != loop_of(later.region) ||
         (double)earlier->region->size_cost >
             FS_TAIL_GROWTH * (double)later.region->size_cost + FS_TAIL_SLACK_COST)
       continue;

@@ -7,6 +7,7 @@
 #include "lto/core/flow.h"
 #include "lto/core/graph.h"
 #include "lto/core/tuning.h"
+#include "lto/core/tuples.h"
 #include "lto/funcspec.h"
 
 #include <llvm-c/Core.h>
@@ -50,7 +51,9 @@ struct fs_program {
 
   struct fs_observed *observed; /* what profiles say */
   struct fs_flow flow;
-  fs_values objects; /* by the flow's id: the global, or null for stack and heap */
+  fs_hints hints;         /* the value sets that have been read */
+  struct fs_map hint_ids; /* set -> index */
+  fs_values objects;      /* by the flow's id: the global, or null for stack and heap */
   fs_vec(struct fs_origin) origins;
 
   fs_vec(struct fs_clone *) clones;        /* every trial */

@@ -1,7 +1,7 @@
 #include "lto/ir/recheck.h"
 
 #include "lto/core/tuning.h"
-#include "lto/ir/hints.h"
+#include "lto/ir/estimate.h"
 #include "lto/ir/legality.h"
 #include "lto/ir/region.h"
 
@@ -15,57 +15,98 @@ static bool may_check_for(const struct fs_program *program, LLVMValueRef constan
   return constant && !LLVMIsAConstantFP(constant) && !fs_is_ambiguous_address(program, constant);
 }
 
+/* The one value of a hint, or of those of its values that were set with `anchor`'s; or null. */
+static LLVMValueRef sole_value(const struct fs_program *program, struct fs_hint hint,
+                               const struct fs_hint *anchor, fs_id anchored) {
+  fs_id sole = FS_NONE;
+  fs_each (seen, hint.values) {
+    bool counts = !anchor;
+    if (anchor)
+      fs_each (other, anchor->values)
+        counts |=
+            other->value == anchored && other->origin == seen->origin && seen->origin != FS_NONE;
+    if (counts && sole != FS_NONE && seen->value != sole)
+      return NULL;
+    sole = counts ? seen->value : sole;
+  }
+  return sole != FS_NONE && hint.confidence == 1 ? program->constants.at[sole] : NULL;
+}
+
 /* A lone zero is more often a first value, whose successors the hints have lost. */
 static LLVMValueRef only_hint(struct fs_body *body, fs_id id) {
-  struct fs_hint hint = fs_hint_for(body, id);
-  fs_each (seen, hint.values)
-    if (seen->value != hint.values.at[0].value)
-      return NULL;
-  LLVMValueRef constant = hint.values.count && hint.confidence == 1
-                              ? body->program->constants.at[hint.values.at[0].value]
-                              : NULL;
+  LLVMValueRef constant = sole_value(body->program, fs_hint_for(body, id), NULL, FS_NONE);
   return may_check_for(body->program, constant) && !LLVMIsNull(constant) ? constant : NULL;
 }
 
-/* By node. */
-static const LLVMValueRef *only_hints(struct fs_body *body) {
-  if (!body->only_hints) {
-    body->only_hints = fs_new(body->arena, LLVMValueRef, body->node_count);
-    for (fs_id id = body->parameter_count; id < body->node_count; id++)
-      body->only_hints[id] = is_worth_checking(body, id) ? only_hint(body, id) : NULL;
+/* What was set together with a value of the binding. */
+static LLVMValueRef companion(struct fs_body *body, fs_binding binding, fs_id id) {
+  struct fs_hint hint = fs_hint_for(body, id);
+  fs_each (fact, binding) {
+    struct fs_hint anchor = fs_hint_for(body, fact->slot);
+    LLVMValueRef constant = fs_are_related(&anchor, &hint)
+                                ? sole_value(body->program, hint, &anchor, fact->value)
+                                : NULL;
+    if (constant)
+      return constant;
   }
-  return body->only_hints;
+  return NULL;
+}
+
+struct fs_targets fs_few_small_targets(const struct fs_body *body, fs_id id) {
+  const struct fs_node *call = &body->nodes[id];
+  struct fs_targets targets;
+  targets.count = 0;
+  if (!fs_is_call(call) || call->operands[fs_callee_operand(call)] == FS_NONE)
+    return targets;
+  targets = fs_likely_targets(body, id);
+  bool all_inline = targets.count <= FS_MOST_PROMOTED_TARGETS;
+  for (uint32_t i = 0; i < targets.count; i++)
+    all_inline &= fs_is_expected_to_inline(call->value, targets.at[i]);
+  targets.count = all_inline ? targets.count : 0;
+  return targets;
+}
+
+/* The constant that would name the node as an inner slot, or null if it could not be one. */
+static LLVMValueRef inner_constant(const struct fs_region *region, fs_id id) {
+  struct fs_body *body = region->body;
+  const struct fs_node *node = &body->nodes[id];
+  if (fs_is_call(node)) {
+    struct fs_targets targets = fs_few_small_targets(body, id);
+    return targets.count ? targets.at[0]->function : NULL;
+  }
+  bool tested =
+      node->cell && fs_contains(region->slots, fs_cell_slot(body, node->cell - 1U, false));
+  return !tested && !body->generic->values[id] && is_worth_checking(body, id) ? only_hint(body, id)
+                                                                              : NULL;
 }
 
 void fs_add_inner_slot(struct fs_region *region, struct fs_arena *arena) {
   struct fs_body *body = region->body;
   fs_id hottest = FS_NONE;
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++) {
-      const struct fs_node *load = &body->nodes[id];
-      if (!only_hints(body)[id] || body->generic->values[id] ||
-          (load->cell && fs_contains(region->slots, fs_cell_slot(body, load->cell - 1U, false))))
-        continue;
-      if (hottest == FS_NONE ||
-          body->frequency[*block] > body->frequency[body->nodes[hottest].block])
-        hottest = id;
-    }
-  if (hottest == FS_NONE || region->size_cost > FS_MOST_RECHECKED_COST)
+  if (region->size_cost > FS_MOST_RECHECKED_COST)
     return;
-  fs_push(arena, region->slots, hottest);
+  fs_each (block, region->blocks)
+    for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++)
+      if ((hottest == FS_NONE ||
+           body->frequency[*block] > body->frequency[body->nodes[hottest].block]) &&
+          inner_constant(region, id))
+        hottest = id;
+  if (hottest == FS_NONE)
+    return;
   fs_push(arena, region->proved,
-          {hottest, fs_constant_id(body->program, only_hints(body)[hottest])});
+          {hottest, fs_constant_id(body->program, inner_constant(region, hottest))});
+  fs_push(arena, region->slots, hottest);
 }
 
 static bool binds_inner_slot(const struct fs_region *region, fs_binding binding) {
   fs_each (fact, binding)
-    if (fact->slot < region->body->node_count && fs_in_region(region, fact->slot))
+    if (fs_is_inner_slot(region, fact->slot))
       return true;
   return false;
 }
 
 /* A clone of the whole function does as well as the guards that it takes the place of. */
-static bool trusts_only_hints(const struct fs_walk *walk, fs_binding binding) {
+static bool trusts_hints(const struct fs_walk *walk, fs_binding binding) {
   if (walk->region)
     return binds_inner_slot(walk->region, binding);
   fs_each (region, walk->body->regions)
@@ -101,22 +142,21 @@ static void drop_assigned(const struct fs_walk *walk, fs_ids *loads) {
 static LLVMValueRef hope_for(const struct fs_walk *walk, fs_binding binding, bool trusting,
                              fs_id id) {
   LLVMValueRef expected = fs_expected_in(walk, binding, id);
-  if (expected)
-    return may_check_for(walk->body->program, expected) ? expected : NULL;
-  return trusting ? only_hints(walk->body)[id] : NULL;
+  if (!expected && trusting)
+    expected = only_hint(walk->body, id);
+  if (!expected)
+    expected = companion(walk->body, binding, id);
+  return may_check_for(walk->body->program, expected) ? expected : NULL;
 }
 
 /* By node; null if there are none. */
-static LLVMValueRef *find_hopes(const struct fs_walk *walk, fs_binding binding) {
+static LLVMValueRef *find_hopes(const struct fs_walk *walk, fs_binding binding, bool trusting) {
   const struct fs_body *body = walk->body;
-  bool trusting = trusts_only_hints(walk, binding);
   fs_ids loads = {0};
   fs_each (block, walk->blocks)
     for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
-      if (!fs_may_fork(&body->nodes[id], loads.count))
-        return NULL;
-      if (walk->live_blocks[*block] && !walk->values[id] && body->nodes[id].opcode == LLVMLoad &&
-          hope_for(walk, binding, trusting, id) && is_worth_checking(body, id))
+      if (walk->live_blocks[*block] && !walk->values[id] && is_worth_checking(body, id) &&
+          hope_for(walk, binding, trusting, id))
         fs_push(walk->arena, loads, id);
     }
   if (loads.count)
@@ -127,20 +167,53 @@ static LLVMValueRef *find_hopes(const struct fs_walk *walk, fs_binding binding) 
   return hopes;
 }
 
+static bool may_fork(const struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  bool after_load = false;
+  if ((walk->region ? walk->region->size_cost : body->size_cost) > FS_MOST_RECHECKED_COST ||
+      body->program->graph.units.at[body->unit]->shrink_only)
+    return false;
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+      if (!fs_may_fork(&body->nodes[id], after_load))
+        return false;
+      after_load |= body->nodes[id].opcode == LLVMLoad || fs_is_real_call(&body->nodes[id]);
+    }
+  return true;
+}
+
+static void mark_open_calls(struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block);
+         walk->live_blocks[*block] && id < body->blocks[*block].end; id++) {
+      const struct fs_node *node = &body->nodes[id];
+      if (!fs_is_call(node) || fs_operand(walk, node, fs_callee_operand(node)) ||
+          !fs_few_small_targets(body, id).count)
+        continue;
+      if (!walk->rechecked)
+        walk->rechecked = fs_new(walk->arena, bool, body->node_count);
+      walk->rechecked[id] = true;
+    }
+}
+
 const struct fs_walk *fs_walk_hopefully(struct fs_program *program, const struct fs_spec *spec,
                                         struct fs_arena *arena) {
-  struct fs_body *body = fs_host_of(program, spec->unit);
-  const struct fs_region *region = fs_region_of(program, spec->unit);
   struct fs_seeds seeds = fs_seeds_of(program, arena, spec);
-  const struct fs_walk *plain = fs_walk(body, region, seeds, arena);
-  if ((region ? region->size_cost : body->size_cost) <= FS_MOST_RECHECKED_COST &&
-      !program->graph.units.at[body->unit]->shrink_only)
-    seeds.hopes = find_hopes(plain, spec->binding);
-  if (!seeds.hopes)
-    return plain;
-  struct fs_walk *hopeful = fs_walk(body, region, seeds, arena);
-  hopeful->steps += plain->steps;
-  return hopeful;
+  struct fs_walk *walk =
+      fs_walk(fs_host_of(program, spec->unit), fs_region_of(program, spec->unit), seeds, arena);
+  if (!may_fork(walk))
+    return walk;
+  bool trusting = trusts_hints(walk, spec->binding);
+  seeds.hopes = find_hopes(walk, spec->binding, trusting);
+  if (seeds.hopes) {
+    int64_t steps = walk->steps;
+    walk = fs_walk(walk->body, walk->region, seeds, arena);
+    walk->steps += steps;
+  }
+  if (trusting)
+    mark_open_calls(walk);
+  return walk;
 }
 
 static unsigned mark_kind(const struct fs_program *program) {
@@ -148,29 +221,71 @@ static unsigned mark_kind(const struct fs_program *program) {
   return LLVMGetMDKindIDInContext(program->context, name, sizeof name - 1);
 }
 
+/* A load's constant, or a call's targets. */
+static LLVMValueRef mark_for(const struct fs_walk *walk, fs_id id) {
+  struct fs_targets targets = fs_few_small_targets(walk->body, id);
+  LLVMValueRef constants[FS_MOST_PROMOTED_TARGETS] = {walk->values[id]};
+  for (uint32_t i = 0; i < targets.count; i++)
+    constants[i] = targets.at[i]->function;
+  return constants[0] ? LLVMMDNodeInContext(walk->body->program->context, constants,
+                                            fs_max(targets.count, 1))
+                      : NULL;
+}
+
 void fs_mark_rechecks(const struct fs_walk *walk, bool marked) {
-  const struct fs_program *program = walk->body->program;
   for (fs_id id = 0; id < walk->body->node_count; id++)
-    if (fs_is_rechecked(walk, id) && walk->values[id])
-      LLVMSetMetadata(walk->body->nodes[id].value, mark_kind(program),
-                      marked ? LLVMMDNodeInContext(program->context, &walk->values[id], 1) : NULL);
+    if (fs_is_rechecked(walk, id))
+      LLVMSetMetadata(walk->body->nodes[id].value, mark_kind(walk->body->program),
+                      marked ? mark_for(walk, id) : NULL);
+}
+
+static LLVMValueRef test_targets(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef targets) {
+  LLVMValueRef any = NULL;
+  LLVMPositionBuilderBefore(builder, call);
+  for (unsigned i = 0; i < LLVMGetMDNodeNumOperands(targets); i++) {
+    LLVMValueRef same =
+        LLVMBuildICmp(builder, LLVMIntEQ, LLVMGetCalledValue(call), LLVMGetOperand(targets, i), "");
+    any = any ? LLVMBuildOr(builder, any, same, "") : same;
+  }
+  return any;
+}
+
+/* Its callee is known by now to be one of the targets. */
+static void promote(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef targets) {
+  for (unsigned i = LLVMGetMDNodeNumOperands(targets); i-- > 0;) {
+    LLVMValueRef direct = i ? fs_llvm_version_call(call, LLVMGetOperand(targets, i)) : call;
+    LLVMPositionBuilderBefore(builder, direct);
+    LLVMSetOperand(direct, (unsigned)LLVMGetNumOperands(direct) - 1,
+                   LLVMBuildFreeze(builder, LLVMGetOperand(targets, i), ""));
+  }
 }
 
 bool fs_insert_rechecks(const struct fs_program *program, LLVMValueRef clone,
                         struct fs_arena *arena) {
-  fs_values loads = {0}, constants = {0};
+  fs_values values = {0}, constants = {0}, calls = {0}, targets = {0};
   unsigned kind = mark_kind(program);
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
   fs_llvm_drop_unreachable(clone);
   fs_each_block (block, clone)
     fs_each_instruction (instruction, block) {
       LLVMValueRef mark = LLVMGetMetadata(instruction, kind);
       if (!mark)
         continue;
-      fs_push(arena, loads, instruction);
-      fs_push(arena, constants, LLVMGetOperand(mark, 0));
       LLVMSetMetadata(instruction, kind, NULL);
+      bool load = LLVMIsALoadInst(instruction);
+      fs_push(arena, values, load ? instruction : test_targets(builder, instruction, mark));
+      fs_push(arena, constants,
+              load ? LLVMGetOperand(mark, 0)
+                   : LLVMConstAllOnes(LLVMInt1TypeInContext(program->context)));
+      if (!load) {
+        fs_push(arena, calls, instruction);
+        fs_push(arena, targets, mark);
+      }
     }
-  if (loads.count)
-    fs_llvm_fork(loads.at, constants.at, loads.count);
-  return loads.count;
+  if (values.count)
+    fs_llvm_fork(values.at, constants.at, values.count);
+  for (uint32_t i = 0; i < calls.count; i++)
+    promote(builder, calls.at[i], targets.at[i]);
+  LLVMDisposeBuilder(builder);
+  return values.count;
 }

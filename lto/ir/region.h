@@ -33,6 +33,10 @@ static inline bool fs_in_region(const struct fs_region *region, fs_id node) {
   fs_id block = region->body->nodes[node].block;
   return region->covers[block] && node >= fs_region_first(region, block);
 }
+/* It stands for what the clone checks by itself: see recheck.h. */
+static inline bool fs_is_inner_slot(const struct fs_region *region, fs_id slot) {
+  return slot < region->body->node_count && fs_in_region(region, slot);
+}
 static inline bool fs_leaves_region(const struct fs_region *region, fs_id edge) {
   fs_id to = region->body->edges.at[edge].to;
   return !region->covers[to] || to == region->blocks.at[0];

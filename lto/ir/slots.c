@@ -17,10 +17,17 @@ static bool is_plain_choice(const struct fs_body *body, const struct fs_node *ph
   return body->blocks[phi->block].loop != phi->block;
 }
 
+/* A vector keeps its size as the distance between two pointers. */
+static bool is_length(const struct fs_body *body, const struct fs_node *node) {
+  return node->opcode == LLVMSub && node->operands[0] != FS_NONE &&
+         body->nodes[node->operands[0]].opcode == LLVMPtrToInt;
+}
+
 /* A wanted value that is not computed from others, and has a hint or a proved constant. */
 bool fs_is_source(const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
-  if (!node->want || (fs_is_repeatable(node) && node->opcode != LLVMSelect) ||
+  if (!node->want ||
+      (fs_is_repeatable(node) && node->opcode != LLVMSelect && !is_length(body, node)) ||
       !fs_is_scalar(LLVMTypeOf(node->value)) || node->opcode == LLVMAlloca ||
       node->opcode == LLVMInvoke)
     return false;

@@ -22,6 +22,8 @@ struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
   fs_each (fact, spec->binding) {
     const struct fs_cell *cell = fs_slot_cell(body, fact->slot);
     LLVMValueRef constant = program->constants.at[fact->value];
+    if (region && fs_is_inner_slot(region, fact->slot))
+      continue;
     bool tested = region && !fs_is_proved(region, *fact);
     seeds.tested_address |= tested && fs_is_ambiguous_address(program, constant);
     if (!cell) {

@@ -39,7 +39,7 @@ struct fs_walk {
   bool *live_blocks, *live_edges;
   fs_id *requests;     /* by node: what a call asks for, or FS_NONE */
   LLVMValueRef result; /* the constant that it always returns, or null */
-  bool *rechecked;     /* by node: a load that only hope makes constant */
+  bool *rechecked;     /* by node: a load that only hope makes constant, or a call made direct */
   int64_t steps;
 
   bool tested_address;

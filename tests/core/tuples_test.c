@@ -9,7 +9,8 @@ static struct fs_arena arena;
 #define HINT(slot, confidence, ...)                                                                \
   {slot,                                                                                           \
    confidence,                                                                                     \
-   {(struct fs_sighting[]){__VA_ARGS__}, COUNT(((struct fs_sighting[]){__VA_ARGS__})), 0}}
+   {(struct fs_sighting[]){__VA_ARGS__}, COUNT(((struct fs_sighting[]){__VA_ARGS__})), 0},         \
+   FS_NONE}
 #define combine(hints) fs_combine_hints(&arena, (fs_hints){hints, COUNT(hints), 0})
 
 static double likelihood_of(fs_tuples tuples, fs_binding binding) {
@@ -25,6 +26,13 @@ TEST(values_of_one_origin_stay_together) {
   assert_int_equal(tuples.count, 2);
   assert_near(likelihood_of(tuples, BINDING({0, 5}, {1, 10})), 0.5, 0);
   assert_near(likelihood_of(tuples, BINDING({0, 8}, {1, 20})), 0.5, 0);
+}
+
+TEST(objects_of_one_constructor_do_not_go_together) {
+  struct fs_hint hints[] = {HINT(0, 1, {5, 100}, {8, 101}), HINT(1, 1, {5, 100}, {8, 101})};
+  hints[0].object = 1;
+  hints[1].object = 2;
+  assert_near(likelihood_of(combine(hints), BINDING({0, 5}, {1, 8})), 0.25, 0);
 }
 
 TEST(unrelated_slots_multiply) {
