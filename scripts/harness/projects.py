@@ -27,7 +27,9 @@ PROJECTS = {
     "bzip2": Project("1.0.8-5", "make LDFLAGS=-flto bzip2", "make test", "bzip2"),
     "expat": Project(
         "2.5.0-1+deb12u2",
-        f"{CMAKE} -S expat -DEXPAT_SHARED_LIBS=OFF && make -C out runtests",
+        # Debian's patches need XML_DTD to be 1, and the CMake option defines it as nothing.
+        f"{CMAKE} -S expat -DEXPAT_SHARED_LIBS=OFF -DEXPAT_DTD=OFF -DCMAKE_C_FLAGS=-DXML_DTD=1"
+        " && make -C out runtests",
         "out/tests/runtests",
         "out/tests/runtests",
     ),
