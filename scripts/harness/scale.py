@@ -84,7 +84,122 @@ def chain(size: int) -> Iterator[str]:
     yield from caller("main", [("f0", ", i32 10"), ("f0", ", i32 16")])
 
 
-SHAPES = {"functions": functions, "fields": fields, "call-sites": call_sites, "chain": chain}
+def forwarding(size: int) -> Iterator[str]:
+    """One function hands its constant to each of many."""
+    for index in range(size):
+        yield f"define internal i32 @f{index}(i32 %x, i32 %d) noinline {{\n"
+        yield "  %r = udiv i32 %x, %d\n  ret i32 %r\n}\n"
+    yield "define internal i32 @host(i32 %v0, i32 %d) noinline {\n"
+    for index in range(size):
+        yield f"  %v{index + 1} = call i32 @f{index}(i32 %v{index}, i32 %d)\n"
+    yield f"  ret i32 %v{size}\n}}\n"
+    yield from caller("main", [("host", ", i32 10"), ("host", ", i32 16")])
+
+
+def ring(size: int) -> Iterator[str]:
+    """One recursion runs through every function, and each makes a call that is worth a clone."""
+    yield kernel("leaf")
+    for index in range(size):
+        yield f"""\
+define internal i32 @f{index}(i32 %x) noinline {{
+  %sum = call i32 @leaf(i32 %x, i32 {3 + index % 8})
+  %done = icmp eq i32 %sum, 0
+  br i1 %done, label %exit, label %next
+next:
+  %r = call i32 @f{(index + 1) % size}(i32 %sum)
+  ret i32 %r
+exit:
+  ret i32 %x
+}}
+"""
+    yield from caller("main", [("f0", "")])
+
+
+def host(body: Iterator[str], size: int) -> Iterator[str]:
+    """A function of many parts, from block %b0 to %b`size`. They can use %d, which is a constant
+    argument, and load @setting, which is one of two constants."""
+    yield "@setting = internal global i32 0\n"
+    yield "define internal i32 @set(i32 %x, i32 %d) noinline {\n"
+    yield "  store i32 %d, ptr @setting\n  ret i32 %x\n}\n"
+    yield "@sink = global i32 0\n"
+    yield "define internal i32 @host(i32 %x, i32 %d) noinline {\n  br label %b0\n"
+    yield from body
+    yield f"b{size}:\n  ret i32 %x\n}}\n"
+    yield from caller("main", [(name, f", i32 {d}") for d in (5, 7) for name in ("set", "host")])
+
+
+def loops(size: int) -> Iterator[str]:
+    """One function is a row of loops, with bounds from an argument and divisors from memory."""
+    return host((f"""\
+b{i}:
+  %s{i} = load i32, ptr @setting
+  br label %l{i}
+l{i}:
+  %i{i} = phi i32 [ 0, %b{i} ], [ %n{i}, %l{i} ]
+  %v{i} = load volatile i32, ptr @sink
+  %q{i} = udiv i32 %v{i}, %s{i}
+  store volatile i32 %q{i}, ptr @sink
+  %n{i} = add nuw i32 %i{i}, 1
+  %c{i} = icmp ult i32 %n{i}, %d
+  br i1 %c{i}, label %l{i}, label %b{i + 1}
+""" for i in range(size)), size)
+
+
+def division(index: int, successor: int) -> str:
+    return f"""\
+t{index}:
+  %s{index} = load i32, ptr @setting
+  %q{index} = udiv i32 %x, %s{index}
+  %r{index} = urem i32 %q{index}, %d
+  store i32 %r{index}, ptr @sink
+  br label %b{successor}
+"""
+
+
+def blocks(size: int) -> Iterator[str]:
+    """One function is a row of branches."""
+    return host((f"""\
+b{i}:
+  %v{i} = load volatile i32, ptr @sink
+  %c{i} = icmp ult i32 %v{i}, %d
+  br i1 %c{i}, label %t{i}, label %b{i + 1}
+""" + division(i, i + 1) for i in range(size)), size)
+
+
+def switch(size: int) -> Iterator[str]:
+    """One function is an interpreter: a loop around a switch."""
+    def body() -> Iterator[str]:
+        yield f"b0:\n  %v = load volatile i32, ptr @sink\n  switch i32 %v, label %b{size} [\n"
+        yield from (f"    i32 {index}, label %t{index}\n" for index in range(size))
+        yield "  ]\n"
+        yield from (division(index, 0) for index in range(size))
+    return host(body(), size)
+
+
+def indirect(size: int) -> Iterator[str]:
+    """Every function is stored in one pointer, and called through it in as many places."""
+    yield "@hook = internal global ptr null\n"
+    for index in range(size):
+        yield f"""\
+define internal i32 @f{index}(i32 %x, i32 %d) noinline {{
+  store ptr @f{(index + 1) % size}, ptr @hook
+  %r = udiv i32 %x, %d
+  ret i32 %r
+}}
+define internal i32 @g{index}(i32 %x) noinline {{
+  %f = load ptr, ptr @hook
+  %r = call i32 %f(i32 %x, i32 {3 + index % 4})
+  ret i32 %r
+}}
+"""
+    yield from grouped(size, lambda i: [(f"g{i}", "")])
+
+
+SHAPES = {
+    "functions": functions, "fields": fields, "call-sites": call_sites, "chain": chain,
+    "forwarding": forwarding, "ring": ring, "indirect": indirect, "loops": loops,
+    "blocks": blocks, "switch": switch,
+}
 
 
 def sizes(text: str) -> list[int]:
