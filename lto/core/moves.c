@@ -8,7 +8,8 @@ struct lister {
   struct fs_plan *plan;
   fs_moves moves;
   struct fs_table known;
-  fs_ids draft; /* the move being put together */
+  fs_ids *below; /* by candidate: its most promising requests that a clone can serve */
+  fs_ids draft;  /* the move being put together */
   int paths_left;
 };
 
@@ -35,13 +36,28 @@ static void include(struct lister *lister, fs_ids *ids, fs_id id) {
     fs_push(&lister->plan->arena, *ids, id);
 }
 
+static fs_ids requests_below(struct fs_plan *plan, const struct fs_spec *spec) {
+  fs_ranking ranked = {0};
+  fs_each (change, spec->changes)
+    if (change->frequency > 0 && plan->servers[change->request].count)
+      fs_push(
+          &plan->arena, ranked,
+          {change->frequency * fs_spec(plan->graph, change->request)->promise, change->request});
+  fs_sort(ranked, fs_by_rank);
+  fs_ids requests = {0};
+  for (uint32_t i = 0; i < fs_min(ranked.count, FS_MOST_MOVE_CLONES); i++)
+    fs_push(&plan->arena, requests, ranked.at[i].id);
+  return requests;
+}
+
 /* Every path down from the draft's end, which includes each prefix of a recursive chain. */
 static void add_paths(struct lister *lister) {
   fs_ids *path = &lister->draft;
   add_draft(lister);
-  fs_each (change, fs_spec(lister->plan->graph, path->at[path->count - 1])->changes)
-    fs_each (server, lister->plan->servers[change->request]) {
-      if (change->frequency <= 0 || fs_contains(*path, *server))
+  fs_ids requests = lister->below[path->at[path->count - 1]];
+  fs_each (request, requests)
+    fs_each (server, lister->plan->servers[*request]) {
+      if (fs_contains(*path, *server))
         continue;
       if (lister->paths_left-- <= 0)
         return;
@@ -65,9 +81,9 @@ static void add_closure(struct lister *lister, bool specific, bool by_level) {
       add_draft(lister);
       level_end = lister->draft.count;
     }
-    fs_each (change, fs_spec(lister->plan->graph, lister->draft.at[i])->changes)
-      if (change->frequency > 0)
-        serve(lister, &lister->draft, change->request, specific);
+    fs_ids requests = lister->below[lister->draft.at[i]];
+    fs_each (request, requests)
+      serve(lister, &lister->draft, *request, specific);
   }
   add_draft(lister);
 }
@@ -138,11 +154,12 @@ static void add_covers(struct lister *lister, const struct cover *covers, bool s
 }
 
 fs_moves fs_list_moves(struct fs_plan *plan) {
-  struct lister lister = {.plan = plan};
+  struct lister lister = {plan, .below = fs_new(&plan->arena, fs_ids, plan->graph->specs.count)};
   fs_ranking starts = {0};
   fs_each (group, plan->groups)
     fs_each (id, group->candidates) {
       const struct fs_spec *spec = fs_spec(plan->graph, *id);
+      lister.below[*id] = requests_below(plan, spec);
       fs_push(&plan->arena, starts, {spec->always ? HUGE_VAL : spec->heat * spec->promise, *id});
     }
   fs_sort(starts, fs_by_rank);

@@ -84,10 +84,12 @@ static bool leads_to_always(const struct fs_graph *graph, const struct fs_spec *
   fs_each (fact, spec->binding)
     if (is_demanded(graph->units.at[spec->unit], fact->slot))
       return true;
-  fs_each (change, spec->changes)
-    if (change->frequency > 0 && --*steps > 0 &&
-        leads_to_always(graph, fs_spec(graph, change->request), steps))
+  for (uint32_t i = 0; i < spec->changes.count && *steps > 0; i++) {
+    struct fs_site change = spec->changes.at[i];
+    if (change.frequency > 0 && --*steps > 0 &&
+        leads_to_always(graph, fs_spec(graph, change.request), steps))
       return true;
+  }
   return false;
 }
 
@@ -100,9 +102,11 @@ static int64_t sum_shrinkage(const struct fs_graph *graph, const struct fs_spec 
   if (!spec->estimated || graph->units.at[spec->unit]->pinned)
     return 0;
   int64_t bytes = fs_max(fs_original(graph, spec->unit)->bytes - spec->bytes, 0);
-  fs_each (change, spec->changes)
-    if (change->frequency > 0 && change->request != spec->id && --*steps > 0)
-      bytes += sum_shrinkage(graph, fs_spec(graph, change->request), steps);
+  for (uint32_t i = 0; i < spec->changes.count && *steps > 0; i++) {
+    struct fs_site change = spec->changes.at[i];
+    if (change.frequency > 0 && change.request != spec->id && --*steps > 0)
+      bytes += sum_shrinkage(graph, fs_spec(graph, change.request), steps);
+  }
   return bytes;
 }
 

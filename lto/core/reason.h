@@ -40,6 +40,7 @@
   X(CANDIDATES, "candidates", "a function had more distinct bindings than are considered; the hottest were") \
   X(DEPTH, "depth", "a constant was not followed further down a chain of calls or a recursion") \
   X(CELLS, "cells", "a function read more memory cells than are followed") \
+  X(LOOPS, "loops", "a function had so many loops that their trip counts were guessed or simulated") \
   X(REGIONS, "regions", "a function had more places for a guard than are considered; the hottest were") \
   X(ANALYSIS_FUEL, "analysis-fuel", "the coldest bindings were not estimated") \
   X(SELECT_FUEL, "select-fuel", "the search for a plan stopped early") \

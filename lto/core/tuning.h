@@ -164,6 +164,8 @@
 #define FS_MOST_EFFECT_DEPTH 8    /* calls that effects are followed down */
 #define FS_MOST_CELL_BLOCKS 20000 /* blocks in a function whose memory is followed */
 #define FS_MOST_WALK_SWEEPS 64    /* passes over a function before its walk gives up */
+#define FS_MOST_EVOLVED_LOOPS                                                                      \
+  512 /* in a function: scalar evolution is quadratic in a row of them */
 #define FS_MOST_SIMULATED_TRIPS 32
 #define FS_MOST_EXPRESSION_DEPTH 12
 #define FS_MOST_SCANNED 512         /* instructions searched for a proof that a load is safe */

@@ -156,6 +156,7 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
                                .dominator = fs_block_of(body, shape[id].dominator),
                                .loop = fs_block_of(body, shape[id].loop),
                                .outer_loop = fs_block_of(body, shape[id].outer_loop)};
+    body->loop_count += block->loop == id;
     if (block->loop != FS_NONE)
       block->depth = 1 + (block->outer_loop == FS_NONE ? 0 : body->blocks[block->outer_loop].depth);
     fs_each_instruction (instruction, block->block)

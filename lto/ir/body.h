@@ -60,7 +60,7 @@ struct fs_body {
   fs_id unit; /* FS_NONE for a clone */
   struct fs_node *nodes;
   struct fs_block *blocks;
-  uint32_t node_count, parameter_count, block_count;
+  uint32_t node_count, parameter_count, block_count, loop_count;
   fs_vec(struct fs_edge) edges;
   uint32_t *places, place_mask; /* a hash table of nodes and then blocks, numbered from 1 */
   int64_t size_cost;

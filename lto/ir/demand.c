@@ -99,7 +99,7 @@ fs_id fs_find_cell(const struct fs_body *body, struct fs_cell key) {
 }
 
 static bool is_worth_following(const struct fs_body *body, struct fs_cell cell) {
-  if (!cell.base || !fs_is_scalar(cell.type) || body->block_count > FS_MOST_CELL_BLOCKS)
+  if (!cell.base || !fs_is_scalar(cell.type))
     return false;
   if (LLVMIsAGlobalVariable(cell.base))
     return !LLVMIsGlobalConstant(cell.base) && !LLVMIsThreadLocal(cell.base) &&
@@ -117,7 +117,7 @@ static fs_id add_cell(struct fs_body *body, struct fs_cell cell) {
   fs_id id = fs_find_cell(body, cell);
   if (id != FS_NONE || !is_worth_following(body, cell))
     return id;
-  if (body->cells.count == FS_MOST_CELLS) {
+  if (body->cells.count == FS_MOST_CELLS || body->block_count > FS_MOST_CELL_BLOCKS) {
     body->program->graph.limits_reached[FS_LIMIT_CELLS]++;
     return FS_NONE;
   }

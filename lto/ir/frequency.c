@@ -50,9 +50,11 @@ static void prepare(struct fs_body *body) {
     unsigned cost = fs_llvm_speed_cost(llvm, body->nodes[id].value);
     body->nodes[id].speed_cost = (uint16_t)fs_min(cost, UINT16_MAX);
   }
+  bool evolving = body->loop_count <= FS_MOST_EVOLVED_LOOPS;
+  body->program->graph.limits_reached[FS_LIMIT_LOOPS] += !evolving;
   for (fs_id id = 0; id < body->block_count; id++) {
     struct fs_block *block = &body->blocks[id];
-    if (block->loop == id) {
+    if (block->loop == id && evolving) {
       block->trips = fs_llvm_trips(llvm, block->block, NULL, NULL);
       block->likely_trips = fs_likely_trips(body, id);
     }
