@@ -116,6 +116,22 @@ static int64_t shrinkage(const struct fs_graph *graph, const struct fs_spec *spe
   return sum_shrinkage(graph, spec, &steps);
 }
 
+/* Without a loop's bound its count is guessed, and a guess that is too high saves more. So a part
+ * of a binding is estimated on the values of the whole, unless some call has no better ones. */
+static void deflate(struct fs_spec *less, const struct fs_spec *whole) {
+  if (less->heat > 0 || less->candidate || less->saved_cycles <= 0 || less->cycles <= whole->cycles)
+    return;
+  double excess = 1 - whole->cycles / less->cycles;
+  less->promise -= excess * (less->saved_cycles - less->crowding_cycles);
+  less->saved_cycles -= excess * less->saved_cycles;
+  less->crowding_cycles -= excess * less->crowding_cycles;
+  less->cycles = whole->cycles;
+}
+
+static double promise_below(const struct fs_spec *spec) {
+  return spec->promise - (spec->saved_cycles - spec->crowding_cycles);
+}
+
 /* Whether a part of the binding does nearly as well as all that is kept so far. */
 static bool does_as_well(const struct fs_graph *graph, const struct fs_spec *less,
                          const struct fs_spec *kept, double slack_cycles) {
@@ -126,8 +142,10 @@ static bool does_as_well(const struct fs_graph *graph, const struct fs_spec *les
     return false;
   if (unit->shrink_only)
     return (double)(shrinkage(graph, kept) - shrinkage(graph, less)) <= slack_bytes;
-  return kept->promise - less->promise <= slack_cycles &&
-         ((double)(less->bytes - kept->bytes) <= slack_bytes);
+  /* Knowing less can only seem to help the callees, by a guess in the place of a count. */
+  return promise_below(less) - promise_below(kept) <= slack_cycles &&
+         kept->promise - less->promise <= slack_cycles &&
+         (double)(less->bytes - kept->bytes) <= slack_bytes;
 }
 
 fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {
@@ -143,6 +161,7 @@ fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {
     fs_id less_id =
         fs_request(graph, full->unit, fs_without(graph->arena, kept->binding, fact->slot));
     fs_promise(proposer, less_id);
+    deflate(fs_spec(graph, less_id), full);
     if (does_as_well(graph, fs_spec(graph, less_id), kept, share * gross))
       id = less_id;
   }

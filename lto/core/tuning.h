@@ -8,7 +8,7 @@
 #define FS_AUTO_BUDGET_PERCENT 10.0
 #define FS_AUTO_BUDGET_BYTES 16384
 /* Cycles per byte. Below it a guess of heat is mostly noise, and the clone mostly never runs. */
-#define FS_MIN_GAIN 1.0
+#define FS_MIN_GAIN 0.3
 /* Cycles per byte that a byte is worth even with min-gain=0, so that the smaller plan wins ties. */
 #define FS_LEAST_BYTE_WORTH 1e-6
 /* Factors by which a remedy allows for a clone to be larger than this link found it. An estimate
@@ -35,6 +35,8 @@
 /* Iterations of a loop with no known count, by nesting depth. They fall, because a deep nest is
  * seldom long in every dimension and must not outweigh the rest of the program on depth alone. */
 #define FS_GUESSED_TRIPS {32.0, 16.0, 8.0, 4.0, 2.0}
+/* An outermost loop around other work, in a function that runs once, is what the program does. */
+#define FS_MAIN_LOOP_TRIPS 256.0
 /* A loop that makes calls continues the nest in its callers, so its guess falls too: by the cube
  * root of its function's heat, down to this. Otherwise heat would measure the depth of the calls.
  */
@@ -96,10 +98,13 @@
 #define FS_CROWDING_CYCLES_PER_BYTE (1.0 / 128)
 /* Of a clone's own time. Compiling the same code again moves it by this much either way, as
  * registers and layout fall, so a smaller estimated gain is no reason for a second copy. */
-#define FS_RECOMPILATION_SHARE 0.015
+#define FS_RECOMPILATION_SHARE 0.02
 /* Testing one value in a guard, and passing one value in or out of a region. */
 #define FS_TEST_CYCLES 0.75
 #define FS_PASS_CYCLES 0.5
+/* Testing for one of the targets of a call: its address takes a register, and the branch may vary.
+ */
+#define FS_TARGET_TEST_CYCLES 1.5
 /* Entering a region's clone: a second prologue, and for a part its host's spills around the call.
  */
 #define FS_TAIL_CALL_CYCLES 3.0

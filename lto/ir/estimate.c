@@ -102,8 +102,9 @@ static double price_recheck(struct estimate *estimate, fs_id id) {
   double size_cost = 0;
   for (uint32_t i = 0; i < targets.count; i++)
     size_cost += (double)targets.at[i]->size_cost;
-  estimate->saved[id] = (targets.count ? FS_INDIRECT_CYCLES + FS_CALL_CYCLES : 0) -
-                        FS_TEST_CYCLES * fs_max(targets.count, 1);
+  estimate->saved[id] =
+      targets.count ? FS_INDIRECT_CYCLES + FS_CALL_CYCLES - FS_TARGET_TEST_CYCLES * targets.count
+                    : -FS_TEST_CYCLES;
   return size_cost;
 }
 
@@ -255,6 +256,7 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
   if (estimate.walk->rechecked) /* the generic copy */
     spec->bytes +=
         (int64_t)((double)(region ? region->size_cost : body->size_cost) * FS_LEAST_BYTES_PER_COST);
+  spec->cycles = estimate.own_cycles;
   spec->crowding_cycles =
       estimate.executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
       estimate.own_cycles * FS_RECOMPILATION_SHARE;

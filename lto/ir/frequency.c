@@ -146,6 +146,8 @@ static double guess_trips(const struct fs_body *body, const struct fs_block *hea
   if (header->holds_call)
     trips =
         fs_min(trips, fs_max(by_depth[0] / cbrt(fs_max(body->entries, 1)), FS_LEAST_CALLING_TRIPS));
+  if (header->holds_work && header->depth == 1 && body->entries > 0 && body->entries <= 1)
+    trips = FS_MAIN_LOOP_TRIPS;
   if (!header->trips.counted && header->depth > 1)
     trips = fs_min(trips, FS_SEARCH_TRIPS);
   /* A remainder loop runs half of its limit, on average. */

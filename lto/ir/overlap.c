@@ -47,10 +47,28 @@ static void displace(const struct fs_walk *walk, fs_binding binding, const struc
         body->frequency[inner->blocks.at[0]] / entries * (settled ? 1 : all) / agreeing;
 }
 
+/* A clone that is bound on part of a tuple gets whichever tuples no other clone serves. It is
+ * charged for the worst of them, or the selector would find gain in the difference. */
+static void displace_at_worst(const struct fs_walk *walk, fs_binding binding,
+                              const struct fs_region *inner, fs_sites *displaced) {
+  uint32_t first = displaced->count;
+  displace(walk, binding, inner, displaced);
+  fs_each (tuple, walk->region->sites) {
+    fs_binding served = fs_spec(&walk->body->program->graph, tuple->request)->binding;
+    fs_sites own = {0};
+    if (served.count > binding.count && fs_satisfies(served, binding))
+      displace(walk, served, inner, &own);
+    fs_each (site, own)
+      for (uint32_t i = first; i < displaced->count; i++)
+        if (displaced->at[i].request == site->request)
+          displaced->at[i].frequency = fs_max(displaced->at[i].frequency, site->frequency);
+  }
+}
+
 void fs_displace_guards(const struct fs_walk *walk, fs_binding binding, fs_sites *displaced) {
   fs_each (inner, walk->body->regions)
     if (lies_inside(walk->region, *inner))
-      displace(walk, binding, *inner, displaced);
+      (walk->region ? displace_at_worst : displace)(walk, binding, *inner, displaced);
 }
 
 struct assumption {

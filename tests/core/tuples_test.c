@@ -85,6 +85,7 @@ TEST(any_hints_give_few_well_formed_tuples) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(values_of_one_origin_stay_together),
+      cmocka_unit_test(objects_of_one_constructor_do_not_go_together),
       cmocka_unit_test(unrelated_slots_multiply),
       cmocka_unit_test(equal_tuples_add_up_and_come_first),
       cmocka_unit_test(an_origin_that_leaves_a_slot_unset_gives_a_shorter_tuple),
