@@ -108,8 +108,25 @@ static void make_exact(struct fs_ledger *ledger) {
   }
 }
 
+/* Estimates of size err high, most of all where a constant kills the vector versions of a loop.
+ * Under a small budget nothing would seem to fit, so it first tries what a larger one would take.
+ */
+static void scout(struct fs_ledger *ledger) {
+  int64_t budget_bytes = ledger->terms.budget_bytes, reserve = ledger->fuel / 2;
+  if (budget_bytes <= 0 || budget_bytes >= FS_SCOUTING_BYTES)
+    return;
+  ledger->terms.budget_bytes = FS_SCOUTING_BYTES;
+  fs_ids clones = choose(ledger, 0);
+  ledger->terms.budget_bytes = budget_bytes;
+  fs_each (id, clones)
+    if (ledger->fuel > reserve &&
+        fs_spec(&ledger->program->graph, *id)->bytes <= FS_MOST_OVERESTIMATE * budget_bytes)
+      try_clones(ledger, (fs_ids){id, 1, 1}, 0);
+}
+
 void fs_decide(struct fs_ledger *ledger) {
   const struct fs_options *options = ledger->program->options;
+  scout(ledger);
   bool learnt = true;
   for (int round = 1; learnt && round <= FS_MOST_TRIAL_ROUNDS + FS_SETTLING_ROUNDS; round++) {
     fs_ids clones = choose(ledger, FS_STRESS_CLONES);

@@ -19,6 +19,10 @@
 #define FS_EXPECTED_BYTES_PER_COST 4.5
 /* The same, low enough that no program compiles to less: the base of a percentage. */
 #define FS_LEAST_BYTES_PER_COST 2.0
+/* The budget below which trials are not left to the estimates, and how far too high those can be.
+ */
+#define FS_SCOUTING_BYTES 10240
+#define FS_MOST_OVERESTIMATE 5
 /* A function's prologue, epilogue and alignment. */
 #define FS_FRAME_BYTES 24
 /* A PLT entry. */
