@@ -49,16 +49,25 @@ struct slab *fs_attach(struct slab **owner) {
   return *owner = slab;
 }
 
-/* Rewrites an address as a landmark's number, from 1, above an offset. Null stays 0. */
-static bool locate(uint64_t *value) {
+/* The number of landmarks at or below an address. A pointer mostly stays between the same two. */
+static size_t landmarks_below(uint64_t address, size_t guess) {
   size_t low = 0, high = sorted_landmarks;
+  if (guess <= high && (!guess || plan.landmarks[guess - 1].address <= address) &&
+      (guess == high || address < plan.landmarks[guess].address))
+    return guess;
   while (low < high) {
     size_t middle = (low + high) / 2;
-    if (plan.landmarks[middle].address <= *value)
+    if (plan.landmarks[middle].address <= address)
       low = middle + 1;
     else
       high = middle;
   }
+  return low;
+}
+
+/* Rewrites an address as a landmark's number, from 1, above an offset. Null stays 0. */
+static bool locate(uint64_t *value, uint64_t *latest) {
+  size_t low = *latest = landmarks_below(*value, *latest);
   if (!low)
     return !*value;
   uint64_t offset = *value - plan.landmarks[low - 1].address;
@@ -69,7 +78,7 @@ static bool locate(uint64_t *value) {
 void fs_sample(struct fs_sampler *sampler, uint64_t width, uint64_t pointers) {
   uint64_t others = 0;
   for (size_t i = 0; i < width; i++)
-    if (pointers >> i & 1 && !locate(&sampler->values[i]))
+    if (pointers >> i & 1 && !locate(&sampler->values[i], &sampler->landmarks[i]))
       others |= 1U << i;
   fs_sampler_take(sampler, width, others);
 }
@@ -111,11 +120,16 @@ static const char *collect(struct fs_profile *profile) {
       for (const struct slab *slab = first; slab; slab = slab->next)
         function->counters[counter] += slab->words[word];
     bool ran = fs_record_ran(function);
-    for (size_t probe = 0; probe < function->probe_count; probe++) {
-      if (ran && !collect_probe(profile, &function->probes[probe], first, word))
+    size_t reached = 0;
+    for (size_t at = 0; at < function->probe_count; at++) {
+      struct fs_probe_record probe = function->probes[at];
+      if (ran && !collect_probe(profile, &probe, first, word))
         return FS_PROFILE_NO_MEMORY;
-      word += fs_sampler_words(function->probes[probe].width);
+      word += fs_sampler_words(probe.width);
+      if (probe.total)
+        function->probes[reached++] = probe;
     }
+    function->probe_count = reached;
   }
   return error;
 }

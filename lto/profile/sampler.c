@@ -8,7 +8,7 @@
 #include "lto/profile/sampler.h"
 
 enum {
-  VISITS_PER_GAP = 32, /* a gap is at most this fraction of the visits so far */
+  VISITS_PER_GAP = 16, /* a gap is at most this fraction of the visits so far */
   LONGEST_GAP = 2048,  /* visits: a sample's few hundred instructions then vanish among them */
   COMMON_SHARE = 8     /* a value with this fraction of the visits is common */
 };

@@ -9,9 +9,10 @@
 struct fs_sampler {
   int64_t countdown;
   uint64_t values[FS_PROBE_WIDTH];
-  uint64_t previous[FS_PROBE_WIDTH]; /* those of the sample before */
-  uint64_t credited;                 /* visits so far, and those still to be counted down */
-  uint64_t latest_row;               /* which got the credit for those */
+  uint64_t previous[FS_PROBE_WIDTH];  /* those of the sample before */
+  uint64_t landmarks[FS_PROBE_WIDTH]; /* for the run-time: where it last found each address */
+  uint64_t credited;                  /* visits so far, and those still to be counted down */
+  uint64_t latest_row;                /* which got the credit for those */
   uint64_t tables[];
 };
 
