@@ -145,6 +145,12 @@
 /* A measured value needs no guard if direct calls pass it as a constant on this share of entries.
  */
 #define FS_TOLD_SHARE 0.9
+/* The share of a measured guard's entries that is left to the program's own constants, since
+ * another input may choose others of them than the recorded runs did. */
+#define FS_UNSEEN_SHARE 0.02
+/* A few values may each be seen once. More must each recur this often, on average, to mean much. */
+#define FS_FEW_MEASURED_VALUES 4
+#define FS_LEAST_RECURRENCE 4
 /* A rarer tuple is dropped. It is low, since one entry in a thousand may do much of the work. */
 #define FS_LEAST_TUPLE_SHARE 0.001
 /* Of a measured run's cycles, per byte: by default, 1,000 bytes must save 0.02% of them. */

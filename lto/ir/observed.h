@@ -42,9 +42,9 @@ bool fs_is_observed(const struct fs_program *program, fs_id set);
 bool fs_observe_values(struct fs_program *program);
 /* Notes what the calls know, once their heat is. */
 void fs_observe_requests(struct fs_program *program);
-bool fs_is_measured(const struct fs_region *region, fs_id slot);
-/* The tuples of the measured ones among `slots`, times the `guessed` tuples of the rest. */
-fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_tuples guessed,
+/* The likely tuples of `slots`: measured where they can be, and otherwise as `guess` has them. */
+typedef fs_tuples fs_guess(const struct fs_region *region, fs_ids slots, struct fs_arena *arena);
+fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_guess *guess,
                             struct fs_arena *arena);
 
 /* ---- probes.c: profile-generate ---- */

@@ -54,7 +54,7 @@ static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
         hint = (struct fs_hint){.slot = *slot, .object = FS_NONE, .confidence = 1};
         fs_push(arena, hint.values, {fact->value, FS_NONE - 1 - *slot});
       }
-    if (hint.values.count && !fs_is_measured(region, *slot))
+    if (hint.values.count)
       fs_push(arena, hints, hint);
   }
   fs_tuples all = hints.count ? fs_combine_hints(arena, hints) : (fs_tuples){0}, arriving = {0};
@@ -70,7 +70,7 @@ static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
     likelihood *= FS_CARRIED_CONFIDENCE;
   fs_each (tuple, arriving)
     tuple->likelihood *= likelihood / arriving_likelihood;
-  return fs_observe_tuples(region, slots, arriving, arena);
+  return arriving;
 }
 
 static void request_tuples(struct fs_region *region, fs_tuples tuples) {
@@ -151,7 +151,7 @@ typedef fs_vec(struct prospect) prospects;
 static bool appraise(struct prospect *prospect, struct fs_proposer *proposer,
                      struct fs_arena *arena) {
   struct fs_region *region = prospect->region;
-  prospect->tuples = hinted_tuples(region, region->slots, arena);
+  prospect->tuples = fs_observe_tuples(region, region->slots, hinted_tuples, arena);
   if (!prospect->tuples.count ||
       (!proposer->everything && delivery_of(region, region->slots) == AS_LITERALS))
     return false;
@@ -194,7 +194,7 @@ static void choose_tuples(struct prospect prospect, struct fs_proposer *proposer
   fs_ids slots =
       proposer->everything ? region->slots : screen_slots(proposer, region, prospect.tuples, arena);
   if (proposer->everything || delivery_of(region, slots) != AS_LITERALS)
-    request_tuples(region, hinted_tuples(region, slots, arena));
+    request_tuples(region, fs_observe_tuples(region, slots, hinted_tuples, arena));
 }
 
 /* A later guard may test a value that was computed inside an earlier region. */

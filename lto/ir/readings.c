@@ -31,6 +31,20 @@ struct fs_readings {
 
 /* ---- Reading ---- */
 
+/* The sizes that a table grows through, say, are each met once, and do unequal work. */
+static void drop_passing_values(struct reading *reading, uint32_t column) {
+  uint32_t distinct = 0;
+  fs_each (row, reading->rows) {
+    const struct row *first = reading->rows.at;
+    while (first->values[column] != row->values[column])
+      first++;
+    distinct += first == row;
+  }
+  if (distinct > FS_FEW_MEASURED_VALUES && reading->visits < distinct * FS_LEAST_RECURRENCE)
+    fs_each (row, reading->rows)
+      row->values[column] = NULL;
+}
+
 static void read_probe(const struct fs_body *body, const struct fs_probe_record *probe,
                        struct fs_readings *readings) {
   struct fs_program *program = body->program;
@@ -57,6 +71,9 @@ static void read_probe(const struct fs_body *body, const struct fs_probe_record 
     }
     fs_push(&program->arena, reading.rows, row);
   }
+  for (uint32_t i = 0; i < reading.width; i++)
+    if (LLVMGetTypeKind(reading.types[i]) != LLVMPointerTypeKind)
+      drop_passing_values(&reading, i);
   fs_push(&program->arena, readings->all, reading);
 }
 
@@ -209,7 +226,7 @@ static fs_id column_of(const struct fs_body *body, const struct reading *reading
   return FS_NONE;
 }
 
-bool fs_is_measured(const struct fs_region *region, fs_id slot) {
+static bool is_measured(const struct fs_region *region, fs_id slot) {
   fs_each (fact, region->proved)
     if (fact->slot == slot)
       return false;
@@ -281,34 +298,48 @@ static fs_tuples project(const struct fs_region *region, const struct reading *r
   return tuples;
 }
 
-fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_tuples guessed,
-                            struct fs_arena *arena) {
-  fs_ids measured = {0};
-  bool news = guessed.count > 0;
-  fs_each (slot, slots) {
-    if (!fs_is_measured(region, *slot))
-      continue;
-    fs_push(arena, measured, *slot);
-    news |= !is_told(region->body, *slot);
-  }
-  /* A plain clone needs no test, and knows what else each call passes. */
-  if (!measured.count || !news)
-    return guessed;
-
-  fs_tuples tuples = guessed, frequent = {0};
+/* Each of `tuples` with each measured tuple of the slots. */
+static fs_tuples add_measured(const struct fs_region *region, fs_tuples tuples, fs_ids slots,
+                              struct fs_arena *arena) {
+  const struct fs_readings *readings = readings_of(region->body);
   double unguessed = 1;
-  fs_each (tuple, guessed)
+  fs_each (tuple, tuples)
     unguessed -= tuple->likelihood;
   fs_push(arena, tuples, {.likelihood = fs_max(unguessed, 0)});
-  while (measured.count) {
+  while (slots.count) {
     fs_ranking ranking = {0};
-    const struct fs_readings *readings = readings_of(region->body);
     for (fs_id i = 0; i < readings->all.count; i++)
-      fs_push(arena, ranking, {fitness_of(region, &readings->all.at[i], measured), i});
+      fs_push(arena, ranking, {fitness_of(region, &readings->all.at[i], slots), i});
     fs_sort(ranking, fs_by_rank);
     tuples = fs_multiply_tuples(
-        arena, tuples, project(region, &readings->all.at[ranking.at[0].id], &measured, arena));
+        arena, tuples, project(region, &readings->all.at[ranking.at[0].id], &slots, arena));
   }
+  return tuples;
+}
+
+fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_guess *guess,
+                            struct fs_arena *arena) {
+  fs_ids measured = {0}, others = {0};
+  bool untold = false;
+  fs_each (slot, slots) {
+    if (is_measured(region, *slot)) {
+      fs_push(arena, measured, *slot);
+      untold |= !is_told(region->body, *slot);
+    } else {
+      fs_push(arena, others, *slot);
+    }
+  }
+  fs_tuples tuples = guess(region, others, arena), frequent = {0};
+  if (!untold && (!measured.count || !tuples.count)) /* a plain clone needs no test */
+    return tuples;
+
+  tuples = add_measured(region, tuples, measured, arena);
+  fs_each (tuple, tuples)
+    tuple->likelihood *= 1 - FS_UNSEEN_SHARE;
+  fs_tuples unseen = guess(region, slots, arena);
+  fs_each (tuple, unseen)
+    fs_push(arena, tuples, {tuple->binding, tuple->likelihood * FS_UNSEEN_SHARE});
+  fs_rank_tuples(&tuples);
   fs_each (tuple, tuples)
     if (tuple->binding.count && tuple->likelihood >= FS_LEAST_TUPLE_SHARE)
       fs_push(arena, frequent, *tuple);
