@@ -226,10 +226,14 @@ static fs_id column_of(const struct fs_body *body, const struct reading *reading
   return FS_NONE;
 }
 
-static bool is_measured(const struct fs_region *region, fs_id slot) {
+static bool is_proved(const struct fs_region *region, fs_id slot) {
   fs_each (fact, region->proved)
     if (fact->slot == slot)
-      return false;
+      return true;
+  return false;
+}
+
+static bool is_measured(const struct fs_region *region, fs_id slot) {
   fs_each (reading, readings_of(region->body)->all)
     if (column_of(region->body, reading, slot) != FS_NONE)
       return true;
@@ -275,18 +279,20 @@ static double fitness_of(const struct fs_region *region, const struct reading *r
 /* Moves the slots that the reading has out of `slots`. What it did not see is one empty tuple. */
 static fs_tuples project(const struct fs_region *region, const struct reading *reading,
                          fs_ids *slots, struct fs_arena *arena) {
-  fs_tuples tuples = {0};
+  uint32_t count = reading->rows.count;
+  fs_tuples tuples = {fs_new(arena, struct fs_tuple, count + 1), count + 1, count + 1};
   double unseen = 1;
-  fs_each (row, reading->rows) {
-    fs_push(arena, tuples, {.likelihood = row->share * fs_min(coverage_of(region, reading), 1)});
-    unseen -= tuples.at[tuples.count - 1].likelihood;
+  for (uint32_t i = 0; i < count; i++) {
+    tuples.at[i].likelihood = reading->rows.at[i].share * fs_min(coverage_of(region, reading), 1);
+    unseen -= tuples.at[i].likelihood;
   }
+  tuples.at[count].likelihood = fs_max(unseen, 0);
   uint32_t kept = 0;
   fs_each (slot, *slots) {
     fs_id column = column_of(region->body, reading, *slot);
     if (column == FS_NONE)
       slots->at[kept++] = *slot;
-    for (uint32_t i = 0; column != FS_NONE && i < reading->rows.count; i++) {
+    for (uint32_t i = 0; column != FS_NONE && i < count; i++) {
       LLVMValueRef constant = reading->rows.at[i].values[column];
       if (constant)
         fs_push(arena, tuples.at[i].binding,
@@ -294,7 +300,6 @@ static fs_tuples project(const struct fs_region *region, const struct reading *r
     }
   }
   slots->count = kept;
-  fs_push(arena, tuples, {.likelihood = fs_max(unseen, 0)});
   return tuples;
 }
 
@@ -307,12 +312,10 @@ static fs_tuples add_measured(const struct fs_region *region, fs_tuples tuples, 
     unguessed -= tuple->likelihood;
   fs_push(arena, tuples, {.likelihood = fs_max(unguessed, 0)});
   while (slots.count) {
-    fs_ranking ranking = {0};
-    for (fs_id i = 0; i < readings->all.count; i++)
-      fs_push(arena, ranking, {fitness_of(region, &readings->all.at[i], slots), i});
-    fs_sort(ranking, fs_by_rank);
-    tuples = fs_multiply_tuples(
-        arena, tuples, project(region, &readings->all.at[ranking.at[0].id], &slots, arena));
+    const struct reading *best = readings->all.at;
+    fs_each (reading, readings->all)
+      best = fitness_of(region, reading, slots) > fitness_of(region, best, slots) ? reading : best;
+    tuples = fs_multiply_tuples(arena, tuples, project(region, best, &slots, arena));
   }
   return tuples;
 }
@@ -320,23 +323,23 @@ static fs_tuples add_measured(const struct fs_region *region, fs_tuples tuples, 
 fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_guess *guess,
                             struct fs_arena *arena) {
   fs_ids measured = {0}, others = {0};
-  bool untold = false;
+  bool told = true;
   fs_each (slot, slots) {
-    if (is_measured(region, *slot)) {
+    bool proved = is_proved(region, *slot);
+    if (!proved && is_measured(region, *slot))
       fs_push(arena, measured, *slot);
-      untold |= !is_told(region->body, *slot);
-    } else {
+    else
       fs_push(arena, others, *slot);
-    }
+    told = told && (proved || (is_measured(region, *slot) && is_told(region->body, *slot)));
   }
   fs_tuples tuples = guess(region, others, arena), frequent = {0};
-  if (!untold && (!measured.count || !tuples.count)) /* a plain clone needs no test */
+  if (!measured.count || told) /* a plain clone needs no test */
     return tuples;
 
   tuples = add_measured(region, tuples, measured, arena);
-  fs_each (tuple, tuples)
-    tuple->likelihood *= 1 - FS_UNSEEN_SHARE;
   fs_tuples unseen = guess(region, slots, arena);
+  fs_each (tuple, tuples)
+    tuple->likelihood *= unseen.count ? 1 - FS_UNSEEN_SHARE : 1;
   fs_each (tuple, unseen)
     fs_push(arena, tuples, {tuple->binding, tuple->likelihood * FS_UNSEEN_SHARE});
   fs_rank_tuples(&tuples);

@@ -18,6 +18,8 @@ add_custom_command(OUTPUT ${bitcode}
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o ${bitcode} DEPENDS ${parts} VERBATIM)
 set_source_files_properties(embed.c PROPERTIES
   OBJECT_DEPENDS ${bitcode} COMPILE_DEFINITIONS FUNCSPEC_RUNTIME_BITCODE="${bitcode}")
+# Never built: it puts the run-time in compile_commands.json, for clang-tidy and editors.
+add_library(funcspec_profile_runtime OBJECT EXCLUDE_FROM_ALL runtime.c)
 
 add_library(funcspec_profile STATIC
   call_targets.cpp counters.c edit.cpp embed.c identity.c instrument.c match.c)

@@ -16,7 +16,7 @@ static struct fs_seen_tuple tuples[FS_PROBE_TUPLES];
 static struct fs_probe_record probe;
 
 static void watch(uint64_t visits, void (*stream)(uint64_t visit, uint64_t *values)) {
-  struct fs_sampler *sampler = calloc(fs_sampler_words(WIDTH), sizeof(uint64_t));
+  struct fs_sampler *sampler = calloc(1, fs_sampler_words(WIDTH) * sizeof(uint64_t));
   samples = 0;
   for (uint64_t visit = 0; visit < visits; visit++)
     if (--sampler->countdown < 0) {
