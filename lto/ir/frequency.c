@@ -55,7 +55,7 @@ static void prepare(struct fs_body *body) {
   for (fs_id id = 0; id < body->block_count; id++) {
     struct fs_block *block = &body->blocks[id];
     if (block->loop == id && evolving) {
-      block->trips = fs_llvm_trips(llvm, block->block, NULL, NULL);
+      block->trips = fs_generic_trips(body, id);
       block->likely_trips = fs_likely_trips(body, id);
     }
     if (block->outer_loop != FS_NONE)
@@ -157,7 +157,7 @@ static double guess_trips(const struct fs_body *body, const struct fs_block *hea
 static double weight_of(const struct fs_body *body, double trips, const struct level *level,
                         double guess) {
   /* The count is only a bound if the loop can also end early. */
-  if (trips == 0 || trips > FS_MOST_CREDIBLE_TRIPS || (level->exits.count > 1 && trips > guess))
+  if (trips == 0 || (level->exits.count > 1 && trips > guess))
     return guess;
   return body->profiled || trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
 }

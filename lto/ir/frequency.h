@@ -28,6 +28,8 @@ uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header);
 /* A block that the walk finds to branch back to the header, or FS_NONE. */
 fs_id fs_live_latch(const struct fs_walk *walk, fs_id header);
 /* The iterations, with each hinted value at its median. */
-uint64_t fs_likely_trips(struct fs_body *body, fs_id header);
+uint64_t fs_likely_trips(const struct fs_body *body, fs_id header);
+/* What LLVM knows, with nothing assumed. */
+struct fs_llvm_trips fs_generic_trips(const struct fs_body *body, fs_id header);
 
 #endif

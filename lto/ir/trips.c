@@ -4,15 +4,19 @@
 #include "lto/core/tuning.h"
 #include "lto/ir/frequency.h"
 #include "lto/ir/hints.h"
+#include "lto/ir/region.h"
+
+typedef LLVMValueRef constant_finder(const void *walk, LLVMValueRef value);
 
 struct run {
+  constant_finder *constant_of;
   const struct fs_walk *walk;
   const struct fs_block *header;
   LLVMValueRef *counters; /* the header's phis, in this iteration */
   uint32_t counter_count;
 };
 
-static LLVMValueRef constant_of(const void *context, LLVMValueRef value) {
+static LLVMValueRef bound_value(const void *context, LLVMValueRef value) {
   const struct fs_walk *walk = context;
   fs_id node = fs_node_of(walk->body, value);
   return node == FS_NONE ? NULL : walk->values[node];
@@ -21,7 +25,9 @@ static LLVMValueRef constant_of(const void *context, LLVMValueRef value) {
 static LLVMValueRef in_this_iteration(const void *context, fs_id node) {
   const struct run *run = context;
   fs_id counter = node - run->header->first;
-  return counter < run->counter_count ? run->counters[counter] : run->walk->values[node];
+  return counter < run->counter_count
+             ? run->counters[counter]
+             : run->constant_of(run->walk, run->walk->body->nodes[node].value);
 }
 
 static LLVMValueRef evaluate(const struct run *run, const struct fs_node *user, uint32_t operand) {
@@ -71,19 +77,33 @@ fs_id fs_live_latch(const struct fs_walk *walk, fs_id header) {
   return FS_NONE;
 }
 
-uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header) {
+/* Where scalar evolution cannot see the bound, it gives the range of the counter's type. */
+static uint64_t credible(uint64_t trips) {
+  return trips > FS_MOST_CREDIBLE_TRIPS ? 0 : trips;
+}
+
+struct fs_llvm_trips fs_generic_trips(const struct fs_body *body, fs_id header) {
+  struct fs_llvm_trips trips =
+      fs_llvm_trips(body->program->llvm, body->blocks[header].block, NULL, NULL);
+  trips.known = credible(trips.known);
+  return trips;
+}
+
+static uint64_t count_trips(const struct fs_walk *walk, fs_id header,
+                            constant_finder *constant_of) {
   const struct fs_body *body = walk->body;
   const struct fs_block *block = &body->blocks[header];
   fs_id latch = fs_live_latch(walk, header);
   if (latch == FS_NONE)
     return 1;
-  uint64_t trips = block->trips.counted
-                       ? fs_llvm_trips(body->program->llvm, block->block, constant_of, walk).known
-                       : 0;
+  uint64_t trips =
+      block->trips.counted
+          ? credible(fs_llvm_trips(body->program->llvm, block->block, constant_of, walk).known)
+          : 0;
   if (trips)
     return trips;
 
-  struct run run = {.walk = walk, .header = block};
+  struct run run = {.walk = walk, .constant_of = constant_of, .header = block};
   while (body->nodes[block->first + run.counter_count].opcode == LLVMPHI)
     run.counter_count++;
   run.counters = fs_new(walk->arena, LLVMValueRef, run.counter_count);
@@ -91,10 +111,16 @@ uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header) {
   return trips || latch == header ? trips : run_to_exit(&run, header, fs_terminator(body, header));
 }
 
+uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header) {
+  return count_trips(walk, header, bound_value);
+}
+
 static LLVMValueRef median_hint(const void *context, LLVMValueRef value) {
-  struct fs_body *body = *(struct fs_body *const *)context;
+  const struct fs_walk *walk = context;
+  struct fs_body *body = walk->body;
   fs_id node = fs_node_of(body, value);
-  struct fs_hint hint = node == FS_NONE ? (struct fs_hint){0} : fs_hint_for(body, node);
+  struct fs_hint hint =
+      node == FS_NONE || !fs_is_source(body, node) ? (struct fs_hint){0} : fs_hint_for(body, node);
   fs_ranking positive = {0};
   fs_each (seen, hint.values) {
     LLVMValueRef number = LLVMIsAConstantInt(body->program->constants.at[seen->value]);
@@ -106,9 +132,7 @@ static LLVMValueRef median_hint(const void *context, LLVMValueRef value) {
                         : NULL;
 }
 
-uint64_t fs_likely_trips(struct fs_body *body, fs_id header) {
-  const struct fs_block *block = &body->blocks[header];
-  if (!block->trips.counted || block->trips.known || body->first_flow == FS_NONE)
-    return block->trips.known;
-  return fs_llvm_trips(body->program->llvm, block->block, median_hint, (const void *)&body).known;
+uint64_t fs_likely_trips(const struct fs_body *body, fs_id header) {
+  uint64_t known = body->blocks[header].trips.known;
+  return known || !body->generic ? known : count_trips(body->generic, header, median_hint);
 }
