@@ -21,3 +21,4 @@ target_link_libraries(funcspec_engine PUBLIC
   funcspec_options funcspec_core funcspec_bridge funcspec_profile PkgConfig::JANSSON)
 
 add_subdirectory(profile)
+add_subdirectory(thin)

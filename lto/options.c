@@ -17,6 +17,7 @@
 #define MAX_BUDGET_BYTES 0x1p30
 #define MAX_BUDGET_PERCENT 10000
 #define MAX_MIN_GAIN 1e18
+#define MAX_JOBS 1024
 
 static bool is_one_of(char c, const char *set) {
   return c && strchr(set, c);
@@ -213,7 +214,8 @@ static bool parse_dump(struct fs_options *options, const char *value) {
   static const struct name stages[] = {{"summaries", FS_DUMP_SUMMARIES},
                                        {"hints", FS_DUMP_HINTS},
                                        {"estimate", FS_DUMP_ESTIMATE},
-                                       {"plan", FS_DUMP_PLAN}};
+                                       {"plan", FS_DUMP_PLAN},
+                                       {"jobs", FS_DUMP_JOBS}};
   unsigned dump = options->dump;
   do {
     size_t length = strcspn(value, ",");
@@ -243,6 +245,48 @@ static bool parse_stress(struct fs_options *options, const char *value) {
   return true;
 }
 
+static bool parse_thin(struct fs_options *options, const char *value) {
+  static const struct name modes[] = {
+      {"auto", FS_THIN_AUTO}, {"merge", FS_THIN_MERGE}, {"split", FS_THIN_SPLIT}};
+  const struct name *mode = find_name(modes, COUNT(modes), whole(value));
+  if (mode)
+    options->thin = (enum fs_thin)mode->value;
+  return mode;
+}
+
+static bool parse_jobs(struct fs_options *options, const char *value) {
+  uint64_t jobs = 0;
+  if (!spells(whole(value), "all") && !read_count(value, MAX_JOBS, &jobs))
+    return false;
+  options->jobs = (int)jobs;
+  return true;
+}
+
+static bool parse_slice(struct fs_options *options, const char *value) {
+  uint64_t instructions;
+  if (!read_count(value, INT64_MAX, &instructions))
+    return false;
+  options->slice = (int64_t)instructions;
+  return true;
+}
+
+static bool parse_cache_directory(struct fs_options *options, const char *value) {
+  return parse_path(&options->cache_directory, value);
+}
+
+/* LLVM checks it, where it is used. */
+static bool parse_cache_policy(struct fs_options *options, const char *value) {
+  return parse_path(&options->cache_policy, value);
+}
+
+static bool parse_distributor(struct fs_options *options, const char *value) {
+  return parse_path(&options->distributor, value);
+}
+
+static bool parse_distributor_argument(struct fs_options *options, const char *value) {
+  return add_glob(&options->distributor_arguments, value);
+}
+
 static const struct option {
   const char *key;
   const char *placeholder; /* null for a switch, which is on when it has no value */
@@ -265,9 +309,20 @@ static const struct option {
      "a file, in a link that has no profile-use", "Link a program that writes a profile"},
     {"profile-use", "FILE", parse_profile_use, "a file, in a link that has no profile-generate",
      "Choose clones by that profile"},
+    {"thin", "MODE", parse_thin, "auto, merge or split", "ThinLTO input: auto, merge or split"},
+    {"slice", "N", parse_slice, "a whole number from 0 to 2^63-1",
+     "Most instructions analysed in a split link"},
+    {"jobs", "N", parse_jobs, "a whole number up to 1024, or all", "Compile on N threads"},
+    {"cache-dir", "DIR", parse_cache_directory, "a directory", "Reuse the steps of split links"},
+    {"cache-policy", "POLICY", parse_cache_policy, "a ThinLTO cache policy such as prune_after=24h",
+     "When to prune that directory"},
+    {"distributor", "PROGRAM", parse_distributor, "a program such as funcspec-parallel",
+     "Hand the steps to a DTLTO distributor"},
+    {"distributor-arg", "ARG", parse_distributor_argument, "any text", "An argument for it"},
     {"verify", NULL, parse_verify, "on or off", "Measure the growth; fail if over budget"},
-    {"dump", "STAGE", parse_dump, "summaries, hints, estimate or plan, or several with commas",
-     "Print summaries, hints, estimate or plan"},
+    {"dump", "STAGE", parse_dump,
+     "jobs, summaries, hints, estimate or plan, or several with commas",
+     "Print jobs, summaries, hints, estimate or plan"},
     {"stress", "SEED", parse_stress, "a whole number from 0 to 2^64-1",
      "For testing: apply a large random plan"},
 };
@@ -299,6 +354,20 @@ static bool refuse_key(struct span key, const struct fs_sink *sink) {
   return false;
 }
 
+/* A cached plan is good only for the same digest. An option counts unless it is listed here. */
+static void add_to_digest(struct fs_options *options, const char *key, const char *value) {
+  static const char *const neutral[] = {"linker",       "report",      "verify",
+                                        "dump",         "jobs",        "cache-dir",
+                                        "cache-policy", "distributor", "distributor-arg"};
+  for (size_t i = 0; i < COUNT(neutral); i++)
+    if (!strcmp(key, neutral[i]))
+      return;
+  const char *texts[] = {key, value};
+  for (size_t i = 0; i < COUNT(texts); i++)
+    for (size_t at = 0, length = strlen(texts[i]); at <= length; at++) /* FNV-1a */
+      options->digest = (options->digest ^ (unsigned char)texts[i][at]) * 0x100000001b3;
+}
+
 /* `value` is null where the word has no `=`. */
 static bool apply(struct fs_options *options, struct span key, const char *value,
                   const struct fs_sink *sink) {
@@ -311,8 +380,10 @@ static bool apply(struct fs_options *options, struct span key, const char *value
     fs_say(sink, FS_ERROR, "option '%s' needs a value: %s", option->key, option->allowed);
     return false;
   }
-  if (option->parse(options, value))
+  if (option->parse(options, value)) {
+    add_to_digest(options, option->key, value);
     return true;
+  }
   fs_say(sink, FS_ERROR, "bad option '%s=%s'; %s takes %s", option->key, value, option->key,
          option->allowed);
   return false;
@@ -446,7 +517,7 @@ void fs_options_write_help(FILE *out) {
 }
 
 void fs_options_init(struct fs_options *options) {
-  *options = (struct fs_options){.limit = -1, .min_gain = -1};
+  *options = (struct fs_options){.limit = -1, .min_gain = -1, .jobs = -1, .slice = -1};
 }
 
 static void free_globs(struct fs_globs *globs) {
@@ -459,6 +530,10 @@ void fs_options_free(struct fs_options *options) {
   free(options->report);
   free(options->profile_generate);
   free(options->profile_use);
+  free(options->cache_directory);
+  free(options->cache_policy);
+  free(options->distributor);
+  free_globs(&options->distributor_arguments);
   free_globs(&options->only);
   free_globs(&options->skip);
   fs_options_init(options);

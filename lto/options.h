@@ -24,8 +24,16 @@ struct fs_budget {
 
 enum fs_linker { FS_LINKER_DEFAULT, FS_LINKER_GOLD, FS_LINKER_BFD, FS_LINKER_LLD, FS_LINKER_MOLD };
 
+enum fs_thin { FS_THIN_AUTO, FS_THIN_MERGE, FS_THIN_SPLIT };
+
 /* Bits of `dump`. */
-enum fs_stage { FS_DUMP_SUMMARIES = 1, FS_DUMP_HINTS = 2, FS_DUMP_ESTIMATE = 4, FS_DUMP_PLAN = 8 };
+enum fs_stage {
+  FS_DUMP_SUMMARIES = 1,
+  FS_DUMP_HINTS = 2,
+  FS_DUMP_ESTIMATE = 4,
+  FS_DUMP_PLAN = 8,
+  FS_DUMP_JOBS = 16
+};
 
 struct fs_globs {
   char **patterns;
@@ -44,6 +52,14 @@ struct fs_options {
   bool verify;
   bool stress;
   uint64_t stress_seed;
+
+  enum fs_thin thin;
+  int jobs;                                           /* 0 for one a core; negative if not given */
+  int64_t slice;                                      /* instructions; negative for the default */
+  char *cache_directory, *cache_policy, *distributor; /* or null */
+  struct fs_globs distributor_arguments;
+
+  uint64_t digest; /* of the words so far that may change the plan */
 };
 
 void fs_options_init(struct fs_options *options);

@@ -106,6 +106,7 @@ bool fs_llvm_is_speculatable(LLVMValueRef instruction);
 unsigned fs_llvm_readable(struct fs_llvm *llvm, LLVMValueRef base, int64_t bytes);
 /* Whether all access to the object behind `pointer` goes through it, given the `others` at hand. */
 bool fs_llvm_is_sole_handle(LLVMValueRef pointer, LLVMValueRef *others, unsigned count);
+bool fs_llvm_is_final(LLVMValueRef global);   /* no other file can define it at run time */
 bool fs_llvm_is_exact(LLVMValueRef function); /* this body is the one that runs */
 
 /* ---- clone.cpp: copying and editing functions ---- */

@@ -225,6 +225,10 @@ bool fs_llvm_is_sole_handle(LLVMValueRef value, LLVMValueRef *others, unsigned c
   return true;
 }
 
+bool fs_llvm_is_final(LLVMValueRef global) {
+  return unwrap<GlobalValue>(global)->isDSOLocal();
+}
+
 bool fs_llvm_is_exact(LLVMValueRef value) {
   const auto *function = unwrap<Function>(value);
   /* Another copy of an inline function or template may be optimized differently, but it means the

@@ -88,3 +88,89 @@ template <typename Builder, typename Add> void after_thin_backend(Builder &build
 } // namespace funcspec
 
 #endif
+
+/* ThinLTO's interfaces, for the few files that ask: their headers take seconds to compile. */
+#if defined(FUNCSPEC_WITH_THIN_LTO) && !defined(FUNCSPEC_BRIDGE_VERSION_THIN_H)
+#define FUNCSPEC_BRIDGE_VERSION_THIN_H
+
+#include <llvm/LTO/LTOBackend.h>
+
+namespace funcspec {
+
+using ThinModules = llvm::MapVector<llvm::StringRef, llvm::BitcodeModule>;
+
+#if LLVM_VERSION_MAJOR >= 22
+
+struct ImportList {
+  llvm::FunctionImporter::ImportIDTable ids;
+  llvm::FunctionImporter::ImportMapTy map{ids};
+};
+
+/* It writes each module's part of the index to MODULE.thinlto.bc, and compiles nothing. */
+inline llvm::lto::ThinBackend index_writer() {
+  return llvm::lto::createWriteIndexesThinBackend(llvm::hardware_concurrency(1), "", "", "", false,
+                                                  nullptr, nullptr);
+}
+
+inline llvm::Error run_thin_backend(const llvm::lto::Config &config, llvm::Module &module,
+                                    const llvm::ModuleSummaryIndex &index, const ImportList &list,
+                                    const llvm::GVSummaryMapTy &defined, ThinModules &modules) {
+  return llvm::lto::thinBackend(config, 0, nullptr, module, index, list.map, defined, &modules,
+                                /*CodeGenOnly=*/false);
+}
+
+inline std::string thin_cache_key(const llvm::lto::Config &config,
+                                  const llvm::ModuleSummaryIndex &index, llvm::StringRef module,
+                                  const ImportList &list, const llvm::GVSummaryMapTy &defined) {
+  auto guids = [](const llvm::CfiFunctionIndex &functions) {
+    return llvm::DenseSet<uint64_t>(functions.guid_begin(), functions.guid_end());
+  };
+  return llvm::computeLTOCacheKey(config, index, module, list.map, {}, {}, defined,
+                                  guids(index.cfiFunctionDefs()), guids(index.cfiFunctionDecls()));
+}
+
+inline llvm::Error commit(std::unique_ptr<llvm::CachedFileStream> entry) {
+  return entry->commit();
+}
+
+#else
+
+struct ImportList {
+  llvm::FunctionImporter::ImportMapTy map;
+};
+
+inline llvm::lto::ThinBackend index_writer() {
+  return llvm::lto::createWriteIndexesThinBackend("", "", "", false, nullptr, nullptr);
+}
+
+inline llvm::Error run_thin_backend(const llvm::lto::Config &config, llvm::Module &module,
+                                    const llvm::ModuleSummaryIndex &index, const ImportList &list,
+                                    const llvm::GVSummaryMapTy &defined, ThinModules &modules) {
+  return llvm::lto::thinBackend(config, 0, nullptr, module, index, list.map, defined, &modules);
+}
+
+inline std::string thin_cache_key(const llvm::lto::Config &config,
+                                  const llvm::ModuleSummaryIndex &index, llvm::StringRef module,
+                                  const ImportList &list, const llvm::GVSummaryMapTy &defined) {
+  auto guids = [](const std::set<std::string> &functions) {
+    std::set<uint64_t> all;
+    for (const std::string &name : functions)
+      all.insert(llvm::GlobalValue::getGUID(llvm::GlobalValue::dropLLVMManglingEscape(name)));
+    return all;
+  };
+  llvm::SmallString<40> key;
+  llvm::computeLTOCacheKey(key, config, index, module, list.map, {}, {}, defined,
+                           guids(index.cfiFunctionDefs()), guids(index.cfiFunctionDecls()));
+  return std::string(key);
+}
+
+inline llvm::Error commit(std::unique_ptr<llvm::CachedFileStream> entry) {
+  entry.reset();
+  return llvm::Error::success();
+}
+
+#endif
+
+} // namespace funcspec
+
+#endif

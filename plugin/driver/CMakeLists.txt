@@ -7,7 +7,11 @@ target_compile_definitions(funcspec_driver PUBLIC
   FUNCSPEC_LLVM_VERSION="${LLVM_PACKAGE_VERSION}")
 target_link_libraries(funcspec_driver PUBLIC funcspec_options PkgConfig::JANSSON)
 
-add_executable(ld.funcspec linker.c)
+add_executable(ld.funcspec linker.c link_thin.c)
+# lld takes a distributor where its LLVM has this library.
+find_file(FUNCSPEC_DTLTO_HEADER llvm/DTLTO/DTLTO.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+target_compile_definitions(ld.funcspec PRIVATE
+  FUNCSPEC_LLD_DISTRIBUTES=$<BOOL:${FUNCSPEC_DTLTO_HEADER}>)
 target_link_libraries(ld.funcspec PRIVATE funcspec_driver)
 
 function(add_compiler_wrapper name compiler)

@@ -3,6 +3,7 @@
  * Inside `funcspec run` this program also answers to `ld`, `lld` and `ld.lld`. */
 #include "lto/options.h"
 #include "plugin/driver/link_line.h"
+#include "plugin/driver/link_thin.h"
 #include "plugin/driver/process.h"
 #include "plugin/driver/report_names.h"
 #include "plugin/driver/response.h"
@@ -139,8 +140,11 @@ static int run_lld(const char *const *command, const char *output) {
   int status = fs_spawn(command, NULL);
   json_t *events = fs_log_read(own_log), *event;
   size_t i;
+  /* The full-LTO and the ThinLTO input each make an event. */
   json_array_foreach (events, i, event)
-    fs_log_append(log, json_incref(event));
+    if (i + 1 == json_array_size(events) || fs_json_count(event, "clones") ||
+        !fs_equal(fs_json_text(event, "event"), "link"))
+      fs_log_append(log, json_incref(event));
   if (status == 0 && !json_array_size(events))
     warn_skipped(log, output, "no-bitcode",
                  "no input is LLVM bitcode, so nothing was specialized; compile with -flto");
@@ -163,6 +167,8 @@ int main(int argc, char **argv) {
       fs_die("cannot read the plugin '%s': %s; install funcspec-lto again", plugin,
              strerror(errno));
     setenv("FUNCSPEC_OUTPUT", line.output, 1);
+    if (linker == FS_LINKER_LLD && !line.probe)
+      fs_link_thin(&line);
     (linker == FS_LINKER_LLD ? load_in_lld : load_by_gold_api)(&command, plugin, &line.options);
   } else if (!line.probe) {
     warn_skipped(getenv(FS_RUN_LOG), line.output, "gcc",

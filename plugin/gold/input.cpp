@@ -65,7 +65,7 @@ void mark_full(Module &module) {
     module.eraseNamedMetadata(elsewhere);
 }
 
-// Writes the input again as full-LTO bitcode. A split LTO unit is two modules in one file.
+// Writes the input again. A split LTO unit is two modules in one file.
 Error rewrite(fs_input &input, function_ref<void(Module &)> edit) {
   auto parts = getBitcodeModuleList(input.bitcode);
   if (!parts)
@@ -83,12 +83,11 @@ Error rewrite(fs_input &input, function_ref<void(Module &)> edit) {
         return error;
       Module &module = *modules.back();
       edit(module);
-      mark_full(module);
       // With its summary a module is merged in command-line order, and without its dead code.
       ProfileSummaryInfo profile(module);
       ModuleSummaryIndex summary = buildModuleSummaryIndex(module, nullptr, &profile);
       writer.writeModule(module, /*ShouldPreserveUseListOrder=*/true,
-                         info.HasSummary ? &summary : nullptr);
+                         info.HasSummary ? &summary : nullptr, /*GenerateHash=*/info.IsThinLTO);
     }
     writer.writeSymtab();
     writer.writeStrtab();
@@ -152,12 +151,38 @@ Error fs_input_make_full(fs_input &input) {
 
   std::unique_ptr<MemoryBuffer> old_storage = std::exchange(input.storage, nullptr);
   std::unique_ptr<lto::InputFile> old_file = std::exchange(input.file, nullptr);
-  if (Error error = rewrite(input, [](Module &) {}))
+  if (Error error = rewrite(input, mark_full))
     return error;
   auto same_name = [](const auto &a, const auto &b) { return a.getName() == b.getName(); };
   if (!equal(old_file->symbols(), input.file->symbols(), same_name))
     return createStringError("its symbol table does not match its contents");
   return Error::success();
+}
+
+Expected<bool> fs_input_take_thin(fs_input &input, StringRef path) {
+  if (fs_input_thin_instructions(&input, false) < 0)
+    return false;
+  input.bitcode = {input.bitcode.getBuffer(), StringSaver(input.strings).save(path)};
+  if (Error error = read_symbols(input))
+    return error;
+  return true;
+}
+
+int64_t fs_input_thin_instructions(const fs_input *input, bool count) {
+  // Damage is reported when the input is added.
+  auto parts = expectedToOptional(getBitcodeModuleList(input->bitcode));
+  auto info =
+      parts && !parts->empty() ? expectedToOptional(parts->front().getLTOInfo()) : std::nullopt;
+  if (!info || !(info->IsThinLTO || info->UnifiedLTO))
+    return -1;
+  auto index = count ? expectedToOptional(parts->front().getSummary()) : std::nullopt;
+  int64_t instructions = 0;
+  if (index)
+    for (const auto &entry : **index)
+      for (const auto &summary : (*index)->getValueInfo(entry).getSummaryList())
+        if (const auto *function = dyn_cast<FunctionSummary>(summary.get()))
+          instructions += function->instCount();
+  return instructions;
 }
 
 fs_input *fs_input_open(const ld_plugin_input_file *file, const fs_sink *sink) {

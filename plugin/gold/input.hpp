@@ -18,6 +18,9 @@ struct fs_input {
 // Turns ThinLTO bitcode into what -flto=full would have written. The symbols stay as they are.
 llvm::Error fs_input_make_full(fs_input &input);
 
+// Returns whether it is ThinLTO bitcode, which the thin link will then know by `path`.
+llvm::Expected<bool> fs_input_take_thin(fs_input &input, llvm::StringRef path);
+
 // Returns true if there is no error.
 bool fs_input_check(const fs_input &input, llvm::Error error, const fs_sink *sink);
 

@@ -1,30 +1,31 @@
-// Configure, add, compile. The configuration is the one LLVMgold.so uses, so that with budget=off
-// the code is the same to the byte; the one addition is this library, as a pass plugin.
+// Configure, add, compile. One module reaches the engine through this library as a pass plugin. In
+// a split link LLVM stops after the thin link, and plugin/thin takes over.
+#define FUNCSPEC_WITH_THIN_LTO
+#include "lto/bridge/version.h"
+#include "lto/thin/partition.hpp"
 #include "plugin/gold/input.hpp"
-#include "plugin/pass/session.h"
+#include "plugin/thin/split.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/CodeGen/CommandFlags.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Remarks/HotnessThresholdParser.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/TimeProfiler.h>
-#include <llvm/TargetParser/Host.h>
 
 #include <atomic>
 #include <dlfcn.h>
-#include <mutex>
 
 using namespace llvm;
+using namespace funcspec;
 
 struct fs_lto {
   const fs_settings *settings;
   const fs_sink *sink;
   std::unique_ptr<lto::LTO> link;
   std::atomic<bool> failed = false; // LLVM reports some errors only as diagnostics, and goes on
-  std::mutex speaking;              // partitions are compiled on threads
+
+  fs_shape shape;
+  std::unique_ptr<Jobs> jobs; // unless the shape is one module
+  SplitLink split;            // or the partitions
 
   // The first input that names a target.
   std::string target_input;
@@ -32,12 +33,6 @@ struct fs_lto {
 };
 
 namespace {
-
-void (*print_remark)(const char *message);
-
-std::string or_empty(const char *text) {
-  return text ? text : "";
-}
 
 bool check(fs_lto &lto, Error error) {
   if (error) {
@@ -47,59 +42,10 @@ bool check(fs_lto &lto, Error error) {
   return !lto.failed;
 }
 
-void diagnose(fs_lto &lto, const DiagnosticInfo &diagnostic) {
-  std::string text;
-  raw_string_ostream stream(text);
-  DiagnosticPrinterRawOStream printer(stream);
-  diagnostic.print(printer);
-  StringRef message = StringRef(text).rtrim();
-  message.consume_front(FS_MESSAGE_PREFIX); // the pass's own; the sink puts it back
-
-  std::scoped_lock lock(lto.speaking);
-  if (diagnostic.getSeverity() == DS_Error)
-    check(lto, createStringError(message));
-  else if (diagnostic.getSeverity() == DS_Warning)
-    fs_say(lto.sink, FS_WARNING, "%s", message.str().c_str());
-  else
-    print_remark(message.str().c_str());
-}
-
 std::string own_path() {
   Dl_info library;
   dladdr(reinterpret_cast<void *>(&fs_lto_start), &library);
   return library.dli_fname;
-}
-
-void configure_code(lto::Config &config, const fs_settings &settings) {
-  config.DefaultTriple = sys::getDefaultTargetTriple();
-  config.OverrideTriple = or_empty(settings.triple);
-  config.CPU = or_empty(settings.cpu);
-  config.MAttrs = codegen::getMAttrs();
-  config.CodeModel = codegen::getExplicitCodeModel();
-  config.CGOptLevel = static_cast<CodeGenOptLevel>(settings.level);
-  config.DwoDir = or_empty(settings.dwo_directory);
-
-  config.Options = codegen::InitTargetOptionsFromCodeGenFlags(Triple());
-  config.Options.MCOptions.X86RelaxRelocations = false;
-  // Sections let the linker collect and order functions, which a later link does for -r.
-  bool relocatable = settings.output_kind == LDPO_REL;
-  config.Options.FunctionSections = codegen::getExplicitFunctionSections().value_or(!relocatable);
-  config.Options.DataSections = codegen::getExplicitDataSections().value_or(!relocatable);
-  if (relocatable)
-    config.RelocModel = std::nullopt; // as the modules were compiled
-  else
-    config.RelocModel = settings.output_kind == LDPO_EXEC ? Reloc::Static : Reloc::PIC_;
-}
-
-void configure_passes(lto::Config &config, const fs_settings &settings) {
-  config.PassPlugins = {own_path()};
-  config.OptLevel = settings.level;
-  config.PTO.LoopVectorization = config.PTO.SLPVectorization = settings.level > 1;
-  config.DisableVerify = settings.no_verify;
-  config.HasWholeProgramVisibility = settings.whole_program_visibility;
-  config.SampleProfile = or_empty(settings.sample_profile);
-  config.CSIRProfile = or_empty(settings.context_profile);
-  config.RunCSIRInstr = settings.context_instrument;
 }
 
 Error configure_records(lto::Config &config, const fs_settings &settings) {
@@ -144,6 +90,72 @@ void configure_stops(lto::Config &config, fs_lto &lto) {
   }
 }
 
+// Makes a unit of a module that LLVM has optimized.
+void add_optimized(fs_lto &lto, Module &module, size_t index, const std::string &name) {
+  std::string bytes, path = lto.jobs->scratch_path(index, "merged");
+  if (check(lto, Optimized::write(module, lto.shape == FS_SPLIT ? lto.settings : nullptr)
+                     .moveInto(bytes)) &&
+      check(lto, write_file(path, bytes)))
+    lto.split.units.insert(lto.split.units.begin() + ptrdiff_t(index), {name, path, ""});
+}
+
+// The full-LTO input becomes one more unit, so that it shares the plan and the budget.
+void configure_split(lto::Config &config, fs_lto &lto) {
+  turn_off_llvm_specializer();
+  config.PassPlugins.clear();
+  config.CombinedIndexHook = [&lto](const ModuleSummaryIndex &, const DenseSet<uint64_t> &visible) {
+    lto.split.visible = visible;
+    return true;
+  };
+  config.PreCodeGenModuleHook = [&lto](unsigned, const Module &module) {
+    add_optimized(lto, const_cast<Module &>(module), 0, "the full-LTO input");
+    return false;
+  };
+}
+
+void configure_partitions(lto::Config &config, fs_lto &lto) {
+  config.PreCodeGenModuleHook = [&lto](unsigned, const Module &module) {
+    unsigned count = count_partitions(module);
+    if (lto.failed || count == 1)
+      return !lto.failed;
+    partition(const_cast<Module &>(module), count, [&](Module &part) {
+      size_t index = lto.split.units.size();
+      add_optimized(lto, part, index, "partition " + std::to_string(index + 1));
+    });
+    return false;
+  };
+}
+
+Error prepare_input(fs_lto &lto, fs_input &input) {
+  if (lto.shape != FS_SPLIT)
+    return fs_input_make_full(input);
+  std::string path = lto.jobs->scratch_path(lto.split.units.size(), "bc");
+  bool thin = false;
+  if (Error error = fs_input_take_thin(input, path).moveInto(thin))
+    return error;
+  if (thin) {
+    lto.jobs->hold(path, MemoryBuffer::getMemBuffer(input.bitcode, false));
+    lto.split.units.push_back({input.name, path, path + ".thinlto.bc"});
+  }
+  return Error::success();
+}
+
+bool compile_units(fs_lto &lto, bool (*deliver)(unsigned, const char *, size_t)) {
+  lto.link.reset(); // the index and the merged module
+  std::vector<std::string> paths;
+  if (!check(lto, (lto.shape == FS_SPLIT ? compile_split(lto.split, *lto.jobs)
+                                         : compile_as_is(lto.split.units, *lto.jobs))
+                      .moveInto(paths)))
+    return false;
+  for (auto [index, path] : enumerate(paths)) {
+    Bytes object;
+    if (!check(lto, lto.jobs->read(path).moveInto(object)) ||
+        !deliver(index, object->getBufferStart(), object->getBufferSize()))
+      return false;
+  }
+  return true;
+}
+
 // LLVM would only warn, and compile everything for the first target.
 bool check_target(fs_lto &lto, const fs_input &input) {
   Triple target(input.file->getTargetTriple());
@@ -166,50 +178,32 @@ bool check_target(fs_lto &lto, const fs_input &input) {
 
 } // namespace
 
-void fs_lto_start(const fs_sink *sink, void (*remark)(const char *message)) {
-  static codegen::RegisterCodeGenFlags code_options;
-  InitializeAllTargetInfos();
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  InitializeAllAsmParsers();
-  InitializeAllAsmPrinters();
-  print_remark = remark;
-  auto fatal = [](void *context, const char *reason, bool) {
-    fs_say(static_cast<fs_sink *>(context), FS_ERROR, "%s", reason);
-    exit(EXIT_FAILURE); // LLVM would abort
-  };
-  install_fatal_error_handler(fatal, const_cast<fs_sink *>(sink));
-}
-
-bool fs_lto_set_llvm_options(const char *const *words, size_t count, const fs_sink *sink) {
-  std::vector<const char *> arguments = {"LLVM"};
-  append_range(arguments, ArrayRef(words, count));
-  std::string complaint;
-  raw_string_ostream stream(complaint);
-  if (cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data(), "",
-                                  &stream))
-    return true;
-  // LLVM prints some of its complaints itself.
-  fs_say(sink, FS_ERROR, "bad LLVM option in -plugin-opt%s%s", complaint.empty() ? "" : ": ",
-         StringRef(complaint).split("  Try:").first.rtrim().str().c_str());
-  return false;
-}
-
-fs_lto *fs_lto_new(const fs_settings *settings, const fs_sink *sink) {
+fs_lto *fs_lto_new(const fs_settings *settings, const fs_options *options, fs_shape shape,
+                   const fs_sink *sink) {
   auto lto = std::make_unique<fs_lto>();
   lto->settings = settings;
   lto->sink = sink;
+  lto->shape = shape;
+  if (shape != FS_ONE_MODULE &&
+      !check(*lto, Jobs::open(*settings, *options, *sink, own_path()).moveInto(lto->jobs)))
+    return nullptr;
   lto::Config config;
-  config.DiagHandler = [self = lto.get()](const DiagnosticInfo &info) { diagnose(*self, info); };
-  configure_code(config, *settings);
-  configure_passes(config, *settings);
+  config.DiagHandler = [self = lto.get()](const DiagnosticInfo &diagnostic) {
+    if (diagnostic.getSeverity() == DS_Error)
+      self->failed = true;
+    relay(diagnostic, *self->sink);
+  };
+  configure(config, *settings);
+  config.PassPlugins = {own_path()};
   configure_stops(config, *lto);
+  if (shape != FS_ONE_MODULE)
+    (shape == FS_SPLIT ? configure_split : configure_partitions)(config, *lto);
   if (!check(*lto, configure_records(config, *settings)))
     return nullptr;
   if (settings->trace_file)
     timeTraceProfilerInitialize(settings->trace_microseconds, "funcspec-lto");
-  lto->link =
-      std::make_unique<lto::LTO>(std::move(config), lto::ThinBackend(), settings->partitions);
+  lto->link = std::make_unique<lto::LTO>(std::move(config), index_writer(),
+                                         shape == FS_SPLIT ? 1 : settings->partitions);
   return lto.release();
 }
 
@@ -217,8 +211,13 @@ void fs_lto_free(fs_lto *lto) {
   delete lto;
 }
 
+void fs_lto_remove_temporary(void) {
+  Jobs::remove_scratch();
+}
+
 bool fs_lto_add(fs_lto *lto, fs_input *input, const fs_resolution *resolutions) {
-  if (!check_target(*lto, *input) || !fs_input_check(*input, fs_input_make_full(*input), lto->sink))
+  if (!check_target(*lto, *input) ||
+      !fs_input_check(*input, prepare_input(*lto, *input), lto->sink))
     return false;
   std::vector<lto::SymbolResolution> converted(fs_input_symbol_count(input));
   for (auto [index, resolution] : enumerate(converted)) {
@@ -239,6 +238,8 @@ bool fs_lto_compile(fs_lto *lto, bool (*deliver)(unsigned index, const char *byt
     return std::make_unique<CachedFileStream>(std::make_unique<raw_svector_ostream>(objects[task]));
   };
   if (!check(*lto, lto->link->run(open_object)))
+    return false;
+  if (!lto->split.units.empty() && !compile_units(*lto, deliver))
     return false;
   if (const char *path = lto->settings->trace_file) {
     check(*lto, timeTraceProfilerWrite(path, lto->settings->output));

@@ -43,6 +43,9 @@ const char *fs_input_name(const struct fs_input *input);
 size_t fs_input_symbol_count(const struct fs_input *input);
 struct fs_symbol fs_input_symbol(struct fs_input *input, size_t index);
 
+/* Negative unless it is for ThinLTO. Without `count`, which reads its summary, it is 0 then. */
+int64_t fs_input_thin_instructions(const struct fs_input *input, bool count);
+
 /* Makes each reference to an undefined symbol among `names` refer to `prefix` + name. */
 bool fs_input_redirect(struct fs_input *input, const char *const *names, size_t count,
                        const char *prefix, const struct fs_sink *sink);
@@ -56,8 +59,12 @@ struct fs_resolution {
 
 struct fs_lto;
 
-struct fs_lto *fs_lto_new(const struct fs_settings *settings, const struct fs_sink *sink);
+struct fs_lto *fs_lto_new(const struct fs_settings *settings, const struct fs_options *options,
+                          enum fs_shape shape, const struct fs_sink *sink);
 void fs_lto_free(struct fs_lto *lto);
+
+/* Before an exit that skips fs_lto_free. */
+void fs_lto_remove_temporary(void);
 
 /* Takes one resolution for each symbol. The input must outlive `lto`. */
 bool fs_lto_add(struct fs_lto *lto, struct fs_input *input,

@@ -47,8 +47,10 @@ static struct {
 /* An error is fatal: a linker that went on would bury it under undefined symbols. */
 static void emit(void *context, enum fs_severity severity, const char *message) {
   (void)context;
-  if (severity == FS_ERROR)
+  if (severity == FS_ERROR) {
     fs_objects_remove_temporary();
+    fs_lto_remove_temporary();
+  }
   linker.message(severity == FS_ERROR ? LDPL_FATAL : LDPL_WARNING, FS_MESSAGE_PREFIX "%s", message);
 }
 
@@ -162,6 +164,18 @@ static bool add_inputs(struct fs_lto *lto, size_t symbol_count) {
   return good;
 }
 
+static enum fs_shape choose_shape(const struct fs_options *options) {
+  int64_t total = -1;
+  for (const struct claim *claim = linker.claims; claim; claim = claim->next) {
+    int64_t own = claim->linked
+                      ? fs_input_thin_instructions(claim->input, options->thin == FS_THIN_AUTO)
+                      : -1;
+    if (own >= 0)
+      total = own + (total < 0 ? 0 : total);
+  }
+  return fs_settings_shape(&linker.settings, options, total, &sink);
+}
+
 static bool deliver(unsigned index, const char *bytes, size_t size) {
   const char *path = fs_object_write(&linker.settings, index, bytes, size, &sink);
   return path &&
@@ -179,7 +193,8 @@ static enum ld_plugin_status all_symbols_read(void) {
   }
 
   bool instead_of_link = settings->emit_bitcode || settings->emit_assembly || settings->no_output;
-  struct fs_lto *lto = fs_lto_new(settings, &sink);
+  const struct fs_options *options = fs_session_options(&sink);
+  struct fs_lto *lto = fs_lto_new(settings, options, choose_shape(options), &sink);
   bool good = lto && add_inputs(lto, symbol_count) && fs_lto_compile(lto, deliver);
   fs_lto_free(lto);
   /* mold has mapped the objects by now, and never calls cleanup when its link fails. */

@@ -2,16 +2,20 @@
  * and the engine's parser says which. */
 #include "plugin/gold/settings.h"
 
+#include "lto/core/tuning.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+const struct fs_settings fs_default_settings = FS_DEFAULT_SETTINGS;
+
 enum kind {
   FLAG,
   TEXT,
   NUMBER,
-  /* These steer ThinLTO backends, and none runs: ThinLTO input is merged into the program. */
+  /* The inputs themselves say what these would. */
   IGNORED,
   /* These ask for files that a distributed build would then miss. */
   DISTRIBUTED,
@@ -55,9 +59,6 @@ static const struct word words[] = {
     {"thinlto", .kind = IGNORED},
     {"unifiedlto", .kind = IGNORED},
     {"new-pass-manager", .kind = IGNORED},
-    {"jobs=", .kind = IGNORED},
-    {"cache-dir=", .kind = IGNORED},
-    {"cache-policy=", .kind = IGNORED},
     {"thinlto-index-only", .kind = DISTRIBUTED},
     {"thinlto-index-only=", .kind = DISTRIBUTED},
     {"thinlto-emit-imports-files", .kind = DISTRIBUTED},
@@ -98,8 +99,8 @@ static bool store(const struct word *entry, const char *value, void *field,
     break;
   case DISTRIBUTED:
     fs_say(sink, FS_ERROR,
-           "-plugin-opt=%s%s: distributed ThinLTO is not supported, because the whole program "
-           "is compiled in the link; drop the option, or use LLVMgold.so",
+           "-plugin-opt=%s%s: distributed ThinLTO is not supported in this form, because the plan "
+           "is made between the steps; use distributor=PROGRAM instead",
            entry->name, value);
     return false;
   }
@@ -114,4 +115,41 @@ bool fs_settings_take(struct fs_settings *settings, struct fs_options *options, 
       return store(&words[i], value, (char *)settings + words[i].field, sink);
   }
   return fs_options_set(options, word, sink);
+}
+
+/* What was asked for that only one module can give, or null. */
+static const char *need_for_one_module(const struct fs_settings *settings) {
+  const struct {
+    bool asked;
+    const char *name;
+  } needs[] = {
+      {settings->output_kind == LDPO_REL, "-r"}, /* new hidden names could clash in a later link */
+      {settings->emit_bitcode, "emit-llvm"},
+      {settings->emit_assembly, "emit-asm"},
+      {settings->no_output, "disable-output"},
+      {settings->save_temps, "save-temps"},
+      {settings->remarks_file, "opt-remarks-filename"},
+  };
+  for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+    if (needs[i].asked)
+      return needs[i].name;
+  return NULL;
+}
+
+enum fs_shape fs_settings_shape(const struct fs_settings *settings,
+                                const struct fs_options *options, int64_t thin_instructions,
+                                const struct fs_sink *sink) {
+  const char *need = need_for_one_module(settings);
+  bool partitioned = !need && options->jobs >= 0 && settings->partitions == 1;
+  if (options->profile_generate || options->profile_use)
+    need = "a profile";
+  bool asked =
+      options->thin == FS_THIN_SPLIT || (options->thin == FS_THIN_AUTO && options->distributor);
+  bool large = options->thin == FS_THIN_AUTO && thin_instructions > FS_MOST_MERGED_INSTRUCTIONS;
+  if (thin_instructions >= 0 && (asked || large) && !need)
+    return FS_SPLIT;
+  if (thin_instructions >= 0 && asked)
+    fs_say(sink, FS_WARNING, "the ThinLTO input is merged, because %s needs it as one module",
+           need);
+  return partitioned ? FS_PARTITIONED : FS_ONE_MODULE;
 }

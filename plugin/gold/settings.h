@@ -7,10 +7,15 @@
 
 #include <plugin-api.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Strings belong to the linker, and are null when not given. */
 struct fs_settings {
   const char *output;
   enum ld_plugin_output_file_type output_kind;
+  bool for_lld; /* the objects are for lld, whose defaults differ */
 
   unsigned level, partitions;
   const char *cpu, *triple, *dwo_directory, *library_path;
@@ -30,8 +35,24 @@ struct fs_settings {
 #define FS_DEFAULT_SETTINGS                                                                        \
   {.output = "a.out", .level = 2, .partitions = 1, .trace_microseconds = 500}
 
+extern const struct fs_settings fs_default_settings; /* for C++, which lacks the syntax */
+
 /* Takes a word that is not one of LLVM's own `-` options. Returns false after an error. */
 bool fs_settings_take(struct fs_settings *settings, struct fs_options *options, const char *word,
                       const struct fs_sink *sink);
 
+enum fs_shape {
+  FS_ONE_MODULE,
+  FS_PARTITIONED, /* merged, and cut up again for code generation */
+  FS_SPLIT,
+};
+
+/* `thin_instructions` is negative if no input is for ThinLTO. */
+enum fs_shape fs_settings_shape(const struct fs_settings *settings,
+                                const struct fs_options *options, int64_t thin_instructions,
+                                const struct fs_sink *sink);
+
+#ifdef __cplusplus
+}
+#endif
 #endif

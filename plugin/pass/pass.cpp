@@ -2,6 +2,7 @@
 // own LTO configuration, so every linker reaches the engine at the same point: the end of the
 // full-LTO pipeline, where no later pass changes the size of a clone.
 #include "lto/bridge/version.h"
+#include "plugin/gold/config.hpp"
 #include "plugin/pass/session.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -76,15 +77,9 @@ struct ThinWarningPass : PassInfoMixin<ThinWarningPass> {
   }
 };
 
-// Its clones would bypass the budget.
-void turn_off_llvm_specializer() {
-  if (cl::Option *most_clones = cl::getRegisteredOptions().lookup("funcspec-max-clones"))
-    most_clones->addOccurrence(0, most_clones->ArgStr, "0");
-}
-
 void register_passes(PassBuilder &builder) {
   static std::once_flag once;
-  std::call_once(once, turn_off_llvm_specializer);
+  std::call_once(once, funcspec::turn_off_llvm_specializer);
 
   builder.registerFullLinkTimeOptimizationLastEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel) {

@@ -5,8 +5,15 @@
 
 #include "lto/funcspec.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void fs_log_link(const char *output, const struct fs_outcome *outcome, const struct fs_sink *sink);
 void fs_log_skipped(const char *output, const char *reason, const char *detail,
                     const struct fs_sink *sink);
 
+#ifdef __cplusplus
+}
+#endif
 #endif

@@ -15,8 +15,9 @@ static const struct {
                                     "compile with clang -O2 -flto, or with funcspec-cc"},
     [FS_SKIP_LLVMGOLD] = {"llvmgold", "LLVMgold.so is loaded too and takes all bitcode, so nothing "
                                       "was specialized; link with -fuse-ld=funcspec"},
-    [FS_SKIP_THIN_LLD] = {"thin-lld", "ThinLTO input is not specialized under lld; compile with "
-                                      "-flto=full, or link with gold, bfd or mold"},
+    [FS_SKIP_THIN_LLD] = {"thin-lld",
+                          "ThinLTO input is not specialized by lld's own backends; compile "
+                          "with -flto=full, or see thinlto.md on -fuse-ld=funcspec"},
 };
 
 static struct {

@@ -1,0 +1,66 @@
+// The chosen definitions of all modules, linked into one for the engine. Afterwards, what the
+// engine changed is cut into a patch for each module.
+#ifndef FUNCSPEC_THIN_SLICE_HPP
+#define FUNCSPEC_THIN_SLICE_HPP
+
+#include "lto/thin/choice.h"
+#include "lto/thin/patch.hpp"
+
+#include <llvm/IR/ValueHandle.h>
+#include <llvm/IR/ValueMap.h>
+#include <llvm/Linker/IRMover.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+namespace funcspec {
+
+struct Slice {
+  // A symbol of the slice that one of the modules defines.
+  struct Origin {
+    uint32_t module;
+    const fs_placing *placing;
+    bool local;
+    llvm::GlobalValue::VisibilityTypes visibility;
+    bool direct; // other modules may refer to it without indirection
+
+    // What the patches call it.
+    std::string link_name() const {
+      return local ? std::string(placing->slice_name) + ".thin" : placing->name;
+    }
+  };
+
+  // A function as it was before the engine ran.
+  struct Snapshot {
+    llvm::WeakVH function;
+    Origin origin;
+    llvm::hash_code shape; // of all but the callees
+    std::vector<const llvm::Value *> callees;
+  };
+
+  // `executable` is whether the output is one.
+  Slice(llvm::LLVMContext &context, bool executable);
+
+  llvm::Error add(uint32_t index, llvm::MemoryBufferRef bitcode,
+                  llvm::ArrayRef<fs_placing> placings);
+  // After the last module.
+  void close();
+  fs_outside outside(const llvm::GlobalValue &function) const;
+
+  // cut.cpp. Adds to each module's patch.
+  llvm::Error cut(llvm::MutableArrayRef<Patch> patches);
+
+  llvm::Module module;
+  llvm::ValueMap<const llvm::GlobalValue *, Origin> origins;
+
+private:
+  bool executable;
+  llvm::IRMover mover;
+  std::vector<Origin> pending;
+  std::vector<const fs_placing *> sealed;
+  std::vector<Snapshot> snapshots;
+};
+
+llvm::hash_code shape_of(const llvm::Function &function);
+
+} // namespace funcspec
+
+#endif

@@ -1,0 +1,95 @@
+// funcspec-backend: a step of a split link as a command. Links run it; people need not.
+#include "plugin/pass/session.h"
+#include "plugin/thin/jobs.hpp"
+#include "plugin/thin/lld.hpp"
+
+#include <llvm/Support/FileSystem.h>
+
+using namespace llvm;
+using namespace funcspec;
+
+namespace {
+
+constexpr StringLiteral usage =
+    "usage: funcspec-backend WORD... -- optimize MODULE INDEX OUTPUT\n"
+    "       funcspec-backend WORD... -- generate MODULE PATCH OUTPUT [DWO]\n"
+    "       funcspec-backend WORD... -- lld JOBS.json\n"
+    "A link with thin=split runs these commands; see docs/thinlto.md.\n";
+
+void emit(void *, fs_severity severity, const char *message) {
+  if (severity == FS_ERROR)
+    Jobs::remove_scratch();
+  errs() << FS_MESSAGE_PREFIX << (severity == FS_ERROR ? "error: " : "warning: ") << message
+         << "\n";
+}
+
+const fs_sink sink = {emit, nullptr};
+
+struct Words {
+  fs_settings settings = fs_default_settings;
+  fs_options options;
+  bool exports_all = false;
+
+  bool take(const char *word) {
+    StringRef text = word;
+    if (text == "fixed" || text == "pie" || text == "shared")
+      settings.output_kind = text == "fixed" ? LDPO_EXEC : text == "pie" ? LDPO_PIE : LDPO_DYN;
+    else if (text == "lld")
+      settings.for_lld = true;
+    else if (text == "export-dynamic")
+      exports_all = true;
+    else
+      return fs_settings_take(&settings, &options, word, &sink);
+    return true;
+  }
+
+  bool take_all(ArrayRef<const char *> words) {
+    std::vector<const char *> for_llvm;
+    for (const char *word : words)
+      if (*word == '-')
+        for_llvm.push_back(word);
+      else if (!take(word))
+        return false;
+    return fs_lto_set_llvm_options(for_llvm.data(), for_llvm.size(), &sink);
+  }
+};
+
+Error run_step(Step::Kind kind, ArrayRef<const char *> files, const fs_settings &settings) {
+  turn_off_llvm_specializer();
+  Step step = {kind, files[0], files[0], files[1], files[2], files.size() > 3 ? files[3] : ""};
+  auto bytes = perform(step, settings, read_file, sink);
+  return bytes ? write_file(step.output, *bytes) : createFileError(step.name, bytes.takeError());
+}
+
+} // namespace
+
+int main(int argc, const char **argv) {
+  ArrayRef<const char *> arguments = ArrayRef(argv, argc).drop_front();
+  ArrayRef<const char *> given = arguments.take_until([](StringRef word) { return word == "--"; });
+  ArrayRef<const char *> command = arguments.drop_front(given.size());
+  StringRef verb = command.size() > 1 ? command[1] : "";
+  ArrayRef<const char *> files = command.drop_front(std::min<size_t>(command.size(), 2));
+  if (!(verb == "lld" && files.size() == 1) && !(verb == "optimize" && files.size() == 3) &&
+      !(verb == "generate" && (files.size() == 3 || files.size() == 4))) {
+    errs() << usage;
+    return 2;
+  }
+
+  fs_lto_start(&sink, [](const char *message) { errs() << message << "\n"; });
+  Words words;
+  fs_options_init(&words.options);
+  bool good = (verb != "lld" || fs_options_read_environment(&words.options, &sink)) &&
+              words.take_all(given);
+  if (good)
+    if (Error error =
+            verb == "lld"
+                ? serve_lld(files[0], words.settings, words.options, words.exports_all, sink,
+                            sys::fs::getMainExecutable(argv[0], reinterpret_cast<void *>(&emit)))
+                : run_step(verb == "optimize" ? Step::Optimize : Step::Generate, files,
+                           words.settings)) {
+      fs_say(&sink, FS_ERROR, "%s", toString(std::move(error)).c_str());
+      good = false;
+    }
+  fs_options_free(&words.options);
+  return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}

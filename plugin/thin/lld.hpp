@@ -1,0 +1,14 @@
+#ifndef FUNCSPEC_LLD_HPP
+#define FUNCSPEC_LLD_HPP
+
+#include "plugin/thin/steps.hpp"
+
+namespace funcspec {
+
+// Does the whole of a split link, as lld's distributor. `list` is lld's JSON file.
+llvm::Error serve_lld(llvm::StringRef list, fs_settings settings, fs_options options,
+                      bool exports_all, const fs_sink &sink, llvm::StringRef binary);
+
+} // namespace funcspec
+
+#endif

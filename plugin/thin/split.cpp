@@ -1,0 +1,317 @@
+// Optimize each module; choose a slice from their summaries; run the engine on it; cut the result
+// into patches; generate each module's code. Only the middle is serial, and it is cached as a
+// whole.
+#include "plugin/thin/split.hpp"
+
+#include "lto/core/tuning.h"
+#include "lto/thin/slice.hpp"
+#include "plugin/pass/run_log.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MD5.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <malloc.h>
+
+using namespace llvm;
+using namespace funcspec;
+
+namespace {
+
+using Unit = SplitLink::Unit;
+using Choice = std::unique_ptr<fs_choice, decltype(&fs_choice_free)>;
+
+struct Plan {
+  fs_outcome outcome = {};
+  std::vector<std::string> patches;
+
+  std::string write() const {
+    std::string whole = join_parts({{reinterpret_cast<const char *>(&outcome), sizeof outcome}});
+    for (const std::string &patch : patches)
+      add_part(whole, patch);
+    return whole;
+  }
+
+  static Expected<Plan> read(MemoryBufferRef bytes, size_t count) {
+    std::vector<StringRef> parts = parts_of(bytes.getBuffer());
+    if (parts.size() != 1 + count || parts[0].size() != sizeof outcome)
+      return fault(bytes.getBufferIdentifier() + " is no plan, or is damaged");
+    Plan plan = {{}, {parts.begin() + 1, parts.end()}};
+    memcpy(&plan.outcome, parts[0].data(), sizeof outcome);
+    return plan;
+  }
+};
+
+Expected<std::vector<Unit>> optimize_all(ArrayRef<Unit> units, Jobs &jobs) {
+  std::vector<Unit> optimized;
+  std::vector<Step> steps;
+  for (auto [index, unit] : enumerate(units)) {
+    std::string path = unit.index.empty() ? unit.module : jobs.scratch_path(index, "optimized");
+    if (!unit.index.empty())
+      steps.push_back({Step::Optimize, unit.name, unit.module, unit.index, path});
+    optimized.push_back({unit.name, path, ""});
+  }
+  if (Error error = jobs.run(steps))
+    return error;
+  return optimized;
+}
+
+// `stage` tells apart the files of several rounds.
+Expected<std::vector<std::string>> generate_all(ArrayRef<Unit> units, ArrayRef<std::string> patches,
+                                                Jobs &jobs, StringRef stage = "") {
+  const char *dwo_directory = jobs.settings.dwo_directory;
+  if (dwo_directory)
+    if (std::error_code code = sys::fs::create_directories(dwo_directory))
+      return createFileError(dwo_directory, code);
+  std::vector<Step> steps;
+  std::vector<std::string> objects;
+  for (auto [index, unit] : enumerate(units)) {
+    objects.push_back(jobs.scratch_path(index, (stage + "o").str()));
+    steps.push_back({Step::Generate, unit.name, unit.module,
+                     jobs.scratch_path(index, (stage + "patch").str()), objects.back()});
+    if (dwo_directory && stage.empty())
+      steps.back().dwo = (dwo_directory + ("/" + Twine(index)) + ".dwo").str();
+    jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(patches[index]));
+  }
+  if (Error error = jobs.run(steps))
+    return error;
+  return objects;
+}
+
+class Planner {
+  const SplitLink &link;
+  ArrayRef<Unit> units;
+  Jobs &jobs;
+  std::vector<std::string> summary_bytes, digests;
+  std::vector<fs_summary> summaries;
+
+  Choice choose(int64_t most_instructions) const {
+    auto is_visible = [](const void *context, const char *name) {
+      return static_cast<const SplitLink *>(context)->visible->contains(
+          MD5Hash(GlobalValue::dropLLVMManglingEscape(name)));
+    };
+    fs_split_terms terms = {most_instructions, is_executable(), link.exports_all,
+                            link.visible ? +is_visible : nullptr, &link};
+    return {fs_choose_slice(summaries.data(), summaries.size(), terms), fs_choice_free};
+  }
+
+  bool is_executable() const { return jobs.settings.output_kind != LDPO_DYN; }
+
+  ArrayRef<fs_placing> placings(const Choice &choice, size_t index) const {
+    return {fs_choice_placings(choice.get(), index), summaries[index].header.symbol_count};
+  }
+
+  // With budget=off too: a module alone cannot tell that what it declares is in the same output.
+  std::vector<Patch> mark_direct(const Choice &choice) const {
+    std::vector<Patch> patches(units.size());
+    for (auto [index, patch] : enumerate(patches))
+      for (const fs_placing &placing : placings(choice, index))
+        if (placing.direct)
+          patch.edits.push_back({Edit::Direct, placing.name});
+    return patches;
+  }
+
+  int64_t slice_limit() const {
+    const fs_options &options = jobs.options;
+    if (options.budget.kind == FS_BUDGET_OFF)
+      return 0;
+    if (options.slice >= 0)
+      return options.slice;
+    return options.thin == FS_THIN_MERGE ? INT64_MAX : FS_SLICE_INSTRUCTIONS;
+  }
+
+  Error load(Slice &slice, const Choice &choice) {
+    for (auto [index, unit] : enumerate(units)) {
+      Optimized optimized;
+      if (Error error = Optimized::read(unit.module, jobs).moveInto(optimized))
+        return error;
+      if (Error error = slice.add(index, {optimized.bitcode, unit.name}, placings(choice, index)))
+        return createFileError(unit.name, std::move(error));
+    }
+    slice.close();
+    return Error::success();
+  }
+
+  Expected<Plan> make(HeldErrors &held) {
+    Choice choice = choose(slice_limit());
+    LLVMContext context;
+    context.setDiscardValueNames(true);
+    context.enableDebugTypeODRUniquing();
+    auto diagnose = [](const DiagnosticInfo *diagnostic, void *errors) {
+      static_cast<HeldErrors *>(errors)->warned = true; // a remark, too, would be lost to the cache
+      relay(*diagnostic, static_cast<HeldErrors *>(errors)->sink);
+    };
+    context.setDiagnosticHandlerCallBack(diagnose, &held, /*RespectFilters=*/true);
+    Slice slice(context, is_executable());
+    if (Error error = load(slice, choice))
+      return error;
+    if (Triple(slice.module.getTargetTriple()).getArch() == Triple::UnknownArch)
+      if (Error error = take_target(slice.module))
+        return error;
+    auto machine = machine_for(slice.module, jobs.settings);
+    if (!machine)
+      return machine.takeError();
+
+    auto outside = [](const void *context, LLVMValueRef function) {
+      return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
+    };
+    fs_rest rest = {fs_choice_rest_size_cost(choice.get()), link.spent_bytes, outside, &slice};
+    fs_host host = {&jobs.options, &held.sink,
+                    reinterpret_cast<LLVMTargetMachineRef>(machine->get()), jobs.settings.output,
+                    &rest};
+    Plan plan;
+    fs_run(wrap(&slice.module), &host, &plan.outcome);
+    std::vector<Patch> patches = mark_direct(choice);
+    if (Error error = held.take())
+      return error;
+    if (Error error = plan.outcome.clones ? slice.cut(patches) : Error::success())
+      return error;
+    for (const Patch &patch : patches)
+      plan.patches.push_back(patch.write());
+    return plan;
+  }
+
+  // An empty slice still gets its report.
+  Error take_target(Module &empty) {
+    Optimized optimized;
+    if (Error error = Optimized::read(units.front().module, jobs).moveInto(optimized))
+      return error;
+    auto first = getLazyBitcodeModule({optimized.bitcode, "optimized"}, empty.getContext(), true);
+    if (!first)
+      return first.takeError();
+    empty.setTargetTriple((*first)->getTargetTriple());
+    empty.setDataLayout((*first)->getDataLayout());
+    return Error::success();
+  }
+
+  // Empty when the user wants to hear from the engine itself.
+  std::string digest() const {
+    const fs_options &options = jobs.options;
+    if (options.report || options.verify || (options.dump & ~FS_DUMP_JOBS))
+      return "";
+    std::vector<uint64_t> numbers;
+    if (link.visible)
+      numbers.assign(link.visible->begin(), link.visible->end());
+    sort(numbers);
+    numbers.insert(numbers.end(), {options.digest, link.exports_all, uint64_t(link.spent_bytes)});
+    SmallVector<StringRef> parts(digests.begin(), digests.end());
+    parts.emplace_back(reinterpret_cast<const char *>(numbers.data()),
+                       numbers.size() * sizeof numbers[0]);
+    return digest_of(parts);
+  }
+
+public:
+  Planner(const SplitLink &link, ArrayRef<Unit> units, Jobs &jobs)
+      : link(link), units(units), jobs(jobs), summary_bytes(units.size()), summaries(units.size()) {
+  }
+
+  Error read_summaries() {
+    for (auto [unit, bytes, summary] : zip(units, summary_bytes, summaries)) {
+      Optimized optimized;
+      if (Error error = Optimized::read(unit.module, jobs).moveInto(optimized))
+        return error;
+      bytes = optimized.summary;
+      digests.emplace_back(optimized.digest);
+      if (!fs_summary_read(bytes.data(), bytes.size(), &summary))
+        return fault("the summary of " + unit.name + " is of another version of funcspec-lto");
+    }
+    return Error::success();
+  }
+
+  Expected<Plan> plan() {
+    std::string path = jobs.scratch_path(0, "plan");
+    Jobs::Keep keep;
+    bool cached = false;
+    if (Error error = jobs.recall(digest(), path, keep).moveInto(cached))
+      return error;
+    jobs.trace("plan", jobs.settings.output, cached);
+    if (cached) {
+      auto file = jobs.read(path);
+      return file ? Plan::read(**file, units.size()) : file.takeError();
+    }
+    HeldErrors held(jobs.sink);
+    malloc_trim(0); // what the threads have freed is of no use to this one
+    Expected<Plan> plan = make(held);
+    malloc_trim(0);
+    if (Error error = plan && !held.warned ? keep(plan->write()) : Error::success())
+      return error;
+    return plan;
+  }
+
+  std::vector<std::string> patches_without_clones() const {
+    std::vector<std::string> patches;
+    for (const Patch &patch : mark_direct(choose(0)))
+      patches.push_back(patch.write());
+    return patches;
+  }
+};
+
+Expected<int64_t> code_bytes(ArrayRef<std::string> objects, Jobs &jobs) {
+  int64_t bytes = 0;
+  for (const std::string &path : objects) {
+    auto file = jobs.read(path);
+    if (!file)
+      return file.takeError();
+    auto object = object::ObjectFile::createObjectFile(**file);
+    if (!object)
+      return object.takeError();
+    for (const object::SectionRef &section : (*object)->sections())
+      if (section.isText())
+        bytes += int64_t(alignTo(section.getSize(), section.getAlignment()));
+  }
+  return bytes;
+}
+
+// The engine has checked the slice. This checks the objects themselves.
+Error verify_growth(ArrayRef<Unit> units, ArrayRef<std::string> objects, const Plan &plan,
+                    ArrayRef<std::string> plain_patches, Jobs &jobs) {
+  std::vector<Unit> changed;
+  std::vector<std::string> patches, with, without;
+  for (size_t index = 0; index < units.size(); index++)
+    if (plan.patches[index] != plain_patches[index]) {
+      changed.push_back(units[index]);
+      patches.push_back(plain_patches[index]);
+      with.push_back(objects[index]);
+    }
+  int64_t before = 0, after = 0;
+  if (Error error = generate_all(changed, patches, jobs, "plain.").moveInto(without))
+    return error;
+  if (Error error = code_bytes(without, jobs).moveInto(before))
+    return error;
+  if (Error error = code_bytes(with, jobs).moveInto(after))
+    return error;
+  if (after - before > plan.outcome.budget_bytes)
+    return fault("verify: the code grew by " + Twine(after - before) +
+                 " bytes, past the budget of " + Twine(plan.outcome.budget_bytes));
+  return Error::success();
+}
+
+} // namespace
+
+Expected<std::vector<std::string>> funcspec::compile_split(const SplitLink &link, Jobs &jobs) {
+  turn_off_llvm_specializer();
+  std::vector<Unit> units;
+  if (Error error = optimize_all(link.units, jobs).moveInto(units))
+    return error;
+  Planner planner(link, units, jobs);
+  Plan plan;
+  std::vector<std::string> objects;
+  if (Error error = planner.read_summaries())
+    return error;
+  if (Error error = planner.plan().moveInto(plan))
+    return error;
+  if (Error error = generate_all(units, plan.patches, jobs).moveInto(objects))
+    return error;
+  if (jobs.options.verify && !jobs.options.stress)
+    if (Error error = verify_growth(units, objects, plan, planner.patches_without_clones(), jobs))
+      return error;
+  fs_log_link(jobs.settings.output, &plan.outcome, &jobs.sink);
+  return objects;
+}
+
+Expected<std::vector<std::string>> funcspec::compile_as_is(ArrayRef<Unit> units, Jobs &jobs) {
+  return generate_all(units, std::vector(units.size(), Patch().write()), jobs);
+}
