@@ -138,9 +138,15 @@ static bool is_visible(const struct fs_choice *choice, fs_id id) {
 
 static void link_users(struct fs_choice *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
-  each_use (use, symbol)
-    if (target_of(choice, symbol, use) != FS_NONE)
-      fs_push(&choice->arena, choice->symbols.at[target_of(choice, symbol, use)].users, {id, use});
+  each_use (use, symbol) {
+    if (target_of(choice, symbol, use) == FS_NONE)
+      continue;
+    struct symbol *target = &choice->symbols.at[target_of(choice, symbol, use)];
+    fs_push(&choice->arena, target->users, {id, use});
+    /* The slice would only declare the alias, and so take it for an object of its own. */
+    if (!use->is_call && is(target, FS_IS_ALIAS) && !is(symbol, FS_IS_ANNOTATIONS))
+      choice->symbols.at[id].eligible = false;
+  }
 }
 
 static bool is_only_called_back(const struct symbol *symbol) {

@@ -162,7 +162,9 @@ Error Slice::cut(MutableArrayRef<Patch> patches) {
     modules[snapshot.origin.placing->slice_name] = snapshot.origin.module;
   for (const Function &clone : module)
     if (!clone.isDeclaration() && !origins.count(&clone)) {
-      auto home = modules.find(clone.getName().rsplit(".funcspec.").first);
+      auto home = modules.end(); // its name is its original's and some suffixes
+      for (StringRef name = clone.getName(); home == modules.end() && name.contains('.');)
+        home = modules.find(name = name.rsplit('.').first);
       plan.homes[&clone] = home == modules.end() ? snapshots.front().origin.module : home->second;
     }
   for (const Snapshot &snapshot : snapshots)

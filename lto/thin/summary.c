@@ -157,8 +157,12 @@ static uint32_t flags_of(LLVMValueRef global) {
   bool variable = LLVMIsAGlobalVariable(global);
   bool portable = (variable || LLVMIsAFunction(global)) && linkage != LLVMCommonLinkage &&
                   (linkage != LLVMAppendingLinkage || annotations);
-  return (LLVMIsAFunction(global) ? FS_IS_FUNCTION : 0) | (defined ? FS_IS_DEFINED : 0) |
-         (fs_is_local(global) ? FS_IS_LOCAL : 0) |
+  bool alias =
+      LLVMIsAGlobalIFunc(global) ||
+      (LLVMIsAGlobalAlias(global) && !(LLVMIsAFunction(LLVMAliasGetAliasee(global)) &&
+                                       LLVMGetUnnamedAddress(global) == LLVMGlobalUnnamedAddr));
+  return (LLVMIsAFunction(global) ? FS_IS_FUNCTION : 0) | (alias ? FS_IS_ALIAS : 0) |
+         (defined ? FS_IS_DEFINED : 0) | (fs_is_local(global) ? FS_IS_LOCAL : 0) |
          (variable && LLVMIsGlobalConstant(global) ? FS_IS_CONSTANT : 0) |
          (fs_llvm_is_final(global) ? FS_IS_FINAL : 0) |
          (LLVMGetVisibility(global) != LLVMDefaultVisibility ? FS_IS_HIDDEN : 0) |

@@ -23,6 +23,7 @@ enum fs_symbol_flag {
   FS_IS_REQUESTED = 1 << 8,   /* an annotation asks for clones of it */
   FS_IS_ANNOTATIONS = 1 << 9, /* the module's list of them */
   FS_IS_COUNTED = 1 << 10,    /* a profile gives its entries */
+  FS_IS_ALIAS = 1 << 11,      /* of a variable, or of a function whose address matters */
 };
 
 struct fs_summary_symbol {
