@@ -124,12 +124,26 @@ static void scout(struct fs_ledger *ledger) {
       try_clones(ledger, (fs_ids){id, 1, 1}, 0);
 }
 
+/* A link should take longer only as far as that can pay. Whoever sets a budget has decided that. */
+static void ration_trials(struct fs_ledger *ledger) {
+  const struct fs_program *program = ledger->program;
+  if (program->options->budget.kind != FS_BUDGET_AUTO || program->options->stress ||
+      program->cycles <= 0)
+    return;
+  double worth = fs_min(ledger->plan.price.saved_cycles / program->cycles / FS_WORTHWHILE_SHARE, 1);
+  if (ledger->fuel > FS_LEAST_TRIAL_FUEL)
+    ledger->fuel = FS_LEAST_TRIAL_FUEL +
+                   (int64_t)((double)(ledger->fuel - FS_LEAST_TRIAL_FUEL) * worth * worth);
+}
+
 void fs_decide(struct fs_ledger *ledger) {
   const struct fs_options *options = ledger->program->options;
   scout(ledger);
   bool learnt = true;
   for (int round = 1; learnt && round <= FS_MOST_TRIAL_ROUNDS + FS_SETTLING_ROUNDS; round++) {
     fs_ids clones = choose(ledger, FS_STRESS_CLONES);
+    if (round == 1)
+      ration_trials(ledger);
     learnt = measure_removed(ledger);
     learnt |= try_clones(ledger, clones, round);
     learnt = learnt || (!options->stress && measure_hosts(ledger));

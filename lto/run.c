@@ -76,8 +76,7 @@ static void plan_clones(struct fs_ledger *ledger) {
   if (dump & FS_DUMP_SUMMARIES)
     fs_dump_summaries(program);
   if (program->options->min_gain < 0)
-    ledger->terms.min_gain =
-        fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * fs_observed_cycles(program));
+    ledger->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * program->counted_cycles);
   fs_place_guards(program, ledger->proposer);
   if (dump & FS_DUMP_HINTS)
     fs_dump_hints(program);

@@ -218,6 +218,9 @@
 #define FS_MEMO_FUEL 2      /* recalling a price, in sites */
 #define FS_TRIAL_FUEL 12000 /* instructions optimized and compiled */
 #define FS_TRIAL_FUEL_RATE 0.03
+/* A plan that is expected to save less than this share of a run gets less, down to this much. */
+#define FS_WORTHWHILE_SHARE 0.02
+#define FS_LEAST_TRIAL_FUEL 2500
 /* Trial fuel per byte of a budget that the user set: whoever asks for more code waits for it. */
 #define FS_TRIAL_FUEL_PER_BYTE 0.5
 #define FS_TRIAL_SETUP_FUEL 40    /* a trial's fixed cost, in instructions */

@@ -117,19 +117,3 @@ void fs_observe_frequencies(struct fs_body *body) {
   for (fs_id block = 0; match && match->entries > 0 && block < body->block_count; block++)
     body->frequency[block] = fs_observed_visits(body, block) / match->entries;
 }
-
-double fs_observed_cycles(const struct fs_program *program) {
-  double cost = 0;
-  fs_each (each, program->bodies) {
-    const struct fs_body *body = *each;
-    const struct fs_unit *unit = program->graph.units.at[body->unit];
-    for (fs_id block = 0; unit->counted && block < body->block_count; block++) {
-      double visits = fs_observed_visits(body, block);
-      if (visits < 0)
-        visits = body->frequency ? unit->heat * body->frequency[block] : 0;
-      for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++)
-        cost += visits * body->nodes[id].size_cost;
-    }
-  }
-  return cost * FS_CYCLES_PER_COST;
-}

@@ -30,8 +30,6 @@ bool fs_observe_branches(struct fs_body *body);
 void fs_observe_frequencies(struct fs_body *body);
 /* How often a block ran by our profile, or -1. */
 double fs_observed_visits(const struct fs_body *body, fs_id block);
-/* A rough length of the run, from the functions that were counted. */
-double fs_observed_cycles(const struct fs_program *program);
 
 /* ---- readings.c: values ---- */
 

@@ -42,6 +42,7 @@ struct fs_program {
   struct fs_map units;                /* function -> unit */
   fs_ids order;                       /* of the bodies, callers first */
   int64_t instructions, size_cost;
+  double cycles, counted_cycles; /* of a run, roughly; and the part that a profile has measured */
   LLVMValueRef analysed[FS_MOST_ANALYSED]; /* the functions whose analyses are kept, latest first */
   unsigned tag_kind;                       /* of !tbaa */
 

@@ -124,6 +124,21 @@ static void weigh(struct fs_body *body) {
   pass_entries(body, graph->units.at[body->unit]->indirect);
 }
 
+static void add_cycles(const struct fs_body *body) {
+  struct fs_program *program = body->program;
+  const struct fs_unit *unit = program->graph.units.at[body->unit];
+  for (fs_id block = 0; block < body->block_count; block++) {
+    double visits = unit->counted ? fs_observed_visits(body, block) : -1;
+    if (visits < 0)
+      visits = body->frequency ? unit->heat * body->frequency[block] : 0;
+    for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
+      double cycles = visits * body->nodes[id].size_cost * FS_CYCLES_PER_COST;
+      program->cycles += cycles;
+      program->counted_cycles += unit->counted ? cycles : 0;
+    }
+  }
+}
+
 void fs_summarize(struct fs_program *program) {
   fs_judge_functions(program);
   fs_find_waits(program);
@@ -145,5 +160,7 @@ void fs_summarize(struct fs_program *program) {
     if (relevant[program->graph.units.at[*unit]->cycle])
       weigh(program->bodies.at[*unit]);
   fs_spread_heat(&program->graph);
+  fs_each (body, program->bodies)
+    add_cycles(*body);
   fs_observe_requests(program);
 }
