@@ -36,6 +36,19 @@ static bool is_saturated(const struct fs_flow *flow, fs_id id) {
          (flow->nodes.at[id].doubt & FS_VARIES);
 }
 
+/* As fs_push would, but another set gets the room that this one has outgrown. */
+static void widen(struct fs_flow *flow, fs_ids *items) {
+  fs_ids old = *items;
+  int size = old.capacity ? __builtin_ctz(old.capacity) + 1 : 1;
+  items->capacity = 1U << size;
+  items->at = flow->outgrown[size].count ? fs_pop(flow->outgrown[size])
+                                         : fs_new(&flow->scratch, fs_id, items->capacity);
+  for (uint32_t i = 0; i < old.count; i++)
+    items->at[i] = old.at[i];
+  if (old.capacity)
+    fs_push(&flow->scratch, flow->outgrown[size - 1], old.at);
+}
+
 static void add_known(struct fs_flow *flow, fs_id id, fs_id item_id) {
   struct fs_flow_node *node = &flow->nodes.at[id];
   struct fs_item item = fs_flow_item(flow, item_id);
@@ -56,8 +69,23 @@ static void add_known(struct fs_flow *flow, fs_id id, fs_id item_id) {
       return;
     }
   }
-  fs_push(&flow->scratch, node->items, item_id);
+  if (node->items.count == node->items.capacity)
+    widen(flow, &node->items);
+  node->items.at[node->items.count++] = item_id;
   wake(flow, id);
+}
+
+/* Two items with one hash would be confused, which a hint can afford. */
+static fs_id id_of(struct fs_flow *flow, struct fs_item item) {
+  uint64_t hash =
+      fs_mix(fs_mix(fs_mix(fs_pair(item.bytes, item.steps)) + fs_pair(item.object, item.origin)) +
+             (uint64_t)item.number);
+  fs_id id = fs_map_get(&flow->item_ids, hash);
+  if (id != FS_NONE)
+    return id;
+  fs_map_put(&flow->scratch, &flow->item_ids, hash, flow->items.count);
+  fs_push(&flow->scratch, flow->items, item);
+  return flow->items.count - 1;
 }
 
 void fs_flow_add(struct fs_flow *flow, fs_id node, struct fs_item item) {
@@ -65,7 +93,7 @@ void fs_flow_add(struct fs_flow *flow, fs_id node, struct fs_item item) {
     fs_flow_doubt(flow, node, FS_VARIES);
   else if (node != FS_NONE && !is_saturated(flow, node) &&
            (item.object != FS_NONE || !(flow->nodes.at[node].doubt & FS_VARIES)))
-    add_known(flow, node, fs_intern(&flow->scratch, &flow->items, &item, sizeof item));
+    add_known(flow, node, id_of(flow, item));
 }
 
 static bool reads_other(const struct fs_rule *rule) {
@@ -252,11 +280,11 @@ static void pass_item(struct fs_flow *flow, const struct fs_rule *rule, fs_id no
   struct fs_item item = fs_flow_item(flow, id);
   if (reads_other(rule)) {
     bool first = node == rule->input;
-    fs_ids partners = flow->nodes.at[first ? rule->other : rule->input].items;
-    partners.count = flow->nodes.at[first ? rule->other : rule->input].items_passed;
-    fs_each (partner, partners)
-      combine(flow, rule, first ? item : fs_flow_item(flow, *partner),
-              first ? fs_flow_item(flow, *partner) : item);
+    fs_id other = first ? rule->other : rule->input;
+    for (uint32_t i = 0; i < flow->nodes.at[other].items_passed; i++) {
+      struct fs_item partner = fs_flow_item(flow, flow->nodes.at[other].items.at[i]);
+      combine(flow, rule, first ? item : partner, first ? partner : item);
+    }
   } else if (rule->operation == FS_RESIZE || rule->operation == FS_ZERO_EXTEND) {
     uint64_t number =
         (uint64_t)resize((uint64_t)item.number, item.bytes, rule->operation == FS_RESIZE);
@@ -378,10 +406,9 @@ static void keep_only_answers(struct fs_flow *flow) {
     node->items.at = (fs_id *)sets.keys.at[set].data;
     node->items.capacity = node->items.count;
   }
-  fs_reserve(&answers.arena, answers.items.keys, flow->items.keys.count);
-  fs_each (item, flow->items.keys)
-    fs_push(&answers.arena, answers.items.keys,
-            {fs_copy(&answers.arena, item->data, item->bytes), item->bytes});
+  fs_reserve(&answers.arena, answers.items, flow->items.count);
+  fs_each (item, flow->items)
+    fs_push(&answers.arena, answers.items, *item);
   fs_arena_free(&flow->scratch);
   fs_return_memory();
   *flow = answers;

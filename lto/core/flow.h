@@ -96,9 +96,10 @@ struct fs_flow {
   fs_vec(struct fs_flow_node) nodes;
   fs_vec(struct fs_object *) objects;
   fs_vec(struct fs_rule *) rules;
-  struct fs_table items;
-  struct fs_map cells;
+  fs_vec(struct fs_item) items;
+  struct fs_map item_ids, cells;
   fs_vec(struct fs_flow_reader) readers, new_readers;
+  fs_vec(fs_id *) outgrown[9]; /* room for the items of a set, by the logarithm of its size */
   fs_ids queue;
 };
 
@@ -115,7 +116,7 @@ void fs_flow_copy(struct fs_flow *flow, fs_id to, fs_id from);
 void fs_flow_solve(struct fs_flow *flow);
 
 static inline struct fs_item fs_flow_item(const struct fs_flow *flow, fs_id item) {
-  return *(const struct fs_item *)flow->items.keys.at[item].data;
+  return flow->items.at[item];
 }
 
 #endif

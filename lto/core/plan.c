@@ -113,7 +113,7 @@ static void find_mortals(struct fs_plan *plan) {
 
 /* Whether the plan decides anything about a site. */
 static bool is_affected(const struct fs_plan *plan, fs_id request) {
-  return plan->servers[request].count || plan->mortal[fs_spec(plan->graph, request)->unit];
+  return plan->servers[request].count || plan->mortal_originals[request] != FS_NONE;
 }
 
 static fs_id leader_of(fs_id *leaders, fs_id unit) {
@@ -191,6 +191,10 @@ void fs_plan_init(struct fs_plan *plan, struct fs_graph *graph) {
   fs_each (spec, graph->specs)
     find_servers(plan, *spec);
   find_mortals(plan);
+  plan->mortal_originals = fs_new(&plan->arena, fs_id, graph->specs.count);
+  fs_each (spec, graph->specs)
+    plan->mortal_originals[(*spec)->id] =
+        plan->mortal[(*spec)->unit] ? graph->units.at[(*spec)->unit]->original : FS_NONE;
   form_groups(plan);
   list_requests(plan);
   plan->memo_count = 1;
@@ -220,13 +224,18 @@ static bool is_reached(const struct fs_plan *plan, fs_id spec) {
 }
 
 static void reach(struct fs_plan *plan, fs_id request) {
-  const struct fs_spec *target = fs_spec(plan->graph, fs_target(plan, request));
+  fs_id target = plan->mortal_originals[request];
+  fs_each (server, plan->servers[request])
+    if (plan->chosen[*server]) {
+      target = *server;
+      break;
+    }
   plan->work++;
-  if (is_reached(plan, target->id) || (!is_clone(target) && !plan->mortal[target->unit]))
+  if (target == FS_NONE || is_reached(plan, target))
     return;
-  plan->seen[target->id] = plan->pricing;
-  plan->value[target->id] = 0;
-  fs_push(&plan->arena, plan->reached, target->id);
+  plan->seen[target] = plan->pricing;
+  plan->value[target] = 0;
+  fs_push(&plan->arena, plan->reached, target);
 }
 
 static void reach_all(struct fs_plan *plan, const struct fs_group *group) {

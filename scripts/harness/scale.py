@@ -222,7 +222,6 @@ def main() -> bool:
     lines = [["Shape", "Size", "CPU s", "Peak MB", "µs each", "KB each", "Clones", "Limits met"]]
     for shape in args.shapes:
         for size in args.sizes:
-            say(f"{shape}, {size}")
             stem = f"{shape}-{size}"
             with open(folder / f"{stem}.ll", "w") as module:
                 module.write(PRELUDE)
@@ -240,5 +239,6 @@ def main() -> bool:
                 str(len(report["clones"])),
                 ", ".join(limit["limit"] for limit in report["limits"]) or "none",
             ])
+            say(", ".join(lines[-1]))
     print(markdown(lines), end="")
     return True
