@@ -12,8 +12,8 @@ target_link_libraries(funcspec_bridge PUBLIC funcspec_llvm)
 
 add_library(funcspec_engine STATIC
   findings.c ledger.c remedy.c report.c run.c
-  ir/annotations.c ir/body.c ir/counters.c ir/demand.c ir/describe.c ir/dump.c ir/estimate.c ir/evaluate.c ir/flow_rules.c
-  ir/frequency.c ir/guard.c ir/hints.c ir/legality.c ir/measure.c ir/memory.c ir/observed.c
+  ir/allocators.c ir/annotations.c ir/body.c ir/counters.c ir/demand.c ir/describe.c ir/dump.c ir/estimate.c ir/evaluate.c ir/flow_rules.c
+  ir/frequency.c ir/guard.c ir/hints.c ir/hopes.c ir/legality.c ir/measure.c ir/memory.c ir/observed.c
   ir/probes.c ir/readings.c
   ir/outline.c ir/overlap.c ir/placement.c ir/places.c ir/slots.c ir/program.c ir/recheck.c ir/region.c ir/rewrite.c ir/summary.c ir/trial.c
   ir/trips.c ir/walk.c)

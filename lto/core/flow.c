@@ -54,6 +54,13 @@ static void add_known(struct fs_flow *flow, fs_id id, fs_id item_id) {
   struct fs_item item = fs_flow_item(flow, item_id);
   if ((item.object == FS_NONE && (node->doubt & FS_VARIES)) || fs_contains(node->items, item_id))
     return;
+  /* One value from many places is still one value, so the last room is kept for new ones. */
+  if (node->items.count >= FS_MOST_FLOW_ITEMS - FS_MOST_HINT_VALUES)
+    fs_each (held, node->items)
+      if (fs_flow_item(flow, *held).number == item.number &&
+          fs_flow_item(flow, *held).object == item.object &&
+          fs_flow_item(flow, *held).bytes == item.bytes)
+        return;
   if (node->items.count == FS_MOST_FLOW_ITEMS) {
     fs_flow_doubt(flow, id, FS_VARIES);
     return;

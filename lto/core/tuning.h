@@ -192,6 +192,7 @@
 #define FS_MOST_RECHECKED_COST 1000 /* size of a clone that may hold a generic copy of itself */
 #define FS_MOST_CALLERS 256         /* calls examined for where an argument comes from */
 #define FS_MOST_PROMOTED_TARGETS 3  /* of an indirect call that a clone makes direct */
+#define FS_MOST_ALLOCATOR_COST 300  /* size of a function that may be taken for an allocator */
 #define FS_MOST_LIVE_OUTS 16
 #define FS_MOST_INLINE_ROUNDS 3
 #define FS_MOST_FLOW_ITEMS 32    /* in a value set */

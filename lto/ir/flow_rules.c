@@ -10,8 +10,9 @@ struct tracer {
   struct fs_map objects; /* global -> object */
   struct fs_map fields;  /* alias tag -> its pair of sets */
   struct fs_table origins;
-  fs_ids unread;   /* objects whose initializers have yet to be entered */
-  fs_id *headings; /* by unit: the first of its sets for parameters and result */
+  fs_ids unread;    /* objects whose initializers have yet to be entered */
+  fs_id *headings;  /* by unit: the first of its sets for parameters and result */
+  bool *allocators; /* by unit */
   struct fs_body *body;
 };
 
@@ -179,18 +180,6 @@ static void point_to_new_object(struct tracer *tracer, fs_id id, int64_t bytes) 
       (struct fs_item){0, object, FS_NONE, width_of(tracer, tracer->body->nodes[id].value), 0});
 }
 
-/* A function that returns fresh memory and writes nothing into it: each call is an allocation. */
-static bool only_allocates(const struct fs_body *body) {
-  if (!fs_attribute(body->function, LLVMAttributeReturnIndex, "noalias") ||
-      body->size_cost > FS_INLINE_COST)
-    return false;
-  for (fs_id id = body->parameter_count; id < body->node_count; id++)
-    if (body->nodes[id].opcode == LLVMStore &&
-        !LLVMIsAConstant(LLVMGetOperand(body->nodes[id].value, 1)))
-      return false;
-  return true;
-}
-
 static void operate(struct tracer *tracer, fs_id id, enum fs_operation operation, bool binary) {
   LLVMValueRef value = tracer->body->nodes[id].value;
   fs_id result = fs_flow_of(tracer->body, id);
@@ -236,7 +225,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
   fs_id result = fs_flow_of(tracer->body, id);
   bool native = !body && LLVMIsAConstant(callee);
   bool fresh = fs_attribute(call, LLVMAttributeReturnIndex, "noalias");
-  if (fs_is_pointer(call) && (!body || (fresh && only_allocates(body))))
+  if (fs_is_pointer(call) && (!body || tracer->allocators[body->unit]))
     point_to_new_object(tracer, id, 0);
   if (native && !fresh)
     fs_flow_doubt(tracer->flow, result, FS_FROM_OUTSIDE);
@@ -322,7 +311,7 @@ static void trace_address(struct tracer *tracer, fs_id id) {
     fs_flow_rule(tracer->flow, rule);
 }
 
-static void trace_node(struct tracer *tracer, fs_id id, bool allocator) {
+static void trace_node(struct tracer *tracer, fs_id id) {
   static const enum fs_operation binary[UINT8_MAX + 1] = {
       [LLVMAdd] = FS_ADD,         [LLVMSub] = FS_SUBTRACT,   [LLVMMul] = FS_MULTIPLY,
       [LLVMUDiv] = FS_DIVIDE,     [LLVMSDiv] = FS_DIVIDE,    [LLVMURem] = FS_REMAINDER,
@@ -375,7 +364,7 @@ static void trace_node(struct tracer *tracer, fs_id id, bool allocator) {
     operate(tracer, id, node->opcode == LLVMZExt ? FS_ZERO_EXTEND : FS_RESIZE, false);
     break;
   case LLVMRet:
-    if (first && !allocator)
+    if (first && !tracer->allocators[body->unit])
       fs_flow_copy(tracer->flow, tracer->headings[body->unit] + body->parameter_count,
                    set_for(tracer, first, origin(tracer, value, value, 0)));
     break;
@@ -403,23 +392,25 @@ static fs_id add_sets(struct fs_flow *flow, uint32_t count) {
 void fs_trace_values(struct fs_program *program) {
   struct fs_flow *flow = &program->flow;
   struct tracer tracer = {program, flow,
-                          .headings = fs_new(&flow->scratch, fs_id, program->bodies.count)};
+                          .headings = fs_new(&flow->scratch, fs_id, program->bodies.count),
+                          .allocators = fs_new(&flow->scratch, bool, program->bodies.count)};
   /* Parameters, literals and cells seldom need as many sets again as the instructions. */
   fs_reserve(&flow->arena, flow->nodes, 2 * program->instructions);
   fs_each (body, program->bodies) {
     tracer.headings[(*body)->unit] = add_sets(flow, (*body)->parameter_count + 1);
+    tracer.allocators[(*body)->unit] = fs_only_allocates(*body, &flow->scratch);
     (*body)->first_flow = add_sets(flow, (*body)->node_count);
   }
   fs_each (each, program->bodies) {
     struct fs_body *body = tracer.body = *each;
-    bool allocator = only_allocates(body);
+
     for (fs_id id = 0; id < body->parameter_count; id++) {
       fs_flow_copy(flow, fs_flow_of(body, id), tracer.headings[body->unit] + id);
       if (fs_outside_of(program, body->function).named)
         fs_flow_doubt(flow, fs_flow_of(body, id), FS_FROM_OUTSIDE);
     }
     for (fs_id id = body->parameter_count; id < body->node_count; id++)
-      trace_node(&tracer, id, allocator);
+      trace_node(&tracer, id);
   }
   while (tracer.unread.count) {
     fs_id object = fs_pop(tracer.unread);

@@ -10,6 +10,9 @@
 /* flow_rules.c: states the program's rules, and solves them. */
 void fs_trace_values(struct fs_program *program);
 
+/* allocators.c: whether it seems to return new memory that it has put nothing in. */
+bool fs_only_allocates(const struct fs_body *body, struct fs_arena *arena);
+
 static inline fs_id fs_flow_of(const struct fs_body *body, fs_id node) {
   return body->first_flow == FS_NONE ? FS_NONE : body->first_flow + node;
 }

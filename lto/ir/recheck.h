@@ -9,8 +9,8 @@
 #include "lto/ir/hints.h"
 #include "lto/ir/walk.h"
 
-/* Gives the region a slot that stands for those calls, and for its loads with one likely value. Its
- * guard takes that slot as proved, and a clone that is bound on it checks them. */
+/* hopes.c. Gives the region a slot that stands for those calls, and for its loads with one likely
+ * value. Its guard takes that slot as proved, and a clone that is bound on it checks them. */
 void fs_add_inner_slot(struct fs_region *region, struct fs_arena *arena);
 /* The spec's walk, in which the loads that its clone will check are constant. */
 const struct fs_walk *fs_walk_hopefully(struct fs_program *program, const struct fs_spec *spec,
@@ -19,7 +19,7 @@ const struct fs_walk *fs_walk_hopefully(struct fs_program *program, const struct
 /* The likely targets of an indirect call, if they are few and would all be inlined. */
 struct fs_targets fs_few_small_targets(const struct fs_body *body, fs_id call);
 
-/* The checks are marked in the original, for as long as it takes to copy it. */
+/* recheck.c. The checks are marked in the original, for as long as it takes to copy it. */
 void fs_mark_rechecks(const struct fs_walk *walk, bool marked);
 /* Inserts the checks that are marked in a clone. Returns whether there were any. */
 bool fs_insert_rechecks(const struct fs_program *program, LLVMValueRef clone,

@@ -58,14 +58,15 @@ static bool is_at_hand(const struct fs_region *region, LLVMValueRef base) {
           fs_dominates(region->body, region->body->nodes[id].block, region->blocks.at[0]));
 }
 
-/* The cells that the region loads, or its callees do: a bit each. */
-static uint64_t cells_read(const struct fs_region *region) {
+/* The cells that the region loads, or its callees do: a bit each. A load of what the region itself
+ * has stored says nothing of the value at its start, where those in `known` are proved. */
+static uint64_t cells_read(const struct fs_region *region, uint64_t known) {
   const struct fs_body *body = region->body;
   uint64_t read = 0;
   fs_each (block, region->blocks)
     for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++) {
       const struct fs_node *node = &body->nodes[id];
-      if (node->cell)
+      if (node->cell && (!body->generic->values[id] || (known >> (node->cell - 1) & 1)))
         read |= (uint64_t)1 << (node->cell - 1);
       if (!fs_is_call(node))
         continue;
@@ -102,8 +103,8 @@ static void find_value_slot(struct slot_finder *finder, fs_id id) {
 static void find_cell_slots(struct slot_finder *finder) {
   struct fs_region *region = finder->region;
   struct fs_body *body = region->body;
-  uint64_t read = cells_read(region);
   struct fs_memory memory = fs_memory_before(body->generic, region->start);
+  uint64_t read = cells_read(region, memory.known);
   for (fs_id id = 0; id < body->cells.count; id++) {
     const struct fs_cell *cell = &body->cells.at[id];
     if (!(read >> id & 1) || !is_at_hand(region, cell->base))
