@@ -108,7 +108,7 @@ fs_id fs_flow_node(struct fs_flow *flow);
  * miss: the first takes every store, the second those through addresses that are not known. */
 fs_id fs_flow_field(struct fs_flow *flow);
 fs_id fs_flow_object(struct fs_flow *flow, struct fs_object object);
-fs_id fs_flow_cell(struct fs_flow *flow, fs_id object, int64_t offset); /* FS_NONE past the limit */
+fs_id fs_flow_cell(struct fs_flow *flow, fs_id id, int64_t offset); /* FS_NONE past the limit */
 void fs_flow_add(struct fs_flow *flow, fs_id node, struct fs_item item);
 void fs_flow_doubt(struct fs_flow *flow, fs_id node, unsigned doubt);
 void fs_flow_rule(struct fs_flow *flow, struct fs_rule rule);

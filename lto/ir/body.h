@@ -143,6 +143,6 @@ void fs_find_demand(struct fs_body *body);
 /* A callee's cell as its caller names it. The base is null if the caller cannot. */
 struct fs_cell fs_cell_at_call(const struct fs_body *caller, LLVMValueRef call,
                                const struct fs_body *callee, struct fs_cell cell);
-fs_id fs_find_cell(const struct fs_body *body, struct fs_cell cell);
+fs_id fs_find_cell(const struct fs_body *body, struct fs_cell key);
 
 #endif

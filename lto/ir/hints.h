@@ -31,7 +31,7 @@ struct fs_targets {
   uint32_t count;
 };
 /* The functions that a call may enter, and those of them that are few enough to plan for. */
-struct fs_targets fs_possible_targets(const struct fs_body *body, fs_id call);
+struct fs_targets fs_possible_targets(const struct fs_body *body, fs_id id);
 struct fs_targets fs_likely_targets(const struct fs_body *body, fs_id call);
 
 #endif

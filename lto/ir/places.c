@@ -31,8 +31,9 @@ static void place_after_sources(const struct fs_body *body, fs_id block, const d
 }
 
 static bool depends_on_source(const struct fs_body *body, fs_id id, int *steps) {
-  if (id == FS_NONE || --*steps < 0)
+  if (id == FS_NONE || *steps == 0)
     return false;
+  --*steps;
   const struct fs_node *node = &body->nodes[id];
   for (uint32_t i = 0; (node->pure || node->opcode == LLVMPHI) && i < node->operand_count; i++)
     if (depends_on_source(body, node->operands[i], steps))

@@ -17,7 +17,7 @@ const struct fs_walk *fs_walk_hopefully(struct fs_program *program, const struct
                                         struct fs_arena *arena);
 
 /* The likely targets of an indirect call, if they are few and would all be inlined. */
-struct fs_targets fs_few_small_targets(const struct fs_body *body, fs_id call);
+struct fs_targets fs_few_small_targets(const struct fs_body *body, fs_id id);
 
 /* recheck.c. The checks are marked in the original, for as long as it takes to copy it. */
 void fs_mark_rechecks(const struct fs_walk *walk, bool marked);
