@@ -89,6 +89,17 @@ void present(const GlobalValue &real, GlobalValue &copy, StringRef alias) {
   }
 }
 
+// CloneModule copies these whatever it is told.
+void leave_to_first(Module &part) {
+  part.setModuleInlineAsm("");
+  for (GlobalIFunc &ifunc : make_early_inc_range(part.ifuncs())) {
+    GlobalValue *declaration = declare_like(ifunc, part, "");
+    declaration->takeName(&ifunc);
+    ifunc.replaceAllUsesWith(declaration);
+    ifunc.eraseFromParent();
+  }
+}
+
 } // namespace
 
 unsigned funcspec::count_partitions(const Module &module) {
@@ -117,7 +128,7 @@ void funcspec::partition(Module &module, unsigned count, function_ref<void(Modul
     std::unique_ptr<Module> part = CloneModule(
         module, map, [&](const GlobalValue *global) { return homes.lookup(global) == index; });
     if (index)
-      part->setModuleInlineAsm("");
+      leave_to_first(*part);
     for (const GlobalValue &real : module.global_values()) {
       auto &copy = *cast<GlobalValue>(map[&real]);
       copy.removeDeadConstantUsers();

@@ -58,6 +58,21 @@ static void keep_lost_common(struct fs_mention *group, size_t count) {
     }
 }
 
+/* Full LTO gives the prevailing common symbol the largest size, but ThinLTO emits it as it is. */
+static void prefer_largest_common(struct fs_mention *group, size_t count) {
+  struct fs_mention *winner = NULL, *largest = group;
+  for (struct fs_mention *mention = group; mention < group + count; mention++) {
+    if (mention->symbol.kind == LDPK_COMMON && mention->resolution->prevailing)
+      winner = mention;
+    if (mention->symbol.common_bytes > largest->symbol.common_bytes)
+      largest = mention;
+  }
+  if (!winner || winner->symbol.common_bytes == largest->symbol.common_bytes)
+    return;
+  *largest->resolution = *winner->resolution;
+  winner->resolution->prevailing = false;
+}
+
 static void resolve_name(struct fs_mention *group, size_t count, const struct fs_renames *renames,
                          enum ld_plugin_output_file_type output_kind) {
   bool omittable = true;
@@ -82,6 +97,7 @@ static void resolve_name(struct fs_mention *group, size_t count, const struct fs
     };
   }
   keep_lost_common(group, count);
+  prefer_largest_common(group, count);
 }
 
 void fs_resolve(struct fs_mention *mentions, size_t count, const struct fs_renames *renames,
