@@ -28,9 +28,33 @@ static void close_trials(struct fs_ledger *ledger, int round) {
   }
 }
 
-/* Returns whether it has learnt anything, as do the next two. */
-static bool try_clones(struct fs_ledger *ledger, fs_ids clones, int round) {
+static void try_clone(struct fs_ledger *ledger, struct fs_spec *spec) {
+  ledger->fuel -= fs_try(ledger->program, spec);
+  fs_propose_below(ledger->proposer, spec);
+}
+
+/* Returns whether it has learnt anything, as do the next three. */
+static bool measure_original(struct fs_ledger *ledger, fs_id unit) {
+  bool learnt = !fs_original(&ledger->program->graph, unit)->measured;
+  ledger->fuel -= fs_measure_original(ledger->program->bodies.at[unit]);
+  return learnt;
+}
+
+static bool measure_originals(struct fs_ledger *ledger, fs_ids originals) {
+  bool learnt = false;
+  fs_each (id, originals)
+    learnt |= measure_original(ledger, fs_spec(&ledger->program->graph, *id)->unit);
+  return learnt;
+}
+
+/* Compiles the clones, and the originals that they remove. Each of those waits for its clone: all
+ * at once, they could use up the fuel. */
+static bool try_plan(struct fs_ledger *ledger, fs_ids clones, int round) {
   struct fs_graph *graph = &ledger->program->graph;
+  fs_ids removed = fs_outline(&ledger->plan).removed;
+  bool *dies = fs_new(&ledger->plan.arena, bool, graph->units.count);
+  fs_each (id, removed)
+    dies[fs_spec(graph, *id)->unit] = true;
   int64_t tried = 0, passed_over = 0;
   fs_each (id, clones) {
     struct fs_spec *spec = fs_spec(graph, *id);
@@ -41,25 +65,14 @@ static bool try_clones(struct fs_ledger *ledger, fs_ids clones, int round) {
       continue;
     }
     tried++;
-    ledger->fuel -= fs_try(ledger->program, spec);
-    fs_propose_below(ledger->proposer, spec);
+    if (dies[spec->unit])
+      measure_original(ledger, spec->unit);
+    try_clone(ledger, spec);
   }
   graph->limits_reached[FS_LIMIT_TRIAL_FUEL] += passed_over;
   if (passed_over)
     close_trials(ledger, round);
-  return tried || passed_over;
-}
-
-static bool measure_removed(struct fs_ledger *ledger) {
-  const struct fs_program *program = ledger->program;
-  struct fs_outline outline = fs_outline(&ledger->plan);
-  bool learnt = false;
-  fs_each (id, outline.removed) {
-    const struct fs_spec *original = fs_spec(&program->graph, *id);
-    learnt |= !original->measured;
-    ledger->fuel -= fs_measure_original(program->bodies.at[original->unit]);
-  }
-  return learnt;
+  return passed_over || measure_originals(ledger, removed) || tried;
 }
 
 static bool measure_hosts(struct fs_ledger *ledger) {
@@ -103,7 +116,7 @@ static void make_exact(struct fs_ledger *ledger) {
     reprice(ledger);
     if (!ledger->program->options->stress)
       fs_trim(&ledger->plan, ledger->terms);
-    learnt = measure_removed(ledger);
+    learnt = measure_originals(ledger, fs_outline(&ledger->plan).removed);
     learnt |= measure_hosts(ledger);
   }
 }
@@ -121,7 +134,7 @@ static void scout(struct fs_ledger *ledger) {
   fs_each (id, clones)
     if (ledger->fuel > reserve &&
         fs_spec(&ledger->program->graph, *id)->bytes <= FS_MOST_OVERESTIMATE * budget_bytes)
-      try_clones(ledger, (fs_ids){id, 1, 1}, 0);
+      try_clone(ledger, fs_spec(&ledger->program->graph, *id));
 }
 
 /* A link should take longer only as far as that can pay. Whoever sets a budget has decided that. */
@@ -144,9 +157,7 @@ void fs_decide(struct fs_ledger *ledger) {
     fs_ids clones = choose(ledger, FS_STRESS_CLONES);
     if (round == 1)
       ration_trials(ledger);
-    learnt = measure_removed(ledger);
-    learnt |= try_clones(ledger, clones, round);
-    learnt = learnt || (!options->stress && measure_hosts(ledger));
+    learnt = try_plan(ledger, clones, round) || (!options->stress && measure_hosts(ledger));
   }
   /* The limit comes last, so that a smaller one gives some of the same clones. */
   if (options->stress && options->limit >= 0) {

@@ -3,6 +3,8 @@ figures are those of `opt -passes=funcspec`, less those of opt reading the modul
 
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 from . import arguments
 from .build import Plugin
@@ -56,15 +58,23 @@ def functions(size: int) -> Iterator[str]:
     yield from grouped(size, lambda i: [(f"f{i}", f", i32 {d}") for d in (10, 11 + i % 50)])
 
 
+def setter(name: str, variable: str) -> str:
+    return f"""\
+@{variable} = internal global i32 0
+define internal i32 @{name}(i32 %x, i32 %d) noinline {{
+  store i32 %d, ptr @{variable}
+  ret i32 %x
+}}
+"""
+
+
 def fields(size: int) -> Iterator[str]:
-    """Each function loads its constant from one of many contexts, which one function fills in."""
-    yield "define internal i32 @init(i32 %x, ptr %context, i32 %d) noinline {\n"
-    yield "  store i32 %d, ptr %context\n  ret i32 %x\n}\n"
+    """Each function loads its constant from a context of its own, which is set to one of two."""
     for index in range(size):
-        yield f"@context{index} = internal global i32 0\n"
+        yield setter(f"set{index}", f"context{index}")
         yield kernel(f"f{index}", "ptr %context", "%d = load i32, ptr %context")
     yield from grouped(size, lambda i: [
-        ("init", f", ptr @context{i}, i32 {3 + i % 4}"), (f"f{i}", f", ptr @context{i}")
+        (f"set{i}", ", i32 3"), (f"set{i}", ", i32 4"), (f"f{i}", f", ptr @context{i}")
     ])
 
 
@@ -118,9 +128,7 @@ exit:
 def host(body: Iterator[str], size: int) -> Iterator[str]:
     """A function of many parts, from block %b0 to %b`size`. They can use %d, which is a constant
     argument, and load @setting, which is one of two constants."""
-    yield "@setting = internal global i32 0\n"
-    yield "define internal i32 @set(i32 %x, i32 %d) noinline {\n"
-    yield "  store i32 %d, ptr @setting\n  ret i32 %x\n}\n"
+    yield setter("set", "setting")
     yield "@sink = global i32 0\n"
     yield "define internal i32 @host(i32 %x, i32 %d) noinline {\n  br label %b0\n"
     yield from body
@@ -206,6 +214,11 @@ def sizes(text: str) -> list[int]:
     return list(map(arguments.positive, arguments.names(text)))
 
 
+def read_report(path: Path) -> tuple[int, list[str]]:
+    report = json.loads(path.read_text())
+    return len(report["clones"]), [limit["limit"] for limit in report["limits"]]
+
+
 def main() -> bool:
     parser = arguments.parser(__doc__, parallel=False, options=True)
     parser.add_argument("--shapes", type=arguments.names, default=",".join(SHAPES), metavar="A,B",
@@ -231,13 +244,13 @@ def main() -> bool:
             env = plugin.environment() | {"FUNCSPEC_OPTIONS": options}
             base = run([*opt, "-passes=verify", f"{stem}.ll"], folder, plugin.environment())
             full = run([*opt, "-passes=funcspec", f"{stem}.ll"], folder, env)
-            report = json.loads((folder / f"{stem}.json").read_text())
+            with ProcessPoolExecutor(1) as pool:  # a child's peak is never less than its parent's
+                clones, limits = pool.submit(read_report, folder / f"{stem}.json").result()
             seconds, peak = full.cpu_seconds - base.cpu_seconds, full.peak_bytes - base.peak_bytes
             lines.append([
                 shape, str(size), f"{seconds:.2f}", f"{peak / 1e6:.0f}",
                 f"{seconds / size * 1e6:.0f}", f"{peak / size / 1e3:.1f}",
-                str(len(report["clones"])),
-                ", ".join(limit["limit"] for limit in report["limits"]) or "none",
+                str(clones), ", ".join(limits) or "none",
             ])
             say(", ".join(lines[-1]))
     print(markdown(lines), end="")

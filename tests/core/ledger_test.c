@@ -197,6 +197,19 @@ TEST(fuel_goes_to_the_best_first_and_its_end_is_reported_only_if_it_matters) {
   }
 }
 
+TEST(originals_that_would_die_leave_fuel_for_clones) {
+  struct link link;
+  open_link(&link, CHAINS, 0);
+  fs_ids queue = add_queue(&link, 10 * TRIAL_FUEL, 1e12);
+  fs_each (id, queue)
+    fs_unit_of(&link.program.graph, *id)->pinned = false;
+  compiler.percent_refused = 0;
+  link.ledger.fuel = 3 * TRIAL_FUEL;
+  decide_and_check(&link);
+  assert_int_equal(link.ledger.plan.price.clones, 3);
+  close_link(&link);
+}
+
 TEST(a_clone_that_the_user_asked_for_needs_no_fuel) {
   struct link link;
   open_link(&link, CHAINS, 0);
@@ -250,6 +263,7 @@ int main(void) {
       cmocka_unit_test(every_path_ends_in_a_measured_plan_that_fits),
       cmocka_unit_test(running_out_of_rounds_is_reported),
       cmocka_unit_test(fuel_goes_to_the_best_first_and_its_end_is_reported_only_if_it_matters),
+      cmocka_unit_test(originals_that_would_die_leave_fuel_for_clones),
       cmocka_unit_test(a_clone_that_the_user_asked_for_needs_no_fuel),
       cmocka_unit_test(code_optimized_for_size_never_grows),
       cmocka_unit_test(stress_obeys_the_limit),
