@@ -101,11 +101,6 @@ static void open_link(struct link *link, enum family family, uint64_t seed) {
                                    .terms = {AMPLE, AMPLE, 1, AMPLE},
                                    .fuel = AMPLE}};
   world->graph = world->proposer.graph = &link->program.graph;
-  for (fs_id unit = 0; unit < world->graph->units.count; unit++) {
-    struct fs_body body = {.program = &link->program, .unit = unit};
-    fs_push(&link->program.arena, link->program.bodies,
-            fs_copy(&link->program.arena, &body, sizeof body));
-  }
 }
 
 static void close_link(struct link *link) {
@@ -117,6 +112,11 @@ static void close_link(struct link *link) {
 static void decide_and_check(struct link *link) {
   const struct fs_graph *graph = &link->program.graph;
   struct fs_plan *plan = &link->ledger.plan;
+  for (fs_id unit = 0; unit < graph->units.count; unit++) {
+    struct fs_body body = {.program = &link->program, .unit = unit};
+    fs_push(&link->program.arena, link->program.bodies,
+            fs_copy(&link->program.arena, &body, sizeof body));
+  }
   fs_decide(&link->ledger);
   struct fs_outline outline = fs_outline(plan);
   fs_each (id, outline.clones)
