@@ -145,7 +145,7 @@
 /* A measured value needs no guard if direct calls pass it as a constant on this share of entries.
  */
 #define FS_TOLD_SHARE 0.9
-/* The share of a measured guard's entries that is left to the program's own constants, since
+/* The share of a measured guard's entries that is added for the program's own constants, as
  * another input may choose others of them than the recorded runs did. */
 #define FS_UNSEEN_SHARE 0.02
 /* A few values may each be seen once. More must each recur this often, on average, to mean much. */

@@ -337,9 +337,9 @@ fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_gue
     return tuples;
 
   tuples = add_measured(region, tuples, measured, arena);
+  /* These come on top. Entries taken from the measured tuples would seem to reach the guards
+   * further in, and buy clones there. */
   fs_tuples unseen = guess(region, slots, arena);
-  fs_each (tuple, tuples)
-    tuple->likelihood *= unseen.count ? 1 - FS_UNSEEN_SHARE : 1;
   fs_each (tuple, unseen)
     fs_push(arena, tuples, {tuple->binding, tuple->likelihood * FS_UNSEEN_SHARE});
   fs_rank_tuples(&tuples);
