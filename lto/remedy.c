@@ -54,7 +54,7 @@ void fs_find_remedies(struct fs_ledger *ledger, fs_rejections rejections) {
            id});
   fs_sort(ranking, fs_by_rank);
 
-  int64_t bytes = fs_growth_bytes(&ledger->plan, ledger->plan.price);
+  int64_t bytes = fs_growth_bytes(ledger->plan.price);
   uint32_t counted = 0;
   fs_each (rank, ranking) {
     struct fs_rejection *rejection = &rejections.at[rank->id];

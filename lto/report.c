@@ -199,7 +199,7 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
   struct fs_program *program = ledger->program;
   struct fs_outline outline = fs_outline(&ledger->plan);
   struct fs_price price = ledger->plan.price;
-  int64_t growth_bytes = fs_growth_bytes(&ledger->plan, price);
+  int64_t growth_bytes = fs_growth_bytes(price);
   json_t *report =
       json_pack("{si ss}", "version", FORMAT_VERSION, "tool_version", FUNCSPEC_VERSION);
   set(report, "output", text(program->host->output));

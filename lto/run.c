@@ -153,8 +153,7 @@ bool fs_run(LLVMModuleRef module, const struct fs_host *host, struct fs_outcome 
     good =
         is_well_formed(&program) && (!options->verify || is_within_budget(&ledger, bytes_before));
   *outcome = (struct fs_outcome){instrumenting || program.clones.count > 0, price.clones,
-                                 fs_growth_bytes(&ledger.plan, price), ledger.budget_bytes,
-                                 price.saved_cycles};
+                                 fs_growth_bytes(price), ledger.budget_bytes, price.saved_cycles};
   fs_plan_free(&ledger.plan);
   fs_observe_end(&program);
   fs_program_close(&program);

@@ -50,7 +50,8 @@ void *fs_grow(struct fs_arena *arena, void *items, uint32_t *capacity, size_t it
 #define fs_pop(vec) ((vec).at[--(vec).count])
 /* The vector must not grow meanwhile. */
 #define fs_each(item, vec)                                                                         \
-  for (__typeof__(*(vec).at) *item = (vec).at; (item) && (item) != (vec).at + (vec).count; (item)++)
+  for (__typeof__(*(vec).at) *(item) = (vec).at; (item) && (item) != (vec).at + (vec).count;       \
+       (item)++)
 void fs_sort_items(void *items, size_t count, size_t item_bytes,
                    int (*compare)(const void *, const void *));
 #define fs_sort(vec, compare)                                                                      \

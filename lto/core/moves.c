@@ -165,7 +165,7 @@ fs_moves fs_list_moves(struct fs_plan *plan) {
   fs_sort(starts, fs_by_rank);
   fs_each (start, starts) {
     lister.draft.count = 0;
-    include(&lister, &lister.draft, start->id);
+    fs_push(&plan->arena, lister.draft, start->id);
     lister.paths_left = FS_MOST_PATHS;
     add_paths(&lister);
     add_closure(&lister, true, false);

@@ -382,8 +382,7 @@ int64_t fs_library_bytes(struct fs_price price) {
                              : 0;
 }
 
-int64_t fs_growth_bytes(const struct fs_plan *plan, struct fs_price price) {
-  (void)plan;
+int64_t fs_growth_bytes(struct fs_price price) {
   return price.bytes + fs_library_bytes(price);
 }
 

@@ -67,7 +67,7 @@ struct fs_price fs_price_if(struct fs_plan *plan, fs_ids specs, bool chosen);
 /* Accepts the group's choices, less those that nothing reaches. */
 void fs_settle(struct fs_plan *plan, struct fs_group *group);
 int64_t fs_library_bytes(struct fs_price price);
-int64_t fs_growth_bytes(const struct fs_plan *plan, struct fs_price price);
+int64_t fs_growth_bytes(struct fs_price price);
 
 /* What a settled plan makes and removes. */
 struct fs_outline {

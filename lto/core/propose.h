@@ -20,9 +20,9 @@ struct fs_proposer {
 };
 
 /* Cycles saved per entry if the spec and everything below it were cloned. */
-double fs_promise(struct fs_proposer *proposer, fs_id spec);
+double fs_promise(struct fs_proposer *proposer, fs_id id);
 /* The part of a binding whose every fact brings at least `share` of the promise. */
-fs_id fs_essence(struct fs_proposer *proposer, fs_id spec, double share);
+fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share);
 /* Whether a clone that the user asked for lies at or below this spec. */
 bool fs_serves_always(const struct fs_graph *graph, fs_id spec);
 /* For when the graph has changed under the estimates, before any proposal. */

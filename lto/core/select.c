@@ -36,26 +36,26 @@ static bool has_fuel(const struct search *search) {
 }
 
 static bool fits(const struct search *search, struct fs_price price) {
-  return fs_growth_bytes(search->plan, price) <= search->terms.budget_bytes &&
+  return fs_growth_bytes(price) <= search->terms.budget_bytes &&
          price.clones <= search->terms.most_clones;
 }
 
-static double bytes_between(const struct search *search, struct fs_price from, struct fs_price to) {
-  return (double)(fs_growth_bytes(search->plan, to) - fs_growth_bytes(search->plan, from));
+static double bytes_between(struct fs_price from, struct fs_price to) {
+  return (double)(fs_growth_bytes(to) - fs_growth_bytes(from));
 }
 
 static bool is_better(const struct search *search, struct fs_price a, struct fs_price b) {
   const double rounding = 1e-12;
   if (a.always != b.always)
     return a.always > b.always;
-  return a.saved_cycles - b.saved_cycles - search->terms.min_gain * bytes_between(search, b, a) >
+  return a.saved_cycles - b.saved_cycles - search->terms.min_gain * bytes_between(b, a) >
          rounding * fabs(b.saved_cycles);
 }
 
 /* The gain per byte of a step. What the user asked for outranks any, and what is free comes next.
  */
-static double merit(const struct search *search, struct fs_price from, struct fs_price to) {
-  double bytes = bytes_between(search, from, to);
+static double merit(struct fs_price from, struct fs_price to) {
+  double bytes = bytes_between(from, to);
   if (to.always > from.always)
     return beyond_any * beyond_any / fs_max(bytes, 1);
   if (bytes <= 0)
@@ -124,7 +124,7 @@ static bool appraise(struct search *search, fs_id move, struct fs_ranked *rank) 
     search->lone_cycles[move] = then.saved_cycles - now.saved_cycles;
   if (!is_better(search, then, now))
     return false;
-  *rank = (struct fs_ranked){merit(search, now, then), move};
+  *rank = (struct fs_ranked){merit(now, then), move};
   search->crowded |= !fits(search, then);
   return fits(search, then);
 }
@@ -184,18 +184,16 @@ struct step {
 
 static void consider(struct search *search, struct step *best, fs_ids specs, bool chosen) {
   struct fs_price now = search->plan->price, then = fs_price_if(search->plan, specs, chosen);
-  int64_t excess_bytes = fs_growth_bytes(search->plan, now) - search->terms.budget_bytes;
-  double freed = excess_bytes > 0
-                     ? fs_min(bytes_between(search, then, now), (double)excess_bytes)
-                     : (double)(then.clones < now.clones &&
-                                fs_growth_bytes(search->plan, then) <= search->terms.budget_bytes);
+  int64_t excess_bytes = fs_growth_bytes(now) - search->terms.budget_bytes;
+  double freed = excess_bytes > 0 ? fs_min(bytes_between(then, now), (double)excess_bytes)
+                                  : (double)(then.clones < now.clones &&
+                                             fs_growth_bytes(then) <= search->terms.budget_bytes);
   if (freed <= 0)
     return;
-  double loss = then.always < now.always
-                    ? beyond_any / freed
-                    : (now.saved_cycles - then.saved_cycles +
-                       search->terms.min_gain * bytes_between(search, now, then)) /
-                          freed;
+  double loss = then.always < now.always ? beyond_any / freed
+                                         : (now.saved_cycles - then.saved_cycles +
+                                            search->terms.min_gain * bytes_between(now, then)) /
+                                               freed;
   if (!best->specs.count || loss < best->loss)
     *best = (struct step){specs, chosen, loss};
 }
@@ -399,7 +397,7 @@ struct fs_verdict *fs_explain(struct fs_plan *plan, struct fs_terms terms) {
     bool priced = has_fuel(&search);
     struct fs_price now = plan->price, then = priced ? fs_price_if(plan, *move, true) : now;
     bool gains = then.saved_cycles > now.saved_cycles || then.always > now.always;
-    double score = gains ? merit(&search, now, then) : 0;
+    double score = gains ? merit(now, then) : 0;
     fs_each (spec, *move) {
       if (plan->chosen[*spec] || (verdicts[*spec].reason && score <= best[*spec]))
         continue;
@@ -422,7 +420,7 @@ static struct fs_price price_under(struct fs_graph *graph, struct fs_terms terms
   fs_select(&plan, terms);
   graph->limits_reached[FS_LIMIT_SELECT_FUEL] = reached; /* the link's own plan was not affected */
   struct fs_price price = plan.price;
-  price.bytes = fs_growth_bytes(&plan, price);
+  price.bytes = fs_growth_bytes(price);
   fs_plan_free(&plan);
   return price;
 }
@@ -435,7 +433,7 @@ static void extend(struct fs_plan *plan, fs_curve *curve, struct fs_price point)
 
 fs_curve fs_trace_curve(struct fs_plan *plan, struct fs_terms terms) {
   struct fs_price own = plan->price, most = price_under(plan->graph, terms, INT64_MAX);
-  own.bytes = fs_growth_bytes(plan, own);
+  own.bytes = fs_growth_bytes(own);
   fs_curve curve = {0};
   for (int i = 0; i < FS_CURVE_POINTS && own.bytes > 0; i++) {
     struct fs_price point = price_under(plan->graph, terms, own.bytes * i / FS_CURVE_POINTS);

@@ -102,18 +102,19 @@ const char *fs_name(LLVMValueRef value) {
   return LLVMGetValueName2(value, &length);
 }
 
-LLVMAttributeRef fs_attribute(LLVMValueRef owner, unsigned index, const char *name) {
+LLVMAttributeRef fs_attribute(LLVMValueRef function_or_call, unsigned index, const char *name) {
   unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-  if (LLVMIsAFunction(owner))
-    return kind ? LLVMGetEnumAttributeAtIndex(owner, index, kind)
-                : LLVMGetStringAttributeAtIndex(owner, index, name, (unsigned)strlen(name));
-  LLVMAttributeRef own = kind ? LLVMGetCallSiteEnumAttribute(owner, index, kind) : NULL;
-  LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(owner));
+  if (LLVMIsAFunction(function_or_call))
+    return kind ? LLVMGetEnumAttributeAtIndex(function_or_call, index, kind)
+                : LLVMGetStringAttributeAtIndex(function_or_call, index, name,
+                                                (unsigned)strlen(name));
+  LLVMAttributeRef own = kind ? LLVMGetCallSiteEnumAttribute(function_or_call, index, kind) : NULL;
+  LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(function_or_call));
   return own || !callee ? own : fs_attribute(callee, index, name);
 }
 
-bool fs_has(LLVMValueRef owner, const char *attribute) {
-  return fs_attribute(owner, (unsigned)LLVMAttributeFunctionIndex, attribute);
+bool fs_has(LLVMValueRef function_or_call, const char *attribute) {
+  return fs_attribute(function_or_call, (unsigned)LLVMAttributeFunctionIndex, attribute);
 }
 
 bool fs_is_local(LLVMValueRef global) {

@@ -133,7 +133,7 @@ static void decide_and_check(struct link *link) {
   struct outcome outcome = oracle_price(graph, plan->chosen);
   assert_true(outcome.all_called);
   assert_int_equal(outcome.clones, outline.clones.count);
-  assert_int_equal(outcome.bytes, fs_growth_bytes(plan, plan->price));
+  assert_int_equal(outcome.bytes, fs_growth_bytes(plan->price));
   assert_true(outcome.bytes <= link->ledger.terms.budget_bytes);
   assert_true(outcome.clones <= link->ledger.terms.most_clones);
 }
@@ -235,7 +235,7 @@ TEST(code_optimized_for_size_never_grows) {
     link.ledger.terms.fuel = 1 << (6 + roll(12));
     link.ledger.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
     decide_and_check(&link);
-    int64_t growth = fs_growth_bytes(&link.ledger.plan, link.ledger.plan.price);
+    int64_t growth = fs_growth_bytes(link.ledger.plan.price);
     assert_true(growth <= 0);
     shrunk += growth < 0;
     close_link(&link);

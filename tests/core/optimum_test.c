@@ -33,7 +33,7 @@ static struct outcome select_and_check(struct fs_graph *graph, struct fs_terms t
   assert_true(outcome.all_called);
   assert_int_equal(outcome.clones, clones.count);
   assert_int_equal(outcome.clones, plan.price.clones);
-  assert_int_equal(outcome.bytes, fs_growth_bytes(&plan, plan.price));
+  assert_int_equal(outcome.bytes, fs_growth_bytes(plan.price));
   assert_near(plan.price.saved_cycles, outcome.saved_cycles, price_tolerance);
   assert_true(outcome.bytes <= terms.budget_bytes);
   assert_true(outcome.clones <= terms.most_clones);
