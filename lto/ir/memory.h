@@ -12,7 +12,7 @@ LLVMValueRef fs_portable_tag(LLVMValueRef tag);
 void fs_find_waits(struct fs_program *program);
 
 /* Those of `cells` that the node may write. `callee` is the target of a call, if it is known. */
-uint64_t fs_kills(struct fs_body *body, fs_id node, LLVMValueRef callee, uint64_t cells);
+uint64_t fs_kills(struct fs_body *body, fs_id id, LLVMValueRef callee, uint64_t cells);
 
 /* The alignment at which a cell can be loaded just before `start`, or 0 if that could fault. The
  * binding's values are taken as tested already; with no binding, each call is assumed harmless
