@@ -159,8 +159,8 @@ Function *funcspec::copy_plainly(Function &function, Module &module, ValueToValu
   return copy;
 }
 
-LLVMValueRef fs_llvm_draft(LLVMValueRef value, LLVMValueRef *values, size_t count) {
-  Function &function = *unwrap<Function>(value);
+LLVMValueRef fs_llvm_draft(LLVMValueRef function_handle, LLVMValueRef *values, size_t count) {
+  Function &function = *unwrap<Function>(function_handle);
   ValueToValueMapTy map;
   Function *draft = funcspec::copy_plainly(function, *function.getParent(), map, nullptr);
   for (LLVMValueRef &each : MutableArrayRef(values, count))
@@ -168,8 +168,8 @@ LLVMValueRef fs_llvm_draft(LLVMValueRef value, LLVMValueRef *values, size_t coun
   return wrap(draft);
 }
 
-LLVMValueRef fs_llvm_move_body(LLVMValueRef value, const char *suffix) {
-  Function &function = *unwrap<Function>(value);
+LLVMValueRef fs_llvm_move_body(LLVMValueRef function_handle, const char *suffix) {
+  Function &function = *unwrap<Function>(function_handle);
   Function *body = Function::Create(function.getFunctionType(), function.getLinkage(),
                                     function.getAddressSpace(), function.getName() + suffix);
   function.getParent()->getFunctionList().insertAfter(function.getIterator(), body);
@@ -184,8 +184,8 @@ LLVMValueRef fs_llvm_move_body(LLVMValueRef value, const char *suffix) {
   return wrap(body);
 }
 
-void fs_llvm_agree_with_callee(LLVMValueRef value) {
-  auto *call = unwrap<CallBase>(value);
+void fs_llvm_agree_with_callee(LLVMValueRef call_handle) {
+  auto *call = unwrap<CallBase>(call_handle);
   call->setCallingConv(call->getCalledFunction()->getCallingConv());
   call->setAttributes(
       call->getCalledFunction()->getAttributes().removeFnAttributes(call->getContext()));
@@ -283,8 +283,8 @@ void fs_llvm_drop_lifetime(LLVMValueRef alloca) {
       cast<Instruction>(user)->eraseFromParent();
 }
 
-void fs_llvm_drop_unreachable(LLVMValueRef value) {
-  Function &function = *unwrap<Function>(value);
+void fs_llvm_drop_unreachable(LLVMValueRef function_handle) {
+  Function &function = *unwrap<Function>(function_handle);
   for (BasicBlock &block : function) {
     SmallPtrSet<BasicBlock *, 8> predecessors(pred_begin(&block), pred_end(&block));
     for (PHINode &phi : block.phis())
@@ -303,8 +303,8 @@ void fs_llvm_drop_body(LLVMValueRef function) {
   unwrap<Function>(function)->dropAllReferences();
 }
 
-bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef value) {
-  auto &call = *unwrap<CallBase>(value);
+bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle) {
+  auto &call = *unwrap<CallBase>(call_handle);
   auto assumptions = [&](Function &function) -> AssumptionCache & {
     return llvm->get<AssumptionAnalysis>(function);
   };

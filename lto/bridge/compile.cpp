@@ -57,12 +57,12 @@ class Scratch final : public ValueMaterializer {
   /* Two declarations are two objects to LLVM. Only a replaceable alias may be any of them. */
   GlobalValue *declare_alias(GlobalValue &real) {
     Type *byte = Type::getInt8Ty(module.getContext());
-    auto *anchor = new GlobalVariable(module, byte, false, GlobalValue::PrivateLinkage,
-                                      Constant::getNullValue(byte), "", nullptr,
-                                      real.getThreadLocalMode(), real.getAddressSpace());
-    GlobalAlias *copy =
-        GlobalAlias::create(real.getValueType(), real.getAddressSpace(),
-                            GlobalValue::WeakAnyLinkage, real.getName(), anchor, &module);
+    auto *anchor = cast<GlobalVariable>(module.getOrInsertGlobal("funcspec.anchor", byte));
+    anchor->setInitializer(Constant::getNullValue(byte));
+    anchor->setLinkage(GlobalValue::PrivateLinkage);
+    GlobalAlias *copy = GlobalAlias::create(
+        real.getValueType(), real.getAddressSpace(), GlobalValue::WeakAnyLinkage, real.getName(),
+        ConstantExpr::getPointerCast(anchor, real.getType()), &module);
     copy->setThreadLocalMode(real.getThreadLocalMode());
     return copy;
   }
@@ -178,12 +178,12 @@ public:
 
 } // namespace
 
-void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef value) {
-  Function &function = *unwrap<Function>(value);
+void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle) {
+  Function &function = *unwrap<Function>(function_handle);
   Silence silence(function.getContext());
   Scratch scratch(llvm->module);
   scratch.keeps_aliases = true;
-  fs_llvm_forget(llvm, value);
+  fs_llvm_forget(llvm, function_handle);
   function.removeFromParent();
   scratch.module.getFunctionList().push_back(&function);
   function.setLinkage(GlobalValue::ExternalLinkage);
@@ -214,7 +214,7 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef value) {
  */
 static int64_t spare_bytes(const object::RelocationRef &relocation, const Module &module,
                            const TargetMachine &machine) {
-  const Triple triple(module.getTargetTriple());
+  const Triple &triple = machine.getTargetTriple();
   if (triple.isRISCV()) {
     switch (relocation.getType()) {
     case ELF::R_RISCV_CALL_PLT:

@@ -110,9 +110,9 @@ bool fs_llvm_wants_remarks(LLVMModuleRef module) {
          context.getDiagHandlerPtr()->isAnyRemarkEnabled(pass_name);
 }
 
-void fs_llvm_remark(LLVMValueRef value, LLVMValueRef instruction, bool passed, const char *name,
-                    const char *text) {
-  const Function &function = *unwrap<Function>(value);
+void fs_llvm_remark(LLVMValueRef function_handle, LLVMValueRef instruction, bool passed,
+                    const char *name, const char *text) {
+  const Function &function = *unwrap<Function>(function_handle);
   DiagnosticLocation location(function.getSubprogram());
   if (instruction && unwrap<Instruction>(instruction)->getDebugLoc())
     location = unwrap<Instruction>(instruction)->getDebugLoc();

@@ -13,8 +13,8 @@
 
 using namespace llvm;
 
-LLVMValueRef fs_llvm_fold(fs_llvm *llvm, LLVMValueRef value, LLVMValueRef *operands) {
-  auto *instruction = unwrap<Instruction>(value);
+LLVMValueRef fs_llvm_fold(fs_llvm *llvm, LLVMValueRef instruction_handle, LLVMValueRef *operands) {
+  auto *instruction = unwrap<Instruction>(instruction_handle);
   const DataLayout &layout = llvm->module.getDataLayout();
   SmallVector<Constant *> constants;
   SmallVector<Value *> mixed;
@@ -27,7 +27,8 @@ LLVMValueRef fs_llvm_fold(fs_llvm *llvm, LLVMValueRef value, LLVMValueRef *opera
   if (constants.size() == mixed.size())
     return wrap(ConstantFoldInstOperands(instruction, constants, layout, nullptr,
                                          /*AllowNonDeterministic=*/false));
-  /* Fast-math rules would give a value that the unspecialized code need not compute. */
+  /* Fast-math rules would give a instruction_handle that the unspecialized code need not compute.
+   */
   bool loose = isa<FPMathOperator>(instruction) && instruction->getFastMathFlags().any();
   if (loose || !isa<BinaryOperator, ICmpInst, SelectInst, GetElementPtrInst>(instruction))
     return nullptr;
@@ -116,8 +117,8 @@ static MemoryLocation location_of(fs_llvm_place place) {
                         tags);
 }
 
-bool fs_llvm_may_write(fs_llvm *llvm, LLVMValueRef value, fs_llvm_place place) {
-  const auto *instruction = unwrap<Instruction>(value);
+bool fs_llvm_may_write(fs_llvm *llvm, LLVMValueRef instruction_handle, fs_llvm_place place) {
+  const auto *instruction = unwrap<Instruction>(instruction_handle);
   return isModSet(llvm->get<AAManager>(*instruction->getFunction())
                       .getModRefInfo(instruction, location_of(place)));
 }
@@ -161,8 +162,8 @@ unsigned fs_llvm_writes(LLVMValueRef function_or_call) {
          bit(IRMemLocation::Other, FS_LLVM_WRITES_OTHER);
 }
 
-bool fs_llvm_writes_argument(LLVMValueRef value, unsigned index) {
-  const auto *call = unwrap<CallBase>(value);
+bool fs_llvm_writes_argument(LLVMValueRef call_handle, unsigned index) {
+  const auto *call = unwrap<CallBase>(call_handle);
   return call->getArgOperand(index)->getType()->isPtrOrPtrVectorTy() &&
          !call->onlyReadsMemory(index);
 }
@@ -203,15 +204,15 @@ unsigned fs_llvm_readable(fs_llvm *llvm, LLVMValueRef base, int64_t bytes) {
   return pointer->getPointerAlignment(layout).value();
 }
 
-bool fs_llvm_is_sole_handle(LLVMValueRef value, LLVMValueRef *others, unsigned count) {
-  const Value *pointer = unwrap(value);
+bool fs_llvm_is_sole_handle(LLVMValueRef pointer_handle, LLVMValueRef *others, unsigned count) {
+  const Value *pointer = unwrap(pointer_handle);
   const auto *argument = dyn_cast<Argument>(pointer);
   if (!(isa<AllocaInst>(pointer) || (argument && argument->hasNoAliasAttr())) ||
       funcspec::may_be_captured(pointer))
     return false;
   for (LLVMValueRef other : ArrayRef(others, count)) {
     Type *type = unwrap(other)->getType();
-    if (other == value || type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy())
+    if (other == pointer_handle || type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy())
       continue;
     if (!type->isPointerTy())
       return false;
@@ -229,8 +230,8 @@ bool fs_llvm_is_final(LLVMValueRef global) {
   return unwrap<GlobalValue>(global)->isDSOLocal();
 }
 
-bool fs_llvm_is_exact(LLVMValueRef value) {
-  const auto *function = unwrap<Function>(value);
+bool fs_llvm_is_exact(LLVMValueRef function_handle) {
+  const auto *function = unwrap<Function>(function_handle);
   /* Another copy of an inline function or template may be optimized differently, but it means the
    * same: LLVM inlines such a body, and so we may clone it. */
   return !function->isDeclarationForLinker() && !function->isInterposable() &&

@@ -12,11 +12,13 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
     struct fs_body *host = fs_host_of(program, unit);
     if (host->unit == unit)
       continue;
-    if (fs_map_get(&indices, host->unit) == FS_NONE) {
-      fs_map_put(arena, &indices, host->unit, hosts.count);
+    fs_id index = fs_map_get(&indices, host->unit);
+    if (index >= hosts.count) {
+      index = hosts.count;
+      fs_map_put(arena, &indices, host->unit, index);
       fs_push(arena, hosts, {.host = host});
     }
-    fs_push(arena, hosts.at[fs_map_get(&indices, host->unit)].specs, *clone);
+    fs_push(arena, hosts.at[index].specs, *clone);
   }
   return hosts;
 }

@@ -260,13 +260,14 @@ static void step_memory(struct fs_walk *walk, fs_id id, struct fs_memory *memory
 static struct fs_memory memory_on_entry(const struct fs_walk *walk, fs_id block) {
   if (block == walk->blocks.at[0])
     return walk->entry;
-  struct fs_memory common = {0};
+  struct fs_memory common = {0, walk->entry.values};
+  bool first = true;
   fs_each (edge, walk->body->blocks[block].incoming) {
     if (!walk->live_edges[*edge])
       continue;
     struct fs_memory incoming = walk->exits[walk->body->edges.at[*edge].from];
-    if (!common.values)
-      common = incoming;
+    common = first ? incoming : common;
+    first = false;
     common.known &= incoming.known;
     for (uint64_t rest = common.values == incoming.values ? 0 : common.known; rest;
          rest &= rest - 1)
@@ -418,7 +419,7 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
     fs_push(arena, walk->blocks, block);
   fs_attend(body);
   plant(walk, seeds);
-  walk->live_blocks[walk->blocks.at[0]] = true;
+  walk->live_blocks[region ? region->blocks.at[0] : 0] = true;
 
   bool changed = true;
   for (int sweep = 0; changed; sweep++) {

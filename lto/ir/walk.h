@@ -63,7 +63,7 @@ LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node);
 bool fs_may_substitute(const struct fs_walk *walk, LLVMValueRef constant);
 /* What a direct call to a function of the program asks for, or FS_NONE for any other node. With no
  * walk, or in a block that the walk found dead, it asks for the original. */
-fs_id fs_direct_request(const struct fs_body *body, const struct fs_walk *walk, fs_id node);
+fs_id fs_direct_request(const struct fs_body *body, const struct fs_walk *walk, fs_id id);
 fs_id fs_first_node(const struct fs_walk *walk, fs_id block);
 struct fs_memory fs_memory_before(struct fs_walk *walk, fs_id node);
 
