@@ -143,6 +143,18 @@ LLVMValueRef fs_llvm_outline(fs_llvm_region region) {
   return wrap(part);
 }
 
+/* The code generator breaks ties by the order of a value's uses, which copying changes. */
+static void copy_use_order(const Value &original, ValueToValueMapTy &map) {
+  if (!original.hasNUsesOrMore(2))
+    return;
+  SmallDenseMap<const Use *, unsigned, 8> places;
+  for (const Use &use : original.uses())
+    if (const auto *user = dyn_cast_or_null<Instruction>(map.lookup(use.getUser())))
+      places.try_emplace(&user->getOperandUse(use.getOperandNo()), places.size());
+  map.lookup(&original)->sortUseList(
+      [&](const Use &a, const Use &b) { return places.lookup(&a) < places.lookup(&b); });
+}
+
 Function *funcspec::copy_plainly(Function &function, Module &module, ValueToValueMapTy &map,
                                  ValueMaterializer *globals) {
   Function *copy = Function::Create(function.getFunctionType(), function.getLinkage(),
@@ -156,6 +168,13 @@ Function *funcspec::copy_plainly(Function &function, Module &module, ValueToValu
   if (globals)
     map[&function] = copy;
   RemapFunction(*copy, map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, nullptr, globals);
+  for (const Argument &argument : function.args())
+    copy_use_order(argument, map);
+  for (const BasicBlock &block : function) {
+    copy_use_order(block, map);
+    for (const Instruction &instruction : block)
+      copy_use_order(instruction, map);
+  }
   return copy;
 }
 

@@ -1,0 +1,15 @@
+"""exact_sizes.py REPORT PROGRAM: fails unless each clone is as large as the report says."""
+
+import json
+import subprocess
+import sys
+
+ALIGNMENT = 16
+
+with open(sys.argv[1]) as file:
+    clones = json.load(file)["clones"]
+listing = subprocess.check_output(["llvm-nm", "-S", "--size-sort", sys.argv[2]], text=True)
+sizes = {name: int(size, 16) for _, size, _, name in map(str.split, listing.splitlines())}
+for clone in clones:
+    if not 0 <= clone["bytes"] - sizes[clone["symbol"]] < ALIGNMENT:
+        sys.exit(f"{clone['symbol']} has {sizes[clone['symbol']]} bytes, not {clone['bytes']}")
