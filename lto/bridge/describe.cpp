@@ -54,8 +54,8 @@ fs_llvm_named fs_llvm_variable(LLVMValueRef value) {
   auto rank = [](const DbgVariableRecord *record) {
     return std::tuple(!record->getDebugLoc().getInlinedAt(), record->getVariable()->isParameter());
   };
-  const DbgVariableRecord *best = nullptr;
-  for (const DbgVariableRecord *record : funcspec::variables_in(unwrap(value))) {
+  DbgVariableRecord *best = nullptr;
+  for (DbgVariableRecord *record : funcspec::variables_in(unwrap(value))) {
     const DIExpression *steps = record->isDbgAssign() && record->getAddress() == unwrap(value)
                                     ? record->getAddressExpression()
                                     : record->getExpression();

@@ -1,12 +1,19 @@
 // Each of these is a call or two of LLVM's C++ API.
 #include "lto/profile/edit.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
+
+const char *fs_edit_raw_data(LLVMValueRef constant, size_t *length) {
+  StringRef data = unwrap<ConstantDataSequential>(constant)->getRawDataValues();
+  *length = data.size();
+  return data.data();
+}
 
 LLVMValueRef fs_edit_block_start(LLVMBasicBlockRef block) {
   return wrap(&*unwrap(block)->getFirstInsertionPt());
@@ -20,7 +27,7 @@ LLVMValueRef fs_edit_gather_allocas(LLVMValueRef function) {
     if (!slot || !slot->isStaticAlloca())
       rest = rest ? rest : &instruction;
     else if (rest)
-      slot->moveBefore(rest->getIterator());
+      slot->moveBefore(entry, rest->getIterator());
   }
   return wrap(rest);
 }

@@ -1,12 +1,16 @@
-/* The edits that instrumenting needs and llvm-c lacks. */
+/* What instrumenting needs and llvm-c lacks. */
 #ifndef FUNCSPEC_PROFILE_EDIT_H
 #define FUNCSPEC_PROFILE_EDIT_H
 
 #include <llvm-c/Types.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* The bytes of a constant array or vector of numbers. */
+const char *fs_edit_raw_data(LLVMValueRef constant, size_t *length);
 
 /* The first instruction that is no phi and no landing pad. */
 LLVMValueRef fs_edit_block_start(LLVMBasicBlockRef block);

@@ -5,6 +5,8 @@
  * passed along, such as line numbers. */
 #include "lto/profile/identity.h"
 
+#include "lto/profile/edit.h"
+
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <string.h>
@@ -108,7 +110,7 @@ static void stir_constant(uint64_t *hash, LLVMValueRef constant, int *fuel) {
   stir_integer(hash, constant);
   if (LLVMIsAConstantDataSequential(constant)) {
     size_t length;
-    const char *data = LLVMGetRawDataValues(constant, &length);
+    const char *data = fs_edit_raw_data(constant, &length);
     stir(hash, text_hash(data, length));
   } else if (LLVMIsAConstantStruct(constant) || LLVMIsAConstantArray(constant)) {
     for (int i = 0; i < LLVMGetNumOperands(constant) && --*fuel > 0; i++)
