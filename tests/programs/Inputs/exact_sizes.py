@@ -8,7 +8,7 @@ ALIGNMENT = 16
 
 with open(sys.argv[1]) as file:
     clones = json.load(file)["clones"]
-listing = subprocess.check_output(["llvm-nm", "-S", "--size-sort", sys.argv[2]], text=True)
+listing = subprocess.check_output(["llvm-nm", "-S", "--defined-only", sys.argv[2]], text=True)
 sizes = {name: int(size, 16) for _, size, _, name in map(str.split, listing.splitlines())}
 for clone in clones:
     if not 0 <= clone["bytes"] - sizes[clone["symbol"]] < ALIGNMENT:
