@@ -42,10 +42,10 @@ struct fs_choice {
 };
 
 #define each_use(use, symbol)                                                                      \
-  for (const struct fs_summary_use *use = (symbol)->summary->uses + (symbol)->own->first_use;      \
+  for (const struct fs_summary_use *(use) = (symbol)->summary->uses + (symbol)->own->first_use;    \
        (use) != (symbol)->summary->uses + (symbol)->own->end_use; (use)++)
 #define each_field(field, symbol)                                                                  \
-  for (const struct fs_summary_field *field =                                                      \
+  for (const struct fs_summary_field *(field) =                                                    \
            (symbol)->summary->fields + (symbol)->own->first_field;                                 \
        (field) != (symbol)->summary->fields + (symbol)->own->end_field; (field)++)
 

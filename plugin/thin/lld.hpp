@@ -5,8 +5,8 @@
 
 namespace funcspec {
 
-// Does the whole of a split link, as lld's distributor. `list` is lld's JSON file.
-llvm::Error serve_lld(llvm::StringRef list, fs_settings settings, fs_options options,
+// Does the whole of a split link, as lld's distributor. `path` is lld's JSON file.
+llvm::Error serve_lld(llvm::StringRef path, fs_settings settings, fs_options options,
                       bool exports_all, const fs_sink &sink, llvm::StringRef binary);
 
 } // namespace funcspec
