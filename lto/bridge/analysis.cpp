@@ -72,6 +72,7 @@ struct Assume : SCEVRewriteVisitor<Assume> {
   Assume(ScalarEvolution &evolution, decltype(constant_of) constant_of)
       : SCEVRewriteVisitor(evolution), constant_of(constant_of) {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the visitor finds it by name
   const SCEV *visitUnknown(const SCEVUnknown *unknown) {
     auto *number = dyn_cast_or_null<ConstantInt>(unwrap(constant_of(wrap(unknown->getValue()))));
     return number ? SE.getConstant(number) : unknown;

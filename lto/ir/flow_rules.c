@@ -403,7 +403,6 @@ void fs_trace_values(struct fs_program *program) {
   }
   fs_each (each, program->bodies) {
     struct fs_body *body = tracer.body = *each;
-
     for (fs_id id = 0; id < body->parameter_count; id++) {
       fs_flow_copy(flow, fs_flow_of(body, id), tracer.headings[body->unit] + id);
       if (fs_outside_of(program, body->function).named)

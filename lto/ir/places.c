@@ -66,7 +66,8 @@ static void place_before_loop(const struct fs_body *body, fs_id header, const do
   }
   fs_id start = body->blocks[block].end - 1;
   struct fs_place *place = NULL;
-  for (uint32_t i = found->count; i-- > 0 && found->count - i < FS_MOST_REGIONS;)
+  for (uint32_t i = found->count - fs_min(found->count, FS_MOST_REGIONS - 1U);
+       i < found->count && !place; i++)
     if (found->at[i].start == start && found->at[i].loops.count)
       place = &found->at[i];
   if (!place) {

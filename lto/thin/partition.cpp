@@ -55,7 +55,7 @@ Homes deal(const Module &module, unsigned count) {
   }
   Homes homes;
   for (const Function *function : movable) {
-    homes[function] = dealt * count / total;
+    homes[function] = dealt * count / std::max<uint64_t>(total, 1);
     dealt += function->getInstructionCount();
   }
   return homes;

@@ -42,7 +42,7 @@ void add_hidden_alias(llvm::GlobalValue &local, const llvm::Twine &name);
 
 // With -fcf-protection a function that has an alias starts with a marker for indirect branches.
 // This leaves it off if nothing takes the function's address yet, so that its code stays as it is.
-void spare_branch_marker(llvm::GlobalValue &local);
+void spare_branch_marker(llvm::GlobalValue &global);
 
 // A declaration in `module` that compiles as a reference to `real` does.
 llvm::GlobalValue *declare_like(const llvm::GlobalValue &real, llvm::Module &module,
