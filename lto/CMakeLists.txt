@@ -7,7 +7,8 @@ add_library(funcspec_core STATIC
 target_link_libraries(funcspec_core PUBLIC m)
 
 add_library(funcspec_bridge STATIC
-  bridge/analysis.cpp bridge/clone.cpp bridge/compile.cpp bridge/describe.cpp bridge/values.cpp)
+  bridge/analysis.cpp bridge/clone.cpp bridge/compile.cpp bridge/describe.cpp bridge/edit.cpp
+  bridge/values.cpp)
 target_link_libraries(funcspec_bridge PUBLIC funcspec_llvm)
 
 add_library(funcspec_engine STATIC

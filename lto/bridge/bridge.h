@@ -109,7 +109,7 @@ bool fs_llvm_is_sole_handle(LLVMValueRef pointer, LLVMValueRef *others, unsigned
 bool fs_llvm_is_final(LLVMValueRef global);   /* no other file can define it at run time */
 bool fs_llvm_is_exact(LLVMValueRef function); /* this body is the one that runs */
 
-/* ---- clone.cpp: copying and editing functions ---- */
+/* ---- clone.cpp: copying functions ---- */
 
 /* A local copy in the same module, with a debug subprogram of its own. */
 LLVMValueRef fs_llvm_clone(LLVMValueRef function);
@@ -142,6 +142,9 @@ LLVMValueRef fs_llvm_draft(LLVMValueRef function, LLVMValueRef *values, size_t c
 
 /* Moves the body and its debug information to a new local function, whose name has the suffix. */
 LLVMValueRef fs_llvm_move_body(LLVMValueRef function, const char *suffix);
+
+/* ---- edit.cpp: editing a function in place ---- */
+
 /* Gives a call its callee's convention, and the attributes of its result and parameters. */
 void fs_llvm_agree_with_callee(LLVMValueRef call);
 

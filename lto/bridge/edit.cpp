@@ -1,0 +1,188 @@
+/* Editing a function in place: its control flow, its calls and the marks on its loops. */
+#include "lto/bridge/context.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/CallPromotionUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+using namespace llvm;
+
+void fs_llvm_agree_with_callee(LLVMValueRef call_handle) {
+  auto *call = unwrap<CallBase>(call_handle);
+  call->setCallingConv(call->getCalledFunction()->getCallingConv());
+  call->setAttributes(
+      call->getCalledFunction()->getAttributes().removeFnAttributes(call->getContext()));
+}
+
+LLVMBasicBlockRef fs_llvm_split_block(LLVMValueRef instruction) {
+  BasicBlock *before = unwrap<Instruction>(instruction)->getParent();
+  BasicBlock *after = before->splitBasicBlock(unwrap<Instruction>(instruction));
+  before->getTerminator()->eraseFromParent();
+  return wrap(after);
+}
+
+LLVMBasicBlockRef fs_llvm_split_edge(fs_llvm_exit edge) {
+  auto *terminator = unwrap<Instruction>(edge.terminator);
+  BasicBlock *target = terminator->getSuccessor(edge.successor);
+  BasicBlock *middle = BasicBlock::Create(target->getContext(), "", target->getParent(), target);
+  IRBuilder<>(middle).CreateBr(target)->setDebugLoc(terminator->getDebugLoc());
+  terminator->setSuccessor(edge.successor, middle);
+  for (PHINode &phi : target->phis())
+    phi.setIncomingBlock(phi.getBasicBlockIndex(terminator->getParent()), middle);
+  return wrap(middle);
+}
+
+void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count) {
+  auto *original = unwrap<Instruction>(value);
+  SSAUpdater updater;
+  updater.Initialize(original->getType(), original->getName());
+  updater.AddAvailableValue(original->getParent(), original);
+  for (LLVMValueRef other : ArrayRef(others, count))
+    updater.AddAvailableValue(unwrap<Instruction>(other)->getParent(), unwrap(other));
+  for (Use *use : to_vector(make_pointer_range(original->uses()))) {
+    const auto *user = cast<Instruction>(use->getUser());
+    if (isa<PHINode>(user) || user->getParent() != original->getParent())
+      updater.RewriteUse(*use);
+  }
+  updater.UpdateDebugValues(original);
+}
+
+static SmallVector<BasicBlock *> copy_reachable(ArrayRef<BasicBlock *> starts,
+                                                ValueToValueMapTy &map) {
+  SmallSetVector<BasicBlock *, 16> blocks(starts.begin(), starts.end());
+  SmallVector<BasicBlock *> copies;
+  for (size_t i = 0; i < blocks.size(); i++) {
+    BasicBlock *block = blocks[i];
+    blocks.insert(succ_begin(block), succ_end(block));
+    copies.push_back(CloneBasicBlock(block, map, "", block->getParent()));
+    map[block] = copies.back();
+  }
+  for (BasicBlock *copy : copies)
+    for (PHINode &phi : copy->phis())
+      phi.removeIncomingValueIf([&](unsigned i) { return !blocks.count(phi.getIncomingBlock(i)); },
+                                false);
+  remapInstructionsInBlocks(copies, map);
+  return SmallVector<BasicBlock *>(blocks.begin(), blocks.end());
+}
+
+void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count) {
+  SmallVector<BasicBlock *> rests;
+  for (LLVMValueRef value : ArrayRef(values, count))
+    rests.push_back(unwrap<Instruction>(value)->getParent()->splitBasicBlock(
+        unwrap<Instruction>(value)->getNextNode()));
+  ValueToValueMapTy map;
+  SmallVector<std::pair<Value *, Instruction *>> twins;
+  SmallPtrSet<BasicBlock *, 16> copies;
+  for (BasicBlock *block : copy_reachable(rests, map)) {
+    copies.insert(cast<BasicBlock>(map[block]));
+    for (Instruction &instruction : *block)
+      twins.emplace_back(map[&instruction], &instruction);
+  }
+  for (unsigned i = 0; i < count; i++) {
+    auto *value = unwrap<Instruction>(values[i]);
+    auto *given = new FreezeInst(unwrap(constants[i]), "", rests[i]->begin());
+    value->replaceUsesWithIf(given, [&](Use &use) {
+      return !copies.count(cast<Instruction>(use.getUser())->getParent());
+    });
+    Instruction *jump = value->getParent()->getTerminator();
+    IRBuilder<> builder(jump);
+    builder.CreateCondBr(builder.CreateICmpEQ(builder.CreateFreeze(value), unwrap(constants[i])),
+                         rests[i], cast<BasicBlock>(map[rests[i]]),
+                         MDBuilder(value->getContext()).createLikelyBranchWeights());
+    jump->eraseFromParent();
+  }
+  for (auto [copy, original] : twins)
+    if (LLVMValueRef other = wrap(original); !copy->use_empty())
+      fs_llvm_merge(wrap(copy), &other, 1);
+}
+
+LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target) {
+  return wrap(&versionCallSite(*unwrap<CallBase>(call), unwrap(target), nullptr));
+}
+
+void fs_llvm_drop_lifetime(LLVMValueRef alloca) {
+  for (User *user : make_early_inc_range(unwrap(alloca)->users()))
+    if (cast<Instruction>(user)->isLifetimeStartOrEnd())
+      cast<Instruction>(user)->eraseFromParent();
+}
+
+void fs_llvm_drop_unreachable(LLVMValueRef function_handle) {
+  Function &function = *unwrap<Function>(function_handle);
+  for (BasicBlock &block : function) {
+    SmallPtrSet<BasicBlock *, 8> predecessors(pred_begin(&block), pred_end(&block));
+    for (PHINode &phi : block.phis())
+      phi.removeIncomingValueIf(
+          [&](unsigned i) { return !predecessors.count(phi.getIncomingBlock(i)); }, false);
+  }
+  EliminateUnreachableBlocks(function, nullptr, /*KeepOneInputPHIs=*/true);
+}
+
+bool fs_llvm_is_unused(LLVMValueRef global) {
+  unwrap<GlobalValue>(global)->removeDeadConstantUsers();
+  return unwrap(global)->use_empty();
+}
+
+void fs_llvm_drop_body(LLVMValueRef function) {
+  unwrap<Function>(function)->dropAllReferences();
+}
+
+bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle) {
+  auto &call = *unwrap<CallBase>(call_handle);
+  auto assumptions = [&](Function &function) -> AssumptionCache & {
+    return llvm->get<AssumptionAnalysis>(function);
+  };
+  auto library = [&](Function &function) -> const TargetLibraryInfo & {
+    return llvm->get<TargetLibraryAnalysis>(function);
+  };
+  if (!getInlineCost(call, getInlineParams(3, 0),
+                     llvm->get<TargetIRAnalysis>(*call.getCalledFunction()), assumptions, library))
+    return false;
+  InlineFunctionInfo info;
+  info.UpdateProfile = false; /* the callee's counts steer its own code generation */
+  return InlineFunction(call, info, /*MergeAttributes=*/true).isSuccess();
+}
+
+static bool is_property(const Metadata *operand, StringRef property) {
+  const auto *node = dyn_cast_or_null<MDNode>(operand);
+  const auto *name =
+      node && node->getNumOperands() ? dyn_cast_or_null<MDString>(node->getOperand(0)) : nullptr;
+  return name && name->getString() == property;
+}
+
+bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property) {
+  const MDNode *loop = unwrap<Instruction>(latch_branch)->getMetadata(LLVMContext::MD_loop);
+  return loop && any_of(loop->operands(),
+                        [&](const Metadata *each) { return is_property(each, property); });
+}
+
+static void set_property(LLVMValueRef latch_branch, const char *property, bool present) {
+  auto *branch = unwrap<Instruction>(latch_branch);
+  LLVMContext &context = branch->getContext();
+  if (fs_llvm_loop_has(latch_branch, property) == present)
+    return;
+  SmallVector<Metadata *> properties{nullptr};
+  if (const MDNode *old = branch->getMetadata(LLVMContext::MD_loop))
+    copy_if(drop_begin(old->operands()), std::back_inserter(properties),
+            [&](const Metadata *each) { return !is_property(each, property); });
+  if (present)
+    properties.push_back(MDNode::get(context, MDString::get(context, property)));
+  MDNode *loop = MDNode::getDistinct(context, properties);
+  loop->replaceOperandWith(0, loop);
+  branch->setMetadata(LLVMContext::MD_loop, loop);
+}
+
+void fs_llvm_loop_add(LLVMValueRef latch_branch, const char *property) {
+  set_property(latch_branch, property, true);
+}
+
+void fs_llvm_loop_drop(LLVMValueRef latch_branch, const char *property) {
+  set_property(latch_branch, property, false);
+}
