@@ -206,10 +206,11 @@ static void keep_for_other_guards(struct fs_region *region) {
     const struct fs_region *other = *each;
     if (region->tail || fs_in_region(region, other->start))
       continue;
-    fs_each (slot, other->slots)
-      fs_push(&scratch, needed,
-              fs_slot_cell(body, *slot) ? fs_node_of(body, fs_slot_cell(body, *slot)->base)
-                                        : *slot);
+    fs_each (slot, other->slots) {
+      const struct fs_cell *cell = fs_slot_cell(body, *slot);
+      if (!fs_is_inner_slot(other, *slot))
+        fs_push(&scratch, needed, cell ? fs_node_of(body, cell->base) : *slot);
+    }
     fs_each (id, other->derived)
       for (uint32_t i = 0; i < body->nodes[*id].operand_count; i++)
         fs_push(&scratch, needed, body->nodes[*id].operands[i]);

@@ -89,10 +89,19 @@ static struct fs_region *shape_part(struct fs_body *body, fs_id start, fs_ids lo
   return region;
 }
 
+/* To compute it again in a clone, its operands may have to cross a border in its place. */
+static bool may_derive(const struct fs_body *body, const struct fs_node *node) {
+  for (uint32_t i = 0; i < node->operand_count; i++)
+    if (node->operands[i] != FS_NONE &&
+        !fs_llvm_is_fixed_size(LLVMTypeOf(body->nodes[node->operands[i]].value)))
+      return false;
+  return fs_is_repeatable(node);
+}
+
 static void derive(struct fs_region *region, fs_id id, bool *seen, int depth,
                    struct fs_arena *arena) {
   const struct fs_node *node = &region->body->nodes[id];
-  if (seen[id] || !fs_is_repeatable(node) || depth == FS_MOST_EXPRESSION_DEPTH)
+  if (seen[id] || !may_derive(region->body, node) || depth == FS_MOST_EXPRESSION_DEPTH)
     return;
   seen[id] = true;
   fs_push(arena, region->derived, id);

@@ -23,6 +23,7 @@ typedef unsigned short u16;
 typedef unsigned u32;
 typedef unsigned long long u64;
 typedef u32 (*op_fn)(u32, u32);
+typedef void (*sink_fn)(u32);
 #define NOINLINE __attribute__((noinline))
 #define ARRAY_LENGTH 80
 extern volatile u32 zero;
@@ -45,6 +46,7 @@ class Kind(enum.Enum):
     WORD = "u32"
     REAL = "double"
     OP = "op_fn"
+    SINK = "sink_fn"
     VISIT = "@visit_fn"
     ARRAY = "u32 *"
     SIZE_IN = "const int *"
@@ -64,12 +66,12 @@ TABLE_FIELDS = {"n": Kind.SIZE, "steps[0]": Kind.SIZE, "steps[1]": Kind.SIZE, "o
 CONTEXT_FIELDS = {
     "n": Kind.SIZE, "narrow": Kind.SIZE, "wide": Kind.SIZE, "packed": Kind.SIZE,
     "inner.n": Kind.SIZE, "inner.op": Kind.OP, "op": Kind.OP, "gain": Kind.REAL,
-    "mixed.word": Kind.WORD, "table": Kind.TABLE, "visit": Kind.VISIT,
+    "mixed.word": Kind.WORD, "table": Kind.TABLE, "visit": Kind.VISIT, "sink": Kind.SINK,
 }
 CONTEXT_MEMBERS = [
     "int n;", "u8 narrow;", "u64 wide;", "u32 packed : 4, spare : 9;", "op_fn op;", "double gain;",
     "struct { int n; op_fn op; } inner;", "union { u32 word; u16 half[2]; u8 byte[4]; } mixed;",
-    "const struct @table *table;", "@visit_fn visit;",
+    "const struct @table *table;", "@visit_fn visit;", "sink_fn sink;",
 ]
 PARAMETER_KINDS = [*Kind, Kind.SIZE, Kind.SIZE, Kind.SIZE, Kind.OP, Kind.CONTEXT, Kind.CONTEXT]
 
@@ -136,6 +138,7 @@ class World:
             Kind.WORD: ["0u", "1u", "10u", "256u", "0x80000000u", "0xffffffffu", "0x1020304u"],
             Kind.REAL: ["0.0", "-0.0", "0.5", "1.0", "-1.5", "3.0"],
             Kind.OP: ["@op0", "@op1", "@op2"],
+            Kind.SINK: ["@sink0", "@sink1"],
             Kind.VISIT: ["@visit0", "@visit1"],
             Kind.ARRAY: ["@left", "@right", "(@left + 4)"],
             Kind.SIZE_IN: ["(&@tables[0].n)", "(&@tables[1].steps[1])", "(&@width)"],
@@ -152,6 +155,7 @@ class World:
             Place("(*@alias)", Kind.SIZE, True),
             Place("@current->n", Kind.SIZE, True),
             Place("@current->op", Kind.OP, True),
+            Place("@current->sink", Kind.SINK, True),
         ]
 
     def literal(self, kind: Kind) -> str:
@@ -323,6 +327,8 @@ class Body:
         if steps and self.affords(steps) and self.chance(0.4):
             self.steps += steps * MOST_SIZE**self.loops
             self.absorb(f"{self.read(Kind.VISIT)}({self.read(Kind.CONTEXT)}, h)")
+        elif self.chance(0.3):
+            self.emit(f"{self.read(Kind.SINK)}(h);")
         else:
             self.absorb(f"{self.read(Kind.OP)}(h, {self.word(0)})")
 
@@ -417,6 +423,9 @@ def write_callbacks(world: World) -> None:
         if world.chance(0.3):
             body.change()
         world.define(f"u32 {name}(u32 x, u32 y)", body.text(), noinline=0.2)
+    for name in world.literals[Kind.SINK]:
+        factor = world.random.randrange(3, 99, 2)
+        world.define(f"void {name}(u32 x)", f"  @sum = @sum * {factor} + x;", noinline=0.2)
     steps = []
     for name in world.literals[Kind.VISIT]:
         body = Body(world, [], 150)
