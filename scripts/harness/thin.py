@@ -88,7 +88,10 @@ class Python:
         run([self.source / "configure", f"CC={llvm('clang')}", f"AR={llvm('llvm-ar')}",
              "MODULE_BUILDTYPE=static", "OPT=-DNDEBUG -fwrapv -O3", "--without-ensurepip"],
             self.home)
-        run(["ln", "-sf", "Setup.stdlib", "Modules/Setup.local"], self.home)
+        modules = (self.home / "Modules/Setup.stdlib").read_text()
+        # It needs a symbol that the bootstrap interpreter lacks.
+        modules = re.sub(r"(?m)^_testinternalcapi .*", "", modules)
+        (self.home / "Modules/Setup.local").write_text(modules)
         run(["make", "Makefile"], self.home)
         quick = shlex.join([*stock_flags("lld"), "-Wl,--lto-O0,--thinlto-cache-dir=quick"])
         run(["make", f"-j{self.jobs}", f"CFLAGS_NODIST={THIN}", f"LDFLAGS_NODIST={quick}",
