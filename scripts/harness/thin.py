@@ -104,13 +104,12 @@ class Python:
     def link(self, name: str, flags: list[str], plugin: Plugin, edited: bool = False) -> Finished:
         say(f"linking {name}")
         stem, old, new = PYTHON_EDIT
-        inputs = self.inputs
-        if edited:
-            text = (self.home / self.source / f"{stem}.c").read_text()
-            (self.home / "edited.c").write_text(text.replace(old, new))
-            run([*self.expand("$(CC) -c $(PY_CORE_CFLAGS)"), THIN, f"-I{self.source}/Objects",
-                 "edited.c"], self.home)
-            inputs = ["edited.o" if word == f"{stem}.o" else word for word in inputs]
+        # Under one name either way, as in a real edit: ThinLTO imports in the order of the paths.
+        text = (self.home / self.source / f"{stem}.c").read_text()
+        (self.home / "edited.c").write_text(text.replace(old, new) if edited else text)
+        run([*self.expand("$(CC) -c $(PY_CORE_CFLAGS)"), THIN, f"-I{self.source}/Objects",
+             "edited.c"], self.home)
+        inputs = ["edited.o" if word == f"{stem}.o" else word for word in self.inputs]
         command = [llvm("clang"), "-O3", THIN, f"-flto-jobs={self.jobs}", *flags, *inputs]
         return run([*command, "-o", name], self.home, plugin.environment())
 
