@@ -138,7 +138,7 @@ LLVMValueRef fs_llvm_outline(fs_llvm_region region) {
 static void copy_use_order(const Value &original, ValueToValueMapTy &map) {
   if (!original.hasNUsesOrMore(2))
     return;
-  SmallDenseMap<const Use *, unsigned, 8> places;
+  DenseMap<const Use *, unsigned> places(original.getNumUses());
   for (const Use &use : original.uses())
     if (const auto *user = dyn_cast_or_null<Instruction>(map.lookup(use.getUser())))
       places.try_emplace(&user->getOperandUse(use.getOperandNo()), places.size());
