@@ -41,8 +41,11 @@ class Plugin:
 
     @staticmethod
     def flags(options: Sequence[str]) -> list[str]:
-        words = [word for option in options for word in ("-Xlinker", f"--funcspec={option}")]
-        return ["-fuse-ld=funcspec", *words]
+        words = ["-fuse-ld=funcspec"]
+        for flag in (f"--funcspec={option}" for option in options):
+            # -Wl splits a value at its commas, and flang 19 has no -Xlinker.
+            words += ["-Xlinker", flag] if "," in flag else [f"-Wl,{flag}"]
+        return words
 
 
 @dataclass
