@@ -75,11 +75,14 @@ class Entry:
         if "funcspec" in self.binaries:
             # The earlier links shared the machine, and stock's may be from another day.
             with measure.pinned():
-                stock = self.contest.builder.link_stock("stock.timed", reuse=False)
-                ours = self.contest.funcspec("funcspec.timed")
-            for name, binary in (("stock", stock), ("funcspec", ours)):
-                self.row.arms[name].link_seconds = binary.link_seconds
-                self.row.arms[name].link_peak_bytes = binary.link_peak_bytes
+                rounds = [
+                    (self.contest.builder.link_stock("stock.timed", reuse=False),
+                     self.contest.funcspec("funcspec.timed"))
+                    for _ in range(measure.LEAST_ROUNDS)
+                ]
+            for name, links in zip(("stock", "funcspec"), zip(*rounds)):
+                self.row.arms[name].link_seconds = min(link.link_seconds for link in links)
+                self.row.arms[name].link_peak_bytes = min(link.link_peak_bytes for link in links)
 
     def failed(self) -> bool:
         """A peer that fails is a result. Stock or the plugin failing is an error."""
