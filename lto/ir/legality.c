@@ -380,8 +380,21 @@ static bool holds_widest_vector(const struct fs_program *program, LLVMTypeRef ty
   return false;
 }
 
-/* Inlining merges an attribute by which x86 passes a wide vector in one register or in two. */
+/* LLVM inlines a function that is said to only read memory without copying its byval arguments. Yet
+ * it says so of one whose tail call it has turned into a store to them. */
+static bool may_write_own_copy(const struct fs_body *body) {
+  for (fs_id id = 0; id < body->parameter_count; id++)
+    if (fs_attribute(body->function, id + 1, "byval") &&
+        !fs_attribute(body->function, id + 1, "readonly") &&
+        !fs_attribute(body->function, id + 1, "readnone"))
+      return true;
+  return false;
+}
+
 bool fs_may_inline(const struct fs_body *clone, const struct fs_body *callee) {
+  if (may_write_own_copy(callee))
+    return false;
+  /* Inlining merges an attribute by which x86 passes a wide vector in one register or in two. */
   static const char width[] = "min-legal-vector-width";
   bool wide = holds_widest_vector(clone->program,
                                   LLVMGetReturnType(LLVMGlobalGetValueType(clone->function)));
