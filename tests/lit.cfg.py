@@ -15,6 +15,7 @@ config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".test"]
 config.excludes = ["Inputs"]
 config.available_features.add(platform.machine())
+config.available_features.add(f"llvm-{config.environment['FUNCSPEC_LLVM_MAJOR']}")
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "tests")
 config.environment["PATH"] = os.pathsep.join(
