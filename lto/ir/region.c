@@ -91,11 +91,13 @@ static struct fs_region *shape_part(struct fs_body *body, fs_id start, fs_ids lo
 
 /* To compute it again in a clone, its operands may have to cross a border in its place. */
 static bool may_derive(const struct fs_body *body, const struct fs_node *node) {
+  if (!fs_is_repeatable(node))
+    return false;
   for (uint32_t i = 0; i < node->operand_count; i++)
     if (node->operands[i] != FS_NONE &&
         !fs_llvm_is_fixed_size(LLVMTypeOf(body->nodes[node->operands[i]].value)))
       return false;
-  return fs_is_repeatable(node);
+  return true;
 }
 
 static void derive(struct fs_region *region, fs_id id, bool *seen, int depth,
