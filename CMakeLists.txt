@@ -48,6 +48,13 @@ target_include_directories(funcspec_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(funcspec_llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
 target_link_libraries(funcspec_llvm INTERFACE LLVM)
 
+# funcspec_folder(TARGET FOLDER [USES...]): a library of every source in the folder.
+function(funcspec_folder target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp)
+  add_library(${target} STATIC ${sources})
+  target_link_libraries(${target} PUBLIC ${ARGN})
+endfunction()
+
 add_subdirectory(lto)
 add_subdirectory(plugin)
 include(scripts/cmake/package.cmake)

@@ -1,25 +1,18 @@
+# Lowest first. docs/design.md says what each folder is for.
 add_library(funcspec_options STATIC options.c sink.c)
+funcspec_folder(funcspec_core core m) # built without LLVM's include path
+funcspec_folder(funcspec_bridge bridge funcspec_llvm)
+add_subdirectory(profile/data)
 
-# The core is built without LLVM's include path.
-add_library(funcspec_core STATIC
-  core/base.c core/flow.c core/graph.c core/heat.c core/moves.c core/plan.c core/propose.c
-  core/reason.c core/select.c core/tuples.c)
-target_link_libraries(funcspec_core PUBLIC m)
-
-add_library(funcspec_bridge STATIC
-  bridge/analysis.cpp bridge/clone.cpp bridge/compile.cpp bridge/describe.cpp bridge/edit.cpp
-  bridge/values.cpp)
-target_link_libraries(funcspec_bridge PUBLIC funcspec_llvm)
-
-add_library(funcspec_engine STATIC
-  findings.c ledger.c remedy.c report.c run.c
-  ir/allocators.c ir/annotations.c ir/body.c ir/counters.c ir/demand.c ir/describe.c ir/dump.c ir/estimate.c ir/evaluate.c ir/flow_rules.c
-  ir/frequency.c ir/guard.c ir/hints.c ir/hopes.c ir/legality.c ir/measure.c ir/memory.c ir/observed.c
-  ir/probes.c ir/readings.c
-  ir/outline.c ir/overlap.c ir/placement.c ir/places.c ir/slots.c ir/program.c ir/recheck.c ir/region.c ir/rewrite.c ir/summary.c ir/trial.c
-  ir/trips.c ir/walk.c)
+file(GLOB sources CONFIGURE_DEPENDS
+  ir/*.c prove/*.c hints/*.c profile/*.c heat/*.c guard/*.c propose/*.c clone/*.c report/*.c)
+add_library(funcspec_engine STATIC run.c ${sources})
 target_link_libraries(funcspec_engine PUBLIC
-  funcspec_options funcspec_core funcspec_bridge funcspec_profile PkgConfig::JANSSON)
+  funcspec_options funcspec_core funcspec_bridge funcspec_profile_format PkgConfig::JANSSON)
+set_source_files_properties(profile/embed.c PROPERTIES
+  OBJECT_DEPENDS ${FUNCSPEC_RUNTIME_BITCODE}
+  COMPILE_DEFINITIONS FUNCSPEC_RUNTIME_BITCODE="${FUNCSPEC_RUNTIME_BITCODE}")
+add_dependencies(funcspec_engine funcspec_runtime_bitcode)
 
-add_subdirectory(profile)
-add_subdirectory(thin)
+funcspec_folder(funcspec_thin thin funcspec_engine)
+target_compile_options(funcspec_thin PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-Og>)

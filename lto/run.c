@@ -1,12 +1,12 @@
 /* The pipeline. docs/design.md explains each stage. */
+#include "lto/clone/rewrite.h"
 #include "lto/core/tuning.h"
 #include "lto/funcspec.h"
-#include "lto/ir/dump.h"
-#include "lto/ir/estimate.h"
-#include "lto/ir/observed.h"
 #include "lto/ir/region.h"
-#include "lto/ir/rewrite.h"
-#include "lto/report.h"
+#include "lto/profile/counts.h"
+#include "lto/propose/estimate.h"
+#include "lto/report/dump.h"
+#include "lto/report/json.h"
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>

@@ -4,10 +4,10 @@
 #define FUNCSPEC_IR_PROGRAM_H
 
 #include "lto/bridge/bridge.h"
-#include "lto/core/flow.h"
 #include "lto/core/graph.h"
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
+#include "lto/core/value_sets.h"
 #include "lto/funcspec.h"
 
 #include <llvm-c/Core.h>

@@ -2,8 +2,8 @@
  * module's target, is given the plan of runtime.h, and is linked in with every name private. */
 #include "lto/profile/embed.h"
 
-#include "lto/profile/edit.h"
-#include "lto/profile/runtime.h"
+#include "lto/bridge/instrument.h"
+#include "lto/profile/data/runtime.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>

@@ -5,7 +5,7 @@
  * passed along, such as line numbers. */
 #include "lto/profile/identity.h"
 
-#include "lto/profile/edit.h"
+#include "lto/bridge/instrument.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>

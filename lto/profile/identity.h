@@ -3,7 +3,7 @@
 #define FUNCSPEC_PROFILE_IDENTITY_H
 
 #include "lto/core/base.h"
-#include "lto/profile/profile.h"
+#include "lto/profile/data/profile.h"
 
 #include <llvm-c/Types.h>
 

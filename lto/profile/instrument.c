@@ -2,10 +2,10 @@
  * one addition to memory, and a probe one subtraction and a branch. */
 #include "lto/profile/instrument.h"
 
+#include "lto/bridge/instrument.h"
 #include "lto/profile/counters.h"
-#include "lto/profile/edit.h"
+#include "lto/profile/data/runtime.h"
 #include "lto/profile/embed.h"
-#include "lto/profile/runtime.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define FUNCSPEC_PROFILE_INSTRUMENT_H
 
 #include "lto/core/base.h"
-#include "lto/profile/profile.h"
+#include "lto/profile/data/profile.h"
 #include "lto/sink.h"
 
 #include <llvm-c/Types.h>

@@ -3,7 +3,7 @@
 #ifndef FUNCSPEC_THIN_PATCH_HPP
 #define FUNCSPEC_THIN_PATCH_HPP
 
-#include "lto/thin/parts.hpp"
+#include "lto/thin/container.hpp"
 
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>

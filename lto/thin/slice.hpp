@@ -3,7 +3,7 @@
 #ifndef FUNCSPEC_THIN_SLICE_HPP
 #define FUNCSPEC_THIN_SLICE_HPP
 
-#include "lto/thin/choice.h"
+#include "lto/thin/choose_slice.h"
 #include "lto/thin/patch.hpp"
 
 #include <llvm/IR/ValueHandle.h>

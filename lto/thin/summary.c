@@ -2,7 +2,7 @@
  * Only who names whom, and what is portable, must be exact: the rest steers the choice. */
 #include "lto/thin/summary.h"
 
-#include "lto/ir/frequency.h"
+#include "lto/heat/frequency.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,16 +3,11 @@
 #ifndef FUNCSPEC_LTO_H
 #define FUNCSPEC_LTO_H
 
-#include "plugin/gold/settings.h"
+#include "plugin/link/config.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* Prepares LLVM. Its remarks go to `remark`, and its other messages to the sink, which must stay
- * valid. */
-void fs_lto_start(const struct fs_sink *sink, void (*remark)(const char *message));
-bool fs_lto_set_llvm_options(const char *const *words, size_t count, const struct fs_sink *sink);
 
 /* The linker's arguments with response files expanded, ending in null. */
 const char *const *fs_command_line(const struct fs_sink *sink);

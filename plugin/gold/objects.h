@@ -2,7 +2,7 @@
 #ifndef FUNCSPEC_OBJECTS_H
 #define FUNCSPEC_OBJECTS_H
 
-#include "plugin/gold/settings.h"
+#include "plugin/link/settings.h"
 
 /* Returns the path, or null after an error. The file is temporary unless the settings name it. */
 const char *fs_object_write(const struct fs_settings *settings, unsigned index, const char *bytes,

@@ -12,7 +12,7 @@
 #include "plugin/gold/lto.h"
 #include "plugin/gold/objects.h"
 #include "plugin/gold/resolve.h"
-#include "plugin/pass/session.h"
+#include "plugin/link/session.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 // own LTO configuration, so every linker reaches the engine at the same point: the end of the
 // full-LTO pipeline, where no later pass changes the size of a clone.
 #include "lto/bridge/version.h"
-#include "plugin/gold/config.hpp"
-#include "plugin/pass/session.h"
+#include "plugin/link/config.hpp"
+#include "plugin/link/session.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>

@@ -1,5 +1,5 @@
 // funcspec-backend: a step of a split link as a command. Links run it; people need not.
-#include "plugin/pass/session.h"
+#include "plugin/link/session.h"
 #include "plugin/thin/jobs.hpp"
 #include "plugin/thin/lld.hpp"
 

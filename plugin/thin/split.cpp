@@ -5,7 +5,7 @@
 
 #include "lto/core/tuning.h"
 #include "lto/thin/slice.hpp"
-#include "plugin/pass/run_log.h"
+#include "plugin/link/run_log.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticHandler.h>

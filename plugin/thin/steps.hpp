@@ -4,9 +4,9 @@
 #ifndef FUNCSPEC_STEPS_HPP
 #define FUNCSPEC_STEPS_HPP
 
-#include "lto/thin/parts.hpp"
+#include "lto/thin/container.hpp"
 #include "lto/thin/summary.h"
-#include "plugin/gold/config.hpp"
+#include "plugin/link/config.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
 

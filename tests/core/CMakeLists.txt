@@ -12,5 +12,5 @@ foreach(unit base faults flow heat ledger optimum propose select tuples)
 endforeach()
 
 # The ledger runs against a pretended compiler, so it needs LLVM's type names but not its library.
-target_sources(core_ledger_test PRIVATE ${PROJECT_SOURCE_DIR}/lto/ledger.c)
+target_sources(core_ledger_test PRIVATE ${PROJECT_SOURCE_DIR}/lto/clone/decide.c)
 target_include_directories(core_ledger_test SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -1,6 +1,6 @@
 /* The value sets, on rules written out and against a naive solver. */
-#include "lto/core/flow.h"
 #include "lto/core/tuning.h"
+#include "lto/core/value_sets.h"
 #include "tests/core/check.h"
 
 static struct fs_flow flow;

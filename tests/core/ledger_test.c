@@ -1,8 +1,8 @@
 /* The ledger against a pretended compiler that contradicts the estimates, refuses clones, and
  * prices each set of guards differently. Whatever happens, the plan must be measured and fit. */
-#include "lto/ir/rewrite.h"
-#include "lto/ir/trial.h"
-#include "lto/ledger.h"
+#include "lto/clone/decide.h"
+#include "lto/clone/rewrite.h"
+#include "lto/clone/trial.h"
 #include "tests/core/check.h"
 #include "tests/core/oracle.h"
 #include "tests/core/world.h"

@@ -9,7 +9,7 @@ static int errors;
 static void record(void *context, enum fs_severity severity, const char *message) {
   (void)context;
   assert_int_equal(severity, FS_ERROR);
-  last_error = fs_format("%s", message);
+  last_error = fs_sprintf("%s", message);
   errors++;
 }
 
@@ -158,12 +158,12 @@ static void fuzz_gives_sane_values_or_one_error(void **state) {
 static void fuzz_written_words_read_back(void **state) {
   (void)state;
   for (int i = 0; i < 20000; i++) {
-    const char *original = fs_format("report=%s", RANDOM_TEXT(pieces, 6));
-    const char *expected = word(original) ? fs_format("%s", options.report) : NULL;
+    const char *original = fs_sprintf("report=%s", RANDOM_TEXT(pieces, 6));
+    const char *expected = word(original) ? fs_sprintf("%s", options.report) : NULL;
     struct fs_text text;
     fs_text_open(&text);
     fs_options_write_word(text.out, original);
-    assert_int_equal(words(fs_format("%s verify", fs_text_close(&text))), expected != NULL);
+    assert_int_equal(words(fs_sprintf("%s verify", fs_text_close(&text))), expected != NULL);
     assert_true(!expected || (fs_equal(options.report, expected) && options.verify));
   }
 }

@@ -1,13 +1,13 @@
 /* What the wrappers read: response files, link lines and the run log. */
-#include "plugin/driver/link_line.h"
-#include "plugin/driver/response.h"
-#include "plugin/driver/run_log.h"
+#include "plugin/driver/support/response.h"
+#include "plugin/driver/support/run_log.h"
+#include "plugin/driver/wrappers/link_line.h"
 #include "tests/driver/fuzz.h"
 
 static const char *barred(const struct fs_strings *list) {
   const char *text = "";
   for (size_t i = 0; i < list->count; i++)
-    text = fs_format("%s%s|", text, list->items[i]);
+    text = fs_sprintf("%s%s|", text, list->items[i]);
   return text;
 }
 
@@ -34,7 +34,7 @@ static void fuzz_response_round_trip(void **state) {
   static const char *const pieces[] = {"a", " ", "\n", "\"", "'", "\\", "@", "é"};
   for (int i = 0; i < 10000; i++) {
     struct fs_strings words = split(RANDOM_TEXT(pieces, 12));
-    fs_push(&words, RANDOM_TEXT(pieces, 6));
+    fs_append(&words, RANDOM_TEXT(pieces, 6));
     struct fs_strings again = split(fs_response_join(words.items));
     assert_string_equal(barred(&again), barred(&words));
   }
@@ -72,8 +72,8 @@ static void fuzz_link_line_keeps_inputs(void **state) {
       "-",  "--",         "=",       "funcspec",   "verify",  " ",      " "};
   for (int i = 0; i < 10000; i++) {
     struct fs_strings words = {0}, noise = split(RANDOM_TEXT(flags, 12));
-    fs_push(&words, "first.o");
-    fs_push_all(&words, noise.items);
+    fs_append(&words, "first.o");
+    fs_append_all(&words, noise.items);
     struct fs_link_line line = fs_link_line_parse(&words);
     assert_string_equal(line.rest.items[0], "first.o");
     size_t kept = 0; /* what is left is a subsequence of what came */
@@ -89,7 +89,7 @@ static void fuzz_log_survives_damaged_lines(void **state) {
       "{", "}", "[", "\"clones\":", "\"event\":", "\"skipped\"", "1e300", "null", ",", "\n"};
   const char *good = "{\"event\":\"link\",\"clones\":2,\"growth_bytes\":-5,\"saved_cycles\":1.5}";
   for (int i = 0; i < 10000; i++) {
-    json_t *events = fs_log_parse(fs_format("%s\n%s\n%s", good, RANDOM_TEXT(pieces, 8), good));
+    json_t *events = fs_log_parse(fs_sprintf("%s\n%s\n%s", good, RANDOM_TEXT(pieces, 8), good));
     struct fs_log_totals totals = fs_log_total(events);
     assert_true(totals.links == 2 && totals.clones == 4 && totals.growth_bytes == -10 &&
                 totals.saved_cycles == 3);

@@ -1,5 +1,5 @@
 /* `funcspec tune`'s judgement, on made-up timings whose truth is known. */
-#include "plugin/driver/verdict.h"
+#include "plugin/driver/commands/verdict.h"
 #include "tests/driver/fuzz.h"
 
 enum { VARIANTS = 4, ROUNDS = 15, TRIALS = 1000 };

@@ -10,4 +10,4 @@ target_compile_definitions(profile_format_test PRIVATE
   SAMPLE_PROFILE="${CMAKE_CURRENT_SOURCE_DIR}/Inputs/version1.profile")
 
 add_executable(profile_tool tool.c)
-target_link_libraries(profile_tool PRIVATE funcspec_profile)
+target_link_libraries(profile_tool PRIVATE funcspec_engine)

@@ -1,5 +1,5 @@
 /* The file format and merging, on the committed sample and on seeded damage to it. */
-#include "lto/profile/profile.h"
+#include "lto/profile/data/profile.h"
 #include "tests/profile/random.h"
 
 #include <setjmp.h>

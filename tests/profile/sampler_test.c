@@ -1,5 +1,5 @@
 /* The sampler, on streams whose true shares are known. */
-#include "lto/profile/sampler.h"
+#include "lto/profile/data/sampler.h"
 #include "tests/profile/random.h"
 
 #include <setjmp.h>

@@ -1,0 +1,168 @@
+#include "lto/clone/decide.h"
+
+#include "lto/clone/rewrite.h"
+#include "lto/clone/trial.h"
+#include "lto/core/tuning.h"
+
+/* Returns the clones, the most valuable first. */
+static fs_ids choose(struct fs_ledger *ledger, int64_t most_stress_clones) {
+  const struct fs_options *options = ledger->program->options;
+  fs_plan_free(&ledger->plan);
+  fs_plan_init(&ledger->plan, &ledger->program->graph);
+  return options->stress
+             ? fs_select_randomly(&ledger->plan, options->stress_seed, most_stress_clones)
+             : fs_select(&ledger->plan, ledger->terms);
+}
+
+static bool may_try(const struct fs_ledger *ledger, const struct fs_spec *spec, int round) {
+  return round < FS_MOST_TRIAL_ROUNDS &&
+         (ledger->fuel > 0 || fs_serves_always(&ledger->program->graph, spec->id));
+}
+
+/* From here on, the choice is among the clones that have been compiled, or still may be. */
+static void close_trials(struct fs_ledger *ledger, int round) {
+  fs_each (each, ledger->program->graph.specs) {
+    struct fs_spec *spec = *each;
+    if (spec->candidate && !spec->measured && !spec->refusal && !may_try(ledger, spec, round))
+      spec->untried = true;
+  }
+}
+
+static void try_clone(struct fs_ledger *ledger, struct fs_spec *spec) {
+  ledger->fuel -= fs_try(ledger->program, spec);
+  fs_propose_below(ledger->proposer, spec);
+}
+
+/* Returns whether it has learnt anything, as do the next three. */
+static bool measure_original(struct fs_ledger *ledger, fs_id unit) {
+  bool learnt = !fs_original(&ledger->program->graph, unit)->measured;
+  ledger->fuel -= fs_measure_original(ledger->program->bodies.at[unit]);
+  return learnt;
+}
+
+static bool measure_originals(struct fs_ledger *ledger, fs_ids originals) {
+  bool learnt = false;
+  fs_each (id, originals)
+    learnt |= measure_original(ledger, fs_spec(&ledger->program->graph, *id)->unit);
+  return learnt;
+}
+
+/* Compiles the clones, and the originals that they remove. Each of those waits for its clone: all
+ * at once, they could use up the fuel. */
+static bool try_plan(struct fs_ledger *ledger, fs_ids clones, int round) {
+  struct fs_graph *graph = &ledger->program->graph;
+  fs_ids removed = fs_outline(&ledger->plan).removed;
+  bool *dies = fs_new(&ledger->plan.arena, bool, graph->units.count);
+  fs_each (id, removed)
+    dies[fs_spec(graph, *id)->unit] = true;
+  int64_t tried = 0, passed_over = 0;
+  fs_each (id, clones) {
+    struct fs_spec *spec = fs_spec(graph, *id);
+    if (spec->measured)
+      continue;
+    if (!may_try(ledger, spec, round)) {
+      passed_over++;
+      continue;
+    }
+    tried++;
+    if (dies[spec->unit])
+      measure_original(ledger, spec->unit);
+    try_clone(ledger, spec);
+  }
+  graph->limits_reached[FS_LIMIT_TRIAL_FUEL] += passed_over;
+  if (passed_over)
+    close_trials(ledger, round);
+  return passed_over || measure_originals(ledger, removed) || tried;
+}
+
+static bool measure_hosts(struct fs_ledger *ledger) {
+  fs_guarded_hosts hosts =
+      fs_find_hosts(ledger->program, fs_outline(&ledger->plan).clones, &ledger->plan.arena);
+  bool learnt = false;
+  fs_each (guarded, hosts) {
+    fs_ids *measured = &guarded->host->measured_guards;
+    bool same = measured->count == guarded->specs.count;
+    fs_each (spec, guarded->specs)
+      same &= fs_contains(*measured, *spec);
+    if (same)
+      continue;
+    learnt = true;
+    measured->count = 0;
+    fs_each (spec, guarded->specs)
+      fs_push(&ledger->program->arena, *measured, *spec);
+    ledger->fuel -= fs_measure_guards(guarded->host, guarded->specs);
+  }
+  return learnt;
+}
+
+/* Prices the same choices again, less any that have no good clone. */
+static void reprice(struct fs_ledger *ledger) {
+  struct fs_plan old = ledger->plan;
+  fs_ids clones = fs_outline(&old).clones;
+  fs_plan_init(&ledger->plan, old.graph);
+  fs_each (id, clones) {
+    const struct fs_spec *spec = fs_spec(old.graph, *id);
+    ledger->plan.chosen[*id] = spec->measured && !spec->refusal;
+  }
+  fs_each (group, ledger->plan.groups)
+    fs_settle(&ledger->plan, group);
+  fs_plan_free(&old);
+}
+
+/* Whatever came before, this leaves a plan that is measured and fits. Selection could go on trading
+ * one guard for another; this only drops clones, so it ends. */
+static void make_exact(struct fs_ledger *ledger) {
+  for (bool learnt = true; learnt;) {
+    reprice(ledger);
+    if (!ledger->program->options->stress)
+      fs_trim(&ledger->plan, ledger->terms);
+    learnt = measure_originals(ledger, fs_outline(&ledger->plan).removed);
+    learnt |= measure_hosts(ledger);
+  }
+}
+
+/* Estimates of size err high, most of all where a constant kills the vector versions of a loop.
+ * Under a small budget nothing would seem to fit, so it first tries what a larger one would take.
+ */
+static void scout(struct fs_ledger *ledger) {
+  int64_t budget_bytes = ledger->terms.budget_bytes, reserve = ledger->fuel / 2;
+  if (budget_bytes <= 0 || budget_bytes >= FS_SCOUTING_BYTES)
+    return;
+  ledger->terms.budget_bytes = FS_SCOUTING_BYTES;
+  fs_ids clones = choose(ledger, 0);
+  ledger->terms.budget_bytes = budget_bytes;
+  fs_each (id, clones)
+    if (ledger->fuel > reserve &&
+        fs_spec(&ledger->program->graph, *id)->bytes <= FS_MOST_OVERESTIMATE * budget_bytes)
+      try_clone(ledger, fs_spec(&ledger->program->graph, *id));
+}
+
+/* A link should take longer only as far as that can pay. Whoever sets a budget has decided that. */
+static void ration_trials(struct fs_ledger *ledger) {
+  const struct fs_program *program = ledger->program;
+  if (program->options->budget.kind != FS_BUDGET_AUTO || program->options->stress ||
+      program->cycles <= 0)
+    return;
+  double worth = fs_min(ledger->plan.price.saved_cycles / program->cycles / FS_WORTHWHILE_SHARE, 1);
+  if (ledger->fuel > FS_LEAST_TRIAL_FUEL)
+    ledger->fuel = FS_LEAST_TRIAL_FUEL +
+                   (int64_t)((double)(ledger->fuel - FS_LEAST_TRIAL_FUEL) * worth * worth);
+}
+
+void fs_decide(struct fs_ledger *ledger) {
+  const struct fs_options *options = ledger->program->options;
+  scout(ledger);
+  bool learnt = true;
+  for (int round = 1; learnt && round <= FS_MOST_TRIAL_ROUNDS + FS_SETTLING_ROUNDS; round++) {
+    fs_ids clones = choose(ledger, FS_STRESS_CLONES);
+    if (round == 1)
+      ration_trials(ledger);
+    learnt = try_plan(ledger, clones, round) || (!options->stress && measure_hosts(ledger));
+  }
+  /* The limit comes last, so that a smaller one gives some of the same clones. */
+  if (options->stress && options->limit >= 0) {
+    close_trials(ledger, FS_MOST_TRIAL_ROUNDS);
+    choose(ledger, fs_min(options->limit, FS_STRESS_CLONES));
+  }
+  make_exact(ledger);
+}

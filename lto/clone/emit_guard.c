@@ -1,0 +1,243 @@
+#include "lto/clone/emit_guard.h"
+
+#include "lto/clone/trial.h"
+#include "lto/ir/region.h"
+
+#include <llvm-c/DebugInfo.h>
+
+struct guarder {
+  const struct fs_body *host;
+  struct fs_program *program;
+  LLVMValueRef function;
+  const LLVMValueRef *values;
+  LLVMBuilderRef builder;
+  struct fs_arena arena;
+  fs_values *results; /* by node: the same value, as clones return it */
+
+  /* Of the guard being built. */
+  const struct fs_region *region;
+  LLVMBasicBlockRef fallback;
+  fs_vec(LLVMBasicBlockRef) landings; /* by exit */
+  struct fs_map read;                 /* slot -> index of a reading that every later test follows */
+  fs_values readings;
+};
+
+LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena) {
+  LLVMValueRef *values = fs_new(arena, LLVMValueRef, body->node_count);
+  for (fs_id id = 0; id < body->node_count; id++)
+    values[id] = body->nodes[id].value;
+  return values;
+}
+
+static LLVMBasicBlockRef new_block(const struct guarder *guarder) {
+  return LLVMInsertBasicBlockInContext(guarder->program->context, guarder->fallback, "");
+}
+
+/* Floats are compared by their bits: -0.0 is not +0.0, and a NaN is itself. */
+static LLVMValueRef bits_of(const struct guarder *guarder, LLVMValueRef value) {
+  if (fs_is_pointer(value))
+    return value;
+  unsigned bits = (unsigned)LLVMSizeOfTypeInBits(guarder->program->layout, LLVMTypeOf(value));
+  return LLVMBuildBitCast(guarder->builder, value,
+                          LLVMIntTypeInContext(guarder->program->context, bits), "");
+}
+
+static LLVMValueRef load_cell(const struct guarder *guarder, const struct fs_cell *cell,
+                              unsigned alignment) {
+  const struct fs_program *program = guarder->program;
+  fs_id base = fs_node_of(guarder->host, cell->base);
+  LLVMValueRef offset =
+      LLVMConstInt(LLVMInt64TypeInContext(program->context), (uint64_t)cell->offset, true);
+  LLVMValueRef address =
+      LLVMBuildGEP2(guarder->builder, LLVMInt8TypeInContext(program->context),
+                    base == FS_NONE ? cell->base : guarder->values[base], &offset, 1, "");
+  LLVMValueRef load = LLVMBuildLoad2(guarder->builder, cell->type, address, "");
+  LLVMSetAlignment(load, alignment);
+  return load;
+}
+
+/* The program may never use the value, so it may be undefined: it is frozen before any branch. */
+static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, unsigned alignment,
+                              bool first_test) {
+  fs_id known = fs_map_get(&guarder->read, slot);
+  if (known != FS_NONE)
+    return guarder->readings.at[known];
+  const struct fs_cell *cell = fs_slot_cell(guarder->host, slot);
+  LLVMValueRef value = cell ? load_cell(guarder, cell, alignment) : guarder->values[slot];
+  value = LLVMBuildFreeze(guarder->builder, bits_of(guarder, value), "");
+  if (first_test) {
+    fs_map_put(&guarder->arena, &guarder->read, slot, guarder->readings.count);
+    fs_push(&guarder->arena, guarder->readings, value);
+  }
+  return value;
+}
+
+/* In the binding's order, values before cells: a cell may be safe to load only once they fit. */
+static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
+                         LLVMBasicBlockRef otherwise) {
+  fs_binding binding = fs_spec(&guarder->program->graph, clone->spec)->binding;
+  bool first_test = true;
+  fs_each (fact, binding) {
+    if (fs_is_proved(guarder->region, *fact))
+      continue;
+    LLVMValueRef value =
+        read_slot(guarder, fact->slot, clone->alignments[fact - binding.at], first_test);
+    LLVMValueRef expected = bits_of(guarder, guarder->program->constants.at[fact->value]);
+    LLVMBasicBlockRef fits = new_block(guarder);
+    LLVMBuildCondBr(guarder->builder,
+                    LLVMBuildICmp(guarder->builder, LLVMIntEQ, value, expected, ""), fits,
+                    otherwise);
+    LLVMPositionBuilderAtEnd(guarder->builder, fits);
+    first_test = false;
+  }
+}
+
+static void resume_host(struct guarder *guarder, LLVMValueRef result) {
+  fs_ids outputs = guarder->region->outputs;
+  for (uint32_t i = 0; i < outputs.count; i++)
+    fs_push(&guarder->arena, guarder->results[outputs.at[i]],
+            LLVMBuildExtractValue(guarder->builder, result, i + 1, ""));
+  if (guarder->landings.count == 1) {
+    LLVMBuildBr(guarder->builder, guarder->landings.at[0]);
+    return;
+  }
+  LLVMValueRef exit = LLVMBuildExtractValue(guarder->builder, result, 0, "");
+  LLVMValueRef choice =
+      LLVMBuildSwitch(guarder->builder, exit, guarder->landings.at[0], guarder->landings.count - 1);
+  for (uint32_t i = 1; i < guarder->landings.count; i++)
+    LLVMAddCase(choice, LLVMConstInt(LLVMTypeOf(exit), i, false), guarder->landings.at[i]);
+}
+
+static void call_clone(struct guarder *guarder, const struct fs_clone *clone) {
+  LLVMValueRef *arguments = fs_new(&guarder->arena, LLVMValueRef, clone->passed.count);
+  for (uint32_t i = 0; i < clone->passed.count; i++)
+    arguments[i] = guarder->values[clone->passed.at[i]];
+  LLVMValueRef call = LLVMBuildCall2(guarder->builder, LLVMGlobalGetValueType(clone->function),
+                                     clone->function, arguments, clone->passed.count, "");
+  fs_llvm_agree_with_callee(call);
+  LLVMSetTailCall(call, clone->tail_call);
+  if (guarder->landings.count)
+    resume_host(guarder, call);
+  else if (LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind)
+    LLVMBuildRetVoid(guarder->builder);
+  else
+    LLVMBuildRet(guarder->builder, call);
+}
+
+static void dispatch(struct guarder *guarder, const struct fs_region *region, fs_ranking specs) {
+  guarder->region = region;
+  guarder->read = (struct fs_map){0};
+  fs_each (spec, specs) {
+    LLVMBasicBlockRef otherwise = new_block(guarder);
+    const struct fs_clone *clone = fs_clone_of(guarder->program, spec->id);
+    test_binding(guarder, clone, otherwise);
+    call_clone(guarder, clone);
+    LLVMMoveBasicBlockBefore(otherwise, guarder->fallback);
+    LLVMPositionBuilderAtEnd(guarder->builder, otherwise);
+  }
+  LLVMBuildBr(guarder->builder, guarder->fallback);
+}
+
+/* A call between two functions with debug information must have a location. */
+static void take_location(const struct guarder *guarder, LLVMValueRef instruction) {
+  LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction),
+                  scope = LLVMGetSubprogram(guarder->function);
+  if (!location && scope)
+    location = LLVMDIBuilderCreateDebugLocation(guarder->program->context, 0, 0, scope, NULL);
+  LLVMSetCurrentDebugLocation2(guarder->builder, location);
+}
+
+static void build_guard(struct guarder *guarder, const struct fs_region *region, fs_ranking specs) {
+  LLVMValueRef start = guarder->values[region->start];
+  LLVMPositionBuilderAtEnd(guarder->builder, LLVMGetInstructionParent(start));
+  guarder->fallback = fs_llvm_split_block(start);
+  guarder->landings.count = 0;
+  fs_exits exits = fs_region_exits(region, &guarder->arena);
+  fs_each (exit, exits)
+    fs_push(&guarder->arena, guarder->landings,
+            fs_llvm_split_edge(
+                (struct fs_llvm_exit){guarder->values[exit->terminator], exit->successor}));
+  take_location(guarder, start);
+  dispatch(guarder, region, specs);
+}
+
+/* Whether the guard and its clones need nothing but the parameters. */
+static bool may_stand_in_front(const struct guarder *guarder, const struct fs_region *region,
+                               fs_ranking specs) {
+  const struct fs_body *host = guarder->host;
+  bool may = fs_is_whole(region);
+  fs_each (spec, specs) {
+    may &= fs_clone_of(guarder->program, spec->id)->tail_call &&
+           !fs_satisfies(region->proved, fs_spec(&guarder->program->graph, spec->id)->binding);
+    fs_each (fact, fs_spec(&guarder->program->graph, spec->id)->binding)
+      may &= !fs_slot_cell(host, fact->slot) ||
+             !LLVMIsAInstruction(fs_slot_cell(host, fact->slot)->base);
+  }
+  return may;
+}
+
+static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region *region,
+                                fs_ranking specs) {
+  LLVMContextRef context = guarder->program->context;
+  LLVMValueRef front = guarder->function;
+  struct fs_clone body = {.function = fs_llvm_move_body(front, ".generic"), .tail_call = true};
+  for (fs_id id = 0; id < guarder->host->parameter_count; id++)
+    fs_push(&guarder->arena, body.passed, id);
+  guarder->landings.count = 0;
+  LLVMSetCurrentDebugLocation2(guarder->builder, NULL);
+  LLVMPositionBuilderAtEnd(guarder->builder, LLVMAppendBasicBlockInContext(context, front, ""));
+  guarder->fallback = LLVMAppendBasicBlockInContext(context, front, "");
+  dispatch(guarder, region, specs);
+  LLVMPositionBuilderAtEnd(guarder->builder, guarder->fallback);
+  call_clone(guarder, &body);
+  return body.function;
+}
+
+/* The region's specs: the most specific first, and of those the likeliest. */
+static fs_ranking specs_of(struct guarder *guarder, const struct fs_region *region, fs_ids specs) {
+  fs_ranking ranked = {0};
+  fs_each (id, specs) {
+    const struct fs_spec *spec = fs_spec(&guarder->program->graph, *id);
+    if (spec->unit == region->unit)
+      fs_push(&guarder->arena, ranked,
+              {2.0 * spec->binding.count + fs_guard_hits(region, spec->binding), *id});
+  }
+  fs_sort(ranked, fs_by_rank);
+  return ranked;
+}
+
+/* A stack slot whose life begins or ends inside a clone must live throughout the host. */
+static void lengthen_lives(const struct guarder *guarder, fs_ids specs) {
+  fs_each (spec, specs) {
+    fs_each (input,
+             fs_region_of(guarder->program, fs_spec(&guarder->program->graph, *spec)->unit)->inputs)
+      if (guarder->host->nodes[*input].opcode == LLVMAlloca)
+        fs_llvm_drop_lifetime(guarder->values[*input]);
+  }
+}
+
+LLVMValueRef fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValueRef function,
+                              const LLVMValueRef *values) {
+  struct guarder guarder = {host, host->program, function, values,
+                            .builder = LLVMCreateBuilderInContext(host->program->context)};
+  guarder.results = fs_new(&guarder.arena, fs_values, host->node_count);
+  const struct fs_region *in_front = NULL;
+  fs_each (region, host->regions) {
+    fs_ranking own = specs_of(&guarder, *region, specs);
+    if (own.count && !in_front && may_stand_in_front(&guarder, *region, own))
+      in_front = *region;
+    else if (own.count)
+      build_guard(&guarder, *region, own);
+  }
+  /* Only now is the control flow complete. */
+  for (fs_id id = 0; id < host->node_count; id++)
+    if (guarder.results[id].count)
+      fs_llvm_merge(values[id], guarder.results[id].at, guarder.results[id].count);
+  lengthen_lives(&guarder, specs);
+  fs_llvm_drop_unreachable(function);
+  LLVMValueRef generic =
+      in_front ? build_front(&guarder, in_front, specs_of(&guarder, in_front, specs)) : NULL;
+  LLVMDisposeBuilder(guarder.builder);
+  fs_arena_free(&guarder.arena);
+  return generic;
+}

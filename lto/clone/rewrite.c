@@ -1,0 +1,79 @@
+#include "lto/clone/rewrite.h"
+
+#include "lto/clone/emit_guard.h"
+#include "lto/clone/trial.h"
+
+fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
+                               struct fs_arena *arena) {
+  fs_guarded_hosts hosts = {0};
+  struct fs_map indices = {0};
+  fs_each (clone, clones) {
+    fs_id unit = fs_spec(&program->graph, *clone)->unit;
+    struct fs_body *host = fs_host_of(program, unit);
+    if (host->unit == unit)
+      continue;
+    fs_id index = fs_map_get(&indices, host->unit);
+    if (index >= hosts.count) {
+      index = hosts.count;
+      fs_map_put(arena, &indices, host->unit, index);
+      fs_push(arena, hosts, {.host = host});
+    }
+    fs_push(arena, hosts.at[index].specs, *clone);
+  }
+  return hosts;
+}
+
+/* A clone keeps its original's signature, so the caller keeps its size. */
+static void redirect(const struct fs_program *program, const struct fs_plan *plan, fs_calls calls) {
+  fs_each (call, calls) {
+    const struct fs_clone *clone = fs_clone_of(program, fs_target(plan, call->request));
+    if (clone)
+      LLVMSetOperand(call->instruction, (unsigned)LLVMGetNumOperands(call->instruction) - 1,
+                     clone->function);
+  }
+}
+
+/* Trials have left clones, declarations and tables at the end of the module. */
+static void sweep(const struct fs_program *program, fs_values doomed) {
+  fs_each (function, doomed) {
+    fs_llvm_forget(program->llvm, *function);
+    fs_llvm_drop_body(*function);
+  }
+  for (LLVMValueRef global = LLVMGetLastGlobal(program->module), before;
+       global != program->last_global; global = before) {
+    before = LLVMGetPreviousGlobal(global);
+    if (fs_llvm_is_unused(global))
+      LLVMDeleteGlobal(global);
+  }
+  for (LLVMValueRef function = LLVMGetLastFunction(program->module), before;
+       function != program->last_function; function = before) {
+    before = LLVMGetPreviousFunction(function);
+    if (LLVMIsDeclaration(function) && fs_llvm_is_unused(function))
+      LLVMDeleteFunction(function);
+  }
+}
+
+void fs_rewrite(struct fs_program *program, struct fs_plan *plan) {
+  struct fs_arena *arena = &program->arena;
+  struct fs_outline outline = fs_outline(plan);
+  fs_each (body, program->bodies)
+    redirect(program, plan, (*body)->calls);
+  fs_each (spec, outline.clones)
+    redirect(program, plan, fs_clone_of(program, *spec)->calls);
+  fs_guarded_hosts hosts = fs_find_hosts(program, outline.clones, arena);
+  fs_each (guarded, hosts)
+    fs_insert_guards(guarded->host, guarded->specs, guarded->host->function,
+                     fs_node_values(guarded->host, arena));
+
+  fs_values removed = {0}, doomed = {0};
+  fs_each (spec, outline.removed) {
+    fs_push(arena, removed, program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function);
+    fs_push(arena, doomed, removed.at[removed.count - 1]);
+  }
+  fs_each (clone, program->clones)
+    if (!plan->chosen[(*clone)->spec])
+      fs_push(arena, doomed, (*clone)->function);
+  sweep(program, doomed);
+  fs_each (function, removed)
+    LLVMDeleteFunction(*function);
+}

@@ -1,0 +1,183 @@
+#include "lto/clone/trial.h"
+
+#include "lto/clone/emit_checks.h"
+#include "lto/core/tuning.h"
+#include "lto/heat/frequency.h"
+#include "lto/ir/describe.h"
+#include "lto/ir/legality.h"
+#include "lto/ir/region.h"
+#include "lto/propose/estimate.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct trial {
+  struct fs_program *program;
+  struct fs_spec *spec;
+  struct fs_clone *clone;
+  struct fs_seeds seeds; /* in the clone's terms */
+  struct fs_arena arena;
+};
+
+struct fs_clone *fs_clone_of(const struct fs_program *program, fs_id spec) {
+  fs_id index = fs_map_get(&program->clone_ids, spec);
+  return index == FS_NONE ? NULL : program->clones.at[index];
+}
+
+static void copy_function(struct trial *trial, const struct fs_body *original) {
+  trial->clone->function = fs_llvm_clone(original->function);
+  fs_each (seed, trial->seeds.list)
+    if (LLVMIsAArgument(seed->base))
+      seed->base = LLVMGetParam(trial->clone->function, fs_node_of(original, seed->base));
+}
+
+static void name_clone(struct trial *trial, const struct fs_body *original) {
+  const struct fs_region *region = fs_region_of(trial->program, trial->spec->unit);
+  uint64_t hash = region ? fs_pair(region->start, region->blocks.count) : 0;
+  fs_each (fact, trial->spec->binding) {
+    const char *value = fs_describe_constant(trial->program, &trial->arena,
+                                             trial->program->constants.at[fact->value]);
+    hash = fs_hash(hash + fact->slot, value, strlen(value));
+  }
+  const char *name = fs_format(&trial->arena, "%s.funcspec.%08" PRIx32, fs_name(original->function),
+                               (uint32_t)hash);
+  LLVMSetValueName2(trial->clone->function, name, strlen(name));
+}
+
+/* Once a pointer has been replaced by its constant, what is known of its memory goes by that. */
+static void rebase_seeds(struct trial *trial) {
+  struct fs_seeds *seeds = &trial->seeds;
+  for (uint32_t i = 0; i < seeds->list.count; i++) {
+    struct fs_seed seed = seeds->list.at[i];
+    LLVMValueRef pointer = LLVMIsAConstant(seed.base);
+    fs_each (other, seeds->list)
+      if (!other->in_memory && other->base == seed.base && !seeds->tested_address)
+        pointer = other->constant;
+    if (!seed.in_memory || !pointer)
+      continue;
+    struct fs_llvm_address address = fs_llvm_address(trial->program->llvm, pointer);
+    seeds->list.at[i].base = address.base;
+    seeds->list.at[i].offset += address.offset;
+  }
+}
+
+static const struct fs_walk *walk_clone(struct trial *trial) {
+  fs_llvm_drop_unreachable(trial->clone->function);
+  fs_llvm_forget(trial->program->llvm, trial->clone->function);
+  struct fs_body *body = fs_index(trial->program, &trial->arena, trial->clone->function);
+  fs_find_demand(body);
+  return fs_walk(body, NULL, trial->seeds, &trial->arena);
+}
+
+/* Vectorizing and unrolling mark the loops that they leave as not to be unrolled, for want of a
+ * trip count. A user's own pragma is on a loop that is neither vectorized nor a short remainder. */
+static void release_loops(const struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  const enum fs_unrolling *unrolling = fs_foresee_unrolling(walk);
+  for (fs_id header = 0; header < body->block_count; header++) {
+    uint64_t most = body->blocks[header].trips.most;
+    fs_each (edge, body->blocks[header].incoming) {
+      LLVMValueRef branch = fs_terminator(body, body->edges.at[*edge].from)->value;
+      if (!unrolling[header] || !fs_in_loop(body, body->edges.at[*edge].from, header))
+        continue;
+      if ((most && most <= FS_REMAINDER_TRIPS) ||
+          fs_llvm_loop_has(branch, "llvm.loop.isvectorized"))
+        fs_llvm_loop_drop(branch, "llvm.loop.unroll.disable");
+      if (unrolling[header] == FS_UNROLL_NEST &&
+          !fs_llvm_loop_has(branch, "llvm.loop.unroll.disable"))
+        fs_llvm_loop_add(branch, "llvm.loop.unroll.full");
+    }
+  }
+}
+
+/* The inliner has had its turn, but not with what the binding tells this call. */
+static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk, fs_id id) {
+  const struct fs_node *call = &walk->body->nodes[id];
+  const struct fs_graph *graph = &trial->program->graph;
+  if (walk->requests[id] == FS_NONE)
+    return false;
+  const struct fs_spec *request = fs_spec(graph, walk->requests[id]);
+  const struct fs_body *callee = trial->program->bodies.at[request->unit];
+  bool told = false;
+  for (uint32_t i = 0; i < call->operand_count; i++)
+    told |= fs_is_bound(walk, call, i);
+  fs_each (fact, request->binding)
+    told |= fs_slot_cell(callee, fact->slot) != NULL;
+  return told && callee->size_cost <= FS_MOST_INLINE_COST &&
+         !fs_unit_of(graph, trial->spec->id)->shrink_only &&
+         fs_entered(trial->program, call->value, callee->function) &&
+         fs_may_redirect(call->value, callee) && fs_may_inline(walk->body, callee) &&
+         graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle;
+}
+
+/* Puts the walk's constants into the clone. Returns whether another walk could find more. */
+static bool specialize(struct trial *trial, bool may_inline) {
+  const struct fs_walk *walk = walk_clone(trial);
+  const struct fs_body *body = walk->body;
+  fs_values calls = {0};
+  release_loops(walk);
+  for (fs_id id = 0; may_inline && id < body->node_count; id++)
+    if (may_inline_now(trial, walk, id))
+      fs_push(&trial->arena, calls, body->nodes[id].value);
+  bool changed = false;
+  for (fs_id id = 0; id < body->node_count; id++) {
+    LLVMValueRef value = body->nodes[id].value;
+    if (!fs_may_substitute(walk, walk->values[id]))
+      continue;
+    changed |= LLVMGetFirstUse(value) && LLVMIsAGlobalVariable(fs_llvm_object(walk->values[id]));
+    LLVMReplaceAllUsesWith(value, walk->values[id]);
+  }
+  rebase_seeds(trial);
+  fs_each (call, calls) {
+    fs_llvm_forget(trial->program->llvm, body->function);
+    changed |= fs_llvm_inline(trial->program->llvm, *call);
+  }
+  return changed && may_inline;
+}
+
+static void list_calls(struct trial *trial, const struct fs_walk *walk) {
+  struct fs_program *program = trial->program;
+  const struct fs_body *body = walk->body;
+  const double *frequency = fs_weigh(walk).frequency;
+  fs_sites sites = {0};
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    fs_id request = fs_direct_request(body, walk, id);
+    if (request == FS_NONE)
+      continue;
+    fs_push(&program->arena, trial->clone->calls, {node->value, request});
+    fs_push(&trial->arena, sites, {request, frequency[node->block]});
+  }
+  fs_correct_sites(&program->graph, trial->spec, sites);
+}
+
+int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
+  const struct fs_body *original = fs_host_of(program, spec->unit);
+  const struct fs_region *region = fs_region_of(program, spec->unit);
+  struct trial trial = {program, spec, .clone = fs_new(&program->arena, struct fs_clone, 1)};
+  trial.clone->spec = spec->id;
+  fs_map_put(&program->arena, &program->clone_ids, spec->id, program->clones.count);
+  fs_push(&program->arena, program->clones, trial.clone);
+
+  trial.seeds = fs_seeds_of(program, &trial.arena, spec);
+  const struct fs_walk *hopeful = fs_walk_hopefully(program, spec, &trial.arena);
+  fs_mark_rechecks(hopeful, true);
+  if (region)
+    fs_outline_region(trial.clone, region, &trial.seeds, &trial.arena);
+  else
+    copy_function(&trial, original);
+  fs_mark_rechecks(hopeful, false);
+  trial.clone->rechecks = fs_insert_rechecks(program, trial.clone->function, &trial.arena);
+  name_clone(&trial, original);
+  for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)
+    round++;
+  fs_llvm_optimize(program->llvm, trial.clone->function);
+
+  const struct fs_walk *walk = walk_clone(&trial);
+  list_calls(&trial, walk);
+  int64_t fuel =
+      FS_TRIAL_SETUP_FUEL + walk->body->node_count + fs_measure_clone(program, trial.clone);
+  fs_llvm_forget(program->llvm, trial.clone->function);
+  fs_arena_free(&trial.arena);
+  return fuel;
+}

@@ -1,0 +1,218 @@
+/* Which loads and calls a clone checks by itself, and for what values. */
+#include "lto/clone/emit_checks.h"
+
+#include "lto/core/tuning.h"
+#include "lto/ir/legality.h"
+#include "lto/ir/region.h"
+#include "lto/propose/estimate.h"
+
+static bool is_worth_checking(const struct fs_body *body, fs_id id) {
+  const struct fs_node *load = &body->nodes[id];
+  return load->opcode == LLVMLoad && load->want == FS_STRONG && fs_is_plain_access(load) &&
+         fs_has_hint(body->program, fs_flow_of(body, id));
+}
+
+static bool may_check_for(const struct fs_program *program, LLVMValueRef constant) {
+  return constant && !LLVMIsAConstantFP(constant) && !fs_is_ambiguous_address(program, constant);
+}
+
+/* The one value of a hint, or of those of its values that were set with `anchor`'s; or null. */
+static LLVMValueRef sole_value(const struct fs_program *program, struct fs_hint hint,
+                               const struct fs_hint *anchor, fs_id anchored) {
+  fs_id sole = FS_NONE;
+  fs_each (seen, hint.values) {
+    bool counts = !anchor;
+    if (anchor)
+      fs_each (other, anchor->values)
+        counts |=
+            other->value == anchored && other->origin == seen->origin && seen->origin != FS_NONE;
+    if (counts && sole != FS_NONE && seen->value != sole)
+      return NULL;
+    sole = counts ? seen->value : sole;
+  }
+  return sole != FS_NONE && hint.confidence == 1 ? program->constants.at[sole] : NULL;
+}
+
+/* A lone zero is more often a first value, whose successors the hints have lost. */
+static LLVMValueRef only_hint(struct fs_body *body, fs_id id) {
+  LLVMValueRef constant = sole_value(body->program, fs_hint_for(body, id), NULL, FS_NONE);
+  return may_check_for(body->program, constant) && !LLVMIsNull(constant) ? constant : NULL;
+}
+
+/* What was set together with a value of the binding. */
+static LLVMValueRef companion(struct fs_body *body, fs_binding binding, fs_id id) {
+  struct fs_hint hint = fs_hint_for(body, id);
+  fs_each (fact, binding) {
+    struct fs_hint anchor = fs_hint_for(body, fact->slot);
+    LLVMValueRef constant = fs_are_related(&anchor, &hint)
+                                ? sole_value(body->program, hint, &anchor, fact->value)
+                                : NULL;
+    if (constant)
+      return constant;
+  }
+  return NULL;
+}
+
+struct fs_targets fs_few_small_targets(const struct fs_body *body, fs_id id) {
+  const struct fs_node *call = &body->nodes[id];
+  struct fs_targets targets;
+  targets.count = 0;
+  if (!fs_is_call(call) || call->operands[fs_callee_operand(call)] == FS_NONE)
+    return targets;
+  targets = fs_likely_targets(body, id);
+  bool all_inline = targets.count <= FS_MOST_PROMOTED_TARGETS;
+  for (uint32_t i = 0; i < targets.count; i++)
+    all_inline &= fs_is_expected_to_inline(call->value, targets.at[i]);
+  targets.count = all_inline ? targets.count : 0;
+  return targets;
+}
+
+/* The constant that would name the node as an inner slot, or null if it could not be one. */
+static LLVMValueRef inner_constant(const struct fs_region *region, fs_id id) {
+  struct fs_body *body = region->body;
+  const struct fs_node *node = &body->nodes[id];
+  if (fs_is_call(node)) {
+    struct fs_targets targets = fs_few_small_targets(body, id);
+    return targets.count ? targets.at[0]->function : NULL;
+  }
+  bool tested =
+      node->cell && fs_contains(region->slots, fs_cell_slot(body, node->cell - 1U, false));
+  return !tested && !body->generic->values[id] && is_worth_checking(body, id) ? only_hint(body, id)
+                                                                              : NULL;
+}
+
+void fs_add_inner_slot(struct fs_region *region, struct fs_arena *arena) {
+  struct fs_body *body = region->body;
+  fs_id hottest = FS_NONE;
+  if (region->size_cost > FS_MOST_RECHECKED_COST)
+    return;
+  fs_each (block, region->blocks)
+    for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++)
+      if ((hottest == FS_NONE ||
+           body->frequency[*block] > body->frequency[body->nodes[hottest].block]) &&
+          inner_constant(region, id))
+        hottest = id;
+  if (hottest == FS_NONE)
+    return;
+  fs_push(arena, region->proved,
+          {hottest, fs_constant_id(body->program, inner_constant(region, hottest))});
+  fs_push(arena, region->slots, hottest);
+}
+
+static bool binds_inner_slot(const struct fs_region *region, fs_binding binding) {
+  fs_each (fact, binding)
+    if (fs_is_inner_slot(region, fact->slot))
+      return true;
+  return false;
+}
+
+/* A clone of the whole function does as well as the guards that it takes the place of. */
+static bool trusts_hints(const struct fs_walk *walk, fs_binding binding) {
+  if (walk->region)
+    return binds_inner_slot(walk->region, binding);
+  fs_each (region, walk->body->regions)
+    if (binds_inner_slot(
+            *region, fs_spec(&walk->body->program->graph, (*region)->sites.at[0].request)->binding))
+      return true;
+  return false;
+}
+
+static fs_id address_id(const struct fs_walk *walk, struct fs_table *addresses,
+                        LLVMValueRef pointer) {
+  struct fs_llvm_address address = fs_llvm_address(walk->body->program->llvm, pointer);
+  int64_t key[] = {(int64_t)(uintptr_t)address.base, address.offset};
+  return fs_intern(walk->arena, addresses, key, sizeof key);
+}
+
+/* What the code itself assigns is meant to change. */
+static void drop_assigned(const struct fs_walk *walk, fs_ids *loads) {
+  const struct fs_body *body = walk->body;
+  struct fs_table addresses = {0};
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block);
+         walk->live_blocks[*block] && id < body->blocks[*block].end; id++)
+      if (body->nodes[id].opcode == LLVMStore)
+        address_id(walk, &addresses, LLVMGetOperand(body->nodes[id].value, 1));
+  uint32_t assigned = addresses.keys.count, kept = 0;
+  fs_each (load, *loads)
+    if (address_id(walk, &addresses, LLVMGetOperand(body->nodes[*load].value, 0)) >= assigned)
+      loads->at[kept++] = *load;
+  loads->count = kept;
+}
+
+static LLVMValueRef hope_for(const struct fs_walk *walk, fs_binding binding, bool trusting,
+                             fs_id id) {
+  LLVMValueRef expected = fs_expected_in(walk, binding, id);
+  if (!expected && trusting)
+    expected = only_hint(walk->body, id);
+  if (!expected)
+    expected = companion(walk->body, binding, id);
+  return may_check_for(walk->body->program, expected) ? expected : NULL;
+}
+
+/* By node; null if there are none. */
+static LLVMValueRef *find_hopes(const struct fs_walk *walk, fs_binding binding, bool trusting) {
+  const struct fs_body *body = walk->body;
+  fs_ids loads = {0};
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+      if (walk->live_blocks[*block] && !walk->values[id] && is_worth_checking(body, id) &&
+          hope_for(walk, binding, trusting, id))
+        fs_push(walk->arena, loads, id);
+    }
+  if (loads.count)
+    drop_assigned(walk, &loads);
+  LLVMValueRef *hopes = loads.count ? fs_new(walk->arena, LLVMValueRef, body->node_count) : NULL;
+  fs_each (load, loads)
+    hopes[*load] = hope_for(walk, binding, trusting, *load);
+  return hopes;
+}
+
+static bool may_fork(const struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  bool after_load = false;
+  if ((walk->region ? walk->region->size_cost : body->size_cost) > FS_MOST_RECHECKED_COST ||
+      body->program->graph.units.at[body->unit]->shrink_only)
+    return false;
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+      if (!fs_may_fork(&body->nodes[id], after_load))
+        return false;
+      after_load |= body->nodes[id].opcode == LLVMLoad || fs_is_real_call(&body->nodes[id]);
+    }
+  return true;
+}
+
+static void mark_open_calls(struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block);
+         walk->live_blocks[*block] && id < body->blocks[*block].end; id++) {
+      const struct fs_node *node = &body->nodes[id];
+      if (!fs_is_call(node) || fs_operand(walk, node, fs_callee_operand(node)) ||
+          !fs_few_small_targets(body, id).count)
+        continue;
+      if (!walk->rechecked)
+        walk->rechecked = fs_new(walk->arena, bool, body->node_count);
+      walk->rechecked[id] = true;
+    }
+}
+
+const struct fs_walk *fs_walk_hopefully(struct fs_program *program, const struct fs_spec *spec,
+                                        struct fs_arena *arena) {
+  struct fs_seeds seeds = fs_seeds_of(program, arena, spec);
+  struct fs_walk *walk =
+      fs_walk(fs_host_of(program, spec->unit), fs_region_of(program, spec->unit), seeds, arena);
+  if (!may_fork(walk))
+    return walk;
+  bool trusting = trusts_hints(walk, spec->binding);
+  seeds.hopes = find_hopes(walk, spec->binding, trusting);
+  if (seeds.hopes) {
+    int64_t steps = walk->steps;
+    walk = fs_walk(walk->body, walk->region, seeds, arena);
+    walk->steps += steps;
+  }
+  if (trusting)
+    mark_open_calls(walk);
+  return walk;
+}

@@ -1,0 +1,419 @@
+/* Turns instructions and initializers into the rules of the value-set analysis. Each node of each
+ * body has a set, and one more after a function's parameters holds its result. */
+#include "lto/hints/hints.h"
+
+#include <string.h>
+
+struct tracer {
+  struct fs_program *program;
+  struct fs_flow *flow;
+  struct fs_map objects; /* global -> object */
+  struct fs_map fields;  /* alias tag -> its pair of sets */
+  struct fs_table origins;
+  fs_ids unread;    /* objects whose initializers have yet to be entered */
+  fs_id *headings;  /* by unit: the first of its sets for parameters and result */
+  bool *allocators; /* by unit */
+  struct fs_body *body;
+};
+
+/* Constants with the same key count as set together. */
+static fs_id origin(struct tracer *tracer, LLVMValueRef place, const void *key, int64_t detail) {
+  int64_t words[] = {(int64_t)(uintptr_t)key, detail};
+  fs_id id = fs_intern(&tracer->flow->scratch, &tracer->origins, words, sizeof words);
+  if (id == tracer->program->origins.count)
+    fs_push(&tracer->program->arena, tracer->program->origins, {place});
+  return id;
+}
+
+static fs_id add_object(struct tracer *tracer, LLVMValueRef global, struct fs_object object) {
+  fs_push(&tracer->program->arena, tracer->program->objects, global);
+  return fs_flow_object(tracer->flow, object);
+}
+
+static fs_id object_of(struct tracer *tracer, LLVMValueRef global) {
+  fs_id id = fs_map_get(&tracer->objects, (uintptr_t)global);
+  if (id != FS_NONE)
+    return id;
+  const struct fs_body *body = fs_body_of(tracer->program, global);
+  struct fs_object object = {.function = LLVMIsAFunction(global),
+                             .first_parameter = body ? tracer->headings[body->unit] : FS_NONE,
+                             .parameter_count = body ? body->parameter_count : 0};
+  if (!object.function) {
+    object.constant = LLVMIsGlobalConstant(global);
+    object.bytes = fs_bytes_of(tracer->program, LLVMGlobalGetValueType(global));
+    object.opaque = !LLVMGetInitializer(global) ||
+                    (LLVMIsGlobalConstant(global) && object.bytes > FS_MOST_TABLE_BYTES);
+  }
+  id = add_object(tracer, global, object);
+  fs_map_put(&tracer->flow->scratch, &tracer->objects, (uintptr_t)global, id);
+  if (!object.function && !object.opaque && object.bytes <= FS_MOST_TABLE_BYTES)
+    fs_push(&tracer->flow->scratch, tracer->unread, id);
+  return id;
+}
+
+static uint32_t width_of(const struct tracer *tracer, LLVMValueRef value) {
+  return (uint32_t)fs_bytes_of(tracer->program, LLVMTypeOf(value));
+}
+
+static void add_literal(struct tracer *tracer, fs_id set, LLVMValueRef constant, fs_id from) {
+  struct fs_item item = {0, FS_NONE, from, width_of(tracer, constant), 0};
+  if (LLVMIsUndef(constant) || !fs_is_scalar(LLVMTypeOf(constant)))
+    return;
+  if (LLVMIsAConstantFP(constant))
+    constant =
+        LLVMConstBitCast(constant, LLVMIntTypeInContext(tracer->program->context, 8 * item.bytes));
+  if (LLVMIsAConstantInt(constant)) {
+    item.number = LLVMGetIntTypeWidth(LLVMTypeOf(constant)) == 1
+                      ? !LLVMIsNull(constant)
+                      : LLVMConstIntGetSExtValue(constant);
+  } else if (!LLVMIsNull(constant)) {
+    struct fs_llvm_address address = fs_llvm_address(tracer->program->llvm, constant);
+    if (!LLVMIsAFunction(address.base) && !LLVMIsAGlobalVariable(address.base)) {
+      fs_flow_doubt(tracer->flow, set, FS_FROM_OUTSIDE);
+      return;
+    }
+    item.object = object_of(tracer, address.base);
+    item.number = address.offset;
+    if (LLVMIsAGlobalVariable(address.base) && !LLVMIsGlobalConstant(address.base))
+      item.origin = FS_NONE;
+  }
+  fs_flow_add(tracer->flow, set, item);
+}
+
+static fs_id set_for(struct tracer *tracer, LLVMValueRef value, fs_id from) {
+  fs_id node = fs_node_of(tracer->body, value);
+  if (node != FS_NONE && !LLVMValueIsBasicBlock(value))
+    return fs_flow_of(tracer->body, node);
+  fs_id set = fs_flow_node(tracer->flow);
+  if (LLVMIsAConstant(value))
+    add_literal(tracer, set, value, from);
+  return set;
+}
+
+/* `row` is where the innermost aggregate around the constant starts. */
+static void read_initializer(struct tracer *tracer, fs_id object, LLVMValueRef constant,
+                             int64_t offset, int64_t row) {
+  const struct fs_program *program = tracer->program;
+  LLVMValueRef global = program->objects.at[object];
+  LLVMTypeRef type = LLVMTypeOf(constant);
+  LLVMTypeKind kind = LLVMGetTypeKind(type);
+  /* A variable that starts as zero is usually set before it is used. */
+  if (LLVMIsNull(constant) && !LLVMIsGlobalConstant(global))
+    return;
+  if (fs_is_scalar(type))
+    add_literal(tracer, fs_flow_cell(tracer->flow, object, offset), constant,
+                origin(tracer, global, global, row));
+  if (kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind)
+    return;
+  LLVMValueRef part;
+  for (unsigned i = 0; (part = LLVMGetAggregateElement(constant, i)); i++) {
+    uint64_t at = kind == LLVMStructTypeKind
+                      ? LLVMOffsetOfElement(program->layout, type, i)
+                      : i * LLVMABISizeOfType(program->layout, LLVMTypeOf(part));
+    read_initializer(tracer, object, part, offset + (int64_t)at, offset);
+  }
+}
+
+static fs_id field_of(struct tracer *tracer, const struct fs_node *access) {
+  LLVMValueRef tag = fs_tag_of(tracer->body, access);
+  if (!tag || !fs_llvm_tag_is_field(tag))
+    return FS_NONE;
+  fs_id field = fs_map_get(&tracer->fields, (uintptr_t)tag);
+  if (field == FS_NONE) {
+    field = fs_flow_field(tracer->flow);
+    fs_map_put(&tracer->flow->scratch, &tracer->fields, (uintptr_t)tag, field);
+  }
+  return field;
+}
+
+/* A rule about the memory at `offset` from `pointer`. */
+static void access(struct tracer *tracer, struct fs_rule rule, LLVMValueRef pointer) {
+  struct fs_llvm_address address = fs_llvm_address(tracer->program->llvm, pointer);
+  rule.input = set_for(tracer, address.base, FS_NONE);
+  rule.offset += address.offset;
+  fs_flow_rule(tracer->flow, rule);
+}
+
+static void copy_memory(struct tracer *tracer, LLVMValueRef to, LLVMValueRef from, int64_t bytes) {
+  fs_flow_rule(tracer->flow, (struct fs_rule){FS_COPY_MEMORY, FS_NONE, set_for(tracer, to, FS_NONE),
+                                              set_for(tracer, from, FS_NONE), .bytes = bytes});
+}
+
+static void store_part(struct tracer *tracer, LLVMValueRef store, LLVMValueRef value,
+                       int64_t offset, fs_id field) {
+  LLVMValueRef pointer = LLVMGetOperand(store, 1),
+               base = fs_llvm_address(tracer->program->llvm, pointer).base;
+  /* Globals that one block sets go together, as do one object's fields. */
+  fs_id from = origin(tracer, store, LLVMGetInstructionParent(store),
+                      LLVMIsAGlobalVariable(base) ? 0 : (int64_t)(uintptr_t)base);
+  access(tracer,
+         (struct fs_rule){FS_STORE, set_for(tracer, value, from), .other = field, .offset = offset},
+         pointer);
+}
+
+/* Optimization packs neighbouring fields into vectors and wide integers. */
+static void trace_store(struct tracer *tracer, const struct fs_node *node) {
+  LLVMValueRef store = node->value, value = LLVMGetOperand(store, 0);
+  LLVMTypeRef type = LLVMTypeOf(value), half = LLVMInt32TypeInContext(tracer->program->context);
+  bool wide = type == LLVMInt64TypeInContext(tracer->program->context);
+  if (fs_is_scalar(type))
+    store_part(tracer, store, value, 0, field_of(tracer, node));
+  if (LLVMIsALoadInst(value) && (wide || !fs_is_scalar(type)))
+    copy_memory(tracer, LLVMGetOperand(store, 1), LLVMGetOperand(value, 0),
+                width_of(tracer, value));
+  for (int64_t offset = 0; wide && LLVMIsAConstantInt(value) && offset < 8; offset += 4)
+    store_part(tracer, store, fs_llvm_extract(tracer->program->llvm, value, offset, half), offset,
+               FS_NONE);
+  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetVectorSize(type) > FS_MOST_TABLE_ROWS)
+    return;
+  int64_t lane_bytes = fs_bytes_of(tracer->program, LLVMGetElementType(type));
+  for (unsigned lane = 0; lane < LLVMGetVectorSize(type) && !LLVMIsALoadInst(value); lane++) {
+    LLVMValueRef scalar = fs_llvm_lane(value, lane);
+    store_part(tracer, store, scalar ? scalar : value, lane * lane_bytes, FS_NONE);
+  }
+}
+
+static void point_to_new_object(struct tracer *tracer, fs_id id, int64_t bytes) {
+  fs_id object = add_object(tracer, NULL, (struct fs_object){.bytes = bytes});
+  fs_flow_add(
+      tracer->flow, fs_flow_of(tracer->body, id),
+      (struct fs_item){0, object, FS_NONE, width_of(tracer, tracer->body->nodes[id].value), 0});
+}
+
+static void operate(struct tracer *tracer, fs_id id, enum fs_operation operation, bool binary) {
+  LLVMValueRef value = tracer->body->nodes[id].value;
+  fs_id result = fs_flow_of(tracer->body, id);
+  if (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind ||
+      !fs_is_scalar(LLVMTypeOf(value)) || !fs_is_scalar(LLVMTypeOf(LLVMGetOperand(value, 0)))) {
+    fs_flow_doubt(tracer->flow, result, FS_VARIES);
+    return;
+  }
+  fs_flow_rule(
+      tracer->flow,
+      (struct fs_rule){operation, result, set_for(tracer, LLVMGetOperand(value, 0), FS_NONE),
+                       binary ? set_for(tracer, LLVMGetOperand(value, 1), FS_NONE) : FS_NONE,
+                       .bytes = width_of(tracer, value)});
+}
+
+static void trace_intrinsic(struct tracer *tracer, fs_id id) {
+  LLVMValueRef call = tracer->body->nodes[id].value;
+  if (LLVMIsAMemCpyInst(call) || LLVMIsAMemMoveInst(call)) {
+    if (LLVMIsAConstantInt(LLVMGetOperand(call, 2)))
+      copy_memory(tracer, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                  LLVMConstIntGetSExtValue(LLVMGetOperand(call, 2)));
+  } else if (fs_calls_named(call, "llvm.smin") || fs_calls_named(call, "llvm.umin")) {
+    operate(tracer, id, FS_LEAST, true);
+  } else if (fs_calls_named(call, "llvm.smax") || fs_calls_named(call, "llvm.umax")) {
+    operate(tracer, id, FS_GREATEST, true);
+  } else if (fs_calls_named(call, "llvm.threadlocal.address")) {
+    fs_flow_copy(tracer->flow, fs_flow_of(tracer->body, id),
+                 set_for(tracer, LLVMGetOperand(call, 0), FS_NONE));
+  } else {
+    fs_flow_doubt(tracer->flow, fs_flow_of(tracer->body, id), FS_VARIES);
+  }
+}
+
+static bool frees(LLVMValueRef call, unsigned argument) {
+  const char *callee = fs_name(LLVMGetCalledValue(call)); /* or an operator delete */
+  return fs_attribute(call, argument + 1, "allocptr") || !strncmp(callee, "_ZdlPv", 6) ||
+         !strncmp(callee, "_ZdaPv", 6);
+}
+
+static void trace_call(struct tracer *tracer, fs_id id) {
+  LLVMValueRef call = tracer->body->nodes[id].value, callee = LLVMGetCalledValue(call);
+  const struct fs_body *body = fs_body_of(tracer->program, callee);
+  fs_id result = fs_flow_of(tracer->body, id);
+  bool native = !body && LLVMIsAConstant(callee);
+  bool fresh = fs_attribute(call, LLVMAttributeReturnIndex, "noalias");
+  if (fs_is_pointer(call) && (!body || tracer->allocators[body->unit]))
+    point_to_new_object(tracer, id, 0);
+  if (native && !fresh)
+    fs_flow_doubt(tracer->flow, result, FS_FROM_OUTSIDE);
+
+  struct fs_rule rule = {FS_CALL, result, .other = FS_NONE};
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMValueRef argument = LLVMGetOperand(call, i);
+    if (!native) {
+      fs_push(&tracer->flow->scratch, rule.arguments,
+              set_for(tracer, argument,
+                      LLVMIsAConstant(argument) ? origin(tracer, call, call, 0) : FS_NONE));
+    } else if (fs_is_pointer(argument) && !fresh && fs_llvm_writes_argument(call, i) &&
+               !frees(call, i)) {
+      fs_id input = fs_flow_node(tracer->flow);
+      fs_flow_doubt(tracer->flow, input, FS_FROM_OUTSIDE);
+      access(tracer, (struct fs_rule){FS_STORE, input, .other = FS_NONE}, argument);
+    }
+  }
+  if (!native) {
+    rule.input = set_for(tracer, callee, FS_NONE);
+    fs_flow_rule(tracer->flow, rule);
+  }
+}
+
+/* Whether `next` is a step from `pointer`, which then visits every row of an array. */
+static bool steps_from(struct tracer *tracer, LLVMValueRef next, LLVMValueRef pointer, fs_id set) {
+  if (fs_llvm_object(next) != pointer)
+    return false;
+  struct fs_llvm_address address = fs_llvm_address(tracer->program->llvm, next);
+  int64_t stride = address.base == pointer
+                       ? address.offset
+                       : fs_llvm_element(tracer->program->llvm, address.base).stride;
+  fs_flow_rule(tracer->flow, (struct fs_rule){FS_OFFSET, set, set, FS_NONE, .bytes = stride});
+  return true;
+}
+
+static void trace_phi(struct tracer *tracer, fs_id id) {
+  const struct fs_body *body = tracer->body;
+  const struct fs_node *phi = &body->nodes[id];
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    const struct fs_node *step =
+        phi->operands[i] == FS_NONE ? NULL : &body->nodes[phi->operands[i]];
+    LLVMValueRef incoming = LLVMGetOperand(phi->value, i);
+    LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi->value, i);
+    if (step && fs_is_pointer(incoming) && step->opcode == LLVMGetElementPtr &&
+        steps_from(tracer, incoming, phi->value, fs_flow_of(body, id)))
+      continue;
+    if (step && step->pure && step->opcode != LLVMSelect &&
+        step->operands[0] == id) { /* it counts */
+      fs_flow_doubt(tracer->flow, fs_flow_of(body, id), FS_VARIES);
+      continue;
+    }
+    fs_id made = step ? FS_NONE : origin(tracer, LLVMGetBasicBlockTerminator(from), from, 0);
+    fs_flow_copy(tracer->flow, fs_flow_of(body, id), set_for(tracer, incoming, made));
+  }
+}
+
+static bool is_stored(LLVMValueRef address) {
+  fs_each_use (use, address)
+    if (LLVMIsAStoreInst(LLVMGetUser(use)) && LLVMGetOperand(LLVMGetUser(use), 0) == address)
+      return true;
+  return false;
+}
+
+static void trace_address(struct tracer *tracer, fs_id id) {
+  LLVMValueRef address = tracer->body->nodes[id].value;
+  struct fs_llvm_element element = fs_llvm_element(tracer->program->llvm, address);
+  struct fs_rule rule = {element.index ? FS_FIRST_ROW : FS_OFFSET,
+                         fs_flow_of(tracer->body, id),
+                         set_for(tracer, LLVMGetOperand(address, 0), FS_NONE),
+                         FS_NONE,
+                         .offset = element.offset,
+                         .bytes = element.stride,
+                         .rows = element.rows};
+  fs_flow_rule(tracer->flow, rule);
+  if (!element.index)
+    return;
+  rule.other = set_for(tracer, element.index, FS_NONE);
+  rule.operation = FS_INDEX;
+  fs_flow_rule(tracer->flow, rule);
+  rule.operation = FS_END;
+  if (is_stored(address))
+    fs_flow_rule(tracer->flow, rule);
+}
+
+static void trace_node(struct tracer *tracer, fs_id id) {
+  static const enum fs_operation binary[UINT8_MAX + 1] = {
+      [LLVMAdd] = FS_ADD,         [LLVMSub] = FS_SUBTRACT,   [LLVMMul] = FS_MULTIPLY,
+      [LLVMUDiv] = FS_DIVIDE,     [LLVMSDiv] = FS_DIVIDE,    [LLVMURem] = FS_REMAINDER,
+      [LLVMSRem] = FS_REMAINDER,  [LLVMAnd] = FS_AND,        [LLVMOr] = FS_OR,
+      [LLVMXor] = FS_XOR,         [LLVMShl] = FS_SHIFT_LEFT, [LLVMLShr] = FS_SHIFT_RIGHT,
+      [LLVMAShr] = FS_SHIFT_RIGHT};
+  const struct fs_body *body = tracer->body;
+  const struct fs_node *node = &body->nodes[id];
+  LLVMValueRef value = node->value, first = node->operand_count ? LLVMGetOperand(value, 0) : NULL;
+  fs_id set = fs_flow_of(body, id);
+  switch (node->opcode) {
+  case LLVMAlloca:
+    point_to_new_object(tracer, id,
+                        node->operands[0] == FS_NONE
+                            ? fs_bytes_of(tracer->program, LLVMGetAllocatedType(value))
+                            : 0);
+    break;
+  case LLVMLoad:
+    if (fs_is_scalar(LLVMTypeOf(value)))
+      access(tracer,
+             (struct fs_rule){FS_LOAD, set, .other = field_of(tracer, node),
+                              .bytes = width_of(tracer, value)},
+             first);
+    else
+      fs_flow_doubt(tracer->flow, set, FS_VARIES);
+    break;
+  case LLVMStore:
+    trace_store(tracer, node);
+    break;
+  case LLVMGetElementPtr:
+    trace_address(tracer, id);
+    break;
+  case LLVMPHI:
+    trace_phi(tracer, id);
+    break;
+  case LLVMSelect:
+    for (unsigned arm = 1; arm <= 2; arm++)
+      fs_flow_copy(tracer->flow, set,
+                   set_for(tracer, LLVMGetOperand(value, arm), origin(tracer, value, first, arm)));
+    break;
+  case LLVMFreeze:
+  case LLVMPtrToInt:
+  case LLVMIntToPtr:
+  case LLVMBitCast:
+    fs_flow_copy(tracer->flow, set, set_for(tracer, first, FS_NONE));
+    break;
+  case LLVMTrunc:
+  case LLVMSExt:
+  case LLVMZExt:
+    operate(tracer, id, node->opcode == LLVMZExt ? FS_ZERO_EXTEND : FS_RESIZE, false);
+    break;
+  case LLVMRet:
+    if (first && !tracer->allocators[body->unit])
+      fs_flow_copy(tracer->flow, tracer->headings[body->unit] + body->parameter_count,
+                   set_for(tracer, first, origin(tracer, value, value, 0)));
+    break;
+  case LLVMCall:
+  case LLVMInvoke:
+    if (fs_is_real_call(node))
+      trace_call(tracer, id);
+    else
+      trace_intrinsic(tracer, id);
+    break;
+  default:
+    if (binary[node->opcode] != FS_COPY)
+      operate(tracer, id, binary[node->opcode], true);
+    else
+      fs_flow_doubt(tracer->flow, set, FS_VARIES);
+  }
+}
+
+static fs_id add_sets(struct fs_flow *flow, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    fs_flow_node(flow);
+  return flow->nodes.count - count;
+}
+
+void fs_trace_values(struct fs_program *program) {
+  struct fs_flow *flow = &program->flow;
+  struct tracer tracer = {program, flow,
+                          .headings = fs_new(&flow->scratch, fs_id, program->bodies.count),
+                          .allocators = fs_new(&flow->scratch, bool, program->bodies.count)};
+  /* Parameters, literals and cells seldom need as many sets again as the instructions. */
+  fs_reserve(&flow->arena, flow->nodes, 2 * program->instructions);
+  fs_each (body, program->bodies) {
+    tracer.headings[(*body)->unit] = add_sets(flow, (*body)->parameter_count + 1);
+    tracer.allocators[(*body)->unit] = fs_only_allocates(*body, &flow->scratch);
+    (*body)->first_flow = add_sets(flow, (*body)->node_count);
+  }
+  fs_each (each, program->bodies) {
+    struct fs_body *body = tracer.body = *each;
+    for (fs_id id = 0; id < body->parameter_count; id++) {
+      fs_flow_copy(flow, fs_flow_of(body, id), tracer.headings[body->unit] + id);
+      if (fs_outside_of(program, body->function).named)
+        fs_flow_doubt(flow, fs_flow_of(body, id), FS_FROM_OUTSIDE);
+    }
+    for (fs_id id = body->parameter_count; id < body->node_count; id++)
+      trace_node(&tracer, id);
+  }
+  while (tracer.unread.count) {
+    fs_id object = fs_pop(tracer.unread);
+    read_initializer(&tracer, object, LLVMGetInitializer(program->objects.at[object]), 0, 0);
+  }
+  fs_flow_solve(flow);
+}

@@ -1,0 +1,35 @@
+/* What instrumented code and the run-time agree on.
+ *
+ * Each thread counts in a slab of its own, so counts are exact without atomic instructions. A slab
+ * is an array of words: a header, and then for each function of the outline, in order, its
+ * counters and its probes' samplers. */
+#ifndef FUNCSPEC_PROFILE_RUNTIME_H
+#define FUNCSPEC_PROFILE_RUNTIME_H
+
+#include "lto/profile/data/sampler.h"
+
+enum { FS_SLAB_HEADER_WORDS = 2 };
+
+/* The names that the two sides share while they are linked. No C identifier can clash. */
+#define FS_PLAN_SYMBOL "funcspec.profile.plan"
+#define FS_ATTACH_SYMBOL "funcspec.profile.attach"
+#define FS_SAMPLE_SYMBOL "funcspec.profile.sample"
+
+/* Something whose address a probe can recognize. */
+struct fs_landmark {
+  uintptr_t address;
+  uint64_t bytes;
+  struct fs_identity identity;
+};
+
+struct fs_runtime_plan {
+  const char *path;
+  const unsigned char *outline; /* an encoded profile in which nothing has run */
+  uint64_t outline_bytes;
+  struct fs_landmark *landmarks;
+  uint64_t landmark_count;
+  uint64_t slab_bytes;
+  uint64_t map_flags; /* MAP_PRIVATE | MAP_ANONYMOUS on this target */
+};
+
+#endif

@@ -1,0 +1,350 @@
+/* Values. A reading is what one place saw of a few slots: a probe of ours, or the targets that
+ * clang counted at an indirect call. A value that was steady in some reading counts as hinted, so
+ * guards are placed for it as for any other. A guard's tuples then come from the readings that best
+ * match its place and its slots. */
+#include "lto/bridge/call_targets.h"
+#include "lto/core/tuning.h"
+#include "lto/hints/hints.h"
+#include "lto/ir/legality.h"
+#include "lto/profile/counts.h"
+#include "lto/profile/match.h"
+
+struct row {
+  double share;
+  LLVMValueRef values[FS_PROBE_WIDTH]; /* null for "other" */
+};
+
+struct reading {
+  fs_id block;
+  double visits; /* 0 if unknown */
+  uint32_t width;
+  uint64_t keys[FS_PROBE_WIDTH];
+  LLVMTypeRef types[FS_PROBE_WIDTH];
+  fs_vec(struct row) rows;
+};
+
+struct fs_readings {
+  struct fs_slot_keys keys;
+  fs_vec(struct reading) all;
+  fs_ids requests; /* that the program's calls make of the body */
+};
+
+/* ---- Reading ---- */
+
+/* The sizes that a table grows through, say, are each met once, and do unequal work. */
+static void drop_passing_values(struct reading *reading, uint32_t column) {
+  uint32_t distinct = 0;
+  fs_each (row, reading->rows) {
+    const struct row *first = reading->rows.at;
+    while (first->values[column] != row->values[column])
+      first++;
+    distinct += first == row;
+  }
+  if (distinct > FS_FEW_MEASURED_VALUES && reading->visits < distinct * FS_LEAST_RECURRENCE)
+    fs_each (row, reading->rows)
+      row->values[column] = NULL;
+}
+
+static void read_probe(const struct fs_body *body, const struct fs_probe_record *probe,
+                       struct fs_readings *readings) {
+  struct fs_program *program = body->program;
+  if (!probe->total || probe->key >= body->node_count)
+    return;
+  struct reading reading = {.block = body->nodes[probe->key].block,
+                            .visits = (double)probe->total,
+                            .width = (uint32_t)probe->width};
+  for (uint32_t i = 0; i < reading.width; i++) {
+    reading.keys[i] = probe->columns[i].key;
+    reading.types[i] = fs_column_type(program->context, &probe->columns[i]);
+  }
+  /* The samples that the table lost are taken to be like those that it kept, if it kept enough. */
+  double kept = 0;
+  for (size_t tuple = 0; tuple < probe->tuple_count; tuple++)
+    kept += (double)probe->tuples[tuple].count;
+  kept = fs_max(kept, FS_KEPT_SAMPLE_SHARE * reading.visits);
+  for (size_t tuple = 0; tuple < probe->tuple_count; tuple++) {
+    struct row row = {.share = (double)probe->tuples[tuple].count / kept};
+    for (uint32_t i = 0; i < reading.width; i++) {
+      LLVMValueRef constant = fs_match_constant(program->observed->matcher,
+                                                &probe->tuples[tuple].values[i], reading.types[i]);
+      row.values[i] = fs_may_bind(program, constant) ? constant : NULL;
+    }
+    fs_push(&program->arena, reading.rows, row);
+  }
+  for (uint32_t i = 0; i < reading.width; i++)
+    if (LLVMGetTypeKind(reading.types[i]) != LLVMPointerTypeKind)
+      drop_passing_values(&reading, i);
+  fs_push(&program->arena, readings->all, reading);
+}
+
+/* The function that a block's last branch tests `callee` for, if `next` is where the test fails. */
+static LLVMValueRef promoted_target(const struct fs_body *body, fs_id block, fs_id next,
+                                    fs_id callee) {
+  const struct fs_node *branch = fs_terminator(body, block);
+  if (branch->opcode != LLVMBr || branch->operands[0] == FS_NONE)
+    return NULL;
+  const struct fs_node *test = &body->nodes[branch->operands[0]];
+  bool promoted = test->opcode == LLVMICmp && LLVMGetICmpPredicate(test->value) == LLVMIntEQ &&
+                  test->operands[0] == callee &&
+                  LLVMGetSuccessor(branch->value, 1) == body->blocks[next].block;
+  return promoted ? LLVMIsAFunction(LLVMGetOperand(test->value, 1)) : NULL;
+}
+
+static void add_target(struct fs_program *program, struct reading *reading, LLVMValueRef target,
+                       double share) {
+  fs_push(&program->arena, reading->rows, {share, {fs_may_bind(program, target) ? target : NULL}});
+}
+
+/* LLVM has turned the hottest targets into tests before the call, and left the rest on it. */
+static void read_call(const struct fs_body *body, const struct fs_node *call,
+                      struct fs_call_targets *names, struct fs_readings *readings) {
+  struct fs_program *program = body->program;
+  fs_id callee = call->operands[fs_callee_operand(call)];
+  struct reading reading = {
+      .block = call->block, .width = 1, .types = {LLVMTypeOf(body->nodes[callee].value)}};
+  struct fs_call_target targets[FS_MOST_CALL_TARGETS];
+  unsigned count = fs_call_targets_of(names, call->value, targets, FS_MOST_CALL_TARGETS);
+  for (unsigned i = 0; i < count; i++)
+    add_target(program, &reading, targets[i].function, targets[i].share);
+  while (body->blocks[reading.block].incoming.count == 1) {
+    fs_id above = body->blocks[reading.block].dominator;
+    LLVMValueRef target = promoted_target(body, above, reading.block, callee);
+    if (!target)
+      break;
+    double share = fs_llvm_probability(program->llvm, body->blocks[above].block, 0);
+    fs_each (row, reading.rows)
+      row->share *= 1 - share;
+    add_target(program, &reading, target, share);
+    reading.block = above;
+  }
+  if (!reading.rows.count)
+    return;
+  if (!readings->keys.body)
+    readings->keys = fs_slot_keys(body, &program->arena);
+  reading.keys[0] = fs_slot_key(&readings->keys, callee);
+  fs_push(&program->arena, readings->all, reading);
+}
+
+static void read_body(const struct fs_body *body, struct fs_call_targets *names,
+                      struct fs_readings *readings) {
+  const struct fs_observed *observed = body->program->observed;
+  const struct fs_match *match = observed->matches ? observed->matches[body->unit] : NULL;
+  double entries;
+  if (!fs_observe_entries(body, &entries) || entries <= 0)
+    return;
+  if (match) {
+    readings->keys = fs_slot_keys(body, &body->program->arena);
+    for (size_t i = 0; i < match->record->probe_count; i++)
+      read_probe(body, &match->record->probes[i], readings);
+    return;
+  }
+  for (const struct fs_node *node = body->nodes; node < body->nodes + body->node_count; node++)
+    if (fs_is_real_call(node) && node->operands[fs_callee_operand(node)] != FS_NONE)
+      read_call(body, node, names, readings);
+}
+
+/* ---- Steady values ---- */
+
+static bool is_steady(const struct reading *reading, uint32_t column) {
+  fs_each (row, reading->rows) {
+    double share = 0;
+    fs_each (other, reading->rows)
+      share += other->values[column] == row->values[column] ? other->share : 0;
+    if (row->values[column] && share >= FS_STEADY_SHARE)
+      return true;
+  }
+  return false;
+}
+
+static void mark_steady(const struct fs_body *body, const struct fs_readings *readings) {
+  struct fs_program *program = body->program;
+  struct fs_arena scratch = {0};
+  struct fs_map keys = {0}, *sets = &program->observed->steady;
+  fs_each (reading, readings->all)
+    for (uint32_t i = 0; i < reading->width; i++)
+      if (is_steady(reading, i))
+        fs_map_put(&scratch, &keys, reading->keys[i], 0);
+  for (fs_id slot = 0; keys.count && slot < fs_cell_slot(body, body->cells.count, false); slot++) {
+    const struct fs_cell *cell = fs_slot_cell(body, slot);
+    if (fs_map_get(&keys, fs_slot_key(&readings->keys, slot)) != FS_NONE)
+      fs_map_put(&program->arena, sets, cell ? cell->flow : fs_flow_of(body, slot), 0);
+  }
+  fs_arena_free(&scratch);
+}
+
+bool fs_is_observed(const struct fs_program *program, fs_id set) {
+  const struct fs_observed *observed = program->observed;
+  if (observed && observed->readings)
+    return fs_map_get(&observed->steady, set) != FS_NONE;
+  /* Until then, a link that reads a profile follows the same cells as the one that made it. */
+  return program->options->profile_generate || program->options->profile_use;
+}
+
+bool fs_observe_values(struct fs_program *program) {
+  struct fs_observed *observed = program->observed;
+  if (!observed || program->options->profile_generate)
+    return false;
+  struct fs_call_targets *names = fs_call_targets_open(program->module);
+  observed->readings = fs_new(&program->arena, struct fs_readings, program->bodies.count);
+  fs_each (body, program->bodies) {
+    read_body(*body, names, &observed->readings[(*body)->unit]);
+    mark_steady(*body, &observed->readings[(*body)->unit]);
+  }
+  fs_call_targets_close(names);
+  if (!observed->profile && !observed->steady.count)
+    return false;
+  fs_each (body, program->bodies) {
+    (*body)->cells.count = 0;
+    for (fs_id id = 0; id < (*body)->node_count; id++)
+      (*body)->nodes[id].want = (*body)->nodes[id].cell = 0;
+  }
+  return true;
+}
+
+/* ---- Tuples ---- */
+
+void fs_observe_requests(struct fs_program *program) {
+  if (program->observed && program->observed->readings)
+    fs_each (spec, program->graph.specs)
+      if ((*spec)->heat > 0)
+        fs_push(&program->arena, program->observed->readings[(*spec)->unit].requests, (*spec)->id);
+}
+
+static const struct fs_readings *readings_of(const struct fs_body *body) {
+  static const struct fs_readings none;
+  const struct fs_observed *observed = body->program->observed;
+  return observed && observed->readings ? &observed->readings[body->unit] : &none;
+}
+
+static fs_id column_of(const struct fs_body *body, const struct reading *reading, fs_id slot) {
+  const struct fs_cell *cell = fs_slot_cell(body, slot);
+  LLVMTypeRef type = cell ? cell->type : LLVMTypeOf(body->nodes[slot].value);
+  uint64_t key = fs_slot_key(&readings_of(body)->keys, slot);
+  for (fs_id i = 0; i < reading->width; i++)
+    if (reading->keys[i] == key && reading->types[i] == type)
+      return i;
+  return FS_NONE;
+}
+
+static bool is_proved(const struct fs_region *region, fs_id slot) {
+  fs_each (fact, region->proved)
+    if (fact->slot == slot)
+      return true;
+  return false;
+}
+
+static bool is_measured(const struct fs_region *region, fs_id slot) {
+  fs_each (reading, readings_of(region->body)->all)
+    if (column_of(region->body, reading, slot) != FS_NONE)
+      return true;
+  return false;
+}
+
+/* Whether the calls that enter the function know the slot's value nearly every time. */
+static bool is_told(const struct fs_body *body, fs_id slot) {
+  const struct fs_graph *graph = &body->program->graph;
+  const struct fs_readings *readings = readings_of(body);
+  uint64_t key = fs_slot_key(&readings->keys, slot);
+  double heat = 0;
+  fs_each (id, readings->requests) {
+    const struct fs_spec *request = fs_spec(graph, *id);
+    bool tells = false;
+    fs_each (fact, request->binding)
+      tells |= fs_slot_key(&readings->keys, fact->slot) == key;
+    heat += tells ? request->heat : 0;
+  }
+  return heat >= FS_TOLD_SHARE * graph->units.at[body->unit]->heat;
+}
+
+/* The reading's visits for each entry of the region. */
+static double coverage_of(const struct fs_region *region, const struct reading *reading) {
+  double entries = fs_observed_visits(region->body, region->blocks.at[0]);
+  return entries > 0 && reading->visits > 0 ? reading->visits / entries : 1;
+}
+
+/* A reading speaks best for a region if it is on the same path, and runs as often. Its
+ * columns count most: slots from different readings must be taken as unrelated. */
+static double fitness_of(const struct fs_region *region, const struct reading *reading,
+                         fs_ids slots) {
+  const struct fs_body *body = region->body;
+  fs_id start = region->blocks.at[0];
+  double columns = 0, coverage = coverage_of(region, reading);
+  fs_each (slot, slots)
+    columns += column_of(body, reading, *slot) != FS_NONE;
+  int nearness =
+      1 + fs_dominates(body, start, reading->block) + fs_dominates(body, reading->block, start);
+  return columns * columns * nearness * fs_min(coverage, 1 / coverage);
+}
+
+/* Moves the slots that the reading has out of `slots`. What it did not see is one empty tuple. */
+static fs_tuples project(const struct fs_region *region, const struct reading *reading,
+                         fs_ids *slots, struct fs_arena *arena) {
+  uint32_t count = reading->rows.count;
+  fs_tuples tuples = {fs_new(arena, struct fs_tuple, count + 1), count + 1, count + 1};
+  double unseen = 1;
+  for (uint32_t i = 0; i < count; i++) {
+    tuples.at[i].likelihood = reading->rows.at[i].share * fs_min(coverage_of(region, reading), 1);
+    unseen -= tuples.at[i].likelihood;
+  }
+  tuples.at[count].likelihood = fs_max(unseen, 0);
+  uint32_t kept = 0;
+  fs_each (slot, *slots) {
+    fs_id column = column_of(region->body, reading, *slot);
+    if (column == FS_NONE)
+      slots->at[kept++] = *slot;
+    for (uint32_t i = 0; column != FS_NONE && i < count; i++) {
+      LLVMValueRef constant = reading->rows.at[i].values[column];
+      if (constant)
+        fs_push(arena, tuples.at[i].binding,
+                {*slot, fs_constant_id(region->body->program, constant)});
+    }
+  }
+  slots->count = kept;
+  return tuples;
+}
+
+/* Each of `tuples` with each measured tuple of the slots. */
+static fs_tuples add_measured(const struct fs_region *region, fs_tuples tuples, fs_ids slots,
+                              struct fs_arena *arena) {
+  const struct fs_readings *readings = readings_of(region->body);
+  double unguessed = 1;
+  fs_each (tuple, tuples)
+    unguessed -= tuple->likelihood;
+  fs_push(arena, tuples, {.likelihood = fs_max(unguessed, 0)});
+  while (slots.count) {
+    const struct reading *best = readings->all.at;
+    fs_each (reading, readings->all)
+      best = fitness_of(region, reading, slots) > fitness_of(region, best, slots) ? reading : best;
+    tuples = fs_multiply_tuples(arena, tuples, project(region, best, &slots, arena));
+  }
+  return tuples;
+}
+
+fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_guess *guess,
+                            struct fs_arena *arena) {
+  fs_ids measured = {0}, others = {0};
+  bool told = true;
+  fs_each (slot, slots) {
+    bool proved = is_proved(region, *slot);
+    if (!proved && is_measured(region, *slot))
+      fs_push(arena, measured, *slot);
+    else
+      fs_push(arena, others, *slot);
+    told = told && (proved || (is_measured(region, *slot) && is_told(region->body, *slot)));
+  }
+  fs_tuples tuples = guess(region, others, arena), frequent = {0};
+  if (!measured.count || told) /* a plain clone needs no test */
+    return tuples;
+
+  tuples = add_measured(region, tuples, measured, arena);
+  /* These come on top. Entries taken from the measured tuples would seem to reach the guards
+   * further in, and buy clones there. */
+  fs_tuples unseen = guess(region, slots, arena);
+  fs_each (tuple, unseen)
+    fs_push(arena, tuples, {tuple->binding, tuple->likelihood * FS_UNSEEN_SHARE});
+  fs_rank_tuples(&tuples);
+  fs_each (tuple, tuples)
+    if (tuple->binding.count && tuple->likelihood >= FS_LEAST_TUPLE_SHARE)
+      fs_push(arena, frequent, *tuple);
+  return frequent;
+}

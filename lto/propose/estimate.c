@@ -1,0 +1,278 @@
+/* The original and the clone are compared on the same values: every saving is weighed by the block
+ * frequencies under the binding. So a dead block saves bytes and no time, and a guessed trip count
+ * is never set against a known one. Besides what folds, it prices what gets cheaper. */
+#include "lto/propose/estimate.h"
+
+#include "lto/clone/emit_checks.h"
+#include "lto/core/tuning.h"
+#include "lto/heat/frequency.h"
+#include "lto/ir/describe.h"
+#include "lto/ir/legality.h"
+#include "lto/ir/region.h"
+
+#include <stdio.h>
+
+struct estimate {
+  const struct fs_body *body;
+  const struct fs_walk *walk;
+  struct fs_weights weights;
+  struct fs_arena *arena;
+  double own_cycles;    /* of the original, per entry */
+  double *saved;        /* by node: cycles, each time it runs */
+  bool *gone;           /* by node */
+  double executed_cost; /* the size of the code that one entry runs */
+
+  struct loop {
+    double size_cost;    /* of an iteration, inner loops included */
+    double control_cost; /* the part of it that flattening removes */
+    bool flat, holds_loop, holds_dependent;
+  } *loops; /* by header */
+};
+
+static double cycles_of(const struct fs_node *node) {
+  double cycles = node->speed_cost * FS_CYCLES_PER_COST;
+  if (fs_is_choice(node))
+    return node->opcode == LLVMSwitch ? FS_SWITCH_CYCLES : FS_BRANCH_CYCLES;
+  if (fs_is_division(node))
+    return fs_max(cycles, node->operands[1] == FS_NONE ? FS_MAGIC_DIVIDE_CYCLES : FS_DIVIDE_CYCLES);
+  return node->opcode == LLVMMul ? fs_max(cycles, FS_MULTIPLY_CYCLES) : cycles;
+}
+
+/* The operand's magnitude, if the walk made it a known integer; else 0. */
+static uint64_t bound_number(const struct fs_walk *walk, const struct fs_node *node,
+                             uint32_t index) {
+  LLVMValueRef constant = fs_is_bound(walk, node, index) ? fs_operand(walk, node, index) : NULL;
+  return constant && LLVMIsAConstantInt(constant) && fs_is_scalar(LLVMTypeOf(constant))
+             ? LLVMConstIntGetZExtValue(constant)
+             : 0;
+}
+
+static bool is_power_of_two(uint64_t number) {
+  return number && !(number & (number - 1));
+}
+
+bool fs_is_expected_to_inline(LLVMValueRef call, const struct fs_body *callee) {
+  return callee->size_cost <= FS_INLINE_COST && fs_may_redirect(call, callee) &&
+         !fs_has(callee->function, "noinline");
+}
+
+/* The callee that a call made direct is expected to take in, or null. */
+static const struct fs_body *inlined_by(const struct fs_walk *walk, const struct fs_node *call) {
+  const struct fs_program *program = walk->body->program;
+  if (!fs_is_call(call) || !fs_is_bound(walk, call, fs_callee_operand(call)))
+    return NULL;
+  const struct fs_body *callee =
+      fs_entered(program, call->value, fs_operand(walk, call, fs_callee_operand(call)));
+  return callee && fs_is_expected_to_inline(call->value, callee) ? callee : NULL;
+}
+
+static double saving_of_call(const struct fs_walk *walk, const struct fs_node *call) {
+  fs_id length = fs_length_operand(call);
+  if (length != FS_NONE && fs_is_bound(walk, call, length))
+    return bound_number(walk, call, length) <= FS_SHORT_COPY_BYTES ? FS_COPY_CALL_CYCLES : 0;
+  if (!fs_is_bound(walk, call, fs_callee_operand(call)))
+    return 0;
+  return FS_INDIRECT_CYCLES + (inlined_by(walk, call) ? FS_CALL_CYCLES : 0);
+}
+
+/* What an instruction that stays saves by a constant operand. */
+static double saving_of(const struct fs_walk *walk, const struct fs_node *node) {
+  if (fs_is_division(node) && fs_is_bound(walk, node, 1))
+    return cycles_of(node) - (is_power_of_two(bound_number(walk, node, 1))
+                                  ? FS_CYCLES_PER_COST
+                                  : FS_MAGIC_DIVIDE_CYCLES);
+  if (node->opcode == LLVMMul && (is_power_of_two(bound_number(walk, node, 0)) ||
+                                  is_power_of_two(bound_number(walk, node, 1))))
+    return cycles_of(node) - FS_CYCLES_PER_COST;
+  return fs_is_call(node) ? saving_of_call(walk, node) : 0;
+}
+
+static bool folds_away(const struct fs_walk *walk, fs_id id) {
+  const struct fs_node *node = &walk->body->nodes[id];
+  if (fs_is_choice(node))
+    return fs_is_bound(walk, node, 0);
+  if (walk->values[id])
+    return !node->writes;
+  return node->pure && fs_fold(walk, node);
+}
+
+/* Returns the size cost that the check adds. */
+static double price_recheck(struct estimate *estimate, fs_id id) {
+  struct fs_targets targets = fs_few_small_targets(estimate->body, id);
+  double size_cost = 0;
+  for (uint32_t i = 0; i < targets.count; i++)
+    size_cost += (double)targets.at[i]->size_cost;
+  estimate->saved[id] =
+      targets.count ? FS_INDIRECT_CYCLES + FS_CALL_CYCLES - FS_TARGET_TEST_CYCLES * targets.count
+                    : -FS_TEST_CYCLES;
+  return size_cost;
+}
+
+/* Returns the size cost of what is left of the block. */
+static double price_block(struct estimate *estimate, fs_id block, double *control_cost) {
+  const struct fs_walk *walk = estimate->walk;
+  double size_cost = 0;
+  for (fs_id id = fs_first_node(walk, block); id < estimate->body->blocks[block].end; id++) {
+    const struct fs_node *node = &estimate->body->nodes[id];
+    const struct fs_body *inlined = inlined_by(walk, node);
+    estimate->gone[id] = folds_away(walk, id);
+    estimate->saved[id] = estimate->gone[id] ? cycles_of(node) : saving_of(walk, node);
+    estimate->own_cycles += cycles_of(node) * estimate->weights.frequency[block];
+    if (fs_is_rechecked(walk, id))
+      size_cost += price_recheck(estimate, id);
+    if (estimate->gone[id])
+      continue;
+
+    size_cost += inlined ? (double)inlined->size_cost : node->size_cost;
+    *control_cost += estimate->weights.counts.steady[id] ? node->size_cost : 0;
+  }
+  return size_cost;
+}
+
+/* Decides which loops will be laid out flat, inner ones first. Returns the whole size cost. */
+static double flatten(struct estimate *estimate) {
+  const struct fs_walk *walk = estimate->walk;
+  struct loop top = {0};
+  fs_each (block, walk->blocks) {
+    fs_id header = fs_loop_in(walk, *block);
+    struct loop *loop = header == FS_NONE ? &top : &estimate->loops[header];
+    double size_cost =
+        walk->live_blocks[*block] ? price_block(estimate, *block, &loop->control_cost) : 0;
+    loop->size_cost += size_cost;
+    estimate->executed_cost += size_cost * fs_min(estimate->weights.frequency[*block], 1);
+  }
+  for (uint32_t i = walk->blocks.count; i-- > 0;) {
+    fs_id header = walk->blocks.at[i];
+    if (!walk->live_blocks[header] || fs_loop_in(walk, header) != header)
+      continue;
+    fs_id around = fs_outer_loop_in(walk, header);
+    struct loop *loop = &estimate->loops[header],
+                *outer = around == FS_NONE ? &top : &estimate->loops[around];
+    double trips = estimate->weights.counts.trips[header],
+           flat_cost = trips * (loop->size_cost - loop->control_cost);
+    bool dependent = estimate->weights.counts.dependent[header];
+    double most_cost = loop->holds_dependent ? FS_NEST_UNROLL_COST : FS_FULL_UNROLL_COST;
+    loop->flat =
+        trips > 0 && ((trips == 1 && !dependent) || (!loop->holds_loop && flat_cost <= most_cost));
+    outer->holds_dependent |= dependent;
+    outer->size_cost += loop->flat ? flat_cost : loop->size_cost;
+    outer->holds_loop |= !loop->flat || loop->holds_loop;
+  }
+  fs_each (header, walk->blocks)
+    if (estimate->weights.counts.dependent[*header])
+      estimate->loops[*header].flat &= estimate->loops[fs_outer_loop_in(walk, *header)].flat;
+  return top.size_cost;
+}
+
+static double lay_out(struct estimate *estimate, const struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  *estimate = (struct estimate){.body = body,
+                                .walk = walk,
+                                .weights = fs_weigh(walk),
+                                .arena = walk->arena,
+                                .saved = fs_new(walk->arena, double, body->node_count),
+                                .gone = fs_new(walk->arena, bool, body->node_count),
+                                .loops = fs_new(walk->arena, struct loop, body->block_count)};
+  return flatten(estimate);
+}
+
+enum fs_unrolling *fs_foresee_unrolling(const struct fs_walk *walk) {
+  struct estimate estimate;
+  enum fs_unrolling *unrolling = fs_new(walk->arena, enum fs_unrolling, walk->body->block_count);
+  lay_out(&estimate, walk);
+  fs_each (header, walk->blocks) {
+    const struct loop *loop = &estimate.loops[*header];
+    if (loop->flat && loop->holds_dependent)
+      unrolling[*header] = FS_UNROLL_NEST;
+    else if (loop->flat || (estimate.weights.counts.trips[*header] > 0 &&
+                            !estimate.weights.counts.dependent[*header]))
+      unrolling[*header] = FS_MAY_UNROLL;
+  }
+  return unrolling;
+}
+
+static double saving_of_block(const struct estimate *estimate, fs_id block, bool verbose) {
+  fs_id header = fs_loop_in(estimate->walk, block);
+  bool flat = header != FS_NONE && estimate->loops[header].flat;
+  bool counted = header != FS_NONE && estimate->weights.counts.trips[header] > 0 &&
+                 !estimate->weights.counts.dependent[header];
+  double frequency = estimate->weights.frequency[block];
+  double total = block == header && (flat || counted)
+                     ? FS_LOOP_ENTRY_CYCLES / estimate->weights.counts.trips[header]
+                     : 0;
+  for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
+       id++) {
+    const struct fs_node *node = &estimate->body->nodes[id];
+    double saved = estimate->saved[id];
+    if (flat && !estimate->gone[id] && !fs_is_real_call(node))
+      saved += fs_max(cycles_of(node) - saved, 0) *
+               (estimate->weights.counts.steady[id] ? 1 : FS_UNROLLED_SHARE);
+    if (verbose && saved > 0) {
+      char *text = LLVMPrintValueToString(node->value);
+      (void)fprintf(stderr, "  saves %5.2f x %-10.4g%s\n", saved, frequency, text);
+      LLVMDisposeMessage(text);
+    }
+    total += saved;
+  }
+  return total * frequency;
+}
+
+static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
+  const struct fs_walk *walk = estimate->walk;
+  const struct fs_body *body = estimate->body;
+  struct fs_graph *graph = &body->program->graph;
+  fs_sites sites = {0}, displaced = {0};
+  fs_each (block, walk->blocks)
+    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+      fs_id generic = body->generic->requests[id];
+      if (walk->requests[id] == FS_NONE)
+        continue;
+      fs_push(estimate->arena, sites, {walk->requests[id], estimate->weights.frequency[*block]});
+
+      if (generic != FS_NONE)
+        fs_push(estimate->arena, displaced, {generic, estimate->weights.frequency[*block]});
+    }
+  fs_displace_guards(estimate->walk, spec->binding, &displaced);
+  fs_set_sites(graph, spec, sites, displaced);
+}
+
+int64_t fs_estimate(void *context, struct fs_spec *spec) {
+  struct fs_program *program = context;
+  struct fs_body *body = fs_host_of(program, spec->unit);
+  const struct fs_region *region = fs_region_of(program, spec->unit);
+  bool verbose = program->options->dump & FS_DUMP_ESTIMATE;
+  struct fs_arena scratch = {0}, *arena = &scratch;
+  if (region && !fs_can_guard(region, spec->binding)) {
+    spec->refusal = FS_REASON_UNSAFE_LOAD;
+    return 1;
+  }
+
+  if (verbose)
+    (void)fprintf(stderr, "estimate %s\n", fs_describe_spec(program, arena, spec));
+
+  struct estimate estimate;
+  double size_cost = lay_out(&estimate, fs_walk_hopefully(program, spec, arena));
+  spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
+  if (estimate.walk->rechecked) /* the generic copy */
+    spec->bytes +=
+        (int64_t)((double)(region ? region->size_cost : body->size_cost) * FS_LEAST_BYTES_PER_COST);
+  spec->cycles = estimate.own_cycles;
+  spec->crowding_cycles =
+      estimate.executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
+      estimate.own_cycles * FS_RECOMPILATION_SHARE;
+  fs_each (block, estimate.walk->blocks)
+    if (estimate.walk->live_blocks[*block])
+      spec->saved_cycles += saving_of_block(&estimate, *block, verbose);
+  if (region)
+    fs_charge_guard(region, spec);
+  list_sites(&estimate, spec);
+  if (verbose)
+    (void)fprintf(stderr, "  in all: %.4g of %.4g cycles, %.4g of crowding, %lld bytes\n",
+                  spec->saved_cycles, estimate.own_cycles, spec->crowding_cycles,
+                  (long long)spec->bytes);
+
+  /* Clearing the arrays is a small part of a step, but it is paid for the whole function. */
+  int64_t fuel = estimate.walk->steps + body->node_count / 16;
+  fs_arena_free(arena);
+  return fuel;
+}

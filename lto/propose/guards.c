@@ -1,0 +1,280 @@
+/* Which guards are proposed. Each place gets a region; the estimate then says which of its values
+ * are worth a test, and their likely tuples become requests like any other. Regions may overlap:
+ * the selector chooses between them. */
+#include "lto/clone/emit_checks.h"
+#include "lto/hints/hints.h"
+#include "lto/ir/legality.h"
+#include "lto/ir/region.h"
+#include "lto/profile/counts.h"
+
+/* How the constants of a slot reach it, from the way that most needs a guard to the least. */
+enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
+
+static enum delivery delivery_to(const struct fs_body *body, fs_id slot, int *steps) {
+  if (slot >= body->parameter_count || body->program->graph.units.at[body->unit]->pinned)
+    return THROUGH_MEMORY;
+  enum delivery delivery = AS_LITERALS;
+  fs_each_use (use, body->function) {
+    LLVMValueRef call = LLVMGetUser(use);
+    if (--*steps < 0)
+      break;
+    if (!fs_entered(body->program, call, body->function))
+      return THROUGH_MEMORY;
+    LLVMValueRef argument = LLVMGetOperand(call, slot);
+    if (LLVMIsAConstant(argument))
+      continue;
+    const struct fs_body *caller =
+        fs_body_of(body->program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+    if (!caller || !LLVMIsAArgument(argument) ||
+        (caller != body &&
+         delivery_to(caller, fs_node_of(caller, argument), steps) == THROUGH_MEMORY))
+      return THROUGH_MEMORY;
+    delivery = THROUGH_CALLERS;
+  }
+  return delivery;
+}
+
+static enum delivery delivery_of(const struct fs_region *region, fs_ids slots) {
+  enum delivery delivery = AS_LITERALS;
+  fs_each (slot, slots) {
+    int steps = FS_MOST_CALLERS;
+    enum delivery own = delivery_to(region->body, *slot, &steps);
+    delivery = fs_min(delivery, own);
+  }
+  return delivery;
+}
+
+static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
+                               struct fs_arena *arena) {
+  fs_hints hints = {0};
+  fs_each (slot, slots) {
+    struct fs_hint hint = fs_hint_for(region->body, *slot);
+    fs_each (fact, region->proved)
+      if (fact->slot == *slot) {
+        hint = (struct fs_hint){.slot = *slot, .object = FS_NONE, .confidence = 1};
+        fs_push(arena, hint.values, {fact->value, FS_NONE - 1 - *slot});
+      }
+    if (hint.values.count)
+      fs_push(arena, hints, hint);
+  }
+  fs_tuples all = hints.count ? fs_combine_hints(arena, hints) : (fs_tuples){0}, arriving = {0};
+  double likelihood = 0, arriving_likelihood = 0;
+  fs_each (tuple, all) {
+    likelihood += tuple->likelihood;
+    if (fs_may_arrive(region, tuple->binding)) {
+      arriving_likelihood += tuple->likelihood;
+      fs_push(arena, arriving, *tuple);
+    }
+  }
+  if (delivery_of(region, slots) != THROUGH_MEMORY)
+    likelihood *= FS_CARRIED_CONFIDENCE;
+  fs_each (tuple, arriving)
+    tuple->likelihood *= likelihood / arriving_likelihood;
+  return arriving;
+}
+
+static void request_tuples(struct fs_region *region, fs_tuples tuples) {
+  struct fs_graph *graph = &region->body->program->graph;
+  region->sites.count = 0;
+  fs_each (tuple, tuples)
+    fs_push(graph->arena, region->sites,
+            {fs_request(graph, region->unit, tuple->binding), tuple->likelihood});
+}
+
+/* Most slots are flags, and most flags are worth nothing, so one estimate may dismiss them all. */
+static fs_id without_weak_facts(struct fs_proposer *proposer, const struct fs_region *region,
+                                fs_binding binding, struct fs_arena *arena) {
+  fs_binding strong = {0};
+  fs_each (fact, binding) {
+    const struct fs_cell *cell = fs_slot_cell(region->body, fact->slot);
+    if ((cell ? cell->want : region->body->nodes[fact->slot].want) == FS_STRONG)
+      fs_push(arena, strong, *fact);
+  }
+  fs_id all = fs_request(proposer->graph, region->unit, binding),
+        fewer = fs_request(proposer->graph, region->unit, strong);
+  if (!strong.count ||
+      fs_promise(proposer, fewer) < fs_promise(proposer, all) * (1 - FS_TESTED_FACT_SHARE))
+    return all;
+  double growth = (double)fs_spec(proposer->graph, fewer)->bytes /
+                      (double)fs_max(fs_spec(proposer->graph, all)->bytes, 1) -
+                  1;
+  return growth > FS_TESTED_FACT_BYTES_SHARE ? all : fewer;
+}
+
+/* The slots that bring a fair share of the gain in some tuple. The tuples that are tried differ
+ * from each other as much as they can, since a value's worth depends on what it is. */
+static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region *region,
+                           fs_tuples tuples, struct fs_arena *arena) {
+  fs_ids kept = {0};
+  struct fs_map tried = {0};
+  for (int round = 0; round < FS_SCREENED_TUPLES; round++) {
+    const struct fs_tuple *newest = NULL;
+    uint32_t most = 0;
+    fs_each (tuple, tuples) {
+      uint32_t untried = 0;
+      fs_each (fact, tuple->binding)
+        untried += fs_map_get(&tried, fs_pair(fact->slot, fact->value)) == FS_NONE;
+      newest = untried > most ? tuple : newest;
+      most = fs_max(most, untried);
+    }
+    if (!newest)
+      break;
+    fs_each (fact, newest->binding)
+      fs_map_put(arena, &tried, fs_pair(fact->slot, fact->value), 0);
+    fs_id request = without_weak_facts(proposer, region, newest->binding, arena);
+    const struct fs_spec *essence =
+        fs_spec(proposer->graph, fs_essence(proposer, request, FS_TESTED_FACT_SHARE));
+    fs_each (fact, essence->binding)
+      if (essence->promise > 0 && !fs_contains(kept, fact->slot))
+        fs_push(arena, kept, fact->slot);
+  }
+  return kept;
+}
+
+static fs_id add_unit(struct fs_program *program, struct fs_region *region) {
+  fs_id id = region->unit = fs_add_unit(&program->graph);
+  struct fs_unit *unit = program->graph.units.at[id];
+  unit->region = unit->pinned = true;
+  unit->cycle = program->graph.units.at[region->body->unit]->cycle;
+  fs_push(&program->arena, program->regions, region);
+  return id;
+}
+
+/* A region that may get a guard, with what its likeliest tuples save per entry of its function. */
+struct prospect {
+  struct fs_region *region;
+  fs_tuples tuples;
+  double saved_cycles;
+};
+typedef fs_vec(struct prospect) prospects;
+
+static bool appraise(struct prospect *prospect, struct fs_proposer *proposer,
+                     struct fs_arena *arena) {
+  struct fs_region *region = prospect->region;
+  prospect->tuples = fs_observe_tuples(region, region->slots, hinted_tuples, arena);
+  if (!prospect->tuples.count ||
+      (!proposer->everything && delivery_of(region, region->slots) == AS_LITERALS))
+    return false;
+  add_unit(region->body->program, region);
+  uint32_t count = proposer->everything ? 0 : fs_min(prospect->tuples.count, FS_SCREENED_TUPLES);
+  for (uint32_t i = 0; i < count; i++) {
+    fs_id request = fs_request(proposer->graph, region->unit, prospect->tuples.at[i].binding);
+    double promise = fs_promise(proposer, request);
+    prospect->saved_cycles +=
+        region->body->frequency[region->blocks.at[0]] * fs_max(promise, 0) / count;
+  }
+  return proposer->everything || prospect->saved_cycles > 0;
+}
+
+static fs_id loop_of(const struct fs_region *region) {
+  return region->body->blocks[region->blocks.at[0]].loop;
+}
+
+/* Of two regions with nearly the same code, the earlier stays unless the later is clearly better.
+ */
+static void admit(prospects *admitted, struct prospect later, bool everything,
+                  struct fs_arena *arena) {
+  fs_each (earlier, *admitted) {
+    if (everything || !fs_in_region(earlier->region, later.region->start) ||
+        loop_of(earlier->region) != loop_of(later.region) ||
+        (double)earlier->region->size_cost >
+            FS_TAIL_GROWTH * (double)later.region->size_cost + FS_TAIL_SLACK_COST)
+      continue;
+    if (later.saved_cycles > earlier->saved_cycles * (1 + FS_TESTED_FACT_SHARE))
+      *earlier = later;
+    return;
+  }
+  fs_push(arena, *admitted, later);
+}
+
+/* Gives the region its requests, if it is worth any. */
+static void choose_tuples(struct prospect prospect, struct fs_proposer *proposer,
+                          struct fs_arena *arena) {
+  struct fs_region *region = prospect.region;
+  fs_ids slots =
+      proposer->everything ? region->slots : screen_slots(proposer, region, prospect.tuples, arena);
+  if (proposer->everything || delivery_of(region, slots) != AS_LITERALS)
+    request_tuples(region, fs_observe_tuples(region, slots, hinted_tuples, arena));
+}
+
+/* A later guard may test a value that was computed inside an earlier region. */
+static void keep_for_other_guards(struct fs_region *region) {
+  const struct fs_body *body = region->body;
+  struct fs_arena scratch = {0};
+  fs_ids needed = {0};
+  fs_each (each, body->regions) {
+    const struct fs_region *other = *each;
+    if (region->tail || fs_in_region(region, other->start))
+      continue;
+    fs_each (slot, other->slots) {
+      const struct fs_cell *cell = fs_slot_cell(body, *slot);
+      if (!fs_is_inner_slot(other, *slot))
+        fs_push(&scratch, needed, cell ? fs_node_of(body, cell->base) : *slot);
+    }
+    fs_each (id, other->derived)
+      for (uint32_t i = 0; i < body->nodes[*id].operand_count; i++)
+        fs_push(&scratch, needed, body->nodes[*id].operands[i]);
+  }
+  fs_each (id, needed)
+    if (*id != FS_NONE && fs_in_region(region, *id) && !fs_contains(region->outputs, *id))
+      fs_push(body->arena, region->outputs, *id);
+  fs_arena_free(&scratch);
+}
+
+static void guard_body(struct fs_body *body, struct fs_proposer *proposer) {
+  struct fs_program *program = body->program;
+  struct fs_arena scratch = {0};
+  fs_places found = fs_find_places(body, FS_MOST_REGIONS, &scratch);
+  prospects admitted = {0};
+  fs_each (place, found) {
+    struct fs_region *region = fs_shape_region(body, place->start, place->loops, &program->arena);
+    proposer->fuel -= body->node_count / 4;
+    if (!region)
+      continue;
+    fs_find_slots(region, &program->arena);
+    fs_add_inner_slot(region, &program->arena);
+    struct prospect prospect = {.region = region};
+    if (appraise(&prospect, proposer, &scratch))
+      admit(&admitted, prospect, proposer->everything, &scratch);
+  }
+  fs_each (prospect, admitted) {
+    struct fs_region *region = prospect->region;
+    choose_tuples(*prospect, proposer, &scratch);
+    if (!region->sites.count)
+      continue;
+    fs_sites sites = {0};
+    fs_each (tuple, region->sites)
+      fs_push(&scratch, sites,
+              {tuple->request, tuple->frequency * body->frequency[region->blocks.at[0]]});
+    fs_add_guard(&program->graph, body->unit, sites);
+    fs_push(&program->arena, body->regions, region);
+  }
+  fs_each (region, body->regions)
+    keep_for_other_guards(*region);
+  fs_arena_free(&scratch);
+}
+
+void fs_place_guards(struct fs_program *program, struct fs_proposer *proposer) {
+  fs_ranking hosts = {0};
+  fs_each (each, program->bodies) {
+    const struct fs_body *body = *each;
+    double hottest = 0;
+    for (fs_id block = 0; body->frequency && block < body->block_count; block++)
+      hottest = fs_max(hottest, body->frequency[block] * program->graph.units.at[body->unit]->heat);
+    if (body->frequency && (hottest > 0 || proposer->everything) && fs_may_want_guard(body))
+      fs_push(&program->arena, hosts, {hottest / body->node_count, body->unit});
+  }
+  fs_sort(hosts, fs_by_rank);
+  /* Half of the fuel is kept for the requests themselves. */
+  int64_t reserve = proposer->fuel / 2, left = proposer->fuel - reserve;
+  fs_each (host, hosts) {
+    int64_t ration = proposer->fuel = fs_min(left, (int64_t)((double)reserve * FS_HOST_FUEL_SHARE));
+    if (ration > 0)
+      guard_body(program->bodies.at[host->id], proposer);
+    else
+      program->graph.limits_reached[FS_LIMIT_ANALYSIS_FUEL]++;
+    left -= ration - proposer->fuel;
+  }
+  proposer->fuel = reserve + fs_max(left, 0);
+  fs_forget_estimates(proposer);
+}

@@ -1,0 +1,369 @@
+/* LLVM's alias analysis answers for one function, and says little of a call. So each function also
+ * gets a list of what it and its callees write, which a caller checks against its cells. */
+#include "lto/prove/effects.h"
+
+#include "lto/core/tuning.h"
+#include "lto/ir/legality.h"
+
+#include <string.h>
+
+struct write {
+  LLVMValueRef base;     /* a parameter or a global; null for anywhere */
+  int64_t offset, bytes; /* no bytes: anywhere in the base's object */
+  LLVMValueRef tag;
+};
+
+struct fs_effects {
+  bool opaque; /* it may write anything, or wait for a thread that does */
+  bool sets_errno;
+  fs_vec(struct write) writes;
+};
+
+LLVMValueRef fs_portable_tag(LLVMValueRef tag) {
+  static const char clang_root[] = "Simple C";
+  size_t length = 0;
+  const char *root = tag ? fs_llvm_tag_root(tag, &length) : "";
+  return length >= strlen(clang_root) && !memcmp(root, clang_root, strlen(clang_root)) ? tag : NULL;
+}
+
+static bool orders_memory(const struct fs_node *node) {
+  bool access =
+      node->opcode == LLVMLoad || node->opcode == LLVMStore || node->opcode == LLVMAtomicRMW;
+  return node->opcode == LLVMFence || node->opcode == LLVMAtomicCmpXchg ||
+         (access && node->writes && LLVMGetOrdering(node->value) > LLVMAtomicOrderingMonotonic);
+}
+
+void fs_find_waits(struct fs_program *program) {
+  struct fs_arena scratch = {0};
+  fs_vec(struct fs_body *) pending = {0};
+  fs_each (body, program->bodies)
+    for (fs_id id = 0; id < (*body)->node_count; id++)
+      if (orders_memory(&(*body)->nodes[id]))
+        fs_push(&scratch, pending, *body);
+  while (pending.count) {
+    struct fs_body *body = fs_pop(pending);
+    if (!body || body->waits)
+      continue;
+    body->waits = true;
+    fs_each_use (use, body->function)
+      if (LLVMIsACallInst(LLVMGetUser(use)) || LLVMIsAInvokeInst(LLVMGetUser(use)))
+        fs_push(&scratch, pending,
+                fs_body_of(program,
+                           LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use)))));
+  }
+  fs_arena_free(&scratch);
+}
+
+static bool calls_waiter(const struct fs_body *body, const struct fs_node *node) {
+  const struct fs_body *callee =
+      fs_is_call(node) ? fs_body_of(body->program, LLVMGetCalledValue(node->value)) : NULL;
+  return callee && callee->waits;
+}
+
+/* The write, made through `pointer`. */
+static struct write through(const struct fs_program *program, LLVMValueRef pointer,
+                            struct write write) {
+  struct fs_llvm_address address = fs_llvm_address(program->llvm, pointer);
+  write.base = address.base;
+  write.offset += address.offset;
+  return write;
+}
+
+static void add_write(const struct fs_body *body, struct fs_effects *effects, struct write write) {
+  LLVMValueRef object = write.base ? fs_llvm_object(write.base) : NULL;
+  if (object && LLVMIsAAllocaInst(object))
+    return;
+  if (object != write.base)
+    write = (struct write){object, 0, 0, write.tag};
+  if (object && !LLVMIsAArgument(object) && !LLVMIsAGlobalVariable(object))
+    write = (struct write){NULL, 0, 0, write.tag};
+  fs_each (known, effects->writes)
+    if (!memcmp(known, &write, sizeof write))
+      return;
+  effects->opaque |= effects->writes.count == FS_MOST_WRITES || (!write.base && !write.tag);
+  fs_push(body->arena, effects->writes, write);
+}
+
+static struct write at_call(const struct fs_body *callee, LLVMValueRef call, struct write write) {
+  fs_id parameter = fs_node_of(callee, write.base);
+  return parameter == FS_NONE ? write
+                              : through(callee->program, LLVMGetOperand(call, parameter), write);
+}
+
+static const struct fs_effects *effects_of(struct fs_body *body, int depth);
+
+static void add_call(const struct fs_body *body, struct fs_effects *effects,
+                     const struct fs_node *node, int depth) {
+  struct fs_program *program = body->program;
+  LLVMValueRef call = node->value;
+  struct fs_body *callee = fs_entered(program, call, LLVMGetCalledValue(call));
+  const struct fs_effects *below = callee ? effects_of(callee, depth + 1) : NULL;
+  if (below && !below->opaque) {
+    effects->sets_errno |= below->sets_errno;
+    fs_each (write, below->writes)
+      add_write(body, effects, at_call(callee, call, *write));
+    return;
+  }
+  unsigned writes = fs_llvm_writes(call);
+  effects->opaque |= (writes & FS_LLVM_WRITES_OTHER) || calls_waiter(body, node);
+  effects->sets_errno |= (writes & FS_LLVM_WRITES_ERRNO) != 0;
+  for (unsigned i = 0; (writes & FS_LLVM_WRITES_ARGUMENTS) && i < LLVMGetNumArgOperands(call); i++)
+    if (fs_llvm_writes_argument(call, i)) {
+      LLVMValueRef pointer =
+          fs_is_pointer(LLVMGetOperand(call, i)) ? LLVMGetOperand(call, i) : NULL;
+      add_write(body, effects,
+                (struct write){pointer, 0, 0, fs_portable_tag(fs_tag_of(body, node))});
+    }
+}
+
+static struct write stored_by(const struct fs_body *body, const struct fs_node *store) {
+  int64_t bytes = fs_bytes_of(body->program, LLVMTypeOf(LLVMGetOperand(store->value, 0)));
+  return through(body->program, LLVMGetOperand(store->value, 1),
+                 (struct write){NULL, 0, bytes, fs_tag_of(body, store)});
+}
+
+static const struct fs_effects *effects_of(struct fs_body *body, int depth) {
+  static const struct fs_effects anything = {.opaque = true};
+  if (body->effects)
+    return body->effects;
+  if (depth > FS_MOST_EFFECT_DEPTH || !fs_is_only_copy(body) || fs_has(body->function, "naked"))
+    return &anything;
+  /* A recursive call finds it opaque. */
+  body->effects = fs_copy(body->arena, &anything, sizeof anything);
+  struct fs_effects effects = {0};
+  for (fs_id id = body->parameter_count; id < body->node_count && !effects.opaque; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if (!node->writes)
+      continue;
+    if (fs_is_call(node)) {
+      add_call(body, &effects, node, depth);
+    } else if (fs_is_plain_access(node)) {
+      struct write write = stored_by(body, node);
+      write.tag = fs_portable_tag(write.tag);
+      add_write(body, &effects, write);
+    } else {
+      effects.opaque = true;
+    }
+  }
+  *body->effects = effects;
+  return body->effects;
+}
+
+static struct fs_llvm_place place_of(struct write write) {
+  return (struct fs_llvm_place){
+      write.base, write.bytes && write.offset >= 0 ? write.offset + write.bytes : 0, write.tag};
+}
+
+static struct write extent_of(const struct fs_body *body, const struct fs_cell *cell) {
+  return (struct write){cell->base, cell->offset, fs_bytes_of(body->program, cell->type),
+                        cell->tag};
+}
+
+static bool may_overlap(const struct fs_body *body, struct write write, struct write cell) {
+  struct fs_llvm *llvm = body->program->llvm;
+  if (write.base == cell.base && write.bytes)
+    return write.offset < cell.offset + cell.bytes && cell.offset < write.offset + write.bytes;
+  if (!write.base)
+    return fs_llvm_tags_may_alias(llvm, body->function, write.tag, cell.tag);
+  return fs_llvm_may_alias(llvm, body->function, place_of(write), place_of(cell));
+}
+
+static bool callee_may_write(const struct fs_body *body, LLVMValueRef call, LLVMValueRef target,
+                             struct write cell) {
+  if (LLVMIsAFunction(target) && !fs_llvm_writes(target))
+    return false;
+  struct fs_body *callee = fs_entered(body->program, call, target);
+  const struct fs_effects *effects = callee ? effects_of(callee, 0) : NULL;
+  if (!effects || effects->opaque)
+    return true;
+  /* errno is a whole object, and not one of the program's. */
+  if (effects->sets_errno && cell.offset < 4 && !LLVMIsAAllocaInst(cell.base) &&
+      !(LLVMIsAGlobalVariable(cell.base) && fs_is_local(cell.base)))
+    return true;
+  fs_each (write, effects->writes)
+    if (may_overlap(body, at_call(callee, call, *write), cell))
+      return true;
+  return false;
+}
+
+static bool may_write(const struct fs_body *body, const struct fs_node *node, struct write cell) {
+  if (fs_is_plain_access(node))
+    return may_overlap(body, stored_by(body, node), cell);
+  if (LLVMIsAMemIntrinsic(node->value) && LLVMIsAConstantInt(LLVMGetOperand(node->value, 2))) {
+    int64_t bytes = LLVMConstIntGetSExtValue(LLVMGetOperand(node->value, 2));
+    struct write write = through(body->program, LLVMGetOperand(node->value, 0),
+                                 (struct write){NULL, 0, bytes, NULL});
+    if (bytes > 0 && bytes < INT32_MAX && !may_overlap(body, write, cell))
+      return false;
+  }
+  /* While a callee waits, other threads write. LLVM counts only what the callee itself does, so it
+   * is asked no more than whether a stack slot has escaped. */
+  if (calls_waiter(body, node) &&
+      !(LLVMIsAAllocaInst(cell.base) && (fs_llvm_writes(node->value) & FS_LLVM_WRITES_OTHER)))
+    return true;
+  if (!fs_llvm_may_write(body->program->llvm, node->value, place_of(cell)))
+    return false;
+  return !fs_is_call(node) ||
+         callee_may_write(body, node->value, LLVMGetCalledValue(node->value), cell);
+}
+
+uint64_t fs_kills(struct fs_body *body, fs_id id, LLVMValueRef callee, uint64_t cells) {
+  struct fs_node *node = &body->nodes[id];
+  if (!node->writes)
+    return 0;
+  for (uint64_t rest = cells & ~node->kills_known; rest; rest &= rest - 1) {
+    int cell = __builtin_ctzll(rest);
+    node->kills |= (uint64_t)may_write(body, node, extent_of(body, &body->cells.at[cell])) << cell;
+  }
+  node->kills_known |= cells;
+  uint64_t kills = node->kills & cells;
+  if (!callee || callee == LLVMGetCalledValue(node->value))
+    return kills;
+  for (uint64_t rest = kills; rest; rest &= rest - 1) {
+    int cell = __builtin_ctzll(rest);
+    if (!callee_may_write(body, node->value, callee, extent_of(body, &body->cells.at[cell])))
+      kills &= ~((uint64_t)1 << cell);
+  }
+  return kills;
+}
+
+/* ---- Where a cell can be read ---- */
+
+static unsigned align_at(unsigned alignment, int64_t distance) {
+  uint64_t both = alignment | (uint64_t)distance;
+  return alignment ? (unsigned)(both & -both) : 0;
+}
+
+/* An access proves its own bytes readable. If its address is in bounds, the base is in the same
+ * object, and so is everything between the two. */
+static unsigned alignment_proved_by(const struct fs_body *body, const struct fs_node *node,
+                                    struct write cell) {
+  if (!fs_is_plain_access(node))
+    return 0;
+  bool store = node->opcode == LLVMStore;
+  struct fs_llvm_address address =
+      fs_llvm_address(body->program->llvm, LLVMGetOperand(node->value, store));
+  int64_t end =
+      address.offset +
+      fs_bytes_of(body->program, LLVMTypeOf(store ? LLVMGetOperand(node->value, 0) : node->value));
+  int64_t begin = address.in_bounds ? fs_min(address.offset, 0) : address.offset;
+  if (address.base != cell.base || cell.offset < begin || cell.offset + cell.bytes > end)
+    return 0;
+  return align_at(LLVMGetAlignment(node->value), cell.offset - address.offset);
+}
+
+/* The slot that a guard at `start` tests for a value: the value itself, or the cell that it is
+ * loaded from before anything is written. */
+static fs_id slot_giving(const struct fs_body *body, fs_id start, fs_id id) {
+  if (id < start)
+    return id;
+  if (!body->nodes[id].cell || body->nodes[id].block != body->nodes[start].block)
+    return FS_NONE;
+  for (fs_id between = start; between < id; between++)
+    if (body->nodes[between].writes)
+      return FS_NONE;
+  return fs_cell_slot(body, body->nodes[id].cell - 1U, false);
+}
+
+static bool is_harmless_call(const struct fs_body *body, fs_id start, const struct fs_node *call,
+                             const fs_binding *binding) {
+  fs_id target = call->operands[fs_callee_operand(call)];
+  fs_id slot = target == FS_NONE ? FS_NONE : slot_giving(body, start, target);
+  LLVMValueRef callee = target == FS_NONE ? LLVMGetCalledValue(call->value) : NULL;
+  if (slot != FS_NONE && !binding)
+    return true;
+  if (binding)
+    fs_each (fact, *binding)
+      if (fact->slot == slot)
+        callee = body->program->constants.at[fact->value];
+  return callee && LLVMIsAFunction(callee) && fs_has(callee, "willreturn") &&
+         fs_has(callee, "nounwind") && fs_llvm_only_reads(callee);
+}
+
+/* Looks for an access that must follow, with nothing before it that could map the memory. */
+static unsigned search_forward(const struct fs_body *body, fs_id start, struct write cell,
+                               const fs_binding *binding) {
+  fs_id id = start;
+  for (int steps = 0; steps < FS_MOST_SCANNED; steps++) {
+    const struct fs_node *node = &body->nodes[id];
+    const struct fs_block *block = &body->blocks[node->block];
+    unsigned alignment = alignment_proved_by(body, node, cell);
+    if (alignment || node->value == cell.base)
+      return alignment;
+    bool harmless = fs_is_real_call(node) ? is_harmless_call(body, start, node, binding)
+                                          : fs_llvm_goes_on(node->value) &&
+                                                (fs_is_plain_access(node) || !node->writes ||
+                                                 LLVMIsAIntrinsicInst(node->value));
+    if (!harmless || (id + 1 == block->end && block->end_edge - block->first_edge != 1))
+      return 0;
+    fs_id next =
+        id + 1 < block->end ? id + 1 : body->blocks[body->edges.at[block->first_edge].to].first;
+    if (next <= id) /* in another iteration, the tested values are others */
+      return 0;
+    id = next;
+  }
+  return 0;
+}
+
+static unsigned alignment_on_entry(const struct fs_body *body, struct write cell) {
+  fs_id parameter = fs_node_of(body, cell.base);
+  LLVMAttributeRef bytes = parameter < body->parameter_count
+                               ? fs_attribute(body->function, parameter + 1, "dereferenceable")
+                               : NULL;
+  if (!bytes || cell.offset < 0 ||
+      (uint64_t)(cell.offset + cell.bytes) > LLVMGetEnumAttributeValue(bytes))
+    return 0;
+  LLVMAttributeRef alignment = fs_attribute(body->function, parameter + 1, "align");
+  return align_at(alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1, cell.offset);
+}
+
+/* Looks for an access on every path that leads here, with nothing after it that could free. */
+static unsigned search_backward(const struct fs_body *body, fs_id start, struct write cell,
+                                struct fs_arena *scratch) {
+  struct stretch {
+    fs_id block, end;
+  };
+  fs_vec(struct stretch) pending = {0};
+  struct fs_map seen = {0};
+  unsigned least = UINT32_MAX;
+  int steps = 0;
+  fs_push(scratch, pending, {body->nodes[start].block, start});
+  while (pending.count && least) {
+    struct stretch stretch = fs_pop(pending);
+    const struct fs_block *block = &body->blocks[stretch.block];
+    unsigned alignment = 0;
+    for (fs_id id = stretch.end; !alignment && id-- > block->first;) {
+      const struct fs_node *node = &body->nodes[id];
+      if (++steps > FS_MOST_SCANNED || node->value == cell.base || fs_llvm_may_free(node->value))
+        return 0;
+      alignment = alignment_proved_by(body, node, cell);
+    }
+    if (alignment || !stretch.block) {
+      alignment = alignment ? alignment : alignment_on_entry(body, cell);
+      least = fs_min(least, alignment);
+      continue;
+    }
+    fs_each (edge, block->incoming) {
+      fs_id from = body->edges.at[*edge].from;
+      if (fs_map_get(&seen, from) == FS_NONE)
+        fs_push(scratch, pending, {from, body->blocks[from].end});
+      fs_map_put(scratch, &seen, from, 0);
+    }
+  }
+  return least == UINT32_MAX ? 0 : least;
+}
+
+unsigned fs_safe_alignment(const struct fs_body *body, fs_id start, const struct fs_cell *cell,
+                           const fs_binding *binding) {
+  struct write extent = extent_of(body, cell);
+  struct fs_arena scratch = {0};
+  unsigned alignment =
+      cell->offset < 0
+          ? 0
+          : align_at(fs_llvm_readable(body->program->llvm, cell->base, cell->offset + extent.bytes),
+                     cell->offset);
+  if (!alignment)
+    alignment = search_backward(body, start, extent, &scratch);
+  fs_arena_free(&scratch);
+  return alignment ? alignment : search_forward(body, start, extent, binding);
+}

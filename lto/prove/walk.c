@@ -1,0 +1,440 @@
+/* Blocks are swept in reverse post-order until nothing changes. A node takes its first value as it
+ * is, and can then only lose it; a cell can only be forgotten, and an edge only come alive. */
+#include "lto/prove/walk.h"
+
+#include "lto/core/tuning.h"
+#include "lto/ir/legality.h"
+#include "lto/ir/region.h"
+#include "lto/prove/effects.h"
+
+static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
+                                     struct fs_seeds seeds, struct fs_arena *arena, int depth);
+
+static uint64_t bit(fs_id cell) {
+  return (uint64_t)1 << cell;
+}
+
+struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
+                            const struct fs_spec *spec) {
+  const struct fs_body *body = fs_host_of(program, spec->unit);
+  const struct fs_region *region = fs_region_of(program, spec->unit);
+  struct fs_seeds seeds = {0};
+  fs_each (fact, spec->binding) {
+    const struct fs_cell *cell = fs_slot_cell(body, fact->slot);
+    LLVMValueRef constant = program->constants.at[fact->value];
+    if (region && fs_is_inner_slot(region, fact->slot))
+      continue;
+    bool tested = region && !fs_is_proved(region, *fact);
+    seeds.tested_address |= tested && fs_is_ambiguous_address(program, constant);
+    if (!cell) {
+      fs_push(arena, seeds.list, {.base = body->nodes[fact->slot].value, .constant = constant});
+      continue;
+    }
+    /* A test reads the bytes. A proof holds only for the tag that it was made with. */
+    LLVMValueRef tag = region ? cell->tag : fs_portable_tag(cell->tag);
+    fs_push(arena, seeds.list,
+            {cell->base, true, fs_slot_is_frozen(body, fact->slot), cell->offset,
+             tested ? NULL : tag, constant});
+  }
+  return seeds;
+}
+
+LLVMValueRef fs_operand(const struct fs_walk *walk, const struct fs_node *node, uint32_t index) {
+  if (node->operands[index] != FS_NONE)
+    return walk->values[node->operands[index]];
+  return LLVMIsAConstant(LLVMGetOperand(node->value, index));
+}
+
+bool fs_is_bound(const struct fs_walk *walk, const struct fs_node *node, uint32_t index) {
+  return node->operands[index] != FS_NONE && walk->values[node->operands[index]];
+}
+
+bool fs_may_substitute(const struct fs_walk *walk, LLVMValueRef constant) {
+  if (!constant || !walk->tested_address || LLVMIsAFunction(constant) || LLVMIsNull(constant))
+    return constant;
+  return LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant) ||
+         LLVMIsAConstantDataSequential(constant);
+}
+
+fs_id fs_direct_request(const struct fs_body *body, const struct fs_walk *walk, fs_id id) {
+  const struct fs_node *node = &body->nodes[id];
+  const struct fs_body *callee =
+      fs_is_call(node) ? fs_body_of(body->program, LLVMGetCalledValue(node->value)) : NULL;
+  if (!callee)
+    return FS_NONE;
+  return walk && walk->requests[id] != FS_NONE
+             ? walk->requests[id]
+             : body->program->graph.units.at[callee->unit]->original;
+}
+
+fs_id fs_first_node(const struct fs_walk *walk, fs_id block) {
+  return walk->region ? fs_region_first(walk->region, block) : walk->body->blocks[block].first;
+}
+
+static LLVMValueRef definite(const struct fs_walk *walk, LLVMValueRef value) {
+  return value && fs_is_definite(walk->body->program, value) ? value : NULL;
+}
+
+LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node) {
+  bool bound = false;
+  for (uint32_t i = 0; i < node->operand_count; i++)
+    bound |= fs_is_bound(walk, node, i);
+  if (!bound)
+    return NULL;
+  LLVMValueRef operands[node->operand_count + 1];
+  for (uint32_t i = 0; i < node->operand_count; i++) {
+    operands[i] = fs_operand(walk, node, i);
+    if (operands[i] && LLVMIsUndef(operands[i]) && !LLVMIsPoison(operands[i]))
+      return NULL;
+  }
+  return fs_llvm_fold(walk->body->program->llvm, node->value, operands);
+}
+
+static LLVMValueRef evaluate_pure(const struct fs_walk *walk, const struct fs_node *node) {
+  if (node->opcode == LLVMFreeze && fs_may_bind(walk->body->program, fs_operand(walk, node, 0)))
+    return fs_operand(walk, node, 0);
+  if (node->opcode == LLVMSelect) {
+    LLVMValueRef condition = fs_operand(walk, node, 0);
+    if (condition && LLVMIsAConstantInt(condition))
+      return definite(walk, fs_operand(walk, node, LLVMIsNull(condition) ? 2 : 1));
+  }
+  return definite(walk, fs_fold(walk, node));
+}
+
+static LLVMValueRef evaluate_phi(const struct fs_walk *walk, const struct fs_node *phi) {
+  LLVMValueRef common = NULL;
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    if (fs_phi_edge(phi, i) == FS_NONE || !walk->live_edges[fs_phi_edge(phi, i)])
+      continue;
+    LLVMValueRef incoming = fs_operand(walk, phi, i);
+    if (!incoming || (common && incoming != common))
+      return NULL;
+    common = incoming;
+  }
+  return definite(walk, common);
+}
+
+static LLVMValueRef evaluate_load(const struct fs_walk *walk, const struct fs_node *load,
+                                  struct fs_memory memory) {
+  if (load->cell && (memory.known & bit(load->cell - 1U)))
+    return memory.values[load->cell - 1];
+  if (walk->hopes && walk->hopes[load - walk->body->nodes]) {
+    walk->rechecked[load - walk->body->nodes] = true;
+    return walk->hopes[load - walk->body->nodes];
+  }
+  LLVMValueRef address = fs_operand(walk, load, 0);
+  if (!address || !fs_is_plain_access(load))
+    return NULL;
+  return definite(walk,
+                  fs_llvm_load(walk->body->program->llvm, address, 0, LLVMTypeOf(load->value)));
+}
+
+/* ---- Calls ---- */
+
+static void bind(const struct fs_walk *walk, fs_binding *binding, fs_id slot,
+                 LLVMValueRef constant) {
+  struct fs_program *program = walk->body->program;
+  if (fs_may_bind(program, constant) && fs_may_substitute(walk, constant))
+    binding->at[binding->count++] = (struct fs_fact){slot, fs_constant_id(program, constant)};
+}
+
+static void bind_cell(struct fs_walk *walk, fs_id call, const struct fs_body *callee, fs_id wanted,
+                      struct fs_memory memory, fs_binding *binding) {
+  struct fs_body *body = walk->body;
+  fs_id base = fs_node_of(callee, callee->cells.at[wanted].base);
+  struct fs_cell key =
+      fs_cell_at_call(body, body->nodes[call].value, callee, callee->cells.at[wanted]);
+  fs_id cell = key.base ? fs_find_cell(body, key) : FS_NONE;
+  if (cell == FS_NONE || !(memory.known & bit(cell)))
+    return;
+  /* A callee may write its own copy of a byval argument unseen. */
+  bool copied = base != FS_NONE && fs_attribute(callee->function, base + 1, "byval");
+  bool frozen = !copied && !fs_kills(body, call, callee->function, bit(cell) & ~walk->frozen);
+  bind(walk, binding, fs_cell_slot(callee, wanted, frozen), memory.values[cell]);
+}
+
+static fs_id request_at(struct fs_walk *walk, fs_id id, struct fs_memory memory) {
+  struct fs_program *program = walk->body->program;
+  const struct fs_node *call = &walk->body->nodes[id];
+  const struct fs_body *callee =
+      fs_body_of(program, fs_operand(walk, call, fs_callee_operand(call)));
+  if (!callee)
+    return FS_NONE;
+  if (!fs_entered(program, call->value, callee->function) || !fs_may_redirect(call->value, callee))
+    return program->graph.units.at[callee->unit]->original;
+
+  struct fs_fact facts[callee->parameter_count + callee->cells.count + 1];
+  fs_binding binding = {.at = facts};
+  for (fs_id i = 0; i < callee->parameter_count; i++)
+    if (callee->nodes[i].want && fs_operand(walk, call, i) && fs_may_bind_parameter(callee, i))
+      bind(walk, &binding, i, fs_operand(walk, call, i));
+  for (fs_id cell = 0; memory.known && cell < callee->cells.count; cell++)
+    bind_cell(walk, id, callee, cell, memory, &binding);
+  return fs_request(&program->graph, callee->unit, binding);
+}
+
+static LLVMValueRef evaluate_call(struct fs_walk *walk, fs_id id, struct fs_memory memory) {
+  struct fs_program *program = walk->body->program;
+  const struct fs_node *call = &walk->body->nodes[id];
+  if (!call->want || walk->depth == FS_MOST_RESULT_DEPTH)
+    return NULL;
+  fs_id request = request_at(walk, id, memory);
+  if (request == FS_NONE || !fs_spec(&program->graph, request)->binding.count ||
+      !fs_is_only_copy(program->bodies.at[fs_spec(&program->graph, request)->unit]))
+    return NULL;
+  fs_id result = fs_map_get(&program->results, request);
+  if (result == FS_NONE) {
+    const struct fs_spec *spec = fs_spec(&program->graph, request);
+    struct fs_arena scratch = {0};
+    fs_map_put(&program->arena, &program->results, request, 0); /* for a recursive call */
+    const struct fs_walk *below =
+        walk_at_depth(program->bodies.at[spec->unit], NULL, fs_seeds_of(program, &scratch, spec),
+                      &scratch, walk->depth + 1);
+    result = below->result ? fs_constant_id(program, below->result) + 1 : 0;
+    walk->steps += below->steps;
+    fs_map_put(&program->arena, &program->results, request, result);
+    fs_arena_free(&scratch);
+  }
+  return result ? program->constants.at[result - 1] : NULL;
+}
+
+/* ---- Memory ---- */
+
+static void remember(const struct fs_walk *walk, struct fs_memory *memory, fs_id cell,
+                     LLVMValueRef constant) {
+  if (!constant)
+    return;
+  if (memory->values[cell] != constant) {
+    memory->values = (LLVMValueRef *)fs_copy(walk->arena, (void *)memory->values,
+                                             walk->body->cells.count * sizeof(LLVMValueRef));
+    memory->values[cell] = constant;
+  }
+  memory->known |= bit(cell);
+}
+
+/* Learns the cells that a store or a copy fills with constants. */
+static void learn(const struct fs_walk *walk, const struct fs_node *node,
+                  struct fs_memory *memory) {
+  const struct fs_body *body = walk->body;
+  struct fs_llvm *llvm = body->program->llvm;
+  bool store = node->opcode == LLVMStore;
+  if (store ? !fs_is_plain_access(node)
+            : !LLVMIsAMemIntrinsic(node->value) || !LLVMIsNull(LLVMGetOperand(node->value, 3)))
+    return;
+  LLVMValueRef source = definite(walk, fs_operand(walk, node, !store));
+  LLVMValueRef length = store ? NULL : fs_operand(walk, node, 2);
+  if (!source || (!store && !(length && LLVMIsAConstantInt(length))))
+    return;
+  int64_t bytes =
+      store ? fs_bytes_of(body->program, LLVMTypeOf(source)) : LLVMConstIntGetSExtValue(length);
+  struct fs_llvm_address address = fs_llvm_address(llvm, LLVMGetOperand(node->value, store));
+  for (fs_id id = 0; id < body->cells.count; id++) {
+    const struct fs_cell *cell = &body->cells.at[id];
+    int64_t offset = cell->offset - address.offset;
+    if (cell->base != address.base || offset < 0 ||
+        offset + fs_bytes_of(body->program, cell->type) > bytes)
+      continue;
+    LLVMValueRef filled = LLVMIsNull(source) ? LLVMConstNull(cell->type) : NULL;
+    if (store)
+      filled = fs_llvm_extract(llvm, source, offset, cell->type);
+    else if (!LLVMIsAMemSetInst(node->value))
+      filled = fs_llvm_load(llvm, source, offset, cell->type);
+    remember(walk, memory, id, definite(walk, filled));
+  }
+}
+
+static void step_memory(struct fs_walk *walk, fs_id id, struct fs_memory *memory) {
+  struct fs_body *body = walk->body;
+  const struct fs_node *node = &body->nodes[id];
+  if (node->writes && body->cells.count) {
+    LLVMValueRef callee = fs_is_call(node) ? fs_operand(walk, node, fs_callee_operand(node)) : NULL;
+    memory->known &= ~fs_kills(body, id, callee, memory->known & ~walk->frozen);
+    learn(walk, node, memory);
+  }
+  /* A base that is computed again names other memory. */
+  for (uint64_t rest = node->want ? memory->known : 0; rest; rest &= rest - 1)
+    if (body->cells.at[__builtin_ctzll(rest)].base == node->value)
+      memory->known &= ~(rest & -rest);
+}
+
+static struct fs_memory memory_on_entry(const struct fs_walk *walk, fs_id block) {
+  if (block == walk->blocks.at[0])
+    return walk->entry;
+  struct fs_memory common = {0, walk->entry.values};
+  bool first = true;
+  fs_each (edge, walk->body->blocks[block].incoming) {
+    if (!walk->live_edges[*edge])
+      continue;
+    struct fs_memory incoming = walk->exits[walk->body->edges.at[*edge].from];
+    common = first ? incoming : common;
+    first = false;
+    common.known &= incoming.known;
+    for (uint64_t rest = common.values == incoming.values ? 0 : common.known; rest;
+         rest &= rest - 1)
+      if (common.values[__builtin_ctzll(rest)] != incoming.values[__builtin_ctzll(rest)])
+        common.known &= ~(rest & -rest);
+  }
+  return common;
+}
+
+struct fs_memory fs_memory_before(struct fs_walk *walk, fs_id node) {
+  fs_id block = walk->body->nodes[node].block;
+  struct fs_memory memory = memory_on_entry(walk, block);
+  for (fs_id id = fs_first_node(walk, block); id < node; id++)
+    step_memory(walk, id, &memory);
+  return memory;
+}
+
+/* ---- Sweeps ---- */
+
+/* The only block that a terminator can go to, or null. */
+static LLVMBasicBlockRef decide(const struct fs_walk *walk, const struct fs_node *node) {
+  LLVMValueRef condition = fs_is_choice(node) ? fs_operand(walk, node, 0) : NULL;
+  return condition && LLVMIsAConstantInt(condition) ? fs_llvm_successor_for(node->value, condition)
+                                                    : NULL;
+}
+
+static bool open_edges(struct fs_walk *walk, fs_id id) {
+  const struct fs_body *body = walk->body;
+  LLVMBasicBlockRef only = decide(walk, fs_terminator(body, id));
+  bool changed = false;
+  for (fs_id edge = body->blocks[id].first_edge; edge < body->blocks[id].end_edge; edge++) {
+    fs_id to = body->edges.at[edge].to;
+    if (walk->live_edges[edge] || (only && body->blocks[to].block != only))
+      continue;
+    walk->live_edges[edge] = true;
+    walk->live_blocks[to] |= !walk->region || !fs_leaves_region(walk->region, edge);
+    changed = true;
+  }
+  return changed;
+}
+
+static LLVMValueRef evaluate(struct fs_walk *walk, fs_id id, struct fs_memory memory) {
+  const struct fs_node *node = &walk->body->nodes[id];
+  if (node->pure)
+    return evaluate_pure(walk, node);
+  if (node->opcode == LLVMPHI)
+    return evaluate_phi(walk, node);
+  if (node->opcode == LLVMLoad)
+    return evaluate_load(walk, node, memory);
+  return fs_is_call(node) ? evaluate_call(walk, id, memory) : NULL;
+}
+
+static bool sweep_block(struct fs_walk *walk, fs_id block) {
+  struct fs_memory memory = memory_on_entry(walk, block), *exit = &walk->exits[block];
+  bool first_visit = !exit->values, changed = false;
+  for (fs_id id = fs_first_node(walk, block); id < walk->body->blocks[block].end; id++) {
+    if (first_visit) {
+      walk->values[id] = evaluate(walk, id, memory);
+    } else if (walk->values[id] && evaluate(walk, id, memory) != walk->values[id]) {
+      walk->values[id] = NULL;
+      changed = true;
+    }
+    step_memory(walk, id, &memory);
+    walk->steps++;
+  }
+  if (!first_visit) {
+    memory.known &= exit->known;
+    for (uint64_t rest = memory.known; rest; rest &= rest - 1)
+      if (memory.values[__builtin_ctzll(rest)] != exit->values[__builtin_ctzll(rest)])
+        memory.known &= ~(rest & -rest);
+    changed |= memory.known != exit->known;
+  }
+  *exit = memory;
+  return open_edges(walk, block) || changed;
+}
+
+/* With this, the next sweep finds nothing and changes nothing. */
+static void give_up(struct fs_walk *walk) {
+  fs_each (block, walk->blocks) {
+    for (fs_id id = fs_first_node(walk, *block); id < walk->body->blocks[*block].end; id++)
+      walk->values[id] = NULL;
+    walk->exits[*block] = (struct fs_memory){0, walk->entry.values};
+  }
+}
+
+static void plant(struct fs_walk *walk, struct fs_seeds seeds) {
+  const struct fs_body *body = walk->body;
+  walk->entry.values = fs_new(walk->arena, LLVMValueRef, body->cells.count);
+  fs_each (seed, seeds.list) {
+    if (!seed->in_memory)
+      walk->values[fs_node_of(body, seed->base)] = seed->constant;
+    for (fs_id id = 0; seed->in_memory && id < body->cells.count; id++) {
+      const struct fs_cell *cell = &body->cells.at[id];
+      if (cell->base != seed->base || cell->offset != seed->offset ||
+          cell->type != LLVMTypeOf(seed->constant) || (seed->tag && seed->tag != cell->tag))
+        continue;
+      remember(walk, &walk->entry, id, seed->constant);
+      walk->frozen |= seed->frozen ? bit(id) : 0;
+    }
+  }
+  if (walk->region)
+    fs_each (id, walk->region->derived)
+      if (!walk->values[*id])
+        walk->values[*id] = evaluate_pure(walk, &body->nodes[*id]);
+}
+
+static void conclude(struct fs_walk *walk) {
+  const struct fs_body *body = walk->body;
+  bool returned = false;
+  for (fs_id id = 0; id < body->node_count; id++)
+    walk->requests[id] = FS_NONE;
+  fs_each (block, walk->blocks) {
+    if (!walk->live_blocks[*block])
+      continue;
+    struct fs_memory memory = memory_on_entry(walk, *block);
+    for (fs_id id = fs_first_node(walk, *block); !walk->depth && id < body->blocks[*block].end;
+         id++) {
+      if (fs_is_call(&body->nodes[id]))
+        walk->requests[id] = request_at(walk, id, memory);
+      step_memory(walk, id, &memory);
+    }
+    const struct fs_node *last = fs_terminator(body, *block);
+    if (last->opcode == LLVMRet && last->operand_count) {
+      LLVMValueRef result = definite(walk, fs_operand(walk, last, 0));
+      walk->result = !returned || result == walk->result ? result : NULL;
+      returned = true;
+    }
+  }
+}
+
+static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
+                                     struct fs_seeds seeds, struct fs_arena *arena, int depth) {
+  struct fs_walk *walk = fs_new(arena, struct fs_walk, 1);
+  *walk = (struct fs_walk){.body = body,
+                           .region = region,
+                           .arena = arena,
+                           .depth = depth,
+                           .tested_address = seeds.tested_address,
+                           .hopes = seeds.hopes,
+                           .rechecked = seeds.hopes ? fs_new(arena, bool, body->node_count) : NULL,
+                           .values = fs_new(arena, LLVMValueRef, body->node_count),
+                           .requests = fs_new(arena, fs_id, body->node_count),
+                           .live_blocks = fs_new(arena, bool, body->block_count),
+                           .live_edges = fs_new(arena, bool, body->edges.count),
+                           .exits = fs_new(arena, struct fs_memory, body->block_count)};
+  if (region)
+    walk->blocks = region->blocks;
+  for (fs_id block = 0; !region && block < body->block_count; block++)
+    fs_push(arena, walk->blocks, block);
+  fs_attend(body);
+  plant(walk, seeds);
+  walk->live_blocks[region ? region->blocks.at[0] : 0] = true;
+
+  bool changed = true;
+  for (int sweep = 0; changed; sweep++) {
+    if (sweep == FS_MOST_WALK_SWEEPS)
+      give_up(walk);
+    changed = false;
+    fs_each (block, walk->blocks)
+      if (walk->live_blocks[*block])
+        changed |= sweep_block(walk, *block);
+  }
+  conclude(walk);
+  return walk;
+}
+
+struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, struct fs_seeds seeds,
+                        struct fs_arena *arena) {
+  return walk_at_depth(body, region, seeds, arena, 0);
+}

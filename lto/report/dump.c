@@ -1,0 +1,79 @@
+#include "lto/report/dump.h"
+
+#include "lto/hints/hints.h"
+#include "lto/ir/describe.h"
+#include "lto/ir/region.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define print(...) (void)fprintf(stderr, __VA_ARGS__)
+
+static void print_sites(const struct fs_program *program, struct fs_arena *arena, const char *verb,
+                        fs_sites sites) {
+  fs_each (site, sites)
+    print("  %s %.4g x %s\n", verb, site->frequency,
+          fs_describe_spec(program, arena, fs_spec(&program->graph, site->request)));
+}
+
+void fs_dump_summaries(const struct fs_program *program) {
+  fs_each (each, program->bodies) {
+    const struct fs_body *body = *each;
+    const struct fs_unit *unit = program->graph.units.at[body->unit];
+    struct fs_arena arena = {0};
+    print("function %s: size %" PRId64 ", heat %.4g, %s%s%s\n", fs_name(body->function),
+          body->size_cost, unit->heat, fs_reasons[unit->refusal].code,
+          unit->pinned ? ", pinned" : "", body->weighed ? ", weighed" : "");
+    for (fs_id parameter = 0; parameter < body->parameter_count; parameter++)
+      if (body->nodes[parameter].want)
+        print("  wants %s\n", fs_describe_slot(body, &arena, parameter));
+    for (fs_id cell = 0; cell < body->cells.count; cell++)
+      print("  wants %s\n", fs_describe_slot(body, &arena, fs_cell_slot(body, cell, false)));
+    print_sites(program, &arena, "calls", fs_original(&program->graph, body->unit)->sites);
+    print_sites(program, &arena, "may call", unit->indirect);
+    fs_arena_free(&arena);
+  }
+}
+
+static void print_hint(struct fs_body *body, struct fs_arena *arena, fs_id slot) {
+  const struct fs_program *program = body->program;
+  struct fs_hint hint = fs_hint_for(body, slot);
+  if (!hint.values.count)
+    return;
+  print("hint %s: %s (slot %" PRIu32 "), confidence %.2g:", fs_name(body->function),
+        fs_describe_slot(body, arena, slot), slot, hint.confidence);
+  fs_each (seen, hint.values)
+    print(" %s", fs_describe_constant(program, arena, program->constants.at[seen->value]));
+  print("\n");
+}
+
+void fs_dump_hints(const struct fs_program *program) {
+  fs_each (each, program->bodies) {
+    struct fs_body *body = *each;
+    struct fs_arena arena = {0};
+    for (fs_id id = 0; id < body->node_count; id++)
+      if (body->nodes[id].want && !body->nodes[id].pure)
+        print_hint(body, &arena, id);
+    fs_each (region, body->regions)
+      print_sites(program, &arena, "guard", (*region)->sites);
+    fs_arena_free(&arena);
+  }
+}
+
+void fs_dump_plan(const struct fs_program *program, struct fs_plan *plan) {
+  struct fs_outline outline = fs_outline(plan);
+  fs_each (each, program->graph.specs) {
+    const struct fs_spec *spec = *each;
+    if (spec->candidate)
+      print("%s %s: %s%" PRId64 "%+" PRId64 " bytes, saves %.4g (%.4g with callees) x %.4g\n",
+            plan->chosen[spec->id] ? "clone" : "leave",
+            fs_describe_spec(program, &plan->arena, spec), spec->measured ? "" : "about ",
+            spec->bytes, spec->guard_bytes, spec->saved_cycles, spec->promise,
+            plan->chosen[spec->id] ? outline.entries[spec->id] : spec->heat);
+  }
+  fs_each (spec, outline.removed)
+    print("remove %s\n",
+          fs_name(program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function));
+  print("plan: %" PRId64 " clones, %" PRId64 " bytes, %.4g cycles\n", plan->price.clones,
+        fs_growth_bytes(plan->price), plan->price.saved_cycles);
+}

@@ -1,0 +1,261 @@
+#include "lto/report/json.h"
+
+#include "lto/clone/rewrite.h"
+#include "lto/clone/trial.h"
+#include "lto/core/tuning.h"
+#include "lto/hints/hints.h"
+#include "lto/ir/describe.h"
+#include "lto/ir/region.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { FORMAT_VERSION = 1, CYCLE_DIGITS = 6 };
+
+/* A symbol or a path may hold any bytes. */
+static json_t *text(const char *bytes) {
+  char *valid = bytes ? fs_llvm_valid_utf8(bytes) : NULL;
+  json_t *string = json_string(valid);
+  LLVMDisposeMessage(valid);
+  return string;
+}
+
+/* A null value leaves the field out. */
+static void set(json_t *object, const char *key, json_t *value) {
+  if (value)
+    json_object_set_new(object, key, value);
+}
+
+static void add_location(struct fs_program *program, json_t *entry, LLVMValueRef value) {
+  struct fs_location location = fs_locate(&program->arena, value);
+  set(entry, "file", text(location.file));
+  set(entry, "line", location.line ? json_integer(location.line) : NULL);
+}
+
+static json_t *source_at(struct fs_program *program, LLVMValueRef place) {
+  if (!place)
+    return NULL;
+  json_t *source = json_object();
+  if (LLVMIsAInstruction(place))
+    set(source, "function",
+        text(fs_name(LLVMGetBasicBlockParent(LLVMGetInstructionParent(place)))));
+  else
+    set(source, "global", text(fs_name(place)));
+  add_location(program, source, place);
+  return source;
+}
+
+/* `call` stands in for the origin of a constant that the value sets have lost. */
+static json_t *constants_of(struct fs_program *program, const struct fs_spec *spec,
+                            LLVMValueRef call) {
+  struct fs_body *body = fs_host_of(program, spec->unit);
+  json_t *constants = json_array();
+  fs_each (fact, spec->binding) {
+    LLVMValueRef origin = fs_origin_of(body, *fact);
+    json_array_append_new(
+        constants, json_pack("{so so so*}", "name",
+                             text(fs_describe_slot(body, &program->arena, fact->slot)), "value",
+                             text(fs_describe_constant(program, &program->arena,
+                                                       program->constants.at[fact->value])),
+                             "source", source_at(program, origin ? origin : call)));
+  }
+  return constants;
+}
+
+static json_t *entry_for(struct fs_program *program, const struct fs_spec *spec) {
+  LLVMValueRef function = fs_host_of(program, spec->unit)->function;
+  json_t *entry = json_pack("{so}", "function", text(fs_name(function)));
+  add_location(program, entry, fs_anchor_of(program, spec->unit));
+  set(entry, "kind", text(fs_region_of(program, spec->unit) ? "region" : "function"));
+  return entry;
+}
+
+struct callers {
+  fs_values functions;
+  LLVMValueRef first_call;
+};
+
+static void note_calls(struct fs_ledger *ledger, struct callers *callers, LLVMValueRef function,
+                       fs_calls calls) {
+  fs_each (call, calls) {
+    struct callers *own = &callers[fs_target(&ledger->plan, call->request)];
+    if (!own->first_call)
+      own->first_call = call->instruction;
+    if (!own->functions.count || own->functions.at[own->functions.count - 1] != function)
+      fs_push(&ledger->program->arena, own->functions, function);
+  }
+}
+
+/* By spec. */
+static struct callers *find_callers(struct fs_ledger *ledger, struct fs_outline outline) {
+  struct fs_program *program = ledger->program;
+  struct callers *callers = fs_new(&program->arena, struct callers, program->graph.specs.count);
+  bool *removed = fs_new(&program->arena, bool, program->bodies.count);
+  fs_each (spec, outline.removed)
+    removed[fs_spec(&program->graph, *spec)->unit] = true;
+  fs_each (body, program->bodies)
+    if (!removed[(*body)->unit])
+      note_calls(ledger, callers, (*body)->function, (*body)->calls);
+  fs_each (spec, outline.clones) {
+    const struct fs_clone *clone = fs_clone_of(program, *spec);
+    const struct fs_region *region = fs_region_of(program, fs_spec(&program->graph, *spec)->unit);
+    note_calls(ledger, callers, clone->function, clone->calls);
+    if (region)
+      fs_push(&program->arena, callers[*spec].functions, region->body->function);
+  }
+  return callers;
+}
+
+static json_t *list_clones(struct fs_ledger *ledger, struct fs_outline outline) {
+  struct fs_program *program = ledger->program;
+  const struct callers *callers = find_callers(ledger, outline);
+  json_t *clones = json_array();
+  fs_each (id, outline.clones) {
+    const struct fs_spec *spec = fs_spec(&program->graph, *id);
+    const struct fs_region *region = fs_region_of(program, spec->unit);
+    json_t *entry = entry_for(program, spec), *names = json_array();
+    fs_each (caller, callers[*id].functions)
+      json_array_append_new(names, text(fs_name(*caller)));
+    set(entry, "symbol", text(fs_name(fs_clone_of(program, *id)->function)));
+    set(entry, "guarded",
+        json_boolean((region && !fs_satisfies(region->proved, spec->binding)) ||
+                     fs_clone_of(program, *id)->rechecks));
+    set(entry, "bytes", json_integer(spec->bytes));
+    set(entry, "saved_cycles", json_real(fs_max(outline.entries[*id], 0) * spec->saved_cycles));
+    set(entry, "callers", names);
+    set(entry, "constants", constants_of(program, spec, callers[*id].first_call));
+    json_array_append_new(clones, entry);
+  }
+  return clones;
+}
+
+static json_t *sized(const struct fs_body *body, int64_t bytes) {
+  return json_pack("{so sI}", "function", text(fs_name(body->function)), "bytes",
+                   (json_int_t)bytes);
+}
+
+static json_t *list_hosts(struct fs_program *program, struct fs_outline outline) {
+  fs_guarded_hosts hosts = fs_find_hosts(program, outline.clones, &program->arena);
+  json_t *list = json_array();
+  fs_each (guarded, hosts) {
+    int64_t bytes = 0;
+    fs_each (spec, guarded->specs)
+      bytes += fs_spec(&program->graph, *spec)->guard_bytes;
+    json_array_append_new(list, sized(guarded->host, bytes));
+  }
+  return list;
+}
+
+static json_t *list_removed(const struct fs_program *program, struct fs_outline outline) {
+  json_t *list = json_array();
+  fs_each (id, outline.removed) {
+    const struct fs_spec *original = fs_spec(&program->graph, *id);
+    json_array_append_new(list, sized(program->bodies.at[original->unit], original->bytes));
+  }
+  return list;
+}
+
+static json_t *list_rejected(struct fs_program *program, fs_rejections rejections) {
+  json_t *list = json_array();
+  fs_each (rejection, rejections) {
+    json_t *entry = entry_for(program, rejection->spec);
+    set(entry, "reason", text(fs_reasons[rejection->verdict.reason].code));
+    set(entry, "detail", text(fs_reasons[rejection->verdict.reason].detail));
+    if (rejection->spec->binding.count) {
+      set(entry, "constants", constants_of(program, rejection->spec, NULL));
+      set(entry, "bytes", json_integer(rejection->verdict.bytes));
+      set(entry, "saved_cycles", json_real(rejection->verdict.saved_cycles));
+    }
+    set(entry, "remedy", text(rejection->remedy));
+    json_array_append_new(list, entry);
+  }
+  return list;
+}
+
+static json_t *list_curve(struct fs_ledger *ledger) {
+  fs_curve curve = fs_trace_curve(&ledger->plan, ledger->terms);
+  json_t *list = json_array();
+  fs_each (point, curve)
+    json_array_append_new(list, json_pack("{sI sf}", "bytes", (json_int_t)point->bytes,
+                                          "saved_cycles", point->saved_cycles));
+  return list;
+}
+
+static json_t *list_limits(const struct fs_graph *graph) {
+  json_t *list = json_array();
+  for (int limit = 0; limit < FS_LIMIT_COUNT; limit++)
+    if (graph->limits_reached[limit])
+      json_array_append_new(list, json_pack("{ss sI ss}", "limit", fs_limits[limit].code, "count",
+                                            (json_int_t)graph->limits_reached[limit], "detail",
+                                            fs_limits[limit].detail));
+  return list;
+}
+
+static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
+  struct fs_program *program = ledger->program;
+  struct fs_outline outline = fs_outline(&ledger->plan);
+  struct fs_price price = ledger->plan.price;
+  int64_t growth_bytes = fs_growth_bytes(price);
+  json_t *report =
+      json_pack("{si ss}", "version", FORMAT_VERSION, "tool_version", FUNCSPEC_VERSION);
+  set(report, "output", text(program->host->output));
+  set(report, "target", text(LLVMGetTarget(program->module)));
+  set(report, "code_bytes", json_integer(code_bytes));
+  set(report, "budget_bytes", json_integer(ledger->budget_bytes));
+  set(report, "growth_bytes", json_integer(growth_bytes));
+  set(report, "library_bytes", json_integer(growth_bytes - price.bytes));
+  set(report, "saved_cycles", json_real(price.saved_cycles));
+  set(report, "min_gain", json_real(ledger->terms.min_gain));
+  set(report, "clones", list_clones(ledger, outline));
+  set(report, "hosts", list_hosts(program, outline));
+  set(report, "removed", list_removed(program, outline));
+  set(report, "rejected", list_rejected(program, rejections));
+  set(report, "limits", list_limits(&program->graph));
+  set(report, "curve", list_curve(ledger));
+  return report;
+}
+
+/* The links of one build differ in their outputs' full paths. */
+static const char *path_for(struct fs_arena *arena, const char *pattern, const char *output) {
+  const char *slash = strrchr(output, '/'), *name = slash ? slash + 1 : output, *path = "";
+  for (const char *mark; (mark = strstr(pattern, "%o")); pattern = mark + 2)
+    path = fs_format(arena, "%s%.*s%s", path, (int)(mark - pattern), pattern, name);
+  path = fs_format(arena, "%s%s", path, pattern);
+  struct stat status;
+  if (path[strlen(path) - 1] == '/')
+    (void)mkdir(path, 0777); /* if this fails, opening the file says why */
+  else if (stat(path, &status) || !S_ISDIR(status.st_mode))
+    return path;
+  char *directory =
+      realpath(slash ? fs_format(arena, "%.*s/", (int)(slash - output), output) : ".", NULL);
+  uint64_t hash = directory ? fs_hash(0, directory, strlen(directory)) : 0;
+  free(directory);
+  return fs_format(arena, "%s/%s.%08" PRIx32 ".json", path, name, (uint32_t)hash);
+}
+
+bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
+  struct fs_program *program = ledger->program;
+  const char *path = path_for(&program->arena, program->options->report,
+                              program->host->output ? program->host->output : "a.out");
+  json_t *report = compose(ledger, rejections, code_bytes);
+  FILE *file = fopen(path, "w");
+  bool written = file &&
+                 !json_dumpf(report, file, JSON_INDENT(1) | JSON_REAL_PRECISION(CYCLE_DIGITS)) &&
+                 fputc('\n', file) != EOF;
+  if (file)
+    written &= !fclose(file);
+  if (!written) {
+    struct stat status;
+    fs_say(program->host->sink, FS_ERROR,
+           "cannot write the report %s: %s; give report= a path that can be written", path,
+           strerror(errno));
+    if (file && !lstat(path, &status) && S_ISREG(status.st_mode))
+      (void)remove(path);
+  }
+  json_decref(report);
+  return written;
+}

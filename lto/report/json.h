@@ -1,0 +1,10 @@
+/* report=FILE. docs/report.md defines the fields. */
+#ifndef FUNCSPEC_REPORT_H
+#define FUNCSPEC_REPORT_H
+
+#include "lto/report/findings.h"
+
+/* Before the rewrite, while every original can be named. Returns false after an error. */
+bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes);
+
+#endif

@@ -1,0 +1,13 @@
+find_library(FUNCSPEC_LIBLTO LTO PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+
+# The tests link this too, and have a main of their own.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main.c$")
+add_library(funcspec_commands STATIC ${sources})
+target_link_libraries(funcspec_commands PUBLIC
+  funcspec_report_views funcspec_profile_format ${FUNCSPEC_LIBLTO})
+
+add_executable(funcspec main.c)
+target_link_libraries(funcspec PRIVATE funcspec_commands)
+set_target_properties(funcspec PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+install(TARGETS funcspec RUNTIME DESTINATION bin)

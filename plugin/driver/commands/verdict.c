@@ -1,0 +1,58 @@
+#include "plugin/driver/commands/verdict.h"
+
+#include "plugin/driver/support/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define FALSE_ALARM_RATE 0.05
+/* Moving code changes its speed by about this much, in a way that the next edit undoes. */
+#define LAYOUT_NOISE 0.01
+
+static int by_value(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
+  return (x > y) - (x < y);
+}
+
+static double sort_for_median(double *values, size_t count) {
+  qsort(values, count, sizeof *values, by_value);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+double fs_median(const double *values, size_t count) {
+  double *copy = fs_allocate(count, sizeof *copy);
+  for (size_t i = 0; i < count; i++)
+    copy[i] = values[i];
+  return sort_for_median(copy, count);
+}
+
+/* The largest k for which fewer than k heads, in `rounds` tosses of a coin, is at most `rate`. */
+static size_t tail_rank(size_t rounds, double rate) {
+  double exactly = ldexp(1, -(int)rounds), at_most = exactly;
+  size_t heads = 0;
+  for (; at_most <= rate; heads++) {
+    exactly *= (double)(rounds - heads) / (double)(heads + 1);
+    at_most += exactly;
+  }
+  return heads;
+}
+
+struct fs_gain fs_compare(const double *base, const double *seconds, size_t rounds,
+                          size_t comparisons) {
+  double *gains = fs_allocate(rounds, sizeof *gains);
+  for (size_t i = 0; i < rounds; i++)
+    gains[i] = 1 - seconds[i] / base[i];
+  double median = sort_for_median(gains, rounds);
+  size_t rank = tail_rank(rounds, FALSE_ALARM_RATE / 2 / (double)comparisons);
+  return rank ? (struct fs_gain){median, gains[rank - 1], gains[rounds - rank]}
+              : (struct fs_gain){median, -INFINITY, INFINITY};
+}
+
+size_t fs_recommend(const double *const *seconds, size_t variants, size_t rounds) {
+  size_t best = 0;
+  for (size_t i = 1; i < variants; i++)
+    if (fs_compare(seconds[0], seconds[i], rounds, variants - 1).low > LAYOUT_NOISE &&
+        fs_compare(seconds[best], seconds[i], rounds, variants - 1).low > LAYOUT_NOISE)
+      best = i;
+  return best;
+}

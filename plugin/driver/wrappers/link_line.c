@@ -1,0 +1,116 @@
+#include "plugin/driver/wrappers/link_line.h"
+
+#include "lto/options.h"
+#include "plugin/driver/support/process.h"
+
+#include <string.h>
+
+struct cursor {
+  const char *const *items;
+  size_t count, at;
+};
+
+/* Linkers take a long option with one dash or two. */
+static const char *after_option(const char *argument, const char *name) {
+  const char *bare = fs_after(argument, "-");
+  return bare ? fs_after(bare + (*bare == '-'), name) : NULL;
+}
+
+static bool is_flag(const char *argument, const char *name) {
+  return fs_equal(after_option(argument, name), "");
+}
+
+/* The value of `-NAME=VALUE` or `-NAME VALUE`, with the cursor on its word; or null. */
+static const char *take_value(struct cursor *cursor, const char *name) {
+  const char *rest = after_option(cursor->items[cursor->at], name);
+  if (rest && *rest == '=')
+    return rest + 1;
+  return rest && !*rest && cursor->at + 1 < cursor->count ? cursor->items[++cursor->at] : NULL;
+}
+
+static bool is_our_plugin(const char *path) {
+  return path && fs_equal(fs_base_name(path), FS_PLUGIN_NAME);
+}
+
+static void take_lto_pass(struct fs_link_line *line, const char *name) {
+  if (!fs_equal(name, "funcspec"))
+    line->unknown_pass = name;
+  fs_append(&line->options, "linker=lld");
+}
+
+/* Reads one option, and returns whether the real linker should get it. */
+static bool take_option(struct fs_link_line *line, struct cursor *cursor) {
+  const char *argument = cursor->items[cursor->at], *value;
+  if (is_flag(argument, "lto-pass")) {
+    cursor->at += fs_equal(cursor->items[cursor->at + 1], "funcspec");
+    take_lto_pass(line, "funcspec");
+    return false;
+  }
+  if ((value = take_value(cursor, "lto-pass"))) {
+    take_lto_pass(line, value);
+    return false;
+  }
+  if ((value = take_value(cursor, "funcspec"))) {
+    fs_append(&line->options, value);
+    return false;
+  }
+  if ((value = take_value(cursor, "plugin-opt"))) {
+    if (!fs_options_knows(value))
+      return true;
+    fs_append(&line->options, value);
+    return false;
+  }
+  if ((value = take_value(cursor, "plugin"))) {
+    line->from_gcc |= fs_after(fs_base_name(value), "liblto_plugin") != NULL;
+    return !is_our_plugin(value) && !fs_after(fs_base_name(value), "LLVMgold");
+  }
+  if ((value = take_value(cursor, "load-pass-plugin")))
+    return !is_our_plugin(value);
+  if ((value = take_value(cursor, "mllvm"))) {
+    const char *words = after_option(value, "funcspec-lto=");
+    if (words)
+      fs_append(&line->lld_words, words);
+    return !words && !is_our_plugin(after_option(value, "load="));
+  }
+  if ((value = take_value(cursor, "output")) || (value = take_value(cursor, "o")))
+    line->output = value;
+  else if ((value = take_value(cursor, "m")))
+    line->emulation = value;
+  else if (is_flag(argument, "version") || is_flag(argument, "help") ||
+           (cursor->count == 1 && (is_flag(argument, "v") || is_flag(argument, "V"))))
+    line->probe = true;
+  return true;
+}
+
+/* Autoconf, CMake and Meson link hundreds of these, and some read any warning as a failure. */
+static bool is_feature_test(const struct fs_link_line *line) {
+  static const char *const marks[] = {"/CMakeScratch/", "/CMakeTmp/", "/CompilerId",
+                                      "/meson-private/", "/dev/null"};
+  const char *output = fs_absolute(line->output);
+  for (size_t i = 0; i < FS_COUNT(marks); i++)
+    if (strstr(output, marks[i]))
+      return true;
+  /* Autoconf's are known by their object file, since the first one names no output. */
+  for (size_t i = 0; i < line->rest.count; i++) {
+    const char *rest = fs_after(fs_base_name(line->rest.items[i]), "conftest");
+    if (rest && (*rest == '-' || *rest == '.') && fs_ends_with(rest, ".o"))
+      return true;
+  }
+  return false;
+}
+
+struct fs_link_line fs_link_line_parse(const struct fs_strings *arguments) {
+  struct fs_link_line line = {.output = "a.out"};
+  struct cursor cursor = {arguments->items, arguments->count, 0};
+  /* Plain `lld` is told which linker to be; we always run ld.lld. */
+  if (cursor.count >= 2 && fs_equal(cursor.items[0], "-flavor"))
+    cursor.at = 2;
+  for (; cursor.at < cursor.count; cursor.at++) {
+    size_t first = cursor.at;
+    if (take_option(&line, &cursor))
+      for (size_t i = first; i <= cursor.at; i++)
+        fs_append(&line.rest, cursor.items[i]);
+  }
+  line.probe |= is_feature_test(&line);
+  return line;
+}

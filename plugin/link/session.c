@@ -1,0 +1,71 @@
+/* Every route to the engine ends here, so all of them read the same options and tell the same
+ * story. */
+#include "plugin/link/session.h"
+
+#include "plugin/link/run_log.h"
+
+#include <stdlib.h>
+
+static const struct {
+  const char *reason, *detail;
+} skips[] = {
+    [FS_SKIP_NO_BITCODE] = {"no-bitcode", "no input is LLVM bitcode, so nothing was specialized; "
+                                          "compile with clang -O2 -flto, or with funcspec-cc"},
+    [FS_SKIP_GCC_LTO] = {"gcc-lto", "the LTO objects are GCC's, so nothing was specialized; "
+                                    "compile with clang -O2 -flto, or with funcspec-cc"},
+    [FS_SKIP_LLVMGOLD] = {"llvmgold", "LLVMgold.so is loaded too and takes all bitcode, so nothing "
+                                      "was specialized; link with -fuse-ld=funcspec"},
+    [FS_SKIP_THIN_LLD] = {"thin-lld",
+                          "ThinLTO input is not specialized by lld's own backends; compile "
+                          "with -flto=full, or see thinlto.md on -fuse-ld=funcspec"},
+};
+
+static struct {
+  struct fs_options options;
+  enum { UNREAD, GOOD, BAD } environment;
+  const char *output;
+} session;
+
+struct fs_options *fs_session_options(const struct fs_sink *sink) {
+  if (session.environment == UNREAD) {
+    fs_options_init(&session.options);
+    session.environment = fs_options_read_environment(&session.options, sink) ? GOOD : BAD;
+  }
+  return session.environment == GOOD ? &session.options : NULL;
+}
+
+void fs_session_set_output(const char *path) {
+  session.output = path;
+}
+
+/* lld tells a pass nothing of the link, so ld.funcspec leaves the name in the environment. */
+static const char *output(void) {
+  return session.output ? session.output : getenv("FUNCSPEC_OUTPUT");
+}
+
+bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                    const struct fs_sink *sink) {
+  struct fs_host host = {fs_session_options(sink), sink, machine, .output = output()};
+  if (!host.options)
+    return false;
+  if (!machine) {
+    fs_say(sink, FS_ERROR,
+           "there is no target to measure code size for; give the module a target triple, or "
+           "pass -mtriple");
+    return false;
+  }
+  struct fs_outcome outcome;
+  if (!fs_run(module, &host, &outcome))
+    return true;
+  fs_log_link(host.output, &outcome, sink);
+  return outcome.changed;
+}
+
+void fs_session_skip(enum fs_skip why, const struct fs_sink *sink) {
+  const struct fs_options *options = fs_session_options(sink);
+  if (!options)
+    return;
+  if (options->budget.kind != FS_BUDGET_OFF)
+    fs_say(sink, FS_WARNING, "%s", skips[why].detail);
+  fs_log_skipped(output(), skips[why].reason, skips[why].detail, sink);
+}
