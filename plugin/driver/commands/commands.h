@@ -22,7 +22,4 @@ _Noreturn void fs_usage_error(const char *format, ...) __attribute__((format(pri
 /* getopt_long, with its errors turned into usage errors. */
 int fs_next_flag(int argc, char **argv, const char *letters, const struct option *flags);
 
-/* Makes this process's environment that of a build under `funcspec run`, logging to `log`. */
-void fs_enter_build_environment(const char *log);
-
 #endif

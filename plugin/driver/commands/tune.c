@@ -5,6 +5,7 @@
 #include "plugin/driver/commands/commands.h"
 #include "plugin/driver/commands/verdict.h"
 #include "plugin/driver/report/llvm_bridge.h"
+#include "plugin/driver/support/environment.h"
 #include "plugin/driver/support/process.h"
 #include "plugin/driver/support/run_log.h"
 #include "plugin/driver/support/support.h"

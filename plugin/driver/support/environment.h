@@ -1,0 +1,9 @@
+/* The environment in which a build that knows nothing of us finds the wrappers in the place of its
+ * compilers and linkers. */
+#ifndef FUNCSPEC_DRIVER_ENVIRONMENT_H
+#define FUNCSPEC_DRIVER_ENVIRONMENT_H
+
+/* Makes this process's environment that of a build under `funcspec run`, logging to `log`. */
+void fs_enter_build_environment(const char *log);
+
+#endif
