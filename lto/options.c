@@ -4,6 +4,7 @@
 #include "lto/options.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -165,7 +166,12 @@ static bool parse_report(struct fs_options *options, const char *value) {
 }
 
 static bool parse_profile_generate(struct fs_options *options, const char *value) {
-  return !options->profile_use && parse_path(&options->profile_generate, value);
+  return !options->profile_use && !options->count_clones &&
+         parse_path(&options->profile_generate, value);
+}
+
+static bool parse_count_clones(struct fs_options *options, const char *value) {
+  return !options->profile_generate && parse_path(&options->count_clones, value);
 }
 
 static bool parse_profile_use(struct fs_options *options, const char *value) {
@@ -183,6 +189,21 @@ static bool add_glob(struct fs_globs *globs, const char *value) {
     return false;
   globs->count++;
   return true;
+}
+
+bool fs_globs_match(const struct fs_globs *globs, const char *name) {
+  for (size_t i = 0; i < globs->count; i++)
+    if (!fnmatch(globs->patterns[i], name, 0))
+      return true;
+  return false;
+}
+
+static bool parse_drop(struct fs_options *options, const char *value) {
+  return add_glob(&options->drop, value);
+}
+
+static bool parse_untrained(struct fs_options *options, const char *value) {
+  return add_glob(&options->untrained, value);
 }
 
 static bool parse_only(struct fs_options *options, const char *value) {
@@ -287,6 +308,15 @@ static bool parse_distributor_argument(struct fs_options *options, const char *v
   return add_glob(&options->distributor_arguments, value);
 }
 
+/* Only the first counts, so that `funcspec train` can overrule the one that a build names. */
+static bool parse_use(struct fs_options *options, const char *value) {
+  char *given = NULL;
+  if (!options->use && parse_path(&given, value))
+    options->use = realpath(given, NULL);
+  free(given);
+  return options->use;
+}
+
 static const struct option {
   const char *key;
   const char *placeholder; /* null for a switch, which is on when it has no value */
@@ -302,13 +332,22 @@ static const struct option {
     {"report", "PATH", parse_report, "a file or a directory", "Write what the link did as JSON"},
     {"only", "GLOB", parse_only, "a pattern such as 'fft_*'", "Clone only these functions"},
     {"skip", "GLOB", parse_skip, "a pattern such as 'crypto_*'", "Never clone these functions"},
+    {"drop", "GLOB", parse_drop, "a clone's symbol, or a pattern such as 'fft.funcspec.*'",
+     "Leave out these clones, and spend nothing instead"},
     {"limit", "N", parse_limit, "a whole number from 0 to 2^63-1", "Stop after N clones"},
     {"min-gain", "N", parse_min_gain, "a number from 0 to 1e18 such as 0.5",
      "Least estimated cycles saved per byte"},
+    {"use", "DIR", parse_use, "a directory that `funcspec train` has written",
+     "Build what `funcspec train` kept there"},
     {"profile-generate", "FILE", parse_profile_generate,
-     "a file, in a link that has no profile-use", "Link a program that writes a profile"},
+     "a file, in a link that has no profile-use or count-clones",
+     "Link a program that writes a profile"},
     {"profile-use", "FILE", parse_profile_use, "a file, in a link that has no profile-generate",
      "Choose clones by that profile"},
+    {"untrained", "GLOB", parse_untrained, "the name of a linked file, or a pattern",
+     "Link these files without that profile"},
+    {"count-clones", "FILE", parse_count_clones, "a file, in a link that has no profile-generate",
+     "Link a program that counts its clones' use"},
     {"thin", "MODE", parse_thin, "auto, merge or split", "ThinLTO input: auto, merge or split"},
     {"slice", "N", parse_slice, "a whole number from 0 to 2^63-1",
      "Most instructions analysed in a split link"},
@@ -368,6 +407,61 @@ static void add_to_digest(struct fs_options *options, const char *key, const cha
       options->digest = (options->digest ^ (unsigned char)texts[i][at]) * 0x100000001b3;
 }
 
+/* A setting made long ago is easy to forget, so its errors say where it is. */
+struct origin {
+  const char *name;
+  const struct fs_sink *sink;
+};
+
+static void emit_with_origin(void *context, enum fs_severity severity, const char *message) {
+  const struct origin *origin = context;
+  fs_say(origin->sink, severity, "%s: %s", origin->name, message);
+}
+
+/* One option a line. Blank lines and those that start with `#` are passed over. */
+static bool apply_lines(struct fs_options *options, FILE *file, const struct fs_sink *sink) {
+  static const char byte_order_mark[] = "\xEF\xBB\xBF";
+  char *line = NULL;
+  size_t capacity = 0;
+  bool ok = true;
+  while (ok && getline(&line, &capacity, file) >= 0) {
+    size_t mark = strlen(byte_order_mark);
+    struct span word = whole(line + (strncmp(line, byte_order_mark, mark) ? 0 : mark));
+    ok = !word.length || *word.start == '#' || fs_options_set(options, word.start, sink);
+  }
+  free(line);
+  return ok;
+}
+
+/* Applies the options that are kept in the directory of use=. Their profile is in it too. */
+static bool apply_directory(struct fs_options *options, const struct fs_sink *sink) {
+  char *path, *earlier_profile = options->profile_use;
+  if (asprintf(&path, "%s/" FS_TRAINED_OPTIONS, options->use) < 0)
+    return out_of_memory(sink);
+  options->profile_use = NULL;
+  FILE *file = fopen(path, "re");
+  if (!file)
+    fs_say(sink, FS_ERROR, "cannot read %s: %s; use takes a directory that `funcspec train` wrote",
+           path, strerror(errno));
+  bool ok = file && apply_lines(options, file,
+                                &(struct fs_sink){emit_with_origin, &(struct origin){path, sink}});
+  if (file)
+    fclose(file);
+  free(path);
+
+  char *profile = options->profile_use;
+  options->profile_use = earlier_profile;
+  if (!profile)
+    return ok;
+  free(earlier_profile);
+  if (asprintf(&options->profile_use, "%s/%s", *profile == '/' ? "" : options->use, profile) < 0) {
+    options->profile_use = NULL;
+    ok = out_of_memory(sink);
+  }
+  free(profile);
+  return ok;
+}
+
 /* `value` is null where the word has no `=`. */
 static bool apply(struct fs_options *options, struct span key, const char *value,
                   const struct fs_sink *sink) {
@@ -380,9 +474,10 @@ static bool apply(struct fs_options *options, struct span key, const char *value
     fs_say(sink, FS_ERROR, "option '%s' needs a value: %s", option->key, option->allowed);
     return false;
   }
+  bool had_directory = options->use;
   if (option->parse(options, value)) {
     add_to_digest(options, option->key, value);
-    return true;
+    return had_directory || !options->use || apply_directory(options, sink);
   }
   fs_say(sink, FS_ERROR, "bad option '%s=%s'; %s takes %s", option->key, value, option->key,
          option->allowed);
@@ -495,16 +590,11 @@ bool fs_options_set_words(struct fs_options *options, const char *words,
   return ok;
 }
 
-/* A variable set long ago is easy to forget, so its errors name it. */
-static void emit_from_environment(void *sink, enum fs_severity severity, const char *message) {
-  fs_say(sink, severity, "FUNCSPEC_OPTIONS: %s", message);
-}
-
 bool fs_options_read_environment(struct fs_options *options, const struct fs_sink *sink) {
   const char *words = getenv("FUNCSPEC_OPTIONS");
-  struct fs_sink host = *sink;
+  struct origin origin = {"FUNCSPEC_OPTIONS", sink};
   return !words ||
-         fs_options_set_words(options, words, &(struct fs_sink){emit_from_environment, &host});
+         fs_options_set_words(options, words, &(struct fs_sink){emit_with_origin, &origin});
 }
 
 void fs_options_write_help(FILE *out) {
@@ -530,11 +620,15 @@ void fs_options_free(struct fs_options *options) {
   free(options->report);
   free(options->profile_generate);
   free(options->profile_use);
+  free(options->count_clones);
+  free(options->use);
   free(options->cache_directory);
   free(options->cache_policy);
   free(options->distributor);
   free_globs(&options->distributor_arguments);
   free_globs(&options->only);
   free_globs(&options->skip);
+  free_globs(&options->drop);
+  free_globs(&options->untrained);
   fs_options_init(options);
 }

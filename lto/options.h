@@ -39,14 +39,25 @@ struct fs_globs {
   char **patterns;
   size_t count;
 };
+bool fs_globs_match(const struct fs_globs *globs, const char *name);
+
+/* The files of a directory that `funcspec train` writes and use= reads. The first is always there.
+ */
+#define FS_TRAINED_OPTIONS "options"
+#define FS_TRAINED_PROFILE "funcspec.profile"
+#define FS_TRAINED_CLANG_PROFILE "clang.profdata"
 
 struct fs_options {
   struct fs_budget budget;
   enum fs_linker linker;
   char *report;                         /* a path, or null */
   char *profile_generate, *profile_use; /* paths, or null; never both set */
-  struct fs_globs only, skip;
-  int64_t limit;   /* most clones; negative for no limit */
+  char *count_clones;                   /* a path, or null; never with profile_generate */
+  char *use;                            /* an absolute directory, whose options have been applied */
+  struct fs_globs only, skip;           /* functions */
+  struct fs_globs drop;                 /* clones */
+  struct fs_globs untrained;            /* outputs whose links leave the profile unread */
+  int64_t limit;                        /* most clones; negative for no limit */
   double min_gain; /* estimated cycles saved per byte; negative for the engine's default */
   unsigned dump;
   bool verify;
