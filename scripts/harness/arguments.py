@@ -35,5 +35,6 @@ def parser(
             help="more options for the plugin")
     if programs:
         add("--programs", type=names, default=programs, metavar="A,B",
-            help=f"names of programs, `cases` or `corpus` (default: {programs})")
+            help="names of programs, or the groups cases, corpus, tuning and held-out "
+            f"(default: {programs})")
     return result

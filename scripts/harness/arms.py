@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from .build import GCC, GOLD, Binary, Builder, Objects, Plugin
 from .measure import execute
@@ -19,7 +20,6 @@ class Contest:
         self.builder = builder
         self.plugin = plugin
         self.options = options
-        self.instrumented_binaries: dict[str, Binary] = {}
 
     def stock(self, name: str) -> Binary:
         return self.builder.link_stock(name)
@@ -38,29 +38,42 @@ class Contest:
     def pgo(self, name: str, input: str) -> Binary:
         return self.builder.link(name, self._pgo_objects(input), [GOLD])
 
-    def funcspec(self, name: str, *options: str, objects: Objects | None = None) -> Binary:
+    def funcspec(
+        self, name: str, *options: str, objects: Objects | None = None, depends: str = ""
+    ) -> Binary:
         assert self.plugin
         objects = objects or self.builder.compile()
-        return self.builder.specialize(name, objects, self.plugin, [*self.options, *options])
+        everything = [*self.options, *options]
+        return self.builder.specialize(name, objects, self.plugin, everything, depends)
 
     def instrumented(self, name: str, objects: Objects | None = None) -> Binary:
-        if name not in self.instrumented_binaries:
-            profile = self.builder.workspace.relative(self.builder.home / name / "profile")
-            binary = self.funcspec(name, f"profile-generate={profile}", objects=objects)
-            self.instrumented_binaries[name] = binary
-        return self.instrumented_binaries[name]
+        profile = self.builder.workspace.relative(self.builder.home / name / "profile")
+        return self.funcspec(name, f"profile-generate={profile}", objects=objects)
 
     def profile(self, name: str, input: str, on_pgo: bool = False) -> Binary:
         workspace = self.builder.workspace
         objects = self._pgo_objects(input) if on_pgo else None
         trainer = self.instrumented(f"{name}.instrumented" if on_pgo else "instrumented", objects)
-        written = trainer.path.with_name("profile")
-        written.unlink(missing_ok=True)
-        execute(workspace, trainer.path, self._command(input))
-        if not written.exists():
-            raise Failure(f"{trainer.path} wrote no profile")
-        kept = shutil.copy(written, self.builder.home / f"{name}.profile")
-        return self.funcspec(name, f"profile-use={workspace.relative(kept)}", objects=objects)
+        kept = self.train(trainer, name, input)
+        use = f"profile-use={workspace.relative(kept)}"
+        return self.funcspec(name, use, objects=objects, depends=file_digest(kept))
+
+    def train(self, trainer: Binary, name: str, input: str) -> Path:
+        """Runs an instrumented program, and returns its profile."""
+        workspace, command = self.builder.workspace, self._command(input)
+        kept = self.builder.home / f"{name}.training" / "profile"
+
+        def record() -> None:
+            written = trainer.path.with_name("profile")
+            written.unlink(missing_ok=True)
+            execute(workspace, trainer.path, command)
+            if not written.exists():
+                raise Failure(f"{trainer.path} wrote no profile")
+            shutil.copy(written, kept)
+
+        inputs = [command, self.builder.program.setup, workspace.scripts_in(command)]
+        cached(kept.parent, digest(file_digest(trainer.path), inputs), record)
+        return kept
 
     def _command(self, input: str) -> str:
         command = self.builder.program.run if input == "same" else self.builder.program.train

@@ -35,6 +35,10 @@ class Plugin:
             if not path.exists():
                 raise Failure(f"{path} is missing: build the project, or name it with --build")
 
+    @functools.cached_property
+    def key(self) -> str:
+        return digest(file_digest(self.library), file_digest(self.bin / "ld.funcspec"))
+
     def environment(self) -> dict[str, str]:
         inherited = {key: value for key, value in os.environ.items() if key != "FUNCSPEC_OPTIONS"}
         return inherited | {"PATH": f"{self.bin}{os.pathsep}{os.environ['PATH']}"}
@@ -42,7 +46,8 @@ class Plugin:
     @staticmethod
     def flags(options: Sequence[str]) -> list[str]:
         words = ["-fuse-ld=funcspec"]
-        for flag in (f"--funcspec={option}" for option in options):
+        # Stock is linked by gold. A later linker= among the options overrides this one.
+        for flag in (f"--funcspec={option}" for option in ["linker=gold", *options]):
             # -Wl splits a value at its commas, and flang 19 has no -Xlinker.
             words += ["-Xlinker", flag] if "," in flag else [f"-Wl,{flag}"]
         return words
@@ -96,10 +101,11 @@ class Builder:
         sources = self.workspace.sources(program)
         driver = compilers[program.language]
         command = [driver, *OPTIMIZE, "-w", *flags, *program.cflags]
+        c_command = [compilers["c"], *command[1:]]  # for a Fortran program's files in C
         if program.host:
             command.append("-fPIC")
         if program.language == "fortran":
-            command += ["-J", relative(directory)]
+            command += ["-J", relative(directory), *program.fflags]
         files = [relative(directory / f"{source.stem}.o") for source in sources]
         ours = self.workspace.root / ("drivers" if program.package else "cases")
         contents = [file_digest(path) for path in sources + sorted(ours.rglob("*.h"))]
@@ -107,7 +113,9 @@ class Builder:
 
         def compile_all() -> None:
             for source, file in zip(sources, files):
-                run([*command, "-c", relative(source), "-o", file], cwd=self.workspace.root)
+                helper = program.language == "fortran" and source.suffix == ".c"
+                words = c_command if helper else command
+                run([*words, "-c", relative(source), "-o", file], cwd=self.workspace.root)
 
         cached(directory, key, compile_all)
         return Objects(driver, files, key)
@@ -126,10 +134,22 @@ class Builder:
         return program.expected or output_of(self.workspace, program, self.link_stock().path)
 
     def specialize(
-        self, name: str, objects: Objects, plugin: Plugin, options: Sequence[str]
+        self,
+        name: str,
+        objects: Objects,
+        plugin: Plugin,
+        options: Sequence[str],
+        depends: str | None = None,
     ) -> Binary:
+        """The link is kept if `depends` is given: a digest of any files that the options name."""
         report = self.workspace.relative(self.home / name / "report.json")
-        return self._link(name, objects, plugin.flags([*options, f"report={report}"]), None, plugin)
+        flags = plugin.flags([*options, f"report={report}"])
+        key = digest(objects.key, flags, self.program.ldflags, plugin.key, depends)
+        return self._link(name, objects, flags, None if depends is None else key, plugin)
+
+    def link_plainly(self, name: str, plugin: Plugin, options: Sequence[str]) -> Binary:
+        """As a user links, with no report to write."""
+        return self._link(name, self.compile(), plugin.flags(options), None, plugin)
 
     def _link(
         self,

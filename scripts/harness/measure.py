@@ -47,14 +47,14 @@ def summary(output: bytes) -> str:
 
 def instructions(workspace: Workspace, program: Program, path: Path) -> int:
     """Cachegrind's count, over all of the run's processes. Equal binaries are counted once."""
-    scripts = sorted((workspace.root / "drivers").glob("*.lua"))
-    key = digest([file_digest(file) for file in [path, *scripts]], program.run, program.setup)
+    scripts = workspace.scripts_in(program.run, *program.setup)
+    key = digest([file_digest(path), *scripts], program.run, program.setup)
     directory = workspace.home(program) / "counts" / key
 
     def count() -> int:
         prefix = workspace.relative(directory / "cachegrind")
-        tool = f"valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file={prefix}.%p"
-        execute(workspace, path, program.run, tool)
+        tool = "valgrind -q --tool=cachegrind --cache-sim=no --demangle=no"
+        execute(workspace, path, program.run, f"{tool} --cachegrind-out-file={prefix}.%p")
         texts = [file.read_text(errors="replace") for file in directory.glob("cachegrind.*")]
         totals = re.findall(r"(?m)^summary: (\d+)", "".join(texts))
         if not totals:
@@ -66,6 +66,13 @@ def instructions(workspace: Workspace, program: Program, path: Path) -> int:
     shortcut.unlink(missing_ok=True)
     shortcut.symlink_to(os.path.relpath(directory, path.parent))
     return total
+
+
+def functions_run(path: Path) -> set[str]:
+    """The symbols that ran when `instructions` counted this binary."""
+    files = path.with_name("counts").glob("cachegrind.*")
+    text = "".join(file.read_text(errors="replace") for file in files)
+    return set(re.findall(r"(?m)^fn=(.*)", text))
 
 
 @contextmanager

@@ -1,12 +1,16 @@
-"""The programs under tests/programs: small cases of our own, and the corpus of real ones."""
+"""The programs under tests/programs: small cases of our own, the corpus of real programs that suit
+the plugin, and applications that were picked blind."""
 
+import dataclasses
+import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from .shell import ROOT, Failure
 
 CASES = ROOT / "tests/programs/cases"
 CORPUS = ROOT / "tests/programs/corpus"
+APPLICATIONS = ROOT / "tests/programs/applications"
 
 
 @dataclass
@@ -18,15 +22,19 @@ class Program:
     sources: list[str]
     run: str = "$EXE"
     train: str | None = None
-    exclude: list[str] = field(default_factory=list)
-    cflags: list[str] = field(default_factory=list)
-    ldflags: list[str] = field(default_factory=list)
-    setup: list[str] = field(default_factory=list)
+    exclude: list[str] = dataclasses.field(default_factory=list)
+    cflags: list[str] = dataclasses.field(default_factory=list)
+    fflags: list[str] = dataclasses.field(default_factory=list)  # for Fortran files alone
+    ldflags: list[str] = dataclasses.field(default_factory=list)
+    setup: list[str] = dataclasses.field(default_factory=list)
     package: str | None = None
     version: str | None = None
     expected: bytes | None = None
     hazard: bool = False
     host: str | None = None  # if set, `sources` make a shared library and this is its user
+    prepare: str | None = None  # a shell command that configures the unpacked source
+    field: str | None = None  # an application's field of use
+    group: str = "cases"  # or "corpus", "tuning" or "held-out"
 
 
 def cases() -> list[Program]:
@@ -46,13 +54,29 @@ def cases() -> list[Program]:
 
 def corpus() -> list[Program]:
     manifest = json.loads((CORPUS / "corpus.json").read_text())
-    return [Program(**entry) for entry in manifest["programs"]]
+    return [Program(**entry, group="corpus") for entry in manifest["programs"]]
+
+
+def applications() -> list[Program]:
+    """In each field, the package whose name has the lower SHA-256 is for tuning."""
+    entries = json.loads((APPLICATIONS / "applications.json").read_text())["programs"]
+
+    def half(entry: dict[str, str]) -> str:
+        rivals = [other["package"] for other in entries if other["field"] == entry["field"]]
+        lowest = min(rivals, key=lambda name: hashlib.sha256(name.encode()).digest())
+        return "tuning" if entry["package"] == lowest else "held-out"
+
+    return [Program(**entry, group=half(entry)) for entry in entries]
 
 
 def select(names: list[str], hazards: bool = True) -> list[Program]:
-    """The programs named, where `cases` and `corpus` stand for all of their kind."""
-    groups = {"cases": [case for case in cases() if hazards or not case.hazard], "corpus": corpus()}
-    known = groups | {program.name: [program] for group in groups.values() for program in group}
+    """The programs named, where the name of a group stands for all of its programs."""
+    known: dict[str, list[Program]] = {}
+    everything = [case for case in cases() if hazards or not case.hazard]
+    everything += corpus() + applications()
+    for program in everything:
+        known.setdefault(program.group, []).append(program)
+    known |= {program.name: [program] for program in everything}
     for name in names:
         if name not in known:
             raise Failure(f"no program '{name}': choose from {', '.join(known)}")

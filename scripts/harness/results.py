@@ -1,8 +1,11 @@
-"""What the benchmark measured, and its tables."""
+"""What the benchmark measured, and its tables. Each table answers one question, with every figure
+a ratio to stock."""
 
 import statistics
-from collections.abc import Callable
 from dataclasses import dataclass, field
+
+# A program that saves less than this share of its instructions has gained nothing.
+LEAST_GAIN = 0.005
 
 
 @dataclass
@@ -16,13 +19,15 @@ class Cell:
     link_seconds: float | None = None
     link_peak_bytes: int | None = None
     clones: int | None = None
+    clone_bytes: int = 0
+    clone_bytes_run: int = 0  # of the clones that the measured run entered
 
 
 @dataclass
 class Row:
     program: str
     language: str
-    real: bool
+    group: str
     stock_seconds: float | None = None
     arms: dict[str, Cell] = field(default_factory=dict)
 
@@ -41,6 +46,10 @@ def mean_ratio(rows: list[Row], arm: str, measure: str) -> float | None:
     return statistics.geometric_mean(ratios) if rows and len(ratios) == len(rows) else None
 
 
+def worst_ratio(rows: list[Row], arm: str, measure: str) -> float | None:
+    return max((ratio for row in rows if (ratio := row.ratio(arm, measure))), default=None)
+
+
 def markdown(lines: list[list[str]]) -> str:
     """A table whose first line is its header, aligned to be read as plain text too."""
     widths = [max(3, *map(len, column)) for column in zip(*lines)]
@@ -52,49 +61,90 @@ def markdown(lines: list[list[str]]) -> str:
     return text
 
 
-Figure = Callable[[str, str], float | None]
+def without_empty_columns(lines: list[list[str]]) -> list[list[str]]:
+    columns = [column for column in zip(*lines) if set(column[1:]) != {"-"}]
+    return [list(line) for line in zip(*columns)]
 
 
 def number(value: float | None, digits: int = 2) -> str:
     return "-" if value is None else f"{value:.{digits}f}"
 
 
-def table(rows: list[Row], arms: list[str]) -> str:
-    """A line for each program, and a mean of the real ones. All figures are against stock."""
-    timed = any(row.stock_seconds for row in rows)
-    columns = [arm for arm in arms if arm not in ("stock", "control")] or ["stock"]
-    has_ours = "funcspec" in arms
-
-    def line(label: str, ratio: Figure, row: Row | None) -> list[str]:
-        cells = [label, number(ratio("control", "time_ratio"))][: 1 + timed]
-        for arm in columns:
-            if row and arm in row.arms and row.arms[arm].error:
-                cells.append("fails")
-            elif size := ratio(arm, "code_bytes"):
-                time = ratio(arm, "time_ratio")
-                speed = number(ratio(arm, "instructions"), 3) + (f" / {time:.2f}" if time else "")
-                cells.append(f"{speed} / {size - 1:+.0%}")
-            else:
-                cells.append("-")
-        if has_ours:
-            cells += growth(row) if row else ["", ""]
-            costs = [ratio("funcspec", measure) for measure in ("link_seconds", "link_peak_bytes")]
-            cells.append(" / ".join(map(number, costs)))
-        return cells
-
-    header = ["Program", "control"][: 1 + timed] + columns + ["Clones", "Bytes", "Link"] * has_ours
-    lines = [header] + [line(row.program, row.ratio, row) for row in rows]
-    real = [row for row in rows if row.real]
-    if len(real) > 1:
-        lines.append(line("**Real programs**", lambda *which: mean_ratio(real, *which), None))
-    legend = f"Against stock: instructions{' / CPU time' * timed} / code size."
-    if has_ours:
-        legend += " Clones, Bytes and Link (CPU time / peak memory) are of the `funcspec` arm."
-    return f"{legend}\n\n{markdown(lines)}"
+def growth(ratio: float | None) -> str:
+    return "-" if ratio is None else f"{ratio - 1:+.1%}"
 
 
-def growth(row: Row) -> list[str]:
-    ours, stock = row.arms.get("funcspec"), row.arms["stock"]
-    if not (ours and ours.code_bytes and stock.code_bytes):
-        return ["-", "-"]
-    return [str(ours.clones), f"{ours.code_bytes - stock.code_bytes:+,}"]
+def share_run(cells: list[Cell]) -> str:
+    total = sum(cell.clone_bytes for cell in cells)
+    return f"{sum(cell.clone_bytes_run for cell in cells) / total:.0%}" if total else "-"
+
+
+def by_group(rows: list[Row]) -> dict[str, list[Row]]:
+    return {row.group: [other for other in rows if other.group == row.group] for row in rows}
+
+
+def programs_table(rows: list[Row], arms: list[str]) -> str:
+    """What does one arm do to each program?"""
+    (arm,) = arms
+    lines = [["Program", "Instructions", "CPU time", "Noise", "Code size", "Bytes", "Clones",
+              "Bytes that run", "Link time"]]
+    for row in rows:
+        cell, stock = row.arms.get(arm), row.arms["stock"]
+        if cell and cell.code_bytes and stock.code_bytes:
+            lines.append([
+                row.program,
+                number(row.ratio(arm, "instructions"), 3),
+                number(cell.time_ratio),
+                number(row.ratio("control", "time_ratio")),
+                growth(row.ratio(arm, "code_bytes")),
+                f"{cell.code_bytes - stock.code_bytes:+,}",
+                number(cell.clones, 0),
+                share_run([cell]),
+                number(row.ratio(arm, "link_seconds") if arm == "funcspec" else None),
+            ])
+        elif cell:
+            lines.append([row.program, "fails"] + ["-"] * (len(lines[0]) - 2))
+    return markdown(without_empty_columns(lines)) if lines[1:] else ""
+
+
+def means_table(rows: list[Row], arms: list[str]) -> str:
+    """How much faster and larger does each arm make each group of programs?"""
+    lines = [["Programs", "Arm", "Instructions", "CPU time", "Code size"]]
+    for group, members in by_group(rows).items():
+        for arm in arms:
+            lines.append([
+                f"{group} ({len(members)})",
+                arm,
+                number(mean_ratio(members, arm, "instructions"), 3),
+                number(mean_ratio(members, arm, "time_ratio")),
+                growth(mean_ratio(members, arm, "code_bytes")),
+            ])
+    return markdown(without_empty_columns(lines))
+
+
+def cost_table(rows: list[Row], arms: list[str]) -> str:
+    """What does one arm cost, above all where it gains nothing?"""
+    (arm,) = arms
+    columns = [[
+        "", f"Programs that gain under {LEAST_GAIN:.1%}", "Their code size", "Clone bytes that run",
+        "Link time", "Link time, the worst", "Link memory", "Instructions, the worst",
+        "CPU time, the worst", "The same for `control`",
+    ]]
+    for group, members in by_group(rows).items():
+        idle = [row for row in members if (row.ratio(arm, "instructions") or 0) > 1 - LEAST_GAIN]
+        columns.append([
+            group,
+            f"{len(idle)} of {len(members)}",
+            growth(mean_ratio(idle, arm, "code_bytes")),
+            share_run([row.arms[arm] for row in members if arm in row.arms]),
+            number(mean_ratio(members, arm, "link_seconds")),
+            number(worst_ratio(members, arm, "link_seconds")),
+            number(mean_ratio(members, arm, "link_peak_bytes")),
+            number(worst_ratio(members, arm, "instructions"), 3),
+            number(worst_ratio(members, arm, "time_ratio")),
+            number(worst_ratio(members, "control", "time_ratio")),
+        ])
+    return markdown([list(line) for line in zip(*without_empty_columns(columns))])
+
+
+TABLES = {"programs": programs_table, "means": means_table, "cost": cost_table}

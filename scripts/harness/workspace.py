@@ -7,6 +7,7 @@ the results do not depend on where it is.
 import fcntl
 import hashlib
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .programs import CASES, CORPUS, Program
+from .programs import APPLICATIONS, CASES, CORPUS, Program
 from .shell import Failure, llvm, run, say
 
 SUITE = "bookworm"
@@ -63,7 +64,9 @@ class Workspace:
         with locked(self.root):
             self._mirror(CASES, "cases")
             self._mirror(CORPUS / "drivers", "drivers")
+            self._mirror(APPLICATIONS, "applications")
             self._download(programs)
+            self._prepare(programs)
             self._generate_inputs(programs)
 
     def home(self, program: Program) -> Path:
@@ -81,6 +84,11 @@ class Workspace:
             found += [path for path in matches if path.name not in program.exclude]
         return found
 
+    def scripts_in(self, *commands: str) -> list[str]:
+        """Digests of our own files that shell commands name."""
+        names = re.findall(r"\b(?:applications|drivers)/[\w.]+", " ".join(commands))
+        return [file_digest(self.root / name) for name in names]
+
     def _mirror(self, source: Path, name: str) -> None:
         for path in filter(Path.is_file, source.rglob("*")):
             copy = self.root / name / path.relative_to(source)
@@ -94,7 +102,7 @@ class Workspace:
         if not missing:
             return
         (self.root / "src").mkdir(exist_ok=True)
-        apt = self._private_apt()
+        apt = self.private_apt()
         for name in missing:
             say(f"downloading {name}")
             with tempfile.TemporaryDirectory(dir=self.root) as scratch:
@@ -105,7 +113,17 @@ class Workspace:
                 run(["dpkg-source", "--extract", description, "tree"], cwd=Path(scratch))
                 Path(scratch, "tree").rename(self.root / "src" / name)
 
-    def _private_apt(self) -> list[str]:
+    def _prepare(self, programs: list[Program]) -> None:
+        for program in programs:
+            if program.package and program.prepare:
+                tree = self.root / "src" / program.package
+                done = tree / f".{digest(program.prepare)}"
+                if not done.exists():
+                    say(f"configuring {program.package}")
+                    run(["sh", "-c", program.prepare], cwd=tree)
+                    done.touch()
+
+    def private_apt(self) -> list[str]:
         """An apt-get that sees the sources on the system's mirror, and needs no root."""
         listing = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
         mirrors = run(listing).output.decode().split()
@@ -137,7 +155,7 @@ class Workspace:
 
         cached(self.root / "inputs", digest(generator), compile_generator)
         for command in commands:
-            done = self.root / "inputs" / f".{digest(command)}"
+            done = self.root / "inputs" / f".{digest(command, *self.scripts_in(command))}"
             if not done.exists():
                 run(["sh", "-c", command], cwd=self.root)
                 done.touch()

@@ -1,0 +1,10 @@
+; Differentiates an expression several times, and counts primes.
+(define (derive e)
+  (cond ((not (pair? e)) (if (eq? e 'x) 1 0))
+        ((eq? (car e) '+) (cons '+ (map derive (cdr e))))
+        (else (list '+ (list '* (cadr e) (derive (caddr e))) (list '* (derive (cadr e)) (caddr e))))))
+(define (size e) (if (pair? e) (+ (size (car e)) (size (cdr e))) 1))
+(define (prime? n d) (cond ((> (* d d) n) #t) ((= (remainder n d) 0) #f) (else (prime? n (+ d 1)))))
+(define (primes limit)
+  (do ((n 2 (+ n 1)) (count 0 (if (prime? n 2) (+ count 1) count))) ((= n limit) count)))
+(display (list (size (derive (derive (derive (derive '(* (+ x 3) (* x (+ x x)))))))) (primes 2000)))

@@ -1,0 +1,23 @@
+; Counts the ways of placing queens on a board, and sorts a list by merging.
+(define (safe? row placed distance)
+  (or (null? placed)
+      (and (not (= (car placed) row))
+           (not (= (abs (- (car placed) row)) distance))
+           (safe? row (cdr placed) (+ distance 1)))))
+(define (queens size placed)
+  (if (= (length placed) size) 1
+      (let try ((row 0) (ways 0))
+        (cond ((= row size) ways)
+              ((safe? row placed 1) (try (+ row 1) (+ ways (queens size (cons row placed)))))
+              (else (try (+ row 1) ways))))))
+(define (merge a b)
+  (cond ((null? a) b) ((null? b) a)
+        ((< (car a) (car b)) (cons (car a) (merge (cdr a) b)))
+        (else (cons (car b) (merge a (cdr b))))))
+(define (alternate items)
+  (if (or (null? items) (null? (cdr items))) items (cons (car items) (alternate (cddr items)))))
+(define (sort items)
+  (if (or (null? items) (null? (cdr items))) items
+      (merge (sort (alternate items)) (sort (alternate (cdr items))))))
+(define (numbers n) (if (= n 0) '() (cons (modulo (* n 7919) 1009) (numbers (- n 1)))))
+(display (list (queens 7 '()) (sort (numbers 600))))
