@@ -1,18 +1,28 @@
-# Lowest first. docs/design.md says what each folder is for.
+# Lowest first: a folder uses only those before it. docs/design.md says what each is for.
 add_library(funcspec_options STATIC options.c sink.c)
 funcspec_folder(funcspec_core core m) # built without LLVM's include path
 funcspec_folder(funcspec_bridge bridge funcspec_llvm)
+funcspec_folder(funcspec_ir ir funcspec_core funcspec_bridge funcspec_options)
+funcspec_folder(funcspec_legal legal funcspec_ir)
+funcspec_folder(funcspec_prove prove funcspec_legal)
+funcspec_folder(funcspec_hints hints funcspec_prove)
 add_subdirectory(profile/data)
+funcspec_folder(funcspec_profile profile funcspec_hints funcspec_profile_format)
+funcspec_folder(funcspec_heat heat funcspec_profile)
+funcspec_folder(funcspec_guard guard funcspec_heat)
+funcspec_folder(funcspec_propose propose funcspec_guard)
+funcspec_folder(funcspec_clone clone funcspec_propose)
+funcspec_folder(funcspec_report report funcspec_clone PkgConfig::JANSSON)
+add_library(funcspec_engine STATIC run.c)
+target_link_libraries(funcspec_engine PUBLIC funcspec_report)
+funcspec_folder(funcspec_thin thin funcspec_engine)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  ir/*.c prove/*.c hints/*.c profile/*.c heat/*.c guard/*.c propose/*.c clone/*.c report/*.c)
-add_library(funcspec_engine STATIC run.c ${sources})
-target_link_libraries(funcspec_engine PUBLIC
-  funcspec_options funcspec_core funcspec_bridge funcspec_profile_format PkgConfig::JANSSON)
 set_source_files_properties(profile/embed.c PROPERTIES
   OBJECT_DEPENDS ${FUNCSPEC_RUNTIME_BITCODE}
   COMPILE_DEFINITIONS FUNCSPEC_RUNTIME_BITCODE="${FUNCSPEC_RUNTIME_BITCODE}")
-add_dependencies(funcspec_engine funcspec_runtime_bitcode)
+add_dependencies(funcspec_profile funcspec_runtime_bitcode)
 
-funcspec_folder(funcspec_thin thin funcspec_engine)
-target_compile_options(funcspec_thin PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-Og>)
+# This C++ only sets LLVM to work, and takes twice as long to compile at -O3.
+foreach(target funcspec_bridge funcspec_thin)
+  target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-Og>)
+endforeach()

@@ -1,4 +1,4 @@
-/* The engine, as its hosts see it: one call on the merged, optimized module. */
+/* The engine, as a linker plugin sees it: one call on the merged, optimized module. */
 #ifndef FUNCSPEC_H
 #define FUNCSPEC_H
 
@@ -26,12 +26,13 @@ struct fs_rest {
   const void *context;
 };
 
-struct fs_host {
+/* The link that the engine runs in. */
+struct fs_link {
   const struct fs_options *options;
   const struct fs_sink *sink;
   /* The machine that will compile the module. Trials use it, so their bytes are the real ones. */
   LLVMTargetMachineRef machine;
-  const char *output;         /* the file being linked, or null if the host cannot tell */
+  const char *output;         /* the file being linked, or null if the linker cannot tell */
   const struct fs_rest *rest; /* null if the module is all that the link compiles */
 };
 
@@ -41,10 +42,12 @@ struct fs_outcome {
   int64_t growth_bytes;
   int64_t budget_bytes;
   double saved_cycles; /* estimated */
+  double run_cycles;   /* of a whole run, estimated */
+  bool profiled;       /* a profile measured the heat */
 };
 
 /* Returns false after it has sent an error to the sink; the link must then fail. */
-bool fs_run(LLVMModuleRef module, const struct fs_host *host, struct fs_outcome *outcome);
+bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome *outcome);
 
 #ifdef __cplusplus
 }

@@ -1,12 +1,22 @@
 /* The pipeline. docs/design.md explains each stage. */
+#include "lto/bridge/compile.h"
+#include "lto/bridge/describe.h"
+#include "lto/clone/clone.h"
+#include "lto/clone/decide.h"
 #include "lto/clone/rewrite.h"
+#include "lto/core/plan.h"
+#include "lto/core/propose.h"
+#include "lto/core/select.h"
 #include "lto/core/tuning.h"
-#include "lto/funcspec.h"
-#include "lto/ir/region.h"
+#include "lto/guard/probes.h"
 #include "lto/profile/counts.h"
 #include "lto/propose/estimate.h"
+#include "lto/propose/guards.h"
+#include "lto/propose/summarize.h"
 #include "lto/report/dump.h"
+#include "lto/report/findings.h"
 #include "lto/report/json.h"
+#include "lto/report/verdicts.h"
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>
@@ -31,7 +41,7 @@ static int64_t budget_in_bytes(struct fs_budget budget, int64_t code_bytes) {
 static void set_terms(struct fs_ledger *ledger, int64_t code_bytes) {
   const struct fs_options *options = ledger->program->options;
   int64_t instructions = ledger->program->instructions;
-  const struct fs_rest *rest = ledger->program->host->rest;
+  const struct fs_rest *rest = ledger->program->link->rest;
   ledger->budget_bytes =
       fs_max(budget_in_bytes(options->budget, code_bytes) - (rest ? rest->spent_bytes : 0), 0);
   ledger->terms =
@@ -64,22 +74,23 @@ static void warn_if_unoptimized(const struct fs_program *program) {
     any_optimized |= shows_optimization((*body)->function);
   }
   if (any_unoptimized && !any_optimized)
-    fs_say(program->host->sink, FS_WARNING,
+    fs_say(program->link->sink, FS_WARNING,
            "everything was compiled at -O0, so nothing was specialized; compile with -O2 or -O3");
 }
 
 static void plan_clones(struct fs_ledger *ledger) {
   struct fs_program *program = ledger->program;
+  struct fs_analysis *analysis = ledger->trials->analysis;
   unsigned dump = program->options->dump;
   warn_if_unoptimized(program);
-  fs_summarize(program);
+  ledger->run_cycles = analysis->cycles;
   if (dump & FS_DUMP_SUMMARIES)
-    fs_dump_summaries(program);
+    fs_dump_summaries(analysis);
   if (program->options->min_gain < 0)
-    ledger->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * program->counted_cycles);
-  fs_place_guards(program, ledger->proposer);
+    ledger->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * analysis->counted_cycles);
+  fs_place_guards(analysis, ledger->proposer);
   if (dump & FS_DUMP_HINTS)
-    fs_dump_hints(program);
+    fs_dump_hints(analysis);
   fs_propose(ledger->proposer);
   fs_decide(ledger);
   if (dump & FS_DUMP_PLAN)
@@ -105,7 +116,7 @@ static bool is_well_formed(const struct fs_program *program) {
   char *fault = NULL;
   bool broken = LLVMVerifyModule(program->module, LLVMReturnStatusAction, &fault);
   if (broken)
-    fs_say(program->host->sink, FS_ERROR,
+    fs_say(program->link->sink, FS_ERROR,
            "the specialized code is malformed, which is a fault of the plugin; link with "
            "budget=off: %s",
            fault);
@@ -118,44 +129,54 @@ static bool is_within_budget(struct fs_ledger *ledger, int64_t bytes_before) {
   int64_t growth_bytes =
       fs_llvm_measure_module(program->llvm) - bytes_before + fs_library_bytes(ledger->plan.price);
   if (growth_bytes > ledger->terms.budget_bytes)
-    fs_say(program->host->sink, FS_ERROR,
+    fs_say(program->link->sink, FS_ERROR,
            "verify: the code grew by %" PRId64 " bytes, past the budget of %" PRId64, growth_bytes,
            ledger->budget_bytes);
   return growth_bytes <= ledger->terms.budget_bytes;
 }
 
-bool fs_run(LLVMModuleRef module, const struct fs_host *host, struct fs_outcome *outcome) {
-  const struct fs_options *options = host->options;
+bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome *outcome) {
+  const struct fs_options *options = link->options;
   struct fs_program program;
-  fs_program_open(&program, module, host);
-  struct fs_proposer proposer = {&program.graph, fs_estimate, &program,
+  fs_program_open(&program, module, link);
+  struct fs_counts counts;
+  bool good = fs_counts_open(&counts, &program), instrumenting = options->profile_generate;
+  bool planning = good && !instrumenting && options->budget.kind != FS_BUDGET_OFF;
+  struct fs_analysis *analysis = planning || instrumenting ? fs_summarize(&program, &counts) : NULL;
+  struct fs_proposer proposer = {&program.graph, fs_estimate, analysis,
                                  .everything = options->stress};
-  struct fs_ledger ledger = {.program = &program, .proposer = &proposer};
-  int64_t size_cost = program.size_cost + (host->rest ? host->rest->size_cost : 0);
+  struct fs_trials trials = fs_trials_begin(&program, analysis);
+  struct fs_ledger ledger = {.program = &program, .proposer = &proposer, .trials = &trials};
+  int64_t size_cost = program.size_cost + (link->rest ? link->rest->size_cost : 0);
   int64_t code_bytes = (int64_t)((double)size_cost * FS_LEAST_BYTES_PER_COST);
   int64_t bytes_before = options->verify ? fs_llvm_measure_module(program.llvm) : 0;
   set_terms(&ledger, code_bytes);
 
-  bool good = fs_observe_begin(&program), instrumenting = options->profile_generate;
-  if (instrumenting)
-    fs_summarize(&program);
-  if (!good || instrumenting || options->budget.kind == FS_BUDGET_OFF)
-    fs_plan_init(&ledger.plan, &program.graph);
-  else
+  if (planning)
     plan_clones(&ledger);
+  else
+    fs_plan_init(&ledger.plan, &program.graph);
   good = good && tell(&ledger, code_bytes);
-  fs_rewrite(&program, &ledger.plan);
+  fs_rewrite(&trials, &ledger.plan);
   if (good && instrumenting)
-    good = fs_add_probes(&program) && (!options->verify || is_well_formed(&program));
+    good =
+        fs_add_probes(&analysis->heat, &program) && (!options->verify || is_well_formed(&program));
 
   struct fs_price price = ledger.plan.price;
   if (good && price.clones && (options->verify || options->stress))
     good =
         is_well_formed(&program) && (!options->verify || is_within_budget(&ledger, bytes_before));
-  *outcome = (struct fs_outcome){instrumenting || program.clones.count > 0, price.clones,
-                                 fs_growth_bytes(price), ledger.budget_bytes, price.saved_cycles};
+  *outcome = (struct fs_outcome){instrumenting || trials.clones.count > 0,
+                                 price.clones,
+                                 fs_growth_bytes(price),
+                                 ledger.budget_bytes,
+                                 price.saved_cycles,
+                                 ledger.run_cycles,
+                                 planning && analysis->counted_cycles > 0};
   fs_plan_free(&ledger.plan);
-  fs_observe_end(&program);
+  if (analysis)
+    fs_analysis_free(analysis);
+  fs_counts_close(&counts);
   fs_program_close(&program);
   return good;
 }

@@ -1,4 +1,5 @@
-/* Dominators, loops, branch probabilities, trip counts and the target's costs. */
+#include "lto/bridge/analysis.h"
+
 #include "lto/bridge/context.h"
 #include "lto/bridge/version.h"
 
@@ -12,8 +13,9 @@
 
 using namespace llvm;
 
-fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine) {
-  auto *llvm = new fs_llvm{*unwrap(module), *reinterpret_cast<TargetMachine *>(machine), {}};
+fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned most_analysed) {
+  auto *llvm = new fs_llvm{
+      *unwrap(module), *reinterpret_cast<TargetMachine *>(machine), {}, {}, most_analysed};
   funcspec::register_analyses(llvm->analyses, llvm->machine);
   llvm->analyses.modules.getResult<GlobalsAA>(llvm->module);
   return llvm;
@@ -25,6 +27,14 @@ void fs_llvm_close(fs_llvm *llvm) {
 
 void fs_llvm_forget(fs_llvm *llvm, LLVMValueRef function) {
   llvm->analyses.functions.clear(*unwrap<Function>(function), "");
+  erase(llvm->analysed, unwrap<Function>(function));
+}
+
+void fs_llvm::touch(Function &function) {
+  erase(analysed, &function);
+  analysed.insert(analysed.begin(), &function);
+  if (analysed.size() > most_analysed)
+    fs_llvm_forget(this, wrap(analysed.back()));
 }
 
 uint32_t fs_llvm_blocks(LLVMValueRef function, fs_llvm_block *blocks) {

@@ -1,6 +1,6 @@
 /* The targets of indirect calls, as clang's -fprofile-use records them in the bitcode. */
-#ifndef FUNCSPEC_PROFILE_CALL_TARGETS_H
-#define FUNCSPEC_PROFILE_CALL_TARGETS_H
+#ifndef FUNCSPEC_BRIDGE_CALL_TARGETS_H
+#define FUNCSPEC_BRIDGE_CALL_TARGETS_H
 
 #include <llvm-c/Types.h>
 

@@ -1,4 +1,5 @@
-/* Copying functions, and parts of them, to new functions. */
+#include "lto/bridge/clone.h"
+
 #include "lto/bridge/context.h"
 
 #include <llvm/IR/AttributeMask.h>

@@ -1,9 +1,7 @@
-/* A function is optimized and compiled in a scratch module, where the rest of the program is only
- * declared. No pass can then touch anything else, and the function comes out at the size that it
- * will have in the program. */
+#include "lto/bridge/compile.h"
+
 #include "lto/bridge/context.h"
 
-#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -123,13 +121,12 @@ public:
     return copy;
   }
 
-  /* Whether it is code that the program does not define. */
-  bool is_foreign(StringRef symbol) const {
+  /* The program's global that a symbol here stands for, or null. */
+  const GlobalValue *real_global(StringRef symbol) const {
     const GlobalValue *declared = module.getNamedValue(symbol);
-    return none_of(stand_ins, [&](const auto &pair) {
-      return declared && pair.first == declared &&
-             !(isa<Function>(pair.second) && pair.second->isDeclaration());
-    });
+    const auto *found =
+        find_if(stand_ins, [&](const auto &pair) { return pair.first == declared; });
+    return declared && found != stand_ins.end() ? found->second : nullptr;
   }
 
   /* Lets passes read the constants that the function names. The linkage must be one under which
@@ -209,87 +206,89 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle) {
   scratch.give_back();
 }
 
-/* The most that a relocated instruction can lose once its symbol is in the same link. RISC-V's
- * linker relaxes it; on Arm at -O3, merged globals share the instructions that form their address.
- */
-static int64_t spare_bytes(const object::RelocationRef &relocation, const Module &module,
-                           const TargetMachine &machine) {
-  const Triple &triple = machine.getTargetTriple();
-  if (triple.isRISCV()) {
-    switch (relocation.getType()) {
-    case ELF::R_RISCV_CALL_PLT:
-      return 6;
-    case ELF::R_RISCV_HI20:
-    case ELF::R_RISCV_PCREL_HI20:
-    case ELF::R_RISCV_TPREL_HI20:
-    case ELF::R_RISCV_TPREL_ADD:
-      return 4;
-    default:
-      return 0;
-    }
-  }
-  if (!(triple.isARM() || triple.isThumb() || triple.isAArch64()) ||
-      machine.getOptLevel() != CodeGenOptLevel::Aggressive ||
-      relocation.getSymbol() == relocation.getObject()->symbol_end())
-    return 0;
-  const GlobalVariable *variable =
-      module.getNamedGlobal(expectedToOptional(relocation.getSymbol()->getName()).value_or(""));
-  return variable && variable->isDSOLocal() && !variable->isConstant() ? 4 : 0;
-}
-
-static fs_llvm_size compile(TargetMachine &machine, Module &module,
-                            function_ref<void(StringRef)> needs) {
+/* Null if the code generator reports an error. The object refers to `bytes`. */
+static std::unique_ptr<object::ObjectFile> compile(TargetMachine &machine, Module &module,
+                                                   SmallString<0> &bytes) {
   Silence silence(module.getContext());
-  SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
   passes.add(new TargetLibraryInfoWrapperPass(Triple(module.getTargetTriple())));
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
-    return {-1, -1};
+    return nullptr;
   passes.run(module);
   auto object =
       expectedToOptional(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "trial")));
-  if (!object || silence.failed())
-    return {-1, -1};
-
-  int64_t code_bytes = 0, spare = 0;
-  for (const object::SectionRef &section : (*object)->sections()) {
-    if (section.isText())
-      code_bytes += int64_t(alignTo(section.getSize(), section.getAlignment()));
-    auto relocated = expectedToOptional(section.getRelocatedSection());
-    if (relocated && *relocated != (*object)->section_end() && (*relocated)->isText())
-      for (const object::RelocationRef &relocation : section.relocations())
-        spare += spare_bytes(relocation, module, machine);
-  }
-  for (const object::SymbolRef &symbol : (*object)->symbols())
-    if (expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined)
-      needs(expectedToOptional(symbol.getName()).value_or(""));
-  return {code_bytes, code_bytes - spare};
+  return object && !silence.failed() ? std::move(*object) : nullptr;
 }
 
-fs_llvm_size fs_llvm_measure(fs_llvm *llvm, LLVMValueRef function,
-                             void (*needs)(void *context, const char *symbol), void *context) {
+static void visit(const object::ObjectFile &object, const Scratch &scratch,
+                  const fs_llvm_code_visitor &visitor) {
+  auto name_of = [](const object::SymbolRef &symbol) {
+    return expectedToOptional(symbol.getName()).value_or("");
+  };
+  for (const object::SectionRef &section : object.sections()) {
+    if (section.isText())
+      visitor.section(visitor.context, int64_t(section.getSize()),
+                      int64_t(section.getAlignment().value()));
+    auto relocated = expectedToOptional(section.getRelocatedSection());
+    if (!relocated || *relocated == object.section_end() || !(*relocated)->isText())
+      continue;
+    for (const object::RelocationRef &relocation : section.relocations()) {
+      object::symbol_iterator symbol = relocation.getSymbol();
+      visitor.relocation(
+          visitor.context, relocation.getType(),
+          symbol == object.symbol_end() ? nullptr : wrap(scratch.real_global(name_of(*symbol))));
+    }
+  }
+  for (const object::SymbolRef &symbol : object.symbols()) {
+    const GlobalValue *real = scratch.real_global(name_of(symbol));
+    if ((expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) &&
+        !name_of(symbol).empty() && (!real || (isa<Function>(real) && real->isDeclaration())))
+      visitor.needs(visitor.context, name_of(symbol).str().c_str());
+  }
+}
+
+bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_visitor *visitor) {
   Scratch scratch(llvm->module);
   stripDebugInfo(
       *funcspec::copy_plainly(*unwrap<Function>(function), scratch.module, scratch.map, &scratch));
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
   scratch.map.clear();
-  fs_llvm_size size = compile(llvm->machine, scratch.module, [&](StringRef symbol) {
-    if (!symbol.empty() && scratch.is_foreign(symbol))
-      needs(context, symbol.str().c_str());
-  });
-  /* The machine outliner may share any part of it with other functions. */
-  if (unwrap<Function>(function)->hasMinSize() && llvm->machine.Options.SupportsDefaultOutlining)
-    size.least_bytes = 0;
-  return size;
+  SmallString<0> bytes;
+  std::unique_ptr<object::ObjectFile> object = compile(llvm->machine, scratch.module, bytes);
+  if (object)
+    visit(*object, scratch, *visitor);
+  return object != nullptr;
 }
 
 int64_t fs_llvm_measure_module(fs_llvm *llvm) {
   std::unique_ptr<Module> copy = CloneModule(llvm->module);
   StripDebugInfo(*copy);
-  return compile(llvm->machine, *copy, [](StringRef) {}).bytes;
+  SmallString<0> bytes;
+  std::unique_ptr<object::ObjectFile> object = compile(llvm->machine, *copy, bytes);
+  if (!object)
+    return -1;
+  int64_t code_bytes = 0;
+  for (const object::SectionRef &section : object->sections())
+    if (section.isText())
+      code_bytes += int64_t(alignTo(section.getSize(), section.getAlignment()));
+  return code_bytes;
 }
 
-bool fs_llvm_is_hosted(fs_llvm *llvm) {
-  return Triple(llvm->module.getTargetTriple()).getOS() != Triple::UnknownOS;
+struct fs_llvm_target fs_llvm_target(fs_llvm *llvm) {
+  const Triple &triple = llvm->machine.getTargetTriple();
+  struct fs_llvm_target target = {fs_llvm_target::FS_LLVM_OTHER,
+                                  Triple(llvm->module.getTargetTriple()).getOS() !=
+                                      Triple::UnknownOS,
+                                  llvm->machine.getOptLevel() == CodeGenOptLevel::Aggressive,
+                                  bool(llvm->machine.Options.SupportsDefaultOutlining)};
+  if (triple.isX86())
+    target.family = fs_llvm_target::FS_LLVM_X86;
+  else if (triple.isARM() || triple.isThumb())
+    target.family = fs_llvm_target::FS_LLVM_ARM;
+  else if (triple.isAArch64())
+    target.family = fs_llvm_target::FS_LLVM_AARCH64;
+  else if (triple.isRISCV())
+    target.family = fs_llvm_target::FS_LLVM_RISCV;
+  return target;
 }

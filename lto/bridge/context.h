@@ -2,7 +2,7 @@
 #ifndef FUNCSPEC_BRIDGE_CONTEXT_H
 #define FUNCSPEC_BRIDGE_CONTEXT_H
 
-#include "lto/bridge/bridge.h"
+#include "lto/bridge/analysis.h"
 
 #include <llvm/Analysis/CGSCCPassManager.h>
 #include <llvm/Analysis/LoopAnalysisManager.h>
@@ -36,8 +36,14 @@ struct fs_llvm {
   llvm::Module &module;
   llvm::TargetMachine &machine;
   funcspec::Analyses analyses;
+  llvm::SmallVector<llvm::Function *> analysed; /* the latest first */
+  unsigned most_analysed;
+
+  /* Makes it the latest, and drops the analyses of the earliest if there are too many. */
+  void touch(llvm::Function &function);
 
   template <typename Analysis> typename Analysis::Result &get(const llvm::Function &function) {
+    touch(const_cast<llvm::Function &>(function));
     return analyses.functions.getResult<Analysis>(const_cast<llvm::Function &>(function));
   }
 };

@@ -1,5 +1,5 @@
-/* What users read: source names, and LLVM's optimization remarks. */
-#include "lto/bridge/bridge.h"
+#include "lto/bridge/describe.h"
+
 #include "lto/bridge/version.h"
 
 #include <llvm-c/Core.h>

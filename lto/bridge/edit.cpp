@@ -1,4 +1,5 @@
-/* Editing a function in place: its control flow, its calls and the marks on its loops. */
+#include "lto/bridge/edit.h"
+
 #include "lto/bridge/context.h"
 
 #include <llvm/Analysis/AssumptionCache.h>

@@ -1,6 +1,6 @@
 /* What instrumenting needs and llvm-c lacks. */
-#ifndef FUNCSPEC_PROFILE_EDIT_H
-#define FUNCSPEC_PROFILE_EDIT_H
+#ifndef FUNCSPEC_BRIDGE_INSTRUMENT_H
+#define FUNCSPEC_BRIDGE_INSTRUMENT_H
 
 #include <llvm-c/Types.h>
 #include <stddef.h>

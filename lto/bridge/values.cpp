@@ -1,4 +1,5 @@
-/* Constant folding, address arithmetic and alias analysis. */
+#include "lto/bridge/values.h"
+
 #include "lto/bridge/context.h"
 #include "lto/bridge/version.h"
 
@@ -15,25 +16,23 @@ using namespace llvm;
 
 LLVMValueRef fs_llvm_fold(fs_llvm *llvm, LLVMValueRef instruction_handle, LLVMValueRef *operands) {
   auto *instruction = unwrap<Instruction>(instruction_handle);
-  const DataLayout &layout = llvm->module.getDataLayout();
-  SmallVector<Constant *> constants;
+  ArrayRef constants(unwrap<Constant>(operands, instruction->getNumOperands()),
+                     instruction->getNumOperands());
+  return wrap(ConstantFoldInstOperands(instruction, constants, llvm->module.getDataLayout(),
+                                       nullptr,
+                                       /*AllowNonDeterministic=*/false));
+}
+
+LLVMValueRef fs_llvm_simplify(fs_llvm *llvm, LLVMValueRef instruction_handle,
+                              LLVMValueRef *operands) {
+  auto *instruction = unwrap<Instruction>(instruction_handle);
   SmallVector<Value *> mixed;
   for (const Use &operand : instruction->operands()) {
-    auto *constant = cast_or_null<Constant>(unwrap(operands[operand.getOperandNo()]));
+    Value *constant = unwrap(operands[operand.getOperandNo()]);
     mixed.push_back(constant ? constant : operand.get());
-    if (constant)
-      constants.push_back(constant);
   }
-  if (constants.size() == mixed.size())
-    return wrap(ConstantFoldInstOperands(instruction, constants, layout, nullptr,
-                                         /*AllowNonDeterministic=*/false));
-  /* Fast-math rules would give a instruction_handle that the unspecialized code need not compute.
-   */
-  bool loose = isa<FPMathOperator>(instruction) && instruction->getFastMathFlags().any();
-  if (loose || !isa<BinaryOperator, ICmpInst, SelectInst, GetElementPtrInst>(instruction))
-    return nullptr;
-  return wrap(
-      simplifyInstructionWithOperands(instruction, mixed, SimplifyQuery(layout).getWithoutUndef()));
+  return wrap(simplifyInstructionWithOperands(
+      instruction, mixed, SimplifyQuery(llvm->module.getDataLayout()).getWithoutUndef()));
 }
 
 LLVMValueRef fs_llvm_load(fs_llvm *llvm, LLVMValueRef address, int64_t offset, LLVMTypeRef type) {
@@ -168,73 +167,51 @@ bool fs_llvm_writes_argument(LLVMValueRef call_handle, unsigned index) {
          !call->onlyReadsMemory(index);
 }
 
-bool fs_llvm_only_reads(LLVMValueRef function) {
-  return unwrap<Function>(function)->onlyReadsMemory();
+bool fs_llvm_only_reads(LLVMValueRef function_or_call) {
+  const auto *call = dyn_cast<CallBase>(unwrap(function_or_call));
+  return call ? call->onlyReadsMemory() : unwrap<Function>(function_or_call)->onlyReadsMemory();
 }
 
 bool fs_llvm_writes_memory(LLVMValueRef instruction) {
   return unwrap<Instruction>(instruction)->mayWriteToMemory();
 }
 
-bool fs_llvm_may_free(LLVMValueRef instruction) {
-  const auto *call = dyn_cast<CallBase>(unwrap(instruction));
-  if (!call) /* another thread may free what this one has released */
-    return unwrap<Instruction>(instruction)->isAtomic();
-  return !call->onlyReadsMemory() &&
-         !(call->hasFnAttr(Attribute::NoFree) &&
-           (call->hasFnAttr(Attribute::NoSync) || isa<IntrinsicInst>(call)));
+bool fs_llvm_is_atomic(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->isAtomic();
 }
 
 bool fs_llvm_goes_on(LLVMValueRef instruction) {
   return isGuaranteedToTransferExecutionToSuccessor(unwrap<Instruction>(instruction));
 }
 
-bool fs_llvm_is_speculatable(LLVMValueRef instruction) {
-  return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
-}
-
-unsigned fs_llvm_readable(fs_llvm *llvm, LLVMValueRef base, int64_t bytes) {
+struct fs_llvm_extent fs_llvm_readable(fs_llvm *llvm, LLVMValueRef pointer) {
   const DataLayout &layout = llvm->module.getDataLayout();
-  const Value *pointer = unwrap(base);
   bool may_be_null = true, may_be_freed = true;
-  uint64_t readable = pointer->getPointerDereferenceableBytes(layout, may_be_null, may_be_freed);
-  /* A `dereferenceable` argument is only known to be so on entry. */
-  if (may_be_null || readable < uint64_t(bytes) || !isa<GlobalVariable, AllocaInst>(pointer))
-    return 0;
-  return pointer->getPointerAlignment(layout).value();
+  uint64_t bytes =
+      unwrap(pointer)->getPointerDereferenceableBytes(layout, may_be_null, may_be_freed);
+  return {may_be_null ? 0 : bytes, unsigned(unwrap(pointer)->getPointerAlignment(layout).value())};
 }
 
-bool fs_llvm_is_sole_handle(LLVMValueRef pointer_handle, LLVMValueRef *others, unsigned count) {
-  const Value *pointer = unwrap(pointer_handle);
-  const auto *argument = dyn_cast<Argument>(pointer);
-  if (!(isa<AllocaInst>(pointer) || (argument && argument->hasNoAliasAttr())) ||
-      funcspec::may_be_captured(pointer))
-    return false;
-  for (LLVMValueRef other : ArrayRef(others, count)) {
-    Type *type = unwrap(other)->getType();
-    if (other == pointer_handle || type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy())
-      continue;
-    if (!type->isPointerTy())
-      return false;
-    SmallVector<const Value *> objects;
-    getUnderlyingObjects(unwrap(other), objects);
-    for (const Value *object : objects)
-      if (object == pointer ||
-          !(isa<Argument, Constant, LoadInst>(object) || isIdentifiedObject(object)))
-        return false;
-  }
-  return true;
+bool fs_llvm_may_be_captured(LLVMValueRef pointer) {
+  return funcspec::may_be_captured(unwrap(pointer));
+}
+
+bool fs_llvm_is_identified_object(LLVMValueRef pointer) {
+  return isIdentifiedObject(unwrap(pointer));
+}
+
+bool fs_llvm_all_objects(LLVMValueRef pointer,
+                         bool (*holds)(LLVMValueRef object, LLVMValueRef context),
+                         LLVMValueRef context) {
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(unwrap(pointer), objects);
+  return all_of(objects, [&](const Value *object) { return holds(wrap(object), context); });
 }
 
 bool fs_llvm_is_final(LLVMValueRef global) {
   return unwrap<GlobalValue>(global)->isDSOLocal();
 }
 
-bool fs_llvm_is_exact(LLVMValueRef function_handle) {
-  const auto *function = unwrap<Function>(function_handle);
-  /* Another copy of an inline function or template may be optimized differently, but it means the
-   * same: LLVM inlines such a body, and so we may clone it. */
-  return !function->isDeclarationForLinker() && !function->isInterposable() &&
-         (function->isDSOLocal() || function->hasLinkOnceODRLinkage() ||
-          function->hasWeakODRLinkage());
+bool fs_llvm_is_interposable(LLVMValueRef global) {
+  return unwrap<GlobalValue>(global)->isInterposable();
 }

@@ -1,7 +1,9 @@
 #include "lto/clone/decide.h"
 
+#include "lto/clone/measure.h"
 #include "lto/clone/rewrite.h"
 #include "lto/clone/trial.h"
+#include "lto/core/plan.h"
 #include "lto/core/tuning.h"
 
 /* Returns the clones, the most valuable first. */
@@ -29,14 +31,14 @@ static void close_trials(struct fs_ledger *ledger, int round) {
 }
 
 static void try_clone(struct fs_ledger *ledger, struct fs_spec *spec) {
-  ledger->fuel -= fs_try(ledger->program, spec);
+  ledger->fuel -= fs_try(ledger->trials, spec);
   fs_propose_below(ledger->proposer, spec);
 }
 
 /* Returns whether it has learnt anything, as do the next three. */
 static bool measure_original(struct fs_ledger *ledger, fs_id unit) {
   bool learnt = !fs_original(&ledger->program->graph, unit)->measured;
-  ledger->fuel -= fs_measure_original(ledger->program->bodies.at[unit]);
+  ledger->fuel -= fs_measure_original(ledger->trials, ledger->program->bodies.at[unit]);
   return learnt;
 }
 
@@ -51,7 +53,7 @@ static bool measure_originals(struct fs_ledger *ledger, fs_ids originals) {
  * at once, they could use up the fuel. */
 static bool try_plan(struct fs_ledger *ledger, fs_ids clones, int round) {
   struct fs_graph *graph = &ledger->program->graph;
-  fs_ids removed = fs_outline(&ledger->plan).removed;
+  fs_ids removed = fs_plan_effects(&ledger->plan).removed;
   bool *dies = fs_new(&ledger->plan.arena, bool, graph->units.count);
   fs_each (id, removed)
     dies[fs_spec(graph, *id)->unit] = true;
@@ -77,10 +79,10 @@ static bool try_plan(struct fs_ledger *ledger, fs_ids clones, int round) {
 
 static bool measure_hosts(struct fs_ledger *ledger) {
   fs_guarded_hosts hosts =
-      fs_find_hosts(ledger->program, fs_outline(&ledger->plan).clones, &ledger->plan.arena);
+      fs_find_hosts(ledger->program, fs_plan_effects(&ledger->plan).clones, &ledger->plan.arena);
   bool learnt = false;
   fs_each (guarded, hosts) {
-    fs_ids *measured = &guarded->host->measured_guards;
+    fs_ids *measured = &ledger->measured_guards[guarded->host->unit];
     bool same = measured->count == guarded->specs.count;
     fs_each (spec, guarded->specs)
       same &= fs_contains(*measured, *spec);
@@ -90,7 +92,7 @@ static bool measure_hosts(struct fs_ledger *ledger) {
     measured->count = 0;
     fs_each (spec, guarded->specs)
       fs_push(&ledger->program->arena, *measured, *spec);
-    ledger->fuel -= fs_measure_guards(guarded->host, guarded->specs);
+    ledger->fuel -= fs_measure_guards(ledger->trials, guarded->host, guarded->specs);
   }
   return learnt;
 }
@@ -98,7 +100,7 @@ static bool measure_hosts(struct fs_ledger *ledger) {
 /* Prices the same choices again, less any that have no good clone. */
 static void reprice(struct fs_ledger *ledger) {
   struct fs_plan old = ledger->plan;
-  fs_ids clones = fs_outline(&old).clones;
+  fs_ids clones = fs_plan_effects(&old).clones;
   fs_plan_init(&ledger->plan, old.graph);
   fs_each (id, clones) {
     const struct fs_spec *spec = fs_spec(old.graph, *id);
@@ -116,7 +118,7 @@ static void make_exact(struct fs_ledger *ledger) {
     reprice(ledger);
     if (!ledger->program->options->stress)
       fs_trim(&ledger->plan, ledger->terms);
-    learnt = measure_originals(ledger, fs_outline(&ledger->plan).removed);
+    learnt = measure_originals(ledger, fs_plan_effects(&ledger->plan).removed);
     learnt |= measure_hosts(ledger);
   }
 }
@@ -141,9 +143,10 @@ static void scout(struct fs_ledger *ledger) {
 static void ration_trials(struct fs_ledger *ledger) {
   const struct fs_program *program = ledger->program;
   if (program->options->budget.kind != FS_BUDGET_AUTO || program->options->stress ||
-      program->cycles <= 0)
+      ledger->run_cycles <= 0)
     return;
-  double worth = fs_min(ledger->plan.price.saved_cycles / program->cycles / FS_WORTHWHILE_SHARE, 1);
+  double worth =
+      fs_min(ledger->plan.price.saved_cycles / ledger->run_cycles / FS_WORTHWHILE_SHARE, 1);
   if (ledger->fuel > FS_LEAST_TRIAL_FUEL)
     ledger->fuel = FS_LEAST_TRIAL_FUEL +
                    (int64_t)((double)(ledger->fuel - FS_LEAST_TRIAL_FUEL) * worth * worth);
@@ -151,6 +154,7 @@ static void ration_trials(struct fs_ledger *ledger) {
 
 void fs_decide(struct fs_ledger *ledger) {
   const struct fs_options *options = ledger->program->options;
+  ledger->measured_guards = fs_new(&ledger->program->arena, fs_ids, ledger->program->bodies.count);
   scout(ledger);
   bool learnt = true;
   for (int round = 1; learnt && round <= FS_MOST_TRIAL_ROUNDS + FS_SETTLING_ROUNDS; round++) {

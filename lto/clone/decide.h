@@ -1,19 +1,22 @@
 /* From estimates to a plan of measured code. Selection and trials take turns: what is chosen gets
  * compiled, and its real bytes and calls may change the choice. */
-#ifndef FUNCSPEC_LEDGER_H
-#define FUNCSPEC_LEDGER_H
+#ifndef FUNCSPEC_CLONE_DECIDE_H
+#define FUNCSPEC_CLONE_DECIDE_H
 
+#include "lto/clone/clone.h"
 #include "lto/core/propose.h"
 #include "lto/core/select.h"
-#include "lto/ir/program.h"
 
 struct fs_ledger {
   struct fs_program *program;
   struct fs_proposer *proposer;
+  struct fs_trials *trials;
+  double run_cycles;    /* of a whole run, roughly */
   int64_t budget_bytes; /* the user's, which the terms ignore under stress */
   struct fs_terms terms;
   int64_t fuel; /* for trials */
   struct fs_plan plan;
+  fs_ids *measured_guards; /* by host: the specs whose guard bytes add up to a measurement */
 };
 
 /* Leaves a plan that meets the terms, and in which every byte has been measured. */

@@ -1,14 +1,17 @@
-/* Puts the checks into a clone. */
 #include "lto/clone/emit_checks.h"
 
+#include "lto/bridge/edit.h"
+#include "lto/core/tuning.h"
+#include "lto/guard/late_checks.h"
+
 static unsigned mark_kind(const struct fs_program *program) {
-  static const char name[] = "funcspec.recheck";
+  static const char name[] = "funcspec.late_check";
   return LLVMGetMDKindIDInContext(program->context, name, sizeof name - 1);
 }
 
 /* A load's constant, or a call's targets. */
-static LLVMValueRef mark_for(const struct fs_walk *walk, fs_id id) {
-  struct fs_targets targets = fs_few_small_targets(walk->body, id);
+static LLVMValueRef mark_for(const struct fs_hinter *hinter, const struct fs_walk *walk, fs_id id) {
+  struct fs_targets targets = fs_few_small_targets(hinter, walk->body, id);
   LLVMValueRef constants[FS_MOST_PROMOTED_TARGETS] = {walk->values[id]};
   for (uint32_t i = 0; i < targets.count; i++)
     constants[i] = targets.at[i]->function;
@@ -17,11 +20,11 @@ static LLVMValueRef mark_for(const struct fs_walk *walk, fs_id id) {
                       : NULL;
 }
 
-void fs_mark_rechecks(const struct fs_walk *walk, bool marked) {
+void fs_mark_late_checks(const struct fs_hinter *hinter, const struct fs_walk *walk, bool marked) {
   for (fs_id id = 0; id < walk->body->node_count; id++)
-    if (fs_is_rechecked(walk, id))
+    if (fs_is_checked_late(walk, id))
       LLVMSetMetadata(walk->body->nodes[id].value, mark_kind(walk->body->program),
-                      marked ? mark_for(walk, id) : NULL);
+                      marked ? mark_for(hinter, walk, id) : NULL);
 }
 
 static LLVMValueRef test_targets(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef targets) {
@@ -45,8 +48,8 @@ static void promote(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef targ
   }
 }
 
-bool fs_insert_rechecks(const struct fs_program *program, LLVMValueRef clone,
-                        struct fs_arena *arena) {
+bool fs_insert_late_checks(const struct fs_program *program, LLVMValueRef clone,
+                           struct fs_arena *arena) {
   fs_values values = {0}, constants = {0}, calls = {0}, targets = {0};
   unsigned kind = mark_kind(program);
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);

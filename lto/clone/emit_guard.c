@@ -1,11 +1,16 @@
 #include "lto/clone/emit_guard.h"
 
-#include "lto/clone/trial.h"
+#include "lto/bridge/clone.h"
+#include "lto/bridge/edit.h"
+#include "lto/guard/tests.h"
+#include "lto/ir/cells.h"
+#include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 
 #include <llvm-c/DebugInfo.h>
 
 struct guarder {
+  const struct fs_trials *trials;
   const struct fs_body *host;
   struct fs_program *program;
   LLVMValueRef function;
@@ -42,28 +47,14 @@ static LLVMValueRef bits_of(const struct guarder *guarder, LLVMValueRef value) {
                           LLVMIntTypeInContext(guarder->program->context, bits), "");
 }
 
-static LLVMValueRef load_cell(const struct guarder *guarder, const struct fs_cell *cell,
-                              unsigned alignment) {
-  const struct fs_program *program = guarder->program;
-  fs_id base = fs_node_of(guarder->host, cell->base);
-  LLVMValueRef offset =
-      LLVMConstInt(LLVMInt64TypeInContext(program->context), (uint64_t)cell->offset, true);
-  LLVMValueRef address =
-      LLVMBuildGEP2(guarder->builder, LLVMInt8TypeInContext(program->context),
-                    base == FS_NONE ? cell->base : guarder->values[base], &offset, 1, "");
-  LLVMValueRef load = LLVMBuildLoad2(guarder->builder, cell->type, address, "");
-  LLVMSetAlignment(load, alignment);
-  return load;
-}
-
 /* The program may never use the value, so it may be undefined: it is frozen before any branch. */
 static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, unsigned alignment,
                               bool first_test) {
   fs_id known = fs_map_get(&guarder->read, slot);
   if (known != FS_NONE)
     return guarder->readings.at[known];
-  const struct fs_cell *cell = fs_slot_cell(guarder->host, slot);
-  LLVMValueRef value = cell ? load_cell(guarder, cell, alignment) : guarder->values[slot];
+  struct fs_test_site site = {guarder->host, guarder->values, guarder->builder};
+  LLVMValueRef value = fs_kind_of(guarder->host, slot)->read(site, slot, alignment);
   value = LLVMBuildFreeze(guarder->builder, bits_of(guarder, value), "");
   if (first_test) {
     fs_map_put(&guarder->arena, &guarder->read, slot, guarder->readings.count);
@@ -129,7 +120,7 @@ static void dispatch(struct guarder *guarder, const struct fs_region *region, fs
   guarder->read = (struct fs_map){0};
   fs_each (spec, specs) {
     LLVMBasicBlockRef otherwise = new_block(guarder);
-    const struct fs_clone *clone = fs_clone_of(guarder->program, spec->id);
+    const struct fs_clone *clone = fs_clone_of(guarder->trials, spec->id);
     test_binding(guarder, clone, otherwise);
     call_clone(guarder, clone);
     LLVMMoveBasicBlockBefore(otherwise, guarder->fallback);
@@ -167,7 +158,7 @@ static bool may_stand_in_front(const struct guarder *guarder, const struct fs_re
   const struct fs_body *host = guarder->host;
   bool may = fs_is_whole(region);
   fs_each (spec, specs) {
-    may &= fs_clone_of(guarder->program, spec->id)->tail_call &&
+    may &= fs_clone_of(guarder->trials, spec->id)->tail_call &&
            !fs_satisfies(region->proved, fs_spec(&guarder->program->graph, spec->id)->binding);
     fs_each (fact, fs_spec(&guarder->program->graph, spec->id)->binding)
       may &= !fs_slot_cell(host, fact->slot) ||
@@ -216,10 +207,11 @@ static void lengthen_lives(const struct guarder *guarder, fs_ids specs) {
   }
 }
 
-LLVMValueRef fs_insert_guards(const struct fs_body *host, fs_ids specs, LLVMValueRef function,
-                              const LLVMValueRef *values) {
-  struct guarder guarder = {host, host->program, function, values,
-                            .builder = LLVMCreateBuilderInContext(host->program->context)};
+LLVMValueRef fs_insert_guards(const struct fs_trials *trials, const struct fs_body *host,
+                              fs_ids specs, LLVMValueRef function, const LLVMValueRef *values) {
+  struct guarder guarder = {
+      trials,   host,   host->program,
+      function, values, .builder = LLVMCreateBuilderInContext(host->program->context)};
   guarder.results = fs_new(&guarder.arena, fs_values, host->node_count);
   const struct fs_region *in_front = NULL;
   fs_each (region, host->regions) {

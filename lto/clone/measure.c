@@ -1,7 +1,9 @@
-/* Real bytes, from the target's code generator. What is added counts at its largest, and what is
- * removed at its least. */
+#include "lto/clone/measure.h"
+
+#include "lto/bridge/clone.h"
+#include "lto/bridge/compile.h"
+#include "lto/clone/code_size.h"
 #include "lto/clone/emit_guard.h"
-#include "lto/clone/trial.h"
 #include "lto/core/tuning.h"
 
 #include <string.h>
@@ -10,25 +12,26 @@ static int64_t fuel_for(const struct fs_body *body) {
   return (int64_t)((FS_TRIAL_SETUP_FUEL + body->node_count) * FS_MEASURE_FUEL_SHARE);
 }
 
-static bool is_listed(const struct fs_program *program, const char *symbol) {
-  return fs_find_key(&program->library, symbol, strlen(symbol)) != FS_NONE;
+static bool is_listed(const struct fs_trials *trials, const char *symbol) {
+  return fs_find_key(&trials->library, symbol, strlen(symbol)) != FS_NONE;
 }
 
 static void list_symbol(void *context, const char *symbol) {
-  struct fs_program *program = context;
-  fs_intern(&program->arena, &program->library, symbol, strlen(symbol));
+  struct fs_trials *trials = context;
+  fs_intern(&trials->program->arena, &trials->library, symbol, strlen(symbol));
 }
 
-int64_t fs_measure_original(struct fs_body *body) {
+int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
   struct fs_program *program = body->program;
   struct fs_spec *original = fs_original(&program->graph, body->unit);
   if (original->measured)
     return 0;
   original->measured = true;
-  body->size = fs_llvm_measure(program->llvm, body->function, list_symbol, program);
-  original->bytes = body->size.least_bytes;
+  struct fs_code_size size = trials->sizes[body->unit] =
+      fs_code_size(program, body->function, list_symbol, trials);
+  original->bytes = size.least_bytes;
   /* The real compilation will say what is wrong with it, so it must stay. */
-  program->graph.units.at[body->unit]->pinned |= body->size.bytes < 0;
+  program->graph.units.at[body->unit]->pinned |= size.bytes < 0;
   return fuel_for(body);
 }
 
@@ -45,57 +48,59 @@ static bool is_called_by_program(const struct fs_program *program, LLVMValueRef 
 
 /* Whether calling it adds no more than a PLT entry. Any other function might be missing from the
  * link, or pull an unknown amount of code out of an archive. */
-static bool is_linked_anyway(const struct fs_program *program, const char *symbol) {
+static bool is_linked_anyway(const struct fs_trials *trials, const char *symbol) {
   static const char *const in_every_libc[] = {"memcpy", "memmove", "memset", "memcmp", "bcmp"};
   for (size_t i = 0; i < sizeof in_every_libc / sizeof *in_every_libc; i++)
-    if (!strcmp(symbol, in_every_libc[i]) && fs_llvm_is_hosted(program->llvm))
+    if (!strcmp(symbol, in_every_libc[i]) && fs_llvm_target(trials->program->llvm).hosted)
       return true;
-  LLVMValueRef function = LLVMGetNamedFunction(program->module, symbol);
-  return function && fs_map_get(&program->imports, (uintptr_t)function) != FS_NONE;
+  LLVMValueRef function = LLVMGetNamedFunction(trials->program->module, symbol);
+  return function && fs_map_get(&trials->imports, (uintptr_t)function) != FS_NONE;
 }
 
 struct needs {
-  struct fs_program *program;
+  struct fs_trials *trials;
   struct fs_arena arena;
   fs_vec(const char *) symbols;
 };
 
 static void note_need(void *context, const char *symbol) {
   struct needs *needs = context;
-  LLVMValueRef function = LLVMGetNamedFunction(needs->program->module, symbol);
-  if (is_listed(needs->program, symbol))
+  LLVMValueRef function = LLVMGetNamedFunction(needs->trials->program->module, symbol);
+  if (is_listed(needs->trials, symbol))
     return;
   if (function && !fs_is_local(function) &&
-      (!LLVMIsDeclaration(function) || is_called_by_program(needs->program, function)))
-    list_symbol(needs->program, symbol);
+      (!LLVMIsDeclaration(function) || is_called_by_program(needs->trials->program, function)))
+    list_symbol(needs->trials, symbol);
   else
     fs_push(&needs->arena, needs->symbols, fs_format(&needs->arena, "%s", symbol));
 }
 
 /* Clones share the cost of a call, as long as there are bits to tell the functions apart. */
-static void charge_library_call(struct fs_program *program, struct fs_spec *spec,
+static void charge_library_call(struct fs_trials *trials, struct fs_spec *spec,
                                 const char *symbol) {
-  fs_id bit = fs_intern(&program->arena, &program->new_library, symbol, strlen(symbol));
+  fs_id bit = fs_intern(&trials->program->arena, &trials->new_library, symbol, strlen(symbol));
   if (bit < FS_LIBRARY_BITS)
     spec->library_calls |= (uint64_t)1 << bit;
   else
     spec->bytes += FS_LIBRARY_CALL_BYTES;
 }
 
-int64_t fs_measure_clone(struct fs_program *program, const struct fs_clone *clone) {
+int64_t fs_measure_clone(struct fs_trials *trials, const struct fs_clone *clone) {
+  struct fs_program *program = trials->program;
   struct fs_spec *spec = fs_spec(&program->graph, clone->spec);
-  struct needs needs = {.program = program};
+  struct needs needs = {.trials = trials};
   spec->measured = true;
-  spec->bytes = fs_llvm_measure(program->llvm, clone->function, note_need, &needs).bytes;
+  spec->bytes = fs_code_size(program, clone->function, note_need, &needs).bytes;
   if (spec->bytes < 0)
     spec->refusal = FS_REASON_TRIAL_FAILED;
   /* The code generator's own helpers show only in compiled code. */
-  int64_t fuel = needs.symbols.count ? fs_measure_original(fs_host_of(program, spec->unit)) : 0;
+  int64_t fuel =
+      needs.symbols.count ? fs_measure_original(trials, fs_host_of(program, spec->unit)) : 0;
   fs_each (symbol, needs.symbols) {
-    if (spec->refusal || is_listed(program, *symbol))
+    if (spec->refusal || is_listed(trials, *symbol))
       continue;
-    if (is_linked_anyway(program, *symbol))
-      charge_library_call(program, spec, *symbol);
+    if (is_linked_anyway(trials, *symbol))
+      charge_library_call(trials, spec, *symbol);
     else
       spec->refusal = FS_REASON_LIBRARY_CALL;
   }
@@ -103,20 +108,16 @@ int64_t fs_measure_clone(struct fs_program *program, const struct fs_clone *clon
   return fuel;
 }
 
-static void ignore_need(void *context, const char *symbol) {
-  (void)context;
-  (void)symbol;
-}
-
-static struct fs_llvm_size measure_guarded(const struct fs_body *host, fs_ids specs) {
+static struct fs_code_size measure_guarded(const struct fs_trials *trials,
+                                           const struct fs_body *host, fs_ids specs) {
   struct fs_arena scratch = {0};
   LLVMValueRef *values = fs_node_values(host, &scratch);
   LLVMValueRef draft = fs_llvm_draft(host->function, values, host->node_count);
-  LLVMValueRef generic = fs_insert_guards(host, specs, draft, values);
-  struct fs_llvm_size size = fs_llvm_measure(host->program->llvm, draft, ignore_need, NULL);
+  LLVMValueRef generic = fs_insert_guards(trials, host, specs, draft, values);
+  struct fs_code_size size = fs_code_size(host->program, draft, NULL, NULL);
   LLVMDeleteFunction(draft);
   if (generic) {
-    struct fs_llvm_size rest = fs_llvm_measure(host->program->llvm, generic, ignore_need, NULL);
+    struct fs_code_size rest = fs_code_size(host->program, generic, NULL, NULL);
     size.bytes = size.bytes < 0 || rest.bytes < 0 ? -1 : size.bytes + rest.bytes;
     size.least_bytes += rest.least_bytes;
     LLVMDeleteFunction(generic);
@@ -125,10 +126,11 @@ static struct fs_llvm_size measure_guarded(const struct fs_body *host, fs_ids sp
   return size;
 }
 
-int64_t fs_measure_guards(struct fs_body *host, fs_ids specs) {
+int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
   const struct fs_graph *graph = &host->program->graph;
-  int64_t fuel = fs_measure_original(host) + fuel_for(host);
-  struct fs_llvm_size before = host->size, after = measure_guarded(host, specs);
+  int64_t fuel = fs_measure_original(trials, host) + fuel_for(host);
+  struct fs_code_size before = trials->sizes[host->unit],
+                      after = measure_guarded(trials, host, specs);
   int64_t rest = fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
   fs_each (id, specs)
     rest -= fs_spec(graph, *id)->guard_bytes;

@@ -1,8 +1,12 @@
-/* What crosses into a region's clone. A value from outside is a constant of the binding, or is
- * computed again inside, where that shows the optimizer a constant or an address, or is passed. */
-#include "lto/clone/trial.h"
-#include "lto/ir/legality.h"
+#include "lto/clone/outline.h"
+
+#include "lto/bridge/clone.h"
+#include "lto/bridge/edit.h"
+#include "lto/bridge/values.h"
+#include "lto/guard/tests.h"
 #include "lto/ir/region.h"
+#include "lto/legal/regions.h"
+#include "lto/prove/walk.h"
 
 struct crossing {
   const struct fs_region *region;
@@ -107,7 +111,7 @@ static LLVMValueRef copy_region(struct crossing *crossing, struct fs_arena *aren
     outputs[i] = body->nodes[region->outputs.at[i]].value;
   return fs_llvm_outline((struct fs_llvm_region){
       body->nodes[region->start].value, crossing->inputs.at, edges, outputs, crossing->inputs.count,
-      exits.count, region->outputs.count, body->frequency[region->blocks.at[0]]});
+      exits.count, region->outputs.count, region->frequency});
 }
 
 /* The host could see that nothing else points to a pointer's object. The clone must be told. */
@@ -120,7 +124,7 @@ static void keep_apart(const struct crossing *crossing, const struct fs_clone *c
       fs_push(arena, outer, input->value);
   unsigned noalias = LLVMGetEnumAttributeKindForName("noalias", sizeof "noalias" - 1);
   for (uint32_t i = 0; i < clone->passed.count; i++)
-    if (fs_llvm_is_sole_handle(host->nodes[clone->passed.at[i]].value, outer.at, outer.count))
+    if (fs_is_sole_handle(host, clone->passed.at[i], outer))
       LLVMAddAttributeAtIndex(clone->function, i + 1,
                               LLVMCreateEnumAttribute(host->program->context, noalias, 0));
 }

@@ -1,7 +1,8 @@
 #include "lto/clone/rewrite.h"
 
+#include "lto/bridge/analysis.h"
+#include "lto/bridge/edit.h"
 #include "lto/clone/emit_guard.h"
-#include "lto/clone/trial.h"
 
 fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
                                struct fs_arena *arena) {
@@ -24,9 +25,9 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
 }
 
 /* A clone keeps its original's signature, so the caller keeps its size. */
-static void redirect(const struct fs_program *program, const struct fs_plan *plan, fs_calls calls) {
+static void redirect(const struct fs_trials *trials, const struct fs_plan *plan, fs_calls calls) {
   fs_each (call, calls) {
-    const struct fs_clone *clone = fs_clone_of(program, fs_target(plan, call->request));
+    const struct fs_clone *clone = fs_clone_of(trials, fs_target(plan, call->request));
     if (clone)
       LLVMSetOperand(call->instruction, (unsigned)LLVMGetNumOperands(call->instruction) - 1,
                      clone->function);
@@ -34,46 +35,48 @@ static void redirect(const struct fs_program *program, const struct fs_plan *pla
 }
 
 /* Trials have left clones, declarations and tables at the end of the module. */
-static void sweep(const struct fs_program *program, fs_values doomed) {
+static void sweep(const struct fs_trials *trials, fs_values doomed) {
+  const struct fs_program *program = trials->program;
   fs_each (function, doomed) {
     fs_llvm_forget(program->llvm, *function);
     fs_llvm_drop_body(*function);
   }
   for (LLVMValueRef global = LLVMGetLastGlobal(program->module), before;
-       global != program->last_global; global = before) {
+       global != trials->last_global; global = before) {
     before = LLVMGetPreviousGlobal(global);
     if (fs_llvm_is_unused(global))
       LLVMDeleteGlobal(global);
   }
   for (LLVMValueRef function = LLVMGetLastFunction(program->module), before;
-       function != program->last_function; function = before) {
+       function != trials->last_function; function = before) {
     before = LLVMGetPreviousFunction(function);
     if (LLVMIsDeclaration(function) && fs_llvm_is_unused(function))
       LLVMDeleteFunction(function);
   }
 }
 
-void fs_rewrite(struct fs_program *program, struct fs_plan *plan) {
+void fs_rewrite(const struct fs_trials *trials, struct fs_plan *plan) {
+  struct fs_program *program = trials->program;
   struct fs_arena *arena = &program->arena;
-  struct fs_outline outline = fs_outline(plan);
+  struct fs_plan_effects effects = fs_plan_effects(plan);
   fs_each (body, program->bodies)
-    redirect(program, plan, (*body)->calls);
-  fs_each (spec, outline.clones)
-    redirect(program, plan, fs_clone_of(program, *spec)->calls);
-  fs_guarded_hosts hosts = fs_find_hosts(program, outline.clones, arena);
+    redirect(trials, plan, (*body)->calls);
+  fs_each (spec, effects.clones)
+    redirect(trials, plan, fs_clone_of(trials, *spec)->calls);
+  fs_guarded_hosts hosts = fs_find_hosts(program, effects.clones, arena);
   fs_each (guarded, hosts)
-    fs_insert_guards(guarded->host, guarded->specs, guarded->host->function,
+    fs_insert_guards(trials, guarded->host, guarded->specs, guarded->host->function,
                      fs_node_values(guarded->host, arena));
 
   fs_values removed = {0}, doomed = {0};
-  fs_each (spec, outline.removed) {
+  fs_each (spec, effects.removed) {
     fs_push(arena, removed, program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function);
     fs_push(arena, doomed, removed.at[removed.count - 1]);
   }
-  fs_each (clone, program->clones)
+  fs_each (clone, trials->clones)
     if (!plan->chosen[(*clone)->spec])
       fs_push(arena, doomed, (*clone)->function);
-  sweep(program, doomed);
+  sweep(trials, doomed);
   fs_each (function, removed)
     LLVMDeleteFunction(*function);
 }

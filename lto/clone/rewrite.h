@@ -1,11 +1,11 @@
 /* Carries out a plan whose every clone has been tried. The program's index is stale afterwards. */
-#ifndef FUNCSPEC_IR_REWRITE_H
-#define FUNCSPEC_IR_REWRITE_H
+#ifndef FUNCSPEC_CLONE_REWRITE_H
+#define FUNCSPEC_CLONE_REWRITE_H
 
+#include "lto/clone/clone.h"
 #include "lto/core/plan.h"
-#include "lto/ir/program.h"
 
-/* A function that gains guards, and the clones that they call. */
+/* A host that gains guards, and the clones that they call. */
 struct fs_guarded {
   struct fs_body *host;
   fs_ids specs;
@@ -14,6 +14,6 @@ typedef fs_vec(struct fs_guarded) fs_guarded_hosts;
 fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
                                struct fs_arena *arena);
 
-void fs_rewrite(struct fs_program *program, struct fs_plan *plan);
+void fs_rewrite(const struct fs_trials *trials, struct fs_plan *plan);
 
 #endif

@@ -1,28 +1,40 @@
 #include "lto/clone/trial.h"
 
+#include "lto/bridge/analysis.h"
+#include "lto/bridge/clone.h"
+#include "lto/bridge/compile.h"
+#include "lto/bridge/edit.h"
+#include "lto/bridge/values.h"
 #include "lto/clone/emit_checks.h"
+#include "lto/clone/measure.h"
+#include "lto/clone/outline.h"
 #include "lto/core/tuning.h"
+#include "lto/guard/late_checks.h"
 #include "lto/heat/frequency.h"
-#include "lto/ir/describe.h"
-#include "lto/ir/legality.h"
+#include "lto/heat/trips.h"
+#include "lto/hints/demand.h"
+#include "lto/hints/hints.h"
+#include "lto/ir/cells.h"
+#include "lto/ir/facts.h"
 #include "lto/ir/region.h"
+#include "lto/ir/source_names.h"
+#include "lto/legal/calls.h"
+#include "lto/legal/inlining.h"
 #include "lto/propose/estimate.h"
+#include "lto/propose/summarize.h"
+#include "lto/prove/walk.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 struct trial {
   struct fs_program *program;
+  struct fs_analysis *analysis;
   struct fs_spec *spec;
   struct fs_clone *clone;
   struct fs_seeds seeds; /* in the clone's terms */
   struct fs_arena arena;
 };
-
-struct fs_clone *fs_clone_of(const struct fs_program *program, fs_id spec) {
-  fs_id index = fs_map_get(&program->clone_ids, spec);
-  return index == FS_NONE ? NULL : program->clones.at[index];
-}
 
 static void copy_function(struct trial *trial, const struct fs_body *original) {
   trial->clone->function = fs_llvm_clone(original->function);
@@ -65,17 +77,17 @@ static const struct fs_walk *walk_clone(struct trial *trial) {
   fs_llvm_drop_unreachable(trial->clone->function);
   fs_llvm_forget(trial->program->llvm, trial->clone->function);
   struct fs_body *body = fs_index(trial->program, &trial->arena, trial->clone->function);
-  fs_find_demand(body);
+  fs_find_demand(&trial->analysis->hinter, body);
   return fs_walk(body, NULL, trial->seeds, &trial->arena);
 }
 
 /* Vectorizing and unrolling mark the loops that they leave as not to be unrolled, for want of a
  * trip count. A user's own pragma is on a loop that is neither vectorized nor a short remainder. */
-static void release_loops(const struct fs_walk *walk) {
+static void release_loops(const struct fs_heat *heat, const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
-  const enum fs_unrolling *unrolling = fs_foresee_unrolling(walk);
+  const enum fs_unrolling *unrolling = fs_foresee_unrolling(heat, walk);
   for (fs_id header = 0; header < body->block_count; header++) {
-    uint64_t most = body->blocks[header].trips.most;
+    uint64_t most = unrolling[header] ? fs_generic_trips(body, header).most : 0;
     fs_each (edge, body->blocks[header].incoming) {
       LLVMValueRef branch = fs_terminator(body, body->edges.at[*edge].from)->value;
       if (!unrolling[header] || !fs_in_loop(body, body->edges.at[*edge].from, header))
@@ -115,7 +127,7 @@ static bool specialize(struct trial *trial, bool may_inline) {
   const struct fs_walk *walk = walk_clone(trial);
   const struct fs_body *body = walk->body;
   fs_values calls = {0};
-  release_loops(walk);
+  release_loops(&trial->analysis->heat, walk);
   for (fs_id id = 0; may_inline && id < body->node_count; id++)
     if (may_inline_now(trial, walk, id))
       fs_push(&trial->arena, calls, body->nodes[id].value);
@@ -138,7 +150,7 @@ static bool specialize(struct trial *trial, bool may_inline) {
 static void list_calls(struct trial *trial, const struct fs_walk *walk) {
   struct fs_program *program = trial->program;
   const struct fs_body *body = walk->body;
-  const double *frequency = fs_weigh(walk).frequency;
+  const double *frequency = fs_weigh(&trial->analysis->heat, walk).frequency;
   fs_sites sites = {0};
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
@@ -151,23 +163,22 @@ static void list_calls(struct trial *trial, const struct fs_walk *walk) {
   fs_correct_sites(&program->graph, trial->spec, sites);
 }
 
-int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
+int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
+  struct fs_program *program = trials->program;
+  struct fs_hinter *hinter = &trials->analysis->hinter;
   const struct fs_body *original = fs_host_of(program, spec->unit);
   const struct fs_region *region = fs_region_of(program, spec->unit);
-  struct trial trial = {program, spec, .clone = fs_new(&program->arena, struct fs_clone, 1)};
-  trial.clone->spec = spec->id;
-  fs_map_put(&program->arena, &program->clone_ids, spec->id, program->clones.count);
-  fs_push(&program->arena, program->clones, trial.clone);
+  struct trial trial = {program, trials->analysis, spec, .clone = fs_add_clone(trials, spec->id)};
 
   trial.seeds = fs_seeds_of(program, &trial.arena, spec);
-  const struct fs_walk *hopeful = fs_walk_hopefully(program, spec, &trial.arena);
-  fs_mark_rechecks(hopeful, true);
+  const struct fs_walk *checking = fs_walk_with_late_checks(hinter, program, spec, &trial.arena);
+  fs_mark_late_checks(hinter, checking, true);
   if (region)
     fs_outline_region(trial.clone, region, &trial.seeds, &trial.arena);
   else
     copy_function(&trial, original);
-  fs_mark_rechecks(hopeful, false);
-  trial.clone->rechecks = fs_insert_rechecks(program, trial.clone->function, &trial.arena);
+  fs_mark_late_checks(hinter, checking, false);
+  trial.clone->checks_late = fs_insert_late_checks(program, trial.clone->function, &trial.arena);
   name_clone(&trial, original);
   for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)
     round++;
@@ -176,7 +187,7 @@ int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
   const struct fs_walk *walk = walk_clone(&trial);
   list_calls(&trial, walk);
   int64_t fuel =
-      FS_TRIAL_SETUP_FUEL + walk->body->node_count + fs_measure_clone(program, trial.clone);
+      FS_TRIAL_SETUP_FUEL + walk->body->node_count + fs_measure_clone(trials, trial.clone);
   fs_llvm_forget(program->llvm, trial.clone->function);
   fs_arena_free(&trial.arena);
   return fuel;

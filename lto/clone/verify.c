@@ -1,8 +1,9 @@
 #include "lto/clone/verify.h"
 
 #include "lto/bridge/assembler.h"
-#include "lto/bridge/bridge.h"
+#include "lto/bridge/compile.h"
 #include "lto/bridge/object_code.h"
+#include "lto/bridge/values.h"
 #include "lto/core/base.h"
 
 #include <llvm-c/Core.h>

@@ -104,9 +104,21 @@ static void settle_changes(const struct fs_graph *graph, struct fs_spec *spec) {
   changes->count = kept;
 }
 
+double fs_recursive_calls(const struct fs_graph *graph, fs_id unit, fs_sites sites) {
+  double total = 0;
+  fs_each (site, sites)
+    if (fs_unit_of(graph, site->request)->cycle == graph->units.at[unit]->cycle)
+      total += site->frequency;
+  return total;
+}
+
+double fs_recursion_damping(double recursive_calls) {
+  return recursive_calls > FS_RECURSION_SHARE ? FS_RECURSION_SHARE / recursive_calls : 1;
+}
+
 void fs_set_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites sites,
                   fs_sites displaced) {
-  double damping = fs_recursion_damping(graph, spec->unit, sites);
+  double damping = fs_recursion_damping(fs_recursive_calls(graph, spec->unit, sites));
 
   spec->sites = spec->changes = (fs_sites){0};
   add_scaled(graph, &spec->sites, sites, 1);

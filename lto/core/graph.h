@@ -95,12 +95,9 @@ void fs_set_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites sites, 
  * relative. A callee that is no longer called was inlined: its gain and its calls move here. */
 void fs_correct_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites calls);
 
-/* Numbers the call graph's cycles, and returns the units, callers first. */
-fs_ids fs_order_units(struct fs_graph *graph);
-/* The factor that makes a unit's recursive sites converge. */
-double fs_recursion_damping(const struct fs_graph *graph, fs_id unit, fs_sites sites);
-void fs_spread_heat(struct fs_graph *graph);
-/* Adds a guard's sites to its host, once heat is known. */
-void fs_add_guard(struct fs_graph *graph, fs_id host, fs_sites tuples);
+/* How often those of a unit's sites that stay in its cycle run, per entry. */
+double fs_recursive_calls(const struct fs_graph *graph, fs_id unit, fs_sites sites);
+/* The factor on that many recursive calls which makes the recursion's heat converge. */
+double fs_recursion_damping(double recursive_calls);
 
 #endif

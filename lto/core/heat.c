@@ -1,6 +1,5 @@
-/* Heat: how often each unit is entered in a run. It flows from the entry points down the call
- * graph, one strongly connected component at a time. */
-#include "lto/core/graph.h"
+#include "lto/core/heat.h"
+
 #include "lto/core/tuning.h"
 
 static uint32_t edge_count(const struct fs_graph *graph, fs_id unit) {
@@ -58,27 +57,11 @@ fs_ids fs_order_units(struct fs_graph *graph) {
   return order;
 }
 
-static double recursive_calls(const struct fs_graph *graph, fs_id unit, fs_sites sites) {
-  double total = 0;
-  fs_each (site, sites)
-    if (fs_unit_of(graph, site->request)->cycle == graph->units.at[unit]->cycle)
-      total += site->frequency;
-  return total;
-}
-
-static double damping_of(double calls) {
-  return calls > FS_RECURSION_SHARE ? FS_RECURSION_SHARE / calls : 1;
-}
-
-double fs_recursion_damping(const struct fs_graph *graph, fs_id unit, fs_sites sites) {
-  return damping_of(recursive_calls(graph, unit, sites));
-}
-
 static void damp_original(struct fs_graph *graph, fs_id id) {
   struct fs_unit *unit = graph->units.at[id];
   fs_sites lists[] = {fs_original(graph, id)->sites, unit->indirect};
-  double damping =
-      damping_of(recursive_calls(graph, id, lists[0]) + recursive_calls(graph, id, lists[1]));
+  double damping = fs_recursion_damping(fs_recursive_calls(graph, id, lists[0]) +
+                                        fs_recursive_calls(graph, id, lists[1]));
   for (int i = 0; i < 2 && !unit->counted; i++)
     fs_each (site, lists[i])
       if (fs_unit_of(graph, site->request)->cycle == unit->cycle)

@@ -401,21 +401,21 @@ static void count_entries(struct fs_plan *plan, const struct fs_group *group, do
     }
 }
 
-struct fs_outline fs_outline(struct fs_plan *plan) {
+struct fs_plan_effects fs_plan_effects(struct fs_plan *plan) {
   uint32_t count = plan->graph->specs.count;
-  struct fs_outline outline = {.entries = fs_new(&plan->arena, double, count)};
+  struct fs_plan_effects effects = {.entries = fs_new(&plan->arena, double, count)};
   double *pending = fs_new(&plan->arena, double, count);
   fs_each (group, plan->groups) {
     if (!group->price.clones)
       continue;
     reach_all(plan, group);
-    count_entries(plan, group, outline.entries, pending);
+    count_entries(plan, group, effects.entries, pending);
     fs_each (id, plan->reached)
       if (is_clone(fs_spec(plan->graph, *id)))
-        fs_push(&plan->arena, outline.clones, *id);
+        fs_push(&plan->arena, effects.clones, *id);
     fs_each (id, group->mortals)
       if (!is_reached(plan, *id))
-        fs_push(&plan->arena, outline.removed, *id);
+        fs_push(&plan->arena, effects.removed, *id);
   }
-  return outline;
+  return effects;
 }

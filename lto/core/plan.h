@@ -70,11 +70,11 @@ int64_t fs_library_bytes(struct fs_price price);
 int64_t fs_growth_bytes(struct fs_price price);
 
 /* What a settled plan makes and removes. */
-struct fs_outline {
+struct fs_plan_effects {
   fs_ids clones; /* callers first, within a group */
   fs_ids removed;
   double *entries; /* by spec: how often a clone is entered in a run */
 };
-struct fs_outline fs_outline(struct fs_plan *plan);
+struct fs_plan_effects fs_plan_effects(struct fs_plan *plan);
 
 #endif

@@ -183,22 +183,22 @@
   512 /* in a function: scalar evolution is quadratic in a row of them */
 #define FS_MOST_SIMULATED_TRIPS 32
 #define FS_MOST_EXPRESSION_DEPTH 12
-#define FS_MOST_SCANNED 512         /* instructions searched for a proof that a load is safe */
-#define FS_MOST_REGIONS 24          /* per function */
-#define FS_MOST_GUARD_SLOTS 16      /* values considered for a guard */
-#define FS_MOST_TUPLES 16           /* per guard */
-#define FS_SCREENED_TUPLES 3        /* of them, on which each value's worth is judged */
-#define FS_MOST_CONDITIONS 32       /* branches above a guard that are checked against its tuples */
-#define FS_MOST_RECHECKED_COST 1000 /* size of a clone that may hold a generic copy of itself */
-#define FS_MOST_CALLERS 256         /* calls examined for where an argument comes from */
-#define FS_MOST_PROMOTED_TARGETS 3  /* of an indirect call that a clone makes direct */
-#define FS_MOST_ALLOCATOR_COST 300  /* size of a function that may be taken for an allocator */
+#define FS_MOST_SCANNED 512    /* instructions searched for a proof that a load is safe */
+#define FS_MOST_REGIONS 24     /* per function */
+#define FS_MOST_GUARD_SLOTS 16 /* values considered for a guard */
+#define FS_MOST_TUPLES 16      /* per guard */
+#define FS_SCREENED_TUPLES 3   /* of them, on which each value's worth is judged */
+#define FS_MOST_CONDITIONS 32  /* branches above a guard that are checked against its tuples */
+#define FS_MOST_LATE_CHECK_COST 1000 /* size of a clone that may hold a generic copy of itself */
+#define FS_MOST_CALLERS 256          /* calls examined for where an argument comes from */
+#define FS_MOST_PROMOTED_TARGETS 3   /* of an indirect call that a clone makes direct */
+#define FS_MOST_ALLOCATOR_COST 300   /* size of a function that may be taken for an allocator */
 #define FS_MOST_LIVE_OUTS 16
 #define FS_MOST_INLINE_ROUNDS 3
-#define FS_MOST_FLOW_ITEMS 32    /* in a value set */
-#define FS_MOST_FLOW_STEPS 4     /* operations between a literal and a hint */
-#define FS_MOST_FLOW_OFFSETS 4   /* into one object of unknown size, in a value set */
-#define FS_MOST_FLOW_CELLS 1024  /* per object */
+#define FS_MOST_SET_ITEMS 32     /* in a value set */
+#define FS_MOST_SET_STEPS 4      /* operations between a literal and a hint */
+#define FS_MOST_SET_OFFSETS 4    /* into one object of unknown size, in a value set */
+#define FS_MOST_SET_CELLS 1024   /* per object */
 #define FS_MOST_TABLE_ROWS 32    /* of an array indexed by a variable */
 #define FS_MOST_TABLE_BYTES 4096 /* of an initializer that is read for hints */
 #define FS_MOST_CALL_TARGETS 8   /* of an indirect call, for following demand */

@@ -4,8 +4,8 @@
  * that outgrows a small limit stops growing, so each constraint fires a bounded number of times
  * and the work is linear in the program. It is unsound on purpose: its answers are only hints for
  * guards. Each constant remembers its origin, so that those set together can be kept together. */
-#ifndef FUNCSPEC_CORE_FLOW_H
-#define FUNCSPEC_CORE_FLOW_H
+#ifndef FUNCSPEC_CORE_VALUE_SETS_H
+#define FUNCSPEC_CORE_VALUE_SETS_H
 
 #include "lto/core/base.h"
 
@@ -66,17 +66,17 @@ struct fs_object {
   bool function;
   bool constant;
   fs_id first_parameter, parameter_count; /* nodes; the result follows them; FS_NONE if native */
-  fs_vec(struct fs_flow_cell {
+  fs_vec(struct fs_sets_cell {
     int64_t offset;
     fs_id node;
   }) cells;
-  fs_vec(struct fs_flow_copy {
+  fs_vec(struct fs_sets_copy {
     int64_t offset, bytes, shift;
     fs_id to;
   }) copies;
 };
 
-struct fs_flow_node {
+struct fs_sets_node {
   fs_ids items;
   fs_id last_reader; /* of a ring, in the order of subscription; or FS_NONE */
   uint8_t doubt, doubt_passed, items_passed;
@@ -84,39 +84,39 @@ struct fs_flow_node {
 };
 
 /* What hears of a node's items. Most rules are copies, which need no more than this. */
-struct fs_flow_reader {
+struct fs_sets_reader {
   unsigned target : 27; /* a rule, or the node to copy to */
   unsigned is_rule : 1;
   unsigned bytes : 4; /* the width of the items to copy, or 0 for all */
   fs_id link;         /* the next in its ring; until it starts, the node to copy from */
 };
 
-struct fs_flow {
+struct fs_sets {
   struct fs_arena arena, scratch; /* solving frees the scratch, and keeps only nodes and items */
-  fs_vec(struct fs_flow_node) nodes;
+  fs_vec(struct fs_sets_node) nodes;
   fs_vec(struct fs_object *) objects;
   fs_vec(struct fs_rule *) rules;
   fs_vec(struct fs_item) items;
   struct fs_map item_ids, cells;
-  fs_vec(struct fs_flow_reader) readers, new_readers;
+  fs_vec(struct fs_sets_reader) readers, new_readers;
   fs_vec(fs_id *) outgrown[9]; /* room for the items of a set, by the logarithm of its size */
   fs_ids queue;
 };
 
-fs_id fs_flow_node(struct fs_flow *flow);
+fs_id fs_sets_node(struct fs_sets *sets);
 /* Two nodes that stand for a field in every object of its type. They catch what the addresses
  * miss: the first takes every store, the second those through addresses that are not known. */
-fs_id fs_flow_field(struct fs_flow *flow);
-fs_id fs_flow_object(struct fs_flow *flow, struct fs_object object);
-fs_id fs_flow_cell(struct fs_flow *flow, fs_id id, int64_t offset); /* FS_NONE past the limit */
-void fs_flow_add(struct fs_flow *flow, fs_id node, struct fs_item item);
-void fs_flow_doubt(struct fs_flow *flow, fs_id node, unsigned doubt);
-void fs_flow_rule(struct fs_flow *flow, struct fs_rule rule);
-void fs_flow_copy(struct fs_flow *flow, fs_id to, fs_id from);
-void fs_flow_solve(struct fs_flow *flow);
+fs_id fs_sets_field(struct fs_sets *sets);
+fs_id fs_sets_object(struct fs_sets *sets, struct fs_object object);
+fs_id fs_sets_cell(struct fs_sets *sets, fs_id id, int64_t offset); /* FS_NONE past the limit */
+void fs_sets_add(struct fs_sets *sets, fs_id node, struct fs_item item);
+void fs_sets_doubt(struct fs_sets *sets, fs_id node, unsigned doubt);
+void fs_sets_rule(struct fs_sets *sets, struct fs_rule rule);
+void fs_sets_copy(struct fs_sets *sets, fs_id to, fs_id from);
+void fs_sets_solve(struct fs_sets *sets);
 
-static inline struct fs_item fs_flow_item(const struct fs_flow *flow, fs_id item) {
-  return flow->items.at[item];
+static inline struct fs_item fs_sets_item(const struct fs_sets *sets, fs_id item) {
+  return sets->items.at[item];
 }
 
 #endif

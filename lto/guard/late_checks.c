@@ -1,15 +1,20 @@
-/* Which loads and calls a clone checks by itself, and for what values. */
-#include "lto/clone/emit_checks.h"
+#include "lto/guard/late_checks.h"
 
+#include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/legality.h"
+#include "lto/core/tuples.h"
+#include "lto/guard/shadow.h"
+#include "lto/ir/cells.h"
 #include "lto/ir/region.h"
-#include "lto/propose/estimate.h"
+#include "lto/legal/constants.h"
+#include "lto/legal/inlining.h"
+#include "lto/legal/regions.h"
 
-static bool is_worth_checking(const struct fs_body *body, fs_id id) {
+static bool is_worth_checking(const struct fs_hinter *hinter, const struct fs_body *body,
+                              fs_id id) {
   const struct fs_node *load = &body->nodes[id];
   return load->opcode == LLVMLoad && load->want == FS_STRONG && fs_is_plain_access(load) &&
-         fs_has_hint(body->program, fs_flow_of(body, id));
+         fs_node_has_hint(hinter, body, id);
 }
 
 static bool may_check_for(const struct fs_program *program, LLVMValueRef constant) {
@@ -33,17 +38,19 @@ static LLVMValueRef sole_value(const struct fs_program *program, struct fs_hint 
   return sole != FS_NONE && hint.confidence == 1 ? program->constants.at[sole] : NULL;
 }
 
-/* A lone zero is more often a first value, whose successors the hints have lost. */
-static LLVMValueRef only_hint(struct fs_body *body, fs_id id) {
-  LLVMValueRef constant = sole_value(body->program, fs_hint_for(body, id), NULL, FS_NONE);
+/* A hint of only zero is not trusted: it is more often a variable's first value, and the value sets
+ * have missed its later ones. */
+static LLVMValueRef only_hint(struct fs_hinter *hinter, struct fs_body *body, fs_id id) {
+  LLVMValueRef constant = sole_value(body->program, fs_hint_for(hinter, body, id), NULL, FS_NONE);
   return may_check_for(body->program, constant) && !LLVMIsNull(constant) ? constant : NULL;
 }
 
 /* What was set together with a value of the binding. */
-static LLVMValueRef companion(struct fs_body *body, fs_binding binding, fs_id id) {
-  struct fs_hint hint = fs_hint_for(body, id);
+static LLVMValueRef companion(struct fs_hinter *hinter, struct fs_body *body, fs_binding binding,
+                              fs_id id) {
+  struct fs_hint hint = fs_hint_for(hinter, body, id);
   fs_each (fact, binding) {
-    struct fs_hint anchor = fs_hint_for(body, fact->slot);
+    struct fs_hint anchor = fs_hint_for(hinter, body, fact->slot);
     LLVMValueRef constant = fs_are_related(&anchor, &hint)
                                 ? sole_value(body->program, hint, &anchor, fact->value)
                                 : NULL;
@@ -53,13 +60,14 @@ static LLVMValueRef companion(struct fs_body *body, fs_binding binding, fs_id id
   return NULL;
 }
 
-struct fs_targets fs_few_small_targets(const struct fs_body *body, fs_id id) {
+struct fs_targets fs_few_small_targets(const struct fs_hinter *hinter, const struct fs_body *body,
+                                       fs_id id) {
   const struct fs_node *call = &body->nodes[id];
   struct fs_targets targets;
   targets.count = 0;
   if (!fs_is_call(call) || call->operands[fs_callee_operand(call)] == FS_NONE)
     return targets;
-  targets = fs_likely_targets(body, id);
+  targets = fs_likely_targets(hinter, body, id);
   bool all_inline = targets.count <= FS_MOST_PROMOTED_TARGETS;
   for (uint32_t i = 0; i < targets.count; i++)
     all_inline &= fs_is_expected_to_inline(call->value, targets.at[i]);
@@ -67,52 +75,54 @@ struct fs_targets fs_few_small_targets(const struct fs_body *body, fs_id id) {
   return targets;
 }
 
-/* The constant that would name the node as an inner slot, or null if it could not be one. */
-static LLVMValueRef inner_constant(const struct fs_region *region, fs_id id) {
+/* The constant that would name the node as a late slot, or null if it could not be one. */
+static LLVMValueRef late_constant(struct fs_hinter *hinter, const struct fs_region *region,
+                                  fs_id id) {
   struct fs_body *body = region->body;
   const struct fs_node *node = &body->nodes[id];
   if (fs_is_call(node)) {
-    struct fs_targets targets = fs_few_small_targets(body, id);
+    struct fs_targets targets = fs_few_small_targets(hinter, body, id);
     return targets.count ? targets.at[0]->function : NULL;
   }
   bool tested =
       node->cell && fs_contains(region->slots, fs_cell_slot(body, node->cell - 1U, false));
-  return !tested && !body->generic->values[id] && is_worth_checking(body, id) ? only_hint(body, id)
-                                                                              : NULL;
+  return !tested && !body->generic->values[id] && is_worth_checking(hinter, body, id)
+             ? only_hint(hinter, body, id)
+             : NULL;
 }
 
-void fs_add_inner_slot(struct fs_region *region, struct fs_arena *arena) {
+void fs_add_late_slot(struct fs_hinter *hinter, struct fs_region *region, const double *frequency,
+                      struct fs_arena *arena) {
   struct fs_body *body = region->body;
   fs_id hottest = FS_NONE;
-  if (region->size_cost > FS_MOST_RECHECKED_COST)
+  if (region->size_cost > FS_MOST_LATE_CHECK_COST)
     return;
   fs_each (block, region->blocks)
     for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++)
-      if ((hottest == FS_NONE ||
-           body->frequency[*block] > body->frequency[body->nodes[hottest].block]) &&
-          inner_constant(region, id))
+      if ((hottest == FS_NONE || frequency[*block] > frequency[body->nodes[hottest].block]) &&
+          late_constant(hinter, region, id))
         hottest = id;
   if (hottest == FS_NONE)
     return;
   fs_push(arena, region->proved,
-          {hottest, fs_constant_id(body->program, inner_constant(region, hottest))});
+          {hottest, fs_constant_id(body->program, late_constant(hinter, region, hottest))});
   fs_push(arena, region->slots, hottest);
 }
 
-static bool binds_inner_slot(const struct fs_region *region, fs_binding binding) {
+bool fs_binds_late_slot(const struct fs_region *region, fs_binding binding) {
   fs_each (fact, binding)
-    if (fs_is_inner_slot(region, fact->slot))
+    if (fs_is_late_slot(region, fact->slot))
       return true;
   return false;
 }
 
-/* A clone of the whole function does as well as the guards that it takes the place of. */
+/* Whether the clone checks loads for their hinted values. A clone of a whole function does if one
+ * of the guards that it replaces would.  */
 static bool trusts_hints(const struct fs_walk *walk, fs_binding binding) {
   if (walk->region)
-    return binds_inner_slot(walk->region, binding);
+    return fs_binds_late_slot(walk->region, binding);
   fs_each (region, walk->body->regions)
-    if (binds_inner_slot(
-            *region, fs_spec(&walk->body->program->graph, (*region)->sites.at[0].request)->binding))
+    if ((*region)->checks_late)
       return true;
   return false;
 }
@@ -124,7 +134,7 @@ static fs_id address_id(const struct fs_walk *walk, struct fs_table *addresses,
   return fs_intern(walk->arena, addresses, key, sizeof key);
 }
 
-/* What the code itself assigns is meant to change. */
+/* Drops the loads from an address that the walked code also stores to: a check would soon fail. */
 static void drop_assigned(const struct fs_walk *walk, fs_ids *loads) {
   const struct fs_body *body = walk->body;
   struct fs_table addresses = {0};
@@ -140,38 +150,40 @@ static void drop_assigned(const struct fs_walk *walk, fs_ids *loads) {
   loads->count = kept;
 }
 
-static LLVMValueRef hope_for(const struct fs_walk *walk, fs_binding binding, bool trusting,
-                             fs_id id) {
+static LLVMValueRef expected_value(struct fs_hinter *hinter, const struct fs_walk *walk,
+                                   fs_binding binding, bool trusting, fs_id id) {
   LLVMValueRef expected = fs_expected_in(walk, binding, id);
   if (!expected && trusting)
-    expected = only_hint(walk->body, id);
+    expected = only_hint(hinter, walk->body, id);
   if (!expected)
-    expected = companion(walk->body, binding, id);
+    expected = companion(hinter, walk->body, binding, id);
   return may_check_for(walk->body->program, expected) ? expected : NULL;
 }
 
 /* By node; null if there are none. */
-static LLVMValueRef *find_hopes(const struct fs_walk *walk, fs_binding binding, bool trusting) {
+static LLVMValueRef *find_expected_loads(struct fs_hinter *hinter, const struct fs_walk *walk,
+                                         fs_binding binding, bool trusting) {
   const struct fs_body *body = walk->body;
   fs_ids loads = {0};
   fs_each (block, walk->blocks)
     for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
-      if (walk->live_blocks[*block] && !walk->values[id] && is_worth_checking(body, id) &&
-          hope_for(walk, binding, trusting, id))
+      if (walk->live_blocks[*block] && !walk->values[id] && is_worth_checking(hinter, body, id) &&
+          expected_value(hinter, walk, binding, trusting, id))
         fs_push(walk->arena, loads, id);
     }
   if (loads.count)
     drop_assigned(walk, &loads);
-  LLVMValueRef *hopes = loads.count ? fs_new(walk->arena, LLVMValueRef, body->node_count) : NULL;
+  LLVMValueRef *expected_loads =
+      loads.count ? fs_new(walk->arena, LLVMValueRef, body->node_count) : NULL;
   fs_each (load, loads)
-    hopes[*load] = hope_for(walk, binding, trusting, *load);
-  return hopes;
+    expected_loads[*load] = expected_value(hinter, walk, binding, trusting, *load);
+  return expected_loads;
 }
 
 static bool may_fork(const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
   bool after_load = false;
-  if ((walk->region ? walk->region->size_cost : body->size_cost) > FS_MOST_RECHECKED_COST ||
+  if ((walk->region ? walk->region->size_cost : body->size_cost) > FS_MOST_LATE_CHECK_COST ||
       body->program->graph.units.at[body->unit]->shrink_only)
     return false;
   fs_each (block, walk->blocks)
@@ -183,36 +195,36 @@ static bool may_fork(const struct fs_walk *walk) {
   return true;
 }
 
-static void mark_open_calls(struct fs_walk *walk) {
+static void mark_open_calls(const struct fs_hinter *hinter, struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
   fs_each (block, walk->blocks)
     for (fs_id id = fs_first_node(walk, *block);
          walk->live_blocks[*block] && id < body->blocks[*block].end; id++) {
       const struct fs_node *node = &body->nodes[id];
       if (!fs_is_call(node) || fs_operand(walk, node, fs_callee_operand(node)) ||
-          !fs_few_small_targets(body, id).count)
+          !fs_few_small_targets(hinter, body, id).count)
         continue;
-      if (!walk->rechecked)
-        walk->rechecked = fs_new(walk->arena, bool, body->node_count);
-      walk->rechecked[id] = true;
+      if (!walk->checked_late)
+        walk->checked_late = fs_new(walk->arena, bool, body->node_count);
+      walk->checked_late[id] = true;
     }
 }
 
-const struct fs_walk *fs_walk_hopefully(struct fs_program *program, const struct fs_spec *spec,
-                                        struct fs_arena *arena) {
+const struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_program *program,
+                                               const struct fs_spec *spec, struct fs_arena *arena) {
   struct fs_seeds seeds = fs_seeds_of(program, arena, spec);
   struct fs_walk *walk =
       fs_walk(fs_host_of(program, spec->unit), fs_region_of(program, spec->unit), seeds, arena);
   if (!may_fork(walk))
     return walk;
   bool trusting = trusts_hints(walk, spec->binding);
-  seeds.hopes = find_hopes(walk, spec->binding, trusting);
-  if (seeds.hopes) {
+  seeds.expected_loads = find_expected_loads(hinter, walk, spec->binding, trusting);
+  if (seeds.expected_loads) {
     int64_t steps = walk->steps;
     walk = fs_walk(walk->body, walk->region, seeds, arena);
     walk->steps += steps;
   }
   if (trusting)
-    mark_open_calls(walk);
+    mark_open_calls(hinter, walk);
   return walk;
 }

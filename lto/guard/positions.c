@@ -1,7 +1,7 @@
-/* Where a guard can stand: at a function's entry, where a hinted value first is at hand, or before
- * a loop nest. */
+#include "lto/guard/positions.h"
+
 #include "lto/core/tuning.h"
-#include "lto/ir/region.h"
+#include "lto/hints/sources.h"
 #include "lto/prove/walk.h"
 
 static fs_id earliest_start(const struct fs_body *body, fs_id block) {
@@ -16,8 +16,9 @@ static fs_id earliest_start(const struct fs_body *body, fs_id block) {
 }
 
 /* After each run of sources in a block that no call interrupts. */
-static void place_after_sources(const struct fs_body *body, fs_id block, const double *hottest,
-                                fs_places *found, struct fs_arena *arena) {
+static void place_after_sources(const struct fs_hinter *hinter, const struct fs_body *body,
+                                fs_id block, const double *hottest, fs_positions *found,
+                                struct fs_arena *arena) {
   fs_id earliest = earliest_start(body, block), start = FS_NONE;
   for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
     bool last = id + 1 == body->blocks[block].end;
@@ -25,26 +26,28 @@ static void place_after_sources(const struct fs_body *body, fs_id block, const d
       fs_push(arena, *found, {start, {0}, hottest[block]});
       start = FS_NONE;
     }
-    if (!last && fs_is_source(body, id))
+    if (!last && fs_is_source(hinter, body, id))
       start = fs_max(id + 1, earliest);
   }
 }
 
-static bool depends_on_source(const struct fs_body *body, fs_id id, int *steps) {
+static bool depends_on_source(const struct fs_hinter *hinter, const struct fs_body *body, fs_id id,
+                              int *steps) {
   if (id == FS_NONE || *steps == 0)
     return false;
   --*steps;
   const struct fs_node *node = &body->nodes[id];
   for (uint32_t i = 0; (node->pure || node->opcode == LLVMPHI) && i < node->operand_count; i++)
-    if (depends_on_source(body, node->operands[i], steps))
+    if (depends_on_source(hinter, body, node->operands[i], steps))
       return true;
-  return fs_is_source(body, id);
+  return fs_is_source(hinter, body, id);
 }
 
 /* Before a loop, and before the tests on its bounds that lead to it: a vectorized loop and its
  * remainder then share one place. */
-static void place_before_loop(const struct fs_body *body, fs_id header, const double *hottest,
-                              fs_places *found, struct fs_arena *arena) {
+static void place_before_loop(const struct fs_hinter *hinter, const struct fs_body *body,
+                              fs_id header, const double *hottest, fs_positions *found,
+                              struct fs_arena *arena) {
   fs_id outer = body->blocks[header].outer_loop, block = body->blocks[header].dominator;
   while (block && body->blocks[block].loop != outer)
     block = body->blocks[block].dominator;
@@ -52,34 +55,34 @@ static void place_before_loop(const struct fs_body *body, fs_id header, const do
     const struct fs_block *below = &body->blocks[above];
     bool loads_source = false;
     for (fs_id id = below->first; id < below->end; id++)
-      loads_source |= (body->nodes[id].opcode != LLVMPHI && fs_is_source(body, id)) ||
+      loads_source |= (body->nodes[id].opcode != LLVMPHI && fs_is_source(hinter, body, id)) ||
                       fs_is_real_call(&body->nodes[id]);
     above = below->dominator;
     if (loads_source || above == FS_NONE || body->blocks[above].loop != outer)
       break;
     const struct fs_node *branch = fs_terminator(body, above);
     int steps = FS_MOST_EXPRESSION_DEPTH;
-    if (branch->opcode != LLVMBr ||
-        (branch->operand_count > 1 && !depends_on_source(body, branch->operands[0], &steps)))
+    if (branch->opcode != LLVMBr || (branch->operand_count > 1 &&
+                                     !depends_on_source(hinter, body, branch->operands[0], &steps)))
       break;
     block = above;
   }
   fs_id start = body->blocks[block].end - 1;
-  struct fs_place *place = NULL;
+  struct fs_position *position = NULL;
   for (uint32_t i = found->count - fs_min(found->count, FS_MOST_REGIONS - 1U);
-       i < found->count && !place; i++)
+       i < found->count && !position; i++)
     if (found->at[i].start == start && found->at[i].loops.count)
-      place = &found->at[i];
-  if (!place) {
+      position = &found->at[i];
+  if (!position) {
     fs_push(arena, *found, {start, {0}, 0});
-    place = &found->at[found->count - 1];
+    position = &found->at[found->count - 1];
   }
-  fs_push(arena, place->loops, header);
-  place->frequency = fs_max(place->frequency, hottest[header]);
+  fs_push(arena, position->loops, header);
+  position->frequency = fs_max(position->frequency, hottest[header]);
 }
 
 static int by_frequency(const void *a, const void *b) {
-  const struct fs_place *x = a, *y = b;
+  const struct fs_position *x = a, *y = b;
   if (x->frequency != y->frequency)
     return fs_order(y->frequency, x->frequency);
   return x->start != y->start ? fs_order(x->start, y->start)
@@ -87,25 +90,26 @@ static int by_frequency(const void *a, const void *b) {
 }
 
 static int by_start(const void *a, const void *b) {
-  const struct fs_place *x = a, *y = b;
+  const struct fs_position *x = a, *y = b;
   return x->start != y->start ? fs_order(x->start, y->start)
                               : fs_order(x->loops.count, y->loops.count);
 }
 
-fs_places fs_find_places(const struct fs_body *body, uint32_t most, struct fs_arena *arena) {
-  double *hottest = fs_copy(arena, body->frequency,
-                            body->block_count * sizeof *hottest); /* that each dominates */
+fs_positions fs_find_positions(const struct fs_hinter *hinter, const struct fs_body *body,
+                               const double *frequency, uint32_t most, struct fs_arena *arena) {
+  double *hottest =
+      fs_copy(arena, frequency, body->block_count * sizeof *hottest); /* that each dominates */
   for (fs_id block = body->block_count; block-- > 1;)
     hottest[body->blocks[block].dominator] =
         fs_max(hottest[body->blocks[block].dominator], hottest[block]);
-  fs_places found = {0};
+  fs_positions found = {0};
   fs_push(arena, found, {earliest_start(body, 0), {0}, hottest[0]});
   for (fs_id block = 0; block < body->block_count; block++) {
     if (!body->generic->live_blocks[block])
       continue;
-    place_after_sources(body, block, hottest, &found, arena);
+    place_after_sources(hinter, body, block, hottest, &found, arena);
     if (body->blocks[block].loop == block)
-      place_before_loop(body, block, hottest, &found, arena);
+      place_before_loop(hinter, body, block, hottest, &found, arena);
   }
   fs_sort(found, by_frequency);
   body->program->graph.limits_reached[FS_LIMIT_REGIONS] += found.count > most;

@@ -1,47 +1,19 @@
-/* What profile-generate records. A probe stands wherever a guard could, were every wanted value
- * constant, and samples that guard's slots together. It names its own place and columns, so the
- * link that reads it is free to put its guards elsewhere. */
+#include "lto/guard/probes.h"
+
+#include "lto/bridge/analysis.h"
 #include "lto/core/tuning.h"
+#include "lto/guard/positions.h"
+#include "lto/guard/shape.h"
+#include "lto/guard/tests.h"
+#include "lto/hints/hints.h"
+#include "lto/hints/sources.h"
+#include "lto/ir/cells.h"
 #include "lto/ir/describe.h"
-#include "lto/profile/counts.h"
-#include "lto/profile/identity.h"
+#include "lto/ir/region.h"
+#include "lto/profile/data/profile.h"
 #include "lto/profile/instrument.h"
-#include "lto/prove/effects.h"
-
-/* ---- Keys ---- */
-
-/* Memory that only callees load has no node to be named by. */
-static uint64_t address_key(const struct fs_body *body, LLVMValueRef base, int64_t offset) {
-  fs_id node = fs_node_of(body, base);
-  return fs_address_hash(node == FS_NONE ? base : NULL, node, offset) | (uint64_t)1 << 63;
-}
-
-struct fs_slot_keys fs_slot_keys(const struct fs_body *body, struct fs_arena *arena) {
-  struct fs_slot_keys keys = {body, fs_new(arena, uint64_t, body->node_count), {0}};
-  for (fs_id id = 0; id < body->node_count; id++) {
-    keys.of_nodes[id] = id;
-    if (body->nodes[id].opcode != LLVMLoad || !fs_is_plain_access(&body->nodes[id]))
-      continue;
-    struct fs_llvm_address address =
-        fs_llvm_address(body->program->llvm, LLVMGetOperand(body->nodes[id].value, 0));
-    uint64_t key = address_key(body, address.base, address.offset);
-    if (fs_map_get(&keys.first_loads, key) == FS_NONE)
-      fs_map_put(arena, &keys.first_loads, key, id);
-    keys.of_nodes[id] = fs_map_get(&keys.first_loads, key);
-  }
-  return keys;
-}
-
-uint64_t fs_slot_key(const struct fs_slot_keys *keys, fs_id slot) {
-  const struct fs_cell *cell = fs_slot_cell(keys->body, slot);
-  if (!cell)
-    return keys->of_nodes[slot];
-  uint64_t key = address_key(keys->body, cell->base, cell->offset);
-  fs_id load = fs_map_get(&keys->first_loads, key);
-  return load == FS_NONE ? key : load;
-}
-
-/* ---- Probes ---- */
+#include "lto/profile/keys.h"
+#include "lto/prove/safe_load.h"
 
 typedef fs_vec(struct fs_probe) probe_list;
 
@@ -65,6 +37,7 @@ static bool could_profit(const struct fs_region *region) {
 }
 
 struct prober {
+  const struct fs_hinter *hinter;
   const struct fs_region *region;
   const struct fs_slot_keys *keys;
   struct fs_probe *probe;
@@ -98,7 +71,7 @@ static void add_earlier_targets(const struct prober *prober) {
   for (fs_id id = start - fs_min(start, FS_MOST_SCANNED); id < start; id++) {
     const struct fs_node *node = &body->nodes[id];
     fs_id callee = fs_is_real_call(node) ? node->operands[fs_callee_operand(node)] : FS_NONE;
-    if (callee != FS_NONE && fs_is_source(body, callee) &&
+    if (callee != FS_NONE && fs_is_source(prober->hinter, body, callee) &&
         fs_dominates(body, node->block, body->nodes[start].block))
       add_column(prober, callee);
   }
@@ -119,22 +92,25 @@ static void add_columns(const struct prober *prober) {
 }
 
 /* Regions with one start share a probe. */
-static probe_list choose_probes(struct fs_body *body, struct fs_arena *arena) {
+static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body,
+                                struct fs_arena *arena) {
   probe_list probes = {0};
-  if (!body->frequency || !fs_may_want_guard(body))
+  const double *frequency = heat->bodies[body->unit].frequency;
+  if (!frequency || !fs_may_want_guard(heat->hinter, body))
     return probes;
   struct fs_arena scratch = {0};
   struct fs_slot_keys keys = fs_slot_keys(body, &scratch);
-  fs_places places = fs_find_places(body, FS_MOST_PROBES, &scratch);
-  fs_each (place, places) {
-    struct fs_region *region = fs_shape_region(body, place->start, place->loops, &scratch);
+  fs_positions positions =
+      fs_find_positions(heat->hinter, body, frequency, FS_MOST_PROBES, &scratch);
+  fs_each (position, positions) {
+    struct fs_region *region = fs_shape_region(body, position->start, position->loops, &scratch);
     if (!region || !could_profit(region))
       continue;
-    fs_find_slots(region, &scratch);
+    fs_find_slots(heat->hinter, region, &scratch);
     struct fs_probe probe = {.key = region->start, .before = body->nodes[region->start].value};
     if (probes.count && probes.at[probes.count - 1].key == probe.key)
       probe = fs_pop(probes);
-    add_columns(&(struct prober){region, &keys, &probe, arena});
+    add_columns(&(struct prober){heat->hinter, region, &keys, &probe, arena});
     if (probe.width)
       fs_push(arena, probes, probe);
   }
@@ -142,15 +118,15 @@ static probe_list choose_probes(struct fs_body *body, struct fs_arena *arena) {
   return probes;
 }
 
-bool fs_add_probes(struct fs_program *program) {
+bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program) {
   struct fs_arena *arena = &program->arena;
   /* All are chosen first: the proof that a load is safe may rest on a callee's attributes. */
   probe_list *probes = fs_new(arena, probe_list, program->bodies.count);
   fs_each (body, program->bodies)
-    probes[(*body)->unit] = choose_probes(*body, arena);
+    probes[(*body)->unit] = choose_probes(heat, *body, arena);
 
   struct fs_instrumenter *instrumenter =
-      fs_instrument_begin(arena, program->module, program->host->sink);
+      fs_instrument_begin(arena, program->module, program->link->sink);
   if (!instrumenter)
     return false;
   fs_each (body, program->bodies) {

@@ -1,8 +1,10 @@
-/* Which entries a guard will not see: those whose values the branches above it turn away, and
- * those that a clone of the code around it takes. Counting them would buy clones that never run. */
+#include "lto/guard/shadow.h"
+
+#include "lto/bridge/analysis.h"
 #include "lto/core/tuning.h"
+#include "lto/ir/cells.h"
+#include "lto/ir/evaluate.h"
 #include "lto/ir/region.h"
-#include "lto/prove/walk.h"
 
 static bool lies_inside(const struct fs_region *outer, const struct fs_region *inner) {
   if (outer && outer->start == inner->start) /* the guard that was placed first is met first */
@@ -27,7 +29,7 @@ static void displace(const struct fs_walk *walk, fs_binding binding, const struc
   const struct fs_body *body = walk->body;
   const struct fs_program *program = body->program;
   uint32_t first = displaced->count;
-  double agreeing = 0, all = 0, entries = body->frequency[walk->blocks.at[0]];
+  double agreeing = 0, all = 0, entries = walk->region ? walk->region->frequency : 1;
   bool settled = true;
   fs_each (tuple, inner->sites) {
     bool agrees = true;
@@ -43,8 +45,7 @@ static void displace(const struct fs_walk *walk, fs_binding binding, const struc
     }
   }
   for (uint32_t i = first; i < displaced->count; i++)
-    displaced->at[i].frequency *=
-        body->frequency[inner->blocks.at[0]] / entries * (settled ? 1 : all) / agreeing;
+    displaced->at[i].frequency *= inner->frequency / entries * (settled ? 1 : all) / agreeing;
 }
 
 /* A clone that is bound on part of a tuple gets whichever tuples no other clone serves. It is

@@ -1,18 +1,21 @@
 #include "lto/heat/frequency.h"
 
+#include "lto/bridge/analysis.h"
 #include "lto/core/tuning.h"
+#include "lto/heat/trips.h"
 #include "lto/ir/region.h"
-#include "lto/profile/counts.h"
+#include "lto/prove/walk.h"
 
 #include <math.h>
 
 /* Shifts each undecided branch towards the side that has the work. */
-static void lean_towards_work(struct fs_body *body) {
+static void lean_towards_work(const struct fs_body *body, double *probabilities) {
   struct fs_arena scratch = {0};
   double *work = fs_new(&scratch, double, body->block_count);
   for (fs_id id = body->block_count; id-- > 0;) {
     const struct fs_block *block = &body->blocks[id];
-    struct fs_edge *edges = body->edges.at + block->first_edge;
+    const struct fs_edge *edges = body->edges.at + block->first_edge;
+    double *probability = probabilities + block->first_edge;
     uint32_t count = block->end_edge - block->first_edge;
     double own = 1, ahead = 0;
     for (fs_id node = block->first; node < block->end; node++)
@@ -23,66 +26,58 @@ static void lean_towards_work(struct fs_body *body) {
 
     bool open = count == 2 && edges[0].to > id && edges[1].to > id &&
                 fs_terminator(body, id)->opcode == LLVMBr &&
-                fs_max(edges[0].probability, edges[1].probability) < FS_FIRM_PROBABILITY;
+                fs_max(probability[0], probability[1]) < FS_FIRM_PROBABILITY;
     for (uint32_t i = 0; open && i < 2; i++)
       if (work[edges[i].to] > FS_BUSY_SIDE_RATIO * work[edges[!i].to] &&
           fs_in_loop(body, edges[i].to, block->loop)) {
-        edges[i].probability = FS_BUSY_SIDE_SHARE;
-        edges[!i].probability = 1 - FS_BUSY_SIDE_SHARE;
+        probability[i] = FS_BUSY_SIDE_SHARE;
+        probability[!i] = 1 - FS_BUSY_SIDE_SHARE;
       }
   }
   fs_arena_free(&scratch);
 }
 
-static void note_work(struct fs_body *body, fs_id loop, fs_id node) {
-  body->blocks[loop].holds_work |= fs_is_real_call(&body->nodes[node]);
+static void note_work(const struct fs_body *body, struct fs_loop_heat *loops, fs_id loop,
+                      fs_id node) {
+  loops[loop].holds_work |= fs_is_real_call(&body->nodes[node]);
   if (fs_direct_request(body, NULL, node) != FS_NONE)
-    for (; loop != FS_NONE && !body->blocks[loop].holds_call; loop = body->blocks[loop].outer_loop)
-      body->blocks[loop].holds_call = true;
+    for (; loop != FS_NONE && !loops[loop].holds_call; loop = body->blocks[loop].outer_loop)
+      loops[loop].holds_call = true;
 }
 
-static void prepare(struct fs_body *body) {
+static const struct fs_body_heat *heat_of(const struct fs_heat *heat, const struct fs_body *body) {
   struct fs_llvm *llvm = body->program->llvm;
-  if (body->weighed)
-    return;
-  body->weighed = true;
+  struct fs_body_heat *own = body->unit == FS_NONE ? fs_new(body->arena, struct fs_body_heat, 1)
+                                                   : &heat->bodies[body->unit];
+  if (own->loops)
+    return own;
+  own->speed_costs = fs_new(body->arena, uint16_t, body->node_count);
+  own->probabilities = fs_new(body->arena, double, body->edges.count);
+  own->trips = fs_new(body->arena, struct fs_llvm_trips, body->block_count);
+  own->loops = fs_new(body->arena, struct fs_loop_heat, body->block_count);
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     unsigned cost = fs_llvm_speed_cost(llvm, body->nodes[id].value);
-    body->nodes[id].speed_cost = (uint16_t)fs_min(cost, UINT16_MAX);
+    own->speed_costs[id] = (uint16_t)fs_min(cost, UINT16_MAX);
   }
   bool evolving = body->loop_count <= FS_MOST_EVOLVED_LOOPS;
   body->program->graph.limits_reached[FS_LIMIT_LOOPS] += !evolving;
   for (fs_id id = 0; id < body->block_count; id++) {
-    struct fs_block *block = &body->blocks[id];
+    const struct fs_block *block = &body->blocks[id];
     if (block->loop == id && evolving) {
-      block->trips = fs_generic_trips(body, id);
-      block->likely_trips = fs_likely_trips(body, id);
+      own->trips[id] = fs_generic_trips(body, id);
+      own->loops[id].likely_trips = fs_likely_trips(heat->hinter, body, id, own->trips[id]);
     }
     if (block->outer_loop != FS_NONE)
-      body->blocks[block->outer_loop].holds_work = true;
+      own->loops[block->outer_loop].holds_work = true;
     for (fs_id node = block->first; block->loop != FS_NONE && node < block->end; node++)
-      note_work(body, block->loop, node);
+      note_work(body, own->loops, block->loop, node);
     for (unsigned i = 0; i < block->successors.count; i++)
-      body->edges.at[block->successors.at[i]].probability +=
-          fs_llvm_probability(llvm, block->block, i);
+      own->probabilities[block->successors.at[i]] += fs_llvm_probability(llvm, block->block, i);
   }
-  body->profiled = fs_observe_branches(body);
-  if (!body->profiled)
-    lean_towards_work(body);
-}
-
-static fs_id if_inside(const struct fs_walk *walk, fs_id header) {
-  bool inside = header != FS_NONE &&
-                (!walk->region || (walk->region->covers[header] && header != walk->blocks.at[0]));
-  return inside ? header : FS_NONE;
-}
-
-fs_id fs_loop_in(const struct fs_walk *walk, fs_id block) {
-  return if_inside(walk, walk->body->blocks[block].loop);
-}
-
-fs_id fs_outer_loop_in(const struct fs_walk *walk, fs_id header) {
-  return if_inside(walk, walk->body->blocks[header].outer_loop);
+  own->profiled = fs_counted_branches(heat->counts, body, own->probabilities);
+  if (!own->profiled)
+    lean_towards_work(body, own->probabilities);
+  return own;
 }
 
 struct outflow {
@@ -128,58 +123,60 @@ static void leave_block(struct weigher *weigher, fs_id loop, fs_id id) {
   const double never = 1e-9; /* a branch that was never taken may be the only one left */
   double total = 0;
   for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
-    total += walk->live_edges[edge] ? walk->body->edges.at[edge].probability + never : 0;
+    total += walk->live_edges[edge] ? weigher->weights.body->probabilities[edge] + never : 0;
   for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
     if (walk->live_edges[edge])
       deliver(weigher, loop,
               (struct outflow){edge, weigher->weights.frequency[id] *
-                                         (walk->body->edges.at[edge].probability + never) / total});
+                                         (weigher->weights.body->probabilities[edge] + never) /
+                                         total});
 }
 
-static double guess_trips(const struct fs_body *body, const struct fs_block *header,
+static double guess_trips(const struct fs_body_heat *heat, fs_id header, uint32_t depth,
                           double leaving) {
   static const double by_depth[] = FS_GUESSED_TRIPS;
   const uint32_t deepest = sizeof by_depth / sizeof *by_depth;
-  if (body->profiled && leaving > 0)
+  if (heat->profiled && leaving > 0)
     return 1 / leaving;
-  double trips = by_depth[fs_min(header->depth, deepest) - 1];
-  if (header->holds_call)
+  double trips = by_depth[fs_min(depth, deepest) - 1];
+  if (heat->loops[header].holds_call)
     trips =
-        fs_min(trips, fs_max(by_depth[0] / cbrt(fs_max(body->entries, 1)), FS_LEAST_CALLING_TRIPS));
-  if (header->holds_work && header->depth == 1 && body->entries > 0 && body->entries <= 1)
+        fs_min(trips, fs_max(by_depth[0] / cbrt(fs_max(heat->entries, 1)), FS_LEAST_CALLING_TRIPS));
+  if (heat->loops[header].holds_work && depth == 1 && heat->entries > 0 && heat->entries <= 1)
     trips = FS_MAIN_LOOP_TRIPS;
-  if (!header->trips.counted && header->depth > 1)
+  if (!heat->trips[header].counted && depth > 1)
     trips = fs_min(trips, FS_SEARCH_TRIPS);
   /* A remainder loop runs half of its limit, on average. */
-  return header->trips.most ? fs_min(trips, (double)(header->trips.most + 1) / 2) : trips;
+  return heat->trips[header].most ? fs_min(trips, (double)(heat->trips[header].most + 1) / 2)
+                                  : trips;
 }
 
-static double weight_of(const struct fs_body *body, double trips, const struct level *level,
+static double weight_of(const struct fs_body_heat *heat, double trips, const struct level *level,
                         double guess) {
   /* The count is only a bound if the loop can also end early. */
   if (trips == 0 || (level->exits.count > 1 && trips > guess))
     return guess;
-  return body->profiled || trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
+  return heat->profiled || trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
 }
 
 static void close_loop(struct weigher *weigher, fs_id header) {
   const struct fs_walk *walk = weigher->walk;
-  const struct fs_body *body = walk->body;
-  const struct fs_block *block = &body->blocks[header];
+  const struct fs_body_heat *heat = weigher->weights.body;
   struct level *level = level_of(weigher, header);
   double leaving = 0;
   fs_each (exit, level->exits)
     leaving += exit->share;
   fs_each (exit, level->exits)
     exit->share = leaving > 0 ? exit->share / leaving : 0;
-  double known =
-      block->trips.known ? (double)block->trips.known : weigher->weights.counts.trips[header];
-  double guess = guess_trips(body, block, leaving);
+  double known = heat->trips[header].known ? (double)heat->trips[header].known
+                                           : weigher->weights.counts.trips[header];
+  double guess = guess_trips(heat, header, walk->body->blocks[header].depth, leaving);
   /* Calls and guards weigh the same in every walk, so that a clone takes over just their heat. */
   level->trips =
-      block->holds_work || known == 0
-          ? weight_of(body, body->profiled ? 0 : (double)block->likely_trips, level, guess)
-          : weight_of(body, known, level, guess);
+      heat->loops[header].holds_work || known == 0
+          ? weight_of(heat, heat->profiled ? 0 : (double)heat->loops[header].likely_trips, level,
+                      guess)
+          : weight_of(heat, known, level, guess);
 }
 
 static void spread(struct weigher *weigher, fs_id loop) {
@@ -197,13 +194,13 @@ static void spread(struct weigher *weigher, fs_id loop) {
     close_loop(weigher, loop);
 }
 
-struct fs_weights fs_weigh(const struct fs_walk *walk) {
+struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk) {
   uint32_t count = walk->body->block_count;
-  fs_attend(walk->body);
-  prepare(walk->body);
-  struct weigher weigher = {walk,
-                            {fs_new(walk->arena, double, count), fs_count_loops(walk)},
-                            fs_new(walk->arena, struct level, count + 1)};
+  const struct fs_body_heat *own = heat_of(heat, walk->body);
+  struct weigher weigher = {
+      walk,
+      {fs_new(walk->arena, double, count), fs_count_loops(walk, own->trips), own},
+      fs_new(walk->arena, struct level, count + 1)};
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);
     if (walk->live_blocks[*block])

@@ -1,14 +1,15 @@
-/* Which loops a binding gives a trip count, and which values then become constants if those loops
- * are laid out flat. The inner loop of a triangular nest has no one count, but each copy of it
- * does. */
+#include "lto/heat/nests.h"
+
+#include "lto/bridge/analysis.h"
 #include "lto/core/tuning.h"
-#include "lto/heat/frequency.h"
+#include "lto/heat/trips.h"
 
 #include <math.h>
 
 struct counter {
   const struct fs_walk *walk;
-  struct fs_counts counts;
+  const struct fs_llvm_trips *generic;
+  struct fs_loop_counts counts;
   int steps_left;
   double stride; /* of the last counter that was found determined */
 };
@@ -88,9 +89,9 @@ static bool is_determined(struct counter *counter, const struct fs_node *user, u
 static void count_loop(struct counter *counter, fs_id header) {
   const struct fs_walk *walk = counter->walk;
   fs_id outer = fs_outer_loop_in(walk, header), latch = fs_live_latch(walk, header);
-  if (walk->body->blocks[header].trips.known)
+  if (counter->generic[header].known)
     return;
-  counter->counts.trips[header] = (double)fs_count_trips(walk, header);
+  counter->counts.trips[header] = (double)fs_count_trips(walk, header, counter->generic[header]);
   double outer_trips = outer == FS_NONE ? 0 : counter->counts.trips[outer];
   if (counter->counts.trips[header] > 0 || outer_trips <= 1 ||
       outer_trips > FS_MOST_SIMULATED_TRIPS)
@@ -101,17 +102,19 @@ static void count_loop(struct counter *counter, fs_id header) {
   if (fs_is_choice(branch) && is_determined(counter, branch, 0, header)) {
     counter->counts.dependent[header] = true;
     counter->counts.trips[header] = fs_max(outer_trips / 2 / counter->stride, 1);
-    if (walk->body->blocks[header].trips.most)
-      counter->counts.trips[header] = fs_min(
-          counter->counts.trips[header], (double)(walk->body->blocks[header].trips.most + 1) / 2);
+    if (counter->generic[header].most)
+      counter->counts.trips[header] =
+          fs_min(counter->counts.trips[header], (double)(counter->generic[header].most + 1) / 2);
   }
 }
 
-struct fs_counts fs_count_loops(const struct fs_walk *walk) {
+struct fs_loop_counts fs_count_loops(const struct fs_walk *walk,
+                                     const struct fs_llvm_trips *generic) {
   const struct fs_body *body = walk->body;
-  struct counter counter = {walk, .counts = {fs_new(walk->arena, double, body->block_count),
-                                             fs_new(walk->arena, bool, body->block_count),
-                                             fs_new(walk->arena, bool, body->node_count)}};
+  struct counter counter = {walk, generic,
+                            .counts = {fs_new(walk->arena, double, body->block_count),
+                                       fs_new(walk->arena, bool, body->block_count),
+                                       fs_new(walk->arena, bool, body->node_count)}};
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);
     if (!walk->live_blocks[*block] || loop == FS_NONE)

@@ -1,15 +1,16 @@
-/* Trip counts under a binding. Scalar evolution gives most. It cannot see through a bound that is
- * reloaded in the loop, or a counter that is multiplied, so those loops are run for a few
- * iterations instead. The counts only steer estimates. */
-#include "lto/core/tuning.h"
-#include "lto/heat/frequency.h"
-#include "lto/hints/hints.h"
-#include "lto/ir/region.h"
+#include "lto/heat/trips.h"
 
-typedef LLVMValueRef constant_finder(const void *walk, LLVMValueRef value);
+#include "lto/bridge/analysis.h"
+#include "lto/core/tuning.h"
+#include "lto/core/tuples.h"
+#include "lto/hints/sources.h"
+#include "lto/ir/evaluate.h"
+
+typedef LLVMValueRef constant_finder(const void *context, LLVMValueRef value);
 
 struct run {
   constant_finder *constant_of;
+  const void *context; /* for that */
   const struct fs_walk *walk;
   const struct fs_block *header;
   LLVMValueRef *counters; /* the header's phis, in this iteration */
@@ -27,7 +28,7 @@ static LLVMValueRef in_this_iteration(const void *context, fs_id node) {
   fs_id counter = node - run->header->first;
   return counter < run->counter_count
              ? run->counters[counter]
-             : run->constant_of(run->walk, run->walk->body->nodes[node].value);
+             : run->constant_of(run->context, run->walk->body->nodes[node].value);
 }
 
 static LLVMValueRef evaluate(const struct run *run, const struct fs_node *user, uint32_t operand) {
@@ -89,21 +90,21 @@ struct fs_llvm_trips fs_generic_trips(const struct fs_body *body, fs_id header) 
   return trips;
 }
 
-static uint64_t count_trips(const struct fs_walk *walk, fs_id header,
-                            constant_finder *constant_of) {
+static uint64_t count_trips(const struct fs_walk *walk, fs_id header, struct fs_llvm_trips generic,
+                            constant_finder *constant_of, const void *context) {
   const struct fs_body *body = walk->body;
   const struct fs_block *block = &body->blocks[header];
   fs_id latch = fs_live_latch(walk, header);
   if (latch == FS_NONE)
     return 1;
   uint64_t trips =
-      block->trips.counted
-          ? credible(fs_llvm_trips(body->program->llvm, block->block, constant_of, walk).known)
+      generic.counted
+          ? credible(fs_llvm_trips(body->program->llvm, block->block, constant_of, context).known)
           : 0;
   if (trips)
     return trips;
 
-  struct run run = {.walk = walk, .constant_of = constant_of, .header = block};
+  struct run run = {.walk = walk, .constant_of = constant_of, .context = context, .header = block};
   while (body->nodes[block->first + run.counter_count].opcode == LLVMPHI)
     run.counter_count++;
   run.counters = fs_new(walk->arena, LLVMValueRef, run.counter_count);
@@ -111,16 +112,22 @@ static uint64_t count_trips(const struct fs_walk *walk, fs_id header,
   return trips || latch == header ? trips : run_to_exit(&run, header, fs_terminator(body, header));
 }
 
-uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header) {
-  return count_trips(walk, header, bound_value);
+uint64_t fs_count_trips(const struct fs_walk *walk, fs_id header, struct fs_llvm_trips generic) {
+  return count_trips(walk, header, generic, bound_value, walk);
 }
 
+struct hinted_body {
+  struct fs_hinter *hinter;
+  const struct fs_body *body;
+};
+
 static LLVMValueRef median_hint(const void *context, LLVMValueRef value) {
-  const struct fs_walk *walk = context;
-  struct fs_body *body = walk->body;
+  const struct hinted_body *hinted = context;
+  const struct fs_body *body = hinted->body;
   fs_id node = fs_node_of(body, value);
-  struct fs_hint hint =
-      node == FS_NONE || !fs_is_source(body, node) ? (struct fs_hint){0} : fs_hint_for(body, node);
+  struct fs_hint hint = node == FS_NONE || !fs_is_source(hinted->hinter, body, node)
+                            ? (struct fs_hint){0}
+                            : fs_hint_for(hinted->hinter, body, node);
   fs_ranking positive = {0};
   fs_each (seen, hint.values) {
     LLVMValueRef number = LLVMIsAConstantInt(body->program->constants.at[seen->value]);
@@ -132,7 +139,10 @@ static LLVMValueRef median_hint(const void *context, LLVMValueRef value) {
                         : NULL;
 }
 
-uint64_t fs_likely_trips(const struct fs_body *body, fs_id header) {
-  uint64_t known = body->blocks[header].trips.known;
-  return known || !body->generic ? known : count_trips(body->generic, header, median_hint);
+uint64_t fs_likely_trips(struct fs_hinter *hinter, const struct fs_body *body, fs_id header,
+                         struct fs_llvm_trips generic) {
+  if (generic.known || !body->generic)
+    return generic.known;
+  return count_trips(body->generic, header, generic, median_hint,
+                     &(struct hinted_body){hinter, body});
 }

@@ -1,6 +1,7 @@
-/* Wrappers of malloc, and pools. The value sets take each call to one for an object of its own, or
- * the fields of all the program's objects would run together. */
-#include "lto/hints/hints.h"
+#include "lto/hints/allocators.h"
+
+#include "lto/bridge/values.h"
+#include "lto/core/tuning.h"
 
 #include <string.h>
 

@@ -1,27 +1,28 @@
-/* Reads the value sets back as LLVM constants. */
 #include "lto/hints/hints.h"
 
-#include "lto/ir/legality.h"
-#include "lto/profile/counts.h"
+#include "lto/core/value_sets.h"
+#include "lto/ir/cells.h"
+#include "lto/legal/calls.h"
+#include "lto/legal/constants.h"
 
 /* Numbers, functions and constant tables. Knowing any other address gains nothing. */
-static bool is_useful(const struct fs_program *program, struct fs_item item) {
+static bool is_useful(const struct fs_hinter *hinter, struct fs_item item) {
   if (item.object == FS_NONE)
     return true;
-  LLVMValueRef global = program->objects.at[item.object];
+  LLVMValueRef global = hinter->trace->objects.at[item.object];
   return global && (LLVMIsAFunction(global) || LLVMIsGlobalConstant(global));
 }
 
-static bool is_few_constants(const struct fs_program *program, fs_id set) {
-  const struct fs_flow_node *node = &program->flow.nodes.at[set];
+static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
+  const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
   uint32_t distinct = 0;
   for (uint32_t i = 0; i < node->items.count; i++) {
-    struct fs_item item = fs_flow_item(&program->flow, node->items.at[i]);
+    struct fs_item item = fs_sets_item(&hinter->trace->sets, node->items.at[i]);
     bool repeated = false;
-    if (!is_useful(program, item))
+    if (!is_useful(hinter, item))
       return false;
     for (uint32_t j = 0; j < i && !repeated; j++) {
-      struct fs_item earlier = fs_flow_item(&program->flow, node->items.at[j]);
+      struct fs_item earlier = fs_sets_item(&hinter->trace->sets, node->items.at[j]);
       repeated = earlier.number == item.number && earlier.object == item.object;
     }
     distinct += !repeated;
@@ -29,28 +30,33 @@ static bool is_few_constants(const struct fs_program *program, fs_id set) {
   return !(node->doubt & FS_VARIES) && distinct && distinct <= FS_MOST_HINT_VALUES;
 }
 
-bool fs_has_hint(const struct fs_program *program, fs_id set) {
-  return set != FS_NONE && (fs_is_observed(program, set) || is_few_constants(program, set));
+bool fs_has_hint(const struct fs_hinter *hinter, fs_id set) {
+  return set != FS_NONE && (hinter->all_hinted || fs_map_get(&hinter->steady, set) != FS_NONE ||
+                            is_few_constants(hinter, set));
 }
 
-bool fs_may_be_constant(const struct fs_program *program, fs_id set) {
+bool fs_node_has_hint(const struct fs_hinter *hinter, const struct fs_body *body, fs_id node) {
+  return fs_has_hint(hinter, fs_set_of(hinter->trace, body, node));
+}
+
+bool fs_may_be_constant(const struct fs_hinter *hinter, fs_id set) {
   if (set == FS_NONE)
     return false;
-  const struct fs_flow_node *node = &program->flow.nodes.at[set];
+  const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
   fs_each (item, node->items)
-    if (is_useful(program, fs_flow_item(&program->flow, *item)))
+    if (is_useful(hinter, fs_sets_item(&hinter->trace->sets, *item)))
       return true;
   /* An empty set may be memory that was only cleared. */
   return !node->items.count || (node->doubt & FS_VARIES);
 }
 
-static LLVMValueRef constant_for(const struct fs_program *program, struct fs_item item,
-                                 LLVMTypeRef type) {
+static LLVMValueRef constant_for(const struct fs_hinter *hinter, const struct fs_program *program,
+                                 struct fs_item item, LLVMTypeRef type) {
   LLVMTypeKind kind = LLVMGetTypeKind(type);
-  if (item.bytes != fs_bytes_of(program, type) || !is_useful(program, item))
+  if (item.bytes != fs_bytes_of(program, type) || !is_useful(hinter, item))
     return NULL;
   if (item.object != FS_NONE) {
-    LLVMValueRef global = program->objects.at[item.object];
+    LLVMValueRef global = hinter->trace->objects.at[item.object];
     LLVMValueRef offset = LLVMConstInt(LLVMIntPtrTypeInContext(program->context, program->layout),
                                        (uint64_t)item.number, false);
     if (LLVMTypeOf(global) != type)
@@ -67,36 +73,38 @@ static LLVMValueRef constant_for(const struct fs_program *program, struct fs_ite
   return LLVMConstBitCast(number, type);
 }
 
-static fs_id set_of(const struct fs_body *body, fs_id slot, LLVMTypeRef *type) {
+static fs_id set_of(const struct fs_hinter *hinter, const struct fs_body *body, fs_id slot,
+                    LLVMTypeRef *type) {
   const struct fs_cell *cell = fs_slot_cell(body, slot);
   *type = cell ? cell->type : LLVMTypeOf(body->nodes[slot].value);
-  return cell ? cell->flow : fs_flow_of(body, slot);
+  return cell ? cell->set : fs_set_of(hinter->trace, body, slot);
 }
 
-static struct fs_hint read_hint(struct fs_program *program, fs_id set, LLVMTypeRef type) {
+static struct fs_hint read_hint(const struct fs_hinter *hinter, struct fs_program *program,
+                                fs_id set, LLVMTypeRef type) {
   struct fs_hint hint = {0};
-  const struct fs_flow_node *node = &program->flow.nodes.at[set];
+  const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
   hint.confidence = (node->doubt & FS_FROM_OUTSIDE) ? FS_MIXED_CONFIDENCE : 1;
   fs_each (id, node->items) {
-    struct fs_item item = fs_flow_item(&program->flow, *id);
-    LLVMValueRef constant = constant_for(program, item, type);
+    struct fs_item item = fs_sets_item(&hinter->trace->sets, *id);
+    LLVMValueRef constant = constant_for(hinter, program, item, type);
     if (fs_may_bind(program, constant))
       fs_push(&program->arena, hint.values, {fs_constant_id(program, constant), item.origin});
   }
   return hint;
 }
 
-struct fs_hint fs_hint_for(struct fs_body *body, fs_id slot) {
+struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
   struct fs_program *program = body->program;
   LLVMTypeRef type;
-  fs_id set = set_of(body, slot, &type);
-  if (!fs_is_scalar(type) || !is_few_constants(program, set))
+  fs_id set = set_of(hinter, body, slot, &type);
+  if (!fs_is_scalar(type) || !is_few_constants(hinter, set))
     return (struct fs_hint){.slot = slot};
-  if (fs_map_get(&program->hint_ids, set) == FS_NONE) {
-    fs_map_put(&program->arena, &program->hint_ids, set, program->hints.count);
-    fs_push(&program->arena, program->hints, read_hint(program, set, type));
+  if (fs_map_get(&hinter->hint_ids, set) == FS_NONE) {
+    fs_map_put(&program->arena, &hinter->hint_ids, set, hinter->hints.count);
+    fs_push(&program->arena, hinter->hints, read_hint(hinter, program, set, type));
   }
-  struct fs_hint hint = program->hints.at[fs_map_get(&program->hint_ids, set)];
+  struct fs_hint hint = hinter->hints.at[fs_map_get(&hinter->hint_ids, set)];
   const struct fs_cell *cell = fs_cell_behind(body, slot);
   hint.slot = slot;
   /* What is reached through a pointer in an object was most likely set with that object. */
@@ -104,15 +112,16 @@ struct fs_hint fs_hint_for(struct fs_body *body, fs_id slot) {
   return hint;
 }
 
-LLVMValueRef fs_origin_of(struct fs_body *body, struct fs_fact fact) {
+LLVMValueRef fs_origin_of(const struct fs_hinter *hinter, const struct fs_body *body,
+                          struct fs_fact fact) {
   const struct fs_program *program = body->program;
   LLVMTypeRef type;
-  fs_id set = set_of(body, fact.slot, &type);
-  fs_each (id, program->flow.nodes.at[set].items) {
-    struct fs_item item = fs_flow_item(&program->flow, *id);
+  fs_id set = set_of(hinter, body, fact.slot, &type);
+  fs_each (id, hinter->trace->sets.nodes.at[set].items) {
+    struct fs_item item = fs_sets_item(&hinter->trace->sets, *id);
     if (item.origin != FS_NONE &&
-        constant_for(program, item, type) == program->constants.at[fact.value])
-      return program->origins.at[item.origin].place;
+        constant_for(hinter, program, item, type) == program->constants.at[fact.value])
+      return hinter->trace->origins.at[item.origin];
   }
   return NULL;
 }
@@ -127,25 +136,26 @@ static void add_target(const struct fs_body *body, LLVMValueRef call, LLVMValueR
     targets->at[targets->count++] = callee;
 }
 
-struct fs_targets fs_possible_targets(const struct fs_body *body, fs_id id) {
-  const struct fs_program *program = body->program;
+struct fs_targets fs_possible_targets(const struct fs_hinter *hinter, const struct fs_body *body,
+                                      fs_id id) {
   const struct fs_node *call = &body->nodes[id];
   fs_id callee = call->operands[fs_callee_operand(call)];
   struct fs_targets targets;
   targets.count = 0;
   if (callee == FS_NONE)
     add_target(body, call->value, LLVMGetCalledValue(call->value), &targets);
-  else if (body->first_flow != FS_NONE)
-    fs_each (item, program->flow.nodes.at[fs_flow_of(body, callee)].items) {
-      fs_id object = fs_flow_item(&program->flow, *item).object;
+  else if (body->unit != FS_NONE)
+    fs_each (item, hinter->trace->sets.nodes.at[fs_set_of(hinter->trace, body, callee)].items) {
+      fs_id object = fs_sets_item(&hinter->trace->sets, *item).object;
       if (object != FS_NONE)
-        add_target(body, call->value, program->objects.at[object], &targets);
+        add_target(body, call->value, hinter->trace->objects.at[object], &targets);
     }
   return targets;
 }
 
-struct fs_targets fs_likely_targets(const struct fs_body *body, fs_id call) {
-  struct fs_targets targets = fs_possible_targets(body, call);
+struct fs_targets fs_likely_targets(const struct fs_hinter *hinter, const struct fs_body *body,
+                                    fs_id call) {
+  struct fs_targets targets = fs_possible_targets(hinter, body, call);
   if (targets.count > FS_MOST_CALL_TARGETS)
     targets.count = 0;
   return targets;

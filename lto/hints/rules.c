@@ -1,12 +1,15 @@
-/* Turns instructions and initializers into the rules of the value-set analysis. Each node of each
- * body has a set, and one more after a function's parameters holds its result. */
-#include "lto/hints/hints.h"
+#include "lto/hints/rules.h"
+
+#include "lto/bridge/values.h"
+#include "lto/core/tuning.h"
+#include "lto/hints/allocators.h"
 
 #include <string.h>
 
 struct tracer {
   struct fs_program *program;
-  struct fs_flow *flow;
+  struct fs_trace *trace;
+  struct fs_sets *sets;
   struct fs_map objects; /* global -> object */
   struct fs_map fields;  /* alias tag -> its pair of sets */
   struct fs_table origins;
@@ -19,15 +22,15 @@ struct tracer {
 /* Constants with the same key count as set together. */
 static fs_id origin(struct tracer *tracer, LLVMValueRef place, const void *key, int64_t detail) {
   int64_t words[] = {(int64_t)(uintptr_t)key, detail};
-  fs_id id = fs_intern(&tracer->flow->scratch, &tracer->origins, words, sizeof words);
-  if (id == tracer->program->origins.count)
-    fs_push(&tracer->program->arena, tracer->program->origins, {place});
+  fs_id id = fs_intern(&tracer->sets->scratch, &tracer->origins, words, sizeof words);
+  if (id == tracer->trace->origins.count)
+    fs_push(&tracer->program->arena, tracer->trace->origins, place);
   return id;
 }
 
 static fs_id add_object(struct tracer *tracer, LLVMValueRef global, struct fs_object object) {
-  fs_push(&tracer->program->arena, tracer->program->objects, global);
-  return fs_flow_object(tracer->flow, object);
+  fs_push(&tracer->program->arena, tracer->trace->objects, global);
+  return fs_sets_object(tracer->sets, object);
 }
 
 static fs_id object_of(struct tracer *tracer, LLVMValueRef global) {
@@ -45,9 +48,9 @@ static fs_id object_of(struct tracer *tracer, LLVMValueRef global) {
                     (LLVMIsGlobalConstant(global) && object.bytes > FS_MOST_TABLE_BYTES);
   }
   id = add_object(tracer, global, object);
-  fs_map_put(&tracer->flow->scratch, &tracer->objects, (uintptr_t)global, id);
+  fs_map_put(&tracer->sets->scratch, &tracer->objects, (uintptr_t)global, id);
   if (!object.function && !object.opaque && object.bytes <= FS_MOST_TABLE_BYTES)
-    fs_push(&tracer->flow->scratch, tracer->unread, id);
+    fs_push(&tracer->sets->scratch, tracer->unread, id);
   return id;
 }
 
@@ -69,7 +72,7 @@ static void add_literal(struct tracer *tracer, fs_id set, LLVMValueRef constant,
   } else if (!LLVMIsNull(constant)) {
     struct fs_llvm_address address = fs_llvm_address(tracer->program->llvm, constant);
     if (!LLVMIsAFunction(address.base) && !LLVMIsAGlobalVariable(address.base)) {
-      fs_flow_doubt(tracer->flow, set, FS_FROM_OUTSIDE);
+      fs_sets_doubt(tracer->sets, set, FS_FROM_OUTSIDE);
       return;
     }
     item.object = object_of(tracer, address.base);
@@ -77,14 +80,14 @@ static void add_literal(struct tracer *tracer, fs_id set, LLVMValueRef constant,
     if (LLVMIsAGlobalVariable(address.base) && !LLVMIsGlobalConstant(address.base))
       item.origin = FS_NONE;
   }
-  fs_flow_add(tracer->flow, set, item);
+  fs_sets_add(tracer->sets, set, item);
 }
 
 static fs_id set_for(struct tracer *tracer, LLVMValueRef value, fs_id from) {
   fs_id node = fs_node_of(tracer->body, value);
   if (node != FS_NONE && !LLVMValueIsBasicBlock(value))
-    return fs_flow_of(tracer->body, node);
-  fs_id set = fs_flow_node(tracer->flow);
+    return fs_set_of(tracer->trace, tracer->body, node);
+  fs_id set = fs_sets_node(tracer->sets);
   if (LLVMIsAConstant(value))
     add_literal(tracer, set, value, from);
   return set;
@@ -94,14 +97,14 @@ static fs_id set_for(struct tracer *tracer, LLVMValueRef value, fs_id from) {
 static void read_initializer(struct tracer *tracer, fs_id object, LLVMValueRef constant,
                              int64_t offset, int64_t row) {
   const struct fs_program *program = tracer->program;
-  LLVMValueRef global = program->objects.at[object];
+  LLVMValueRef global = tracer->trace->objects.at[object];
   LLVMTypeRef type = LLVMTypeOf(constant);
   LLVMTypeKind kind = LLVMGetTypeKind(type);
   /* A variable that starts as zero is usually set before it is used. */
   if (LLVMIsNull(constant) && !LLVMIsGlobalConstant(global))
     return;
   if (fs_is_scalar(type))
-    add_literal(tracer, fs_flow_cell(tracer->flow, object, offset), constant,
+    add_literal(tracer, fs_sets_cell(tracer->sets, object, offset), constant,
                 origin(tracer, global, global, row));
   if (kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind)
     return;
@@ -120,8 +123,8 @@ static fs_id field_of(struct tracer *tracer, const struct fs_node *access) {
     return FS_NONE;
   fs_id field = fs_map_get(&tracer->fields, (uintptr_t)tag);
   if (field == FS_NONE) {
-    field = fs_flow_field(tracer->flow);
-    fs_map_put(&tracer->flow->scratch, &tracer->fields, (uintptr_t)tag, field);
+    field = fs_sets_field(tracer->sets);
+    fs_map_put(&tracer->sets->scratch, &tracer->fields, (uintptr_t)tag, field);
   }
   return field;
 }
@@ -131,11 +134,11 @@ static void access(struct tracer *tracer, struct fs_rule rule, LLVMValueRef poin
   struct fs_llvm_address address = fs_llvm_address(tracer->program->llvm, pointer);
   rule.input = set_for(tracer, address.base, FS_NONE);
   rule.offset += address.offset;
-  fs_flow_rule(tracer->flow, rule);
+  fs_sets_rule(tracer->sets, rule);
 }
 
 static void copy_memory(struct tracer *tracer, LLVMValueRef to, LLVMValueRef from, int64_t bytes) {
-  fs_flow_rule(tracer->flow, (struct fs_rule){FS_COPY_MEMORY, FS_NONE, set_for(tracer, to, FS_NONE),
+  fs_sets_rule(tracer->sets, (struct fs_rule){FS_COPY_MEMORY, FS_NONE, set_for(tracer, to, FS_NONE),
                                               set_for(tracer, from, FS_NONE), .bytes = bytes});
 }
 
@@ -175,21 +178,21 @@ static void trace_store(struct tracer *tracer, const struct fs_node *node) {
 
 static void point_to_new_object(struct tracer *tracer, fs_id id, int64_t bytes) {
   fs_id object = add_object(tracer, NULL, (struct fs_object){.bytes = bytes});
-  fs_flow_add(
-      tracer->flow, fs_flow_of(tracer->body, id),
+  fs_sets_add(
+      tracer->sets, fs_set_of(tracer->trace, tracer->body, id),
       (struct fs_item){0, object, FS_NONE, width_of(tracer, tracer->body->nodes[id].value), 0});
 }
 
 static void operate(struct tracer *tracer, fs_id id, enum fs_operation operation, bool binary) {
   LLVMValueRef value = tracer->body->nodes[id].value;
-  fs_id result = fs_flow_of(tracer->body, id);
+  fs_id result = fs_set_of(tracer->trace, tracer->body, id);
   if (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind ||
       !fs_is_scalar(LLVMTypeOf(value)) || !fs_is_scalar(LLVMTypeOf(LLVMGetOperand(value, 0)))) {
-    fs_flow_doubt(tracer->flow, result, FS_VARIES);
+    fs_sets_doubt(tracer->sets, result, FS_VARIES);
     return;
   }
-  fs_flow_rule(
-      tracer->flow,
+  fs_sets_rule(
+      tracer->sets,
       (struct fs_rule){operation, result, set_for(tracer, LLVMGetOperand(value, 0), FS_NONE),
                        binary ? set_for(tracer, LLVMGetOperand(value, 1), FS_NONE) : FS_NONE,
                        .bytes = width_of(tracer, value)});
@@ -206,10 +209,10 @@ static void trace_intrinsic(struct tracer *tracer, fs_id id) {
   } else if (fs_calls_named(call, "llvm.smax") || fs_calls_named(call, "llvm.umax")) {
     operate(tracer, id, FS_GREATEST, true);
   } else if (fs_calls_named(call, "llvm.threadlocal.address")) {
-    fs_flow_copy(tracer->flow, fs_flow_of(tracer->body, id),
+    fs_sets_copy(tracer->sets, fs_set_of(tracer->trace, tracer->body, id),
                  set_for(tracer, LLVMGetOperand(call, 0), FS_NONE));
   } else {
-    fs_flow_doubt(tracer->flow, fs_flow_of(tracer->body, id), FS_VARIES);
+    fs_sets_doubt(tracer->sets, fs_set_of(tracer->trace, tracer->body, id), FS_VARIES);
   }
 }
 
@@ -222,31 +225,31 @@ static bool frees(LLVMValueRef call, unsigned argument) {
 static void trace_call(struct tracer *tracer, fs_id id) {
   LLVMValueRef call = tracer->body->nodes[id].value, callee = LLVMGetCalledValue(call);
   const struct fs_body *body = fs_body_of(tracer->program, callee);
-  fs_id result = fs_flow_of(tracer->body, id);
+  fs_id result = fs_set_of(tracer->trace, tracer->body, id);
   bool native = !body && LLVMIsAConstant(callee);
   bool fresh = fs_attribute(call, LLVMAttributeReturnIndex, "noalias");
   if (fs_is_pointer(call) && (!body || tracer->allocators[body->unit]))
     point_to_new_object(tracer, id, 0);
   if (native && !fresh)
-    fs_flow_doubt(tracer->flow, result, FS_FROM_OUTSIDE);
+    fs_sets_doubt(tracer->sets, result, FS_FROM_OUTSIDE);
 
   struct fs_rule rule = {FS_CALL, result, .other = FS_NONE};
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
     if (!native) {
-      fs_push(&tracer->flow->scratch, rule.arguments,
+      fs_push(&tracer->sets->scratch, rule.arguments,
               set_for(tracer, argument,
                       LLVMIsAConstant(argument) ? origin(tracer, call, call, 0) : FS_NONE));
     } else if (fs_is_pointer(argument) && !fresh && fs_llvm_writes_argument(call, i) &&
                !frees(call, i)) {
-      fs_id input = fs_flow_node(tracer->flow);
-      fs_flow_doubt(tracer->flow, input, FS_FROM_OUTSIDE);
+      fs_id input = fs_sets_node(tracer->sets);
+      fs_sets_doubt(tracer->sets, input, FS_FROM_OUTSIDE);
       access(tracer, (struct fs_rule){FS_STORE, input, .other = FS_NONE}, argument);
     }
   }
   if (!native) {
     rule.input = set_for(tracer, callee, FS_NONE);
-    fs_flow_rule(tracer->flow, rule);
+    fs_sets_rule(tracer->sets, rule);
   }
 }
 
@@ -258,7 +261,7 @@ static bool steps_from(struct tracer *tracer, LLVMValueRef next, LLVMValueRef po
   int64_t stride = address.base == pointer
                        ? address.offset
                        : fs_llvm_element(tracer->program->llvm, address.base).stride;
-  fs_flow_rule(tracer->flow, (struct fs_rule){FS_OFFSET, set, set, FS_NONE, .bytes = stride});
+  fs_sets_rule(tracer->sets, (struct fs_rule){FS_OFFSET, set, set, FS_NONE, .bytes = stride});
   return true;
 }
 
@@ -271,15 +274,15 @@ static void trace_phi(struct tracer *tracer, fs_id id) {
     LLVMValueRef incoming = LLVMGetOperand(phi->value, i);
     LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi->value, i);
     if (step && fs_is_pointer(incoming) && step->opcode == LLVMGetElementPtr &&
-        steps_from(tracer, incoming, phi->value, fs_flow_of(body, id)))
+        steps_from(tracer, incoming, phi->value, fs_set_of(tracer->trace, body, id)))
       continue;
     if (step && step->pure && step->opcode != LLVMSelect &&
         step->operands[0] == id) { /* it counts */
-      fs_flow_doubt(tracer->flow, fs_flow_of(body, id), FS_VARIES);
+      fs_sets_doubt(tracer->sets, fs_set_of(tracer->trace, body, id), FS_VARIES);
       continue;
     }
     fs_id made = step ? FS_NONE : origin(tracer, LLVMGetBasicBlockTerminator(from), from, 0);
-    fs_flow_copy(tracer->flow, fs_flow_of(body, id), set_for(tracer, incoming, made));
+    fs_sets_copy(tracer->sets, fs_set_of(tracer->trace, body, id), set_for(tracer, incoming, made));
   }
 }
 
@@ -294,21 +297,21 @@ static void trace_address(struct tracer *tracer, fs_id id) {
   LLVMValueRef address = tracer->body->nodes[id].value;
   struct fs_llvm_element element = fs_llvm_element(tracer->program->llvm, address);
   struct fs_rule rule = {element.index ? FS_FIRST_ROW : FS_OFFSET,
-                         fs_flow_of(tracer->body, id),
+                         fs_set_of(tracer->trace, tracer->body, id),
                          set_for(tracer, LLVMGetOperand(address, 0), FS_NONE),
                          FS_NONE,
                          .offset = element.offset,
                          .bytes = element.stride,
                          .rows = element.rows};
-  fs_flow_rule(tracer->flow, rule);
+  fs_sets_rule(tracer->sets, rule);
   if (!element.index)
     return;
   rule.other = set_for(tracer, element.index, FS_NONE);
   rule.operation = FS_INDEX;
-  fs_flow_rule(tracer->flow, rule);
+  fs_sets_rule(tracer->sets, rule);
   rule.operation = FS_END;
   if (is_stored(address))
-    fs_flow_rule(tracer->flow, rule);
+    fs_sets_rule(tracer->sets, rule);
 }
 
 static void trace_node(struct tracer *tracer, fs_id id) {
@@ -321,7 +324,7 @@ static void trace_node(struct tracer *tracer, fs_id id) {
   const struct fs_body *body = tracer->body;
   const struct fs_node *node = &body->nodes[id];
   LLVMValueRef value = node->value, first = node->operand_count ? LLVMGetOperand(value, 0) : NULL;
-  fs_id set = fs_flow_of(body, id);
+  fs_id set = fs_set_of(tracer->trace, body, id);
   switch (node->opcode) {
   case LLVMAlloca:
     point_to_new_object(tracer, id,
@@ -336,7 +339,7 @@ static void trace_node(struct tracer *tracer, fs_id id) {
                               .bytes = width_of(tracer, value)},
              first);
     else
-      fs_flow_doubt(tracer->flow, set, FS_VARIES);
+      fs_sets_doubt(tracer->sets, set, FS_VARIES);
     break;
   case LLVMStore:
     trace_store(tracer, node);
@@ -349,14 +352,14 @@ static void trace_node(struct tracer *tracer, fs_id id) {
     break;
   case LLVMSelect:
     for (unsigned arm = 1; arm <= 2; arm++)
-      fs_flow_copy(tracer->flow, set,
+      fs_sets_copy(tracer->sets, set,
                    set_for(tracer, LLVMGetOperand(value, arm), origin(tracer, value, first, arm)));
     break;
   case LLVMFreeze:
   case LLVMPtrToInt:
   case LLVMIntToPtr:
   case LLVMBitCast:
-    fs_flow_copy(tracer->flow, set, set_for(tracer, first, FS_NONE));
+    fs_sets_copy(tracer->sets, set, set_for(tracer, first, FS_NONE));
     break;
   case LLVMTrunc:
   case LLVMSExt:
@@ -365,7 +368,7 @@ static void trace_node(struct tracer *tracer, fs_id id) {
     break;
   case LLVMRet:
     if (first && !tracer->allocators[body->unit])
-      fs_flow_copy(tracer->flow, tracer->headings[body->unit] + body->parameter_count,
+      fs_sets_copy(tracer->sets, tracer->headings[body->unit] + body->parameter_count,
                    set_for(tracer, first, origin(tracer, value, value, 0)));
     break;
   case LLVMCall:
@@ -379,41 +382,47 @@ static void trace_node(struct tracer *tracer, fs_id id) {
     if (binary[node->opcode] != FS_COPY)
       operate(tracer, id, binary[node->opcode], true);
     else
-      fs_flow_doubt(tracer->flow, set, FS_VARIES);
+      fs_sets_doubt(tracer->sets, set, FS_VARIES);
   }
 }
 
-static fs_id add_sets(struct fs_flow *flow, uint32_t count) {
+static fs_id add_sets(struct fs_sets *sets, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
-    fs_flow_node(flow);
-  return flow->nodes.count - count;
+    fs_sets_node(sets);
+  return sets->nodes.count - count;
 }
 
-void fs_trace_values(struct fs_program *program) {
-  struct fs_flow *flow = &program->flow;
-  struct tracer tracer = {program, flow,
-                          .headings = fs_new(&flow->scratch, fs_id, program->bodies.count),
-                          .allocators = fs_new(&flow->scratch, bool, program->bodies.count)};
+struct fs_trace fs_trace_values(struct fs_program *program) {
+  struct fs_trace trace = {.first_sets = fs_new(&program->arena, fs_id, program->bodies.count)};
+  struct fs_sets *sets = &trace.sets;
+  struct tracer tracer = {program, &trace, sets,
+                          .headings = fs_new(&sets->scratch, fs_id, program->bodies.count),
+                          .allocators = fs_new(&sets->scratch, bool, program->bodies.count)};
   /* Parameters, literals and cells seldom need as many sets again as the instructions. */
-  fs_reserve(&flow->arena, flow->nodes, 2 * program->instructions);
+  fs_reserve(&sets->arena, sets->nodes, 2 * program->instructions);
   fs_each (body, program->bodies) {
-    tracer.headings[(*body)->unit] = add_sets(flow, (*body)->parameter_count + 1);
-    tracer.allocators[(*body)->unit] = fs_only_allocates(*body, &flow->scratch);
-    (*body)->first_flow = add_sets(flow, (*body)->node_count);
+    tracer.headings[(*body)->unit] = add_sets(sets, (*body)->parameter_count + 1);
+    tracer.allocators[(*body)->unit] = fs_only_allocates(*body, &sets->scratch);
+    trace.first_sets[(*body)->unit] = add_sets(sets, (*body)->node_count);
   }
   fs_each (each, program->bodies) {
     struct fs_body *body = tracer.body = *each;
     for (fs_id id = 0; id < body->parameter_count; id++) {
-      fs_flow_copy(flow, fs_flow_of(body, id), tracer.headings[body->unit] + id);
+      fs_sets_copy(sets, fs_set_of(&trace, body, id), tracer.headings[body->unit] + id);
       if (fs_outside_of(program, body->function).named)
-        fs_flow_doubt(flow, fs_flow_of(body, id), FS_FROM_OUTSIDE);
+        fs_sets_doubt(sets, fs_set_of(&trace, body, id), FS_FROM_OUTSIDE);
     }
     for (fs_id id = body->parameter_count; id < body->node_count; id++)
       trace_node(&tracer, id);
   }
   while (tracer.unread.count) {
     fs_id object = fs_pop(tracer.unread);
-    read_initializer(&tracer, object, LLVMGetInitializer(program->objects.at[object]), 0, 0);
+    read_initializer(&tracer, object, LLVMGetInitializer(trace.objects.at[object]), 0, 0);
   }
-  fs_flow_solve(flow);
+  fs_sets_solve(sets);
+  return trace;
+}
+
+void fs_trace_free(struct fs_trace *trace) {
+  fs_arena_free(&trace->sets.arena);
 }

@@ -1,25 +1,28 @@
 #include "lto/ir/body.h"
 
+#include "lto/bridge/analysis.h"
+#include "lto/bridge/values.h"
+
 #include <string.h>
 
 /* The table holds no keys, which makes it a third the size of a map. */
-static uint32_t *place_of(const struct fs_body *body, const void *key) {
+static uint32_t *bucket_of(const struct fs_body *body, const void *key) {
   for (uint32_t at = (uint32_t)fs_mix((uintptr_t)key);; at++) {
-    uint32_t *place = &body->places[at & body->place_mask], id = *place - 1;
-    if (!*place || (id < body->node_count ? body->nodes[id].value == key
-                                          : body->blocks[id - body->node_count].block == key))
-      return place;
+    uint32_t *bucket = &body->buckets[at & body->bucket_mask], id = *bucket - 1;
+    if (!*bucket || (id < body->node_count ? body->nodes[id].value == key
+                                           : body->blocks[id - body->node_count].block == key))
+      return bucket;
   }
 }
 
 fs_id fs_node_of(const struct fs_body *body, LLVMValueRef value) {
-  fs_id id = *place_of(body, value) - 1;
+  fs_id id = *bucket_of(body, value) - 1;
   return id < body->node_count ? id : FS_NONE;
 }
 
 fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block) {
-  uint32_t place = *place_of(body, block);
-  return place > body->node_count ? place - body->node_count - 1 : FS_NONE;
+  uint32_t bucket = *bucket_of(body, block);
+  return bucket > body->node_count ? bucket - body->node_count - 1 : FS_NONE;
 }
 
 static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
@@ -47,7 +50,7 @@ static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
 static void add_node(struct fs_body *body, fs_id id, LLVMValueRef value, fs_id block) {
   struct fs_node *node = &body->nodes[id];
   *node = (struct fs_node){.value = value, .block = block};
-  *place_of(body, value) = id + 1;
+  *bucket_of(body, value) = id + 1;
   if (LLVMIsAArgument(value))
     return;
   LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
@@ -72,7 +75,7 @@ static void add_edges(struct fs_body *body, fs_id from, struct fs_map *edge_ids,
       continue;
     fs_map_put(scratch, edge_ids, fs_pair(from, to), body->edges.count);
     fs_push(body->arena, body->blocks[to].incoming, body->edges.count);
-    fs_push(body->arena, body->edges, {from, to, 0});
+    fs_push(body->arena, body->edges, {from, to});
   }
   body->blocks[from].end_edge = body->edges.count;
 }
@@ -112,19 +115,19 @@ static void rank_dominators(struct fs_body *body, struct fs_arena *scratch) {
 }
 
 static void make_room(struct fs_body *body, const struct fs_llvm_block *shape) {
-  uint32_t successors = 0, places = 4;
+  uint32_t successors = 0, buckets = 4;
   body->node_count = body->parameter_count;
   for (fs_id id = 0; id < body->block_count; id++) {
     fs_each_instruction (instruction, shape[id].block)
       body->node_count++;
     successors += LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(shape[id].block));
   }
-  while (places < (body->node_count + body->block_count) / 2 * 3 + 2)
-    places *= 2;
+  while (buckets < (body->node_count + body->block_count) / 2 * 3 + 2)
+    buckets *= 2;
   body->nodes = fs_new(body->arena, struct fs_node, body->node_count);
   body->blocks = fs_new(body->arena, struct fs_block, body->block_count);
-  body->places = fs_new(body->arena, uint32_t, places);
-  body->place_mask = places - 1;
+  body->buckets = fs_new(body->arena, uint32_t, buckets);
+  body->bucket_mask = buckets - 1;
   fs_reserve(body->arena, body->edges, successors);
 }
 
@@ -136,9 +139,9 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
                            .arena = arena,
                            .function = function,
                            .unit = FS_NONE,
-                           .first_flow = FS_NONE,
+
                            .parameter_count = LLVMCountParams(function),
-                           .exact = fs_llvm_is_exact(function)};
+                           .exact = fs_is_exact(function)};
   struct fs_llvm_block *shape =
       fs_new(&scratch, struct fs_llvm_block, LLVMCountBasicBlocks(function));
   body->block_count = fs_llvm_blocks(function, shape);
@@ -150,7 +153,7 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
   for (fs_id id = 0; id < body->block_count; id++) {
     struct fs_block *block = &body->blocks[id];
     block->block = shape[id].block;
-    *place_of(body, block->block) = body->node_count + id + 1;
+    *bucket_of(body, block->block) = body->node_count + id + 1;
     *block = (struct fs_block){.block = shape[id].block,
                                .first = next,
                                .dominator = fs_block_of(body, shape[id].dominator),
@@ -190,8 +193,7 @@ bool fs_is_real_call(const struct fs_node *node) {
 }
 
 bool fs_is_repeatable(const struct fs_node *node) {
-  return node->pure && node->opcode != LLVMFreeze &&
-         !(LLVMCanValueUseFastMathFlags(node->value) && LLVMGetFastMathFlags(node->value));
+  return node->pure && node->opcode != LLVMFreeze && !fs_has_fast_math(node->value);
 }
 
 bool fs_is_division(const struct fs_node *node) {

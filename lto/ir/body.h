@@ -13,7 +13,7 @@ struct fs_node {
   uint64_t kills, kills_known; /* the cells that it may write, a bit each, as far as asked */
   uint32_t operand_count;
   fs_id block;
-  uint16_t size_cost, speed_cost;
+  uint16_t size_cost;
   uint8_t opcode; /* an LLVMOpcode; 0 for a parameter */
   uint8_t want;   /* how much a constant here could be worth */
   uint8_t cell;   /* that a load reads, plus 1; or 0 */
@@ -23,7 +23,6 @@ struct fs_node {
 
 struct fs_edge {
   fs_id from, to;
-  double probability;
 };
 
 struct fs_block {
@@ -35,12 +34,8 @@ struct fs_block {
   fs_id dominator;
   fs_id loop, outer_loop; /* headers, or FS_NONE */
   uint32_t rank,
-      dominated;         /* its place in the dominator tree's pre-order, and its subtree's size */
-  uint32_t depth;        /* of loops */
-  bool holds_call;       /* it heads a loop nest with a direct call to the program in it */
-  bool holds_work;       /* it heads a loop with a loop or a call in it */
-  uint64_t likely_trips; /* of that loop, going by the hints; 0 if they do not say */
-  struct fs_llvm_trips trips; /* of the loop that it heads, with nothing assumed */
+      dominated;  /* its place in the dominator tree's pre-order, and its subtree's size */
+  uint32_t depth; /* of loops */
 };
 
 /* A scalar in memory, at a fixed distance from a value. */
@@ -49,9 +44,17 @@ struct fs_cell {
   int64_t offset;
   LLVMTypeRef type;
   LLVMValueRef tag; /* what is known of it holds for loads with this alias tag; for all if null */
-  fs_id flow;       /* the value set of some load of it */
-  uint8_t want, hops;
+  fs_id set;        /* the value set of some load of it */
+  uint8_t want;
+  uint8_t hops; /* calls that the demand for it has been passed up */
 };
+
+/* A direct call, and everything that is known there. */
+struct fs_call {
+  LLVMValueRef instruction;
+  fs_id request;
+};
+typedef fs_vec(struct fs_call) fs_calls;
 
 struct fs_body {
   struct fs_program *program;
@@ -62,24 +65,19 @@ struct fs_body {
   struct fs_block *blocks;
   uint32_t node_count, parameter_count, block_count, loop_count;
   fs_vec(struct fs_edge) edges;
-  uint32_t *places, place_mask; /* a hash table of nodes and then blocks, numbered from 1 */
+  uint32_t *buckets, bucket_mask; /* a hash table of nodes and then blocks, numbered from 1 */
   int64_t size_cost;
   bool exact; /* this body is the one that runs */
+
+  fs_vec(struct fs_cell) cells;       /* those worth following */
+  fs_calls calls;                     /* its direct ones */
+  fs_vec(struct fs_region *) regions; /* those that may get a guard */
+
+  /* What has been proved of it. Only prove/ writes these. */
   bool waits; /* it or a callee has an atomic operation that orders memory */
-
-  fs_vec(struct fs_cell) cells;
-  fs_id first_flow; /* the value set of node 0; FS_NONE for a clone */
   struct fs_effects *effects;
-  struct fs_walk *generic; /* with nothing assumed */
-  double entries;          /* per run, roughly: from the callers that were weighed before it */
-  double *frequency;       /* by block, in that walk; null if no candidate needs it */
-
-  fs_calls calls;
-  fs_vec(struct fs_region *) regions;
-  struct fs_llvm_size size; /* once it has been compiled */
-  fs_ids measured_guards;   /* the specs whose guard bytes add up to a measurement */
-  bool weighed;             /* speed costs, probabilities and trips are in */
-  bool profiled;            /* the probabilities were measured */
+  struct fs_walk *generic; /* its walk with nothing assumed */
+  struct fs_map results;   /* request -> the constant that it then returns, plus 1; or 0 */
 };
 
 struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena, LLVMValueRef function);
@@ -115,34 +113,5 @@ bool fs_is_division(const struct fs_node *node);
 fs_id fs_length_operand(const struct fs_node *node);
 bool fs_is_plain_access(const struct fs_node *node); /* a load or store, not volatile or atomic */
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node);
-
-/* An operand's constant, folded from what `known` gives for nodes; or null. For guesses only. */
-LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user, uint32_t operand,
-                         LLVMValueRef (*known)(const void *context, fs_id node),
-                         const void *context);
-
-/* A slot is a node, or a cell as it is on entry. A frozen cell keeps that value throughout. */
-static inline fs_id fs_cell_slot(const struct fs_body *body, fs_id cell, bool frozen) {
-  return body->node_count + 2 * cell + frozen;
-}
-static inline const struct fs_cell *fs_slot_cell(const struct fs_body *body, fs_id slot) {
-  return slot < body->node_count ? NULL : &body->cells.at[(slot - body->node_count) / 2];
-}
-/* The cell that a slot is, or is loaded from; or null. */
-static inline const struct fs_cell *fs_cell_behind(const struct fs_body *body, fs_id slot) {
-  if (slot >= body->node_count)
-    return fs_slot_cell(body, slot);
-  return body->nodes[slot].cell ? &body->cells.at[body->nodes[slot].cell - 1] : NULL;
-}
-static inline bool fs_slot_is_frozen(const struct fs_body *body, fs_id slot) {
-  return slot >= body->node_count && (slot - body->node_count) % 2;
-}
-
-/* demand.c: marks what is wanted, and finds the cells. It may be repeated as callees want more. */
-void fs_find_demand(struct fs_body *body);
-/* A callee's cell as its caller names it. The base is null if the caller cannot. */
-struct fs_cell fs_cell_at_call(const struct fs_body *caller, LLVMValueRef call,
-                               const struct fs_body *callee, struct fs_cell cell);
-fs_id fs_find_cell(const struct fs_body *body, struct fs_cell key);
 
 #endif

@@ -1,12 +1,9 @@
-/* Words for people: the names of slots and constants, and places in the source. */
+/* Words for people: the names of slots and specs, and places in the source. */
 #ifndef FUNCSPEC_IR_DESCRIBE_H
 #define FUNCSPEC_IR_DESCRIBE_H
 
 #include "lto/ir/body.h"
 
-const char *fs_describe_constant(const struct fs_program *program, struct fs_arena *arena,
-                                 LLVMValueRef constant);
-/* "size" or "plan->stride" with debug information, and else "arg 2" or "[arg 1+8]". */
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
 /* "size=4, compare=by_name" */
 const char *fs_describe_binding(const struct fs_program *program, struct fs_arena *arena,

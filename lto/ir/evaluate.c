@@ -1,6 +1,22 @@
-/* Folds one small expression under assumptions, where a whole walk would cost too much. */
+#include "lto/ir/evaluate.h"
+
+#include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/body.h"
+
+LLVMValueRef fs_fold_node(const struct fs_body *body, const struct fs_node *node,
+                          LLVMValueRef *operands) {
+  bool all_known = true;
+  for (uint32_t i = 0; i < node->operand_count; i++)
+    all_known &= operands[i] != NULL;
+  if (all_known)
+    return fs_llvm_fold(body->program->llvm, node->value, operands);
+  /* Under fast-math rules, LLVM could give a value that the unspecialized code does not compute. */
+  bool simple = LLVMIsABinaryOperator(node->value) || node->opcode == LLVMICmp ||
+                node->opcode == LLVMSelect || node->opcode == LLVMGetElementPtr;
+  return simple && !fs_has_fast_math(node->value)
+             ? fs_llvm_simplify(body->program->llvm, node->value, operands)
+             : NULL;
+}
 
 struct evaluation {
   const struct fs_body *body;
@@ -21,7 +37,7 @@ static LLVMValueRef evaluate(struct evaluation *evaluation, const struct fs_node
   LLVMValueRef operands[node->operand_count + 1];
   for (uint32_t i = 0; i < node->operand_count; i++)
     operands[i] = evaluate(evaluation, node, i);
-  LLVMValueRef folded = fs_llvm_fold(evaluation->body->program->llvm, node->value, operands);
+  LLVMValueRef folded = fs_fold_node(evaluation->body, node, operands);
   return folded ? LLVMIsAConstant(folded) : NULL;
 }
 

@@ -1,8 +1,7 @@
-/* Counts. clang's are entry counts and branch weights in the bitcode, which LLVM's analyses read by
- * themselves. Ours were taken on the very code at hand, so they come first. */
 #include "lto/profile/counts.h"
 
-#include "lto/core/tuning.h"
+#include "lto/bridge/analysis.h"
+#include "lto/profile/data/profile.h"
 #include "lto/profile/match.h"
 
 #include <inttypes.h>
@@ -11,61 +10,61 @@ static void warn_of_strangers(const struct fs_program *program, struct fs_matche
   const char *path = program->options->profile_use;
   int64_t changed = fs_count_changed(matcher);
   if (changed)
-    fs_say(program->host->sink, FS_WARNING,
+    fs_say(program->link->sink, FS_WARNING,
            "%s: %" PRId64 " of %" PRId64 " functions %s changed since the profile was made; %s "
            "ignored",
            path, changed, changed + matcher->matched_count, changed == 1 ? "has" : "have",
            changed == 1 ? "its record is" : "their records are");
   else if (!matcher->matched_count && program->bodies.count)
-    fs_say(program->host->sink, FS_WARNING, "%s: the profile knows no function of this link", path);
+    fs_say(program->link->sink, FS_WARNING, "%s: the profile knows no function of this link", path);
 }
 
-bool fs_observe_begin(struct fs_program *program) {
+bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
   struct fs_arena *arena = &program->arena;
-  struct fs_observed *observed = program->observed = fs_new(arena, struct fs_observed, 1);
+  *counts = (struct fs_counts){0};
   const char *path = program->options->profile_use;
   if (!path)
     return true;
-  observed->profile = fs_new(arena, struct fs_profile, 1);
-  const char *error = fs_profile_read(observed->profile, path);
+  counts->profile = fs_new(arena, struct fs_profile, 1);
+  const char *error = fs_profile_read(counts->profile, path);
   if (error) {
-    fs_say(program->host->sink, FS_ERROR, "cannot use %s: %s", path, error);
+    fs_say(program->link->sink, FS_ERROR, "cannot use %s: %s", path, error);
     return false;
   }
-  observed->matcher = fs_new(arena, struct fs_matcher, 1);
-  observed->matches = fs_new(arena, const struct fs_match *, program->bodies.count);
-  fs_matcher_init(observed->matcher, arena, program->module, observed->profile);
+  counts->matcher = fs_new(arena, struct fs_matcher, 1);
+  counts->matches = fs_new(arena, const struct fs_match *, program->bodies.count);
+  fs_matcher_init(counts->matcher, arena, program->module, counts->profile);
   fs_each (body, program->bodies)
-    observed->matches[(*body)->unit] = fs_profile_match(observed->matcher, (*body)->function);
-  warn_of_strangers(program, observed->matcher);
+    counts->matches[(*body)->unit] = fs_profile_match(counts->matcher, (*body)->function);
+  warn_of_strangers(program, counts->matcher);
   return true;
 }
 
-void fs_observe_end(struct fs_program *program) {
-  if (program->observed && program->observed->profile)
-    fs_profile_free(program->observed->profile);
+void fs_counts_close(struct fs_counts *counts) {
+  if (counts->profile)
+    fs_profile_free(counts->profile);
 }
 
-static const struct fs_match *match_of(const struct fs_body *body) {
-  const struct fs_observed *observed = body->program->observed;
-  return observed && observed->matches && body->unit != FS_NONE ? observed->matches[body->unit]
-                                                                : NULL;
+const struct fs_match *fs_match_of(const struct fs_counts *counts, const struct fs_body *body) {
+  return counts->matches && body->unit != FS_NONE ? counts->matches[body->unit] : NULL;
 }
 
-bool fs_observe_entries(const struct fs_body *body, double *entries) {
-  const struct fs_match *match = match_of(body);
+bool fs_counted_entries(const struct fs_counts *counts, const struct fs_body *body,
+                        double *entries) {
+  const struct fs_match *match = fs_match_of(counts, body);
   if (match)
     *entries = match->entries;
   return match || fs_llvm_entry_count(body->function, entries);
 }
 
-double fs_observed_visits(const struct fs_body *body, fs_id block) {
-  const struct fs_match *match = match_of(body);
+double fs_counted_visits(const struct fs_counts *counts, const struct fs_body *body, fs_id block) {
+  const struct fs_match *match = fs_match_of(counts, body);
   return match ? fs_match_block(match, body->blocks[block].block) : -1;
 }
 
 /* A loop that was left by `exit` or `longjmp` would look endless. Its exits share those turns. */
-static void close_loops(const struct fs_body *body, double *counts, struct fs_arena *scratch) {
+static void close_loops(const struct fs_counts *counts, const struct fs_body *body, double *taken,
+                        struct fs_arena *scratch) {
   struct loop {
     double unexplained;
     fs_ids exits;
@@ -73,47 +72,49 @@ static void close_loops(const struct fs_body *body, double *counts, struct fs_ar
   for (fs_id id = 0; id < body->edges.count; id++) {
     struct fs_edge edge = body->edges.at[id];
     if (body->blocks[edge.to].loop == edge.to && !fs_in_loop(body, edge.from, edge.to))
-      loops[edge.to].unexplained += counts[id];
+      loops[edge.to].unexplained += taken[id];
     for (fs_id header = body->blocks[edge.from].loop; !fs_in_loop(body, edge.to, header);
          header = body->blocks[header].outer_loop) {
-      loops[header].unexplained -= counts[id];
+      loops[header].unexplained -= taken[id];
       fs_push(scratch, loops[header].exits, id);
     }
   }
   for (const struct loop *loop = loops; loop < loops + body->block_count; loop++)
     fs_each (exit, loop->exits)
-      if (fs_observed_visits(body, body->edges.at[*exit].from) > 0)
-        counts[*exit] += fs_max(loop->unexplained, 0) / loop->exits.count;
+      if (fs_counted_visits(counts, body, body->edges.at[*exit].from) > 0)
+        taken[*exit] += fs_max(loop->unexplained, 0) / loop->exits.count;
 }
 
-bool fs_observe_branches(struct fs_body *body) {
-  const struct fs_match *match = match_of(body);
+bool fs_counted_branches(const struct fs_counts *counts, const struct fs_body *body,
+                         double *probabilities) {
+  const struct fs_match *match = fs_match_of(counts, body);
   double entries;
-  if (!fs_observe_entries(body, &entries) || entries <= 0)
+  if (!fs_counted_entries(counts, body, &entries) || entries <= 0)
     return false;
   if (!match)
     return true;
   struct fs_arena scratch = {0};
-  double *counts = fs_new(&scratch, double, body->edges.count);
+  double *taken = fs_new(&scratch, double, body->edges.count);
   for (const struct fs_block *block = body->blocks; block < body->blocks + body->block_count;
        block++)
     for (unsigned i = 0; i < block->successors.count; i++)
-      counts[block->successors.at[i]] += fs_match_edge(match, block->block, i);
-  close_loops(body, counts, &scratch);
+      taken[block->successors.at[i]] += fs_match_edge(match, block->block, i);
+  close_loops(counts, body, taken, &scratch);
   for (const struct fs_block *block = body->blocks; block < body->blocks + body->block_count;
        block++) {
     double total = 0;
     for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
-      total += counts[edge];
+      total += taken[edge];
     for (fs_id edge = block->first_edge; total > 0 && edge < block->end_edge; edge++)
-      body->edges.at[edge].probability = counts[edge] / total;
+      probabilities[edge] = taken[edge] / total;
   }
   fs_arena_free(&scratch);
   return true;
 }
 
-void fs_observe_frequencies(struct fs_body *body) {
-  const struct fs_match *match = match_of(body);
+void fs_counted_frequencies(const struct fs_counts *counts, const struct fs_body *body,
+                            double *frequency) {
+  const struct fs_match *match = fs_match_of(counts, body);
   for (fs_id block = 0; match && match->entries > 0 && block < body->block_count; block++)
-    body->frequency[block] = fs_observed_visits(body, block) / match->entries;
+    frequency[block] = fs_counted_visits(counts, body, block) / match->entries;
 }

@@ -1,12 +1,14 @@
-/* Values. A reading is what one place saw of a few slots: a probe of ours, or the targets that
- * clang counted at an indirect call. A value that was steady in some reading counts as hinted, so
- * guards are placed for it as for any other. A guard's tuples then come from the readings that best
- * match its place and its slots. */
+#include "lto/profile/values.h"
+
+#include "lto/bridge/analysis.h"
 #include "lto/bridge/call_targets.h"
 #include "lto/core/tuning.h"
-#include "lto/hints/hints.h"
-#include "lto/ir/legality.h"
-#include "lto/profile/counts.h"
+#include "lto/core/tuples.h"
+#include "lto/hints/rules.h"
+#include "lto/ir/cells.h"
+#include "lto/legal/constants.h"
+#include "lto/profile/data/profile.h"
+#include "lto/profile/keys.h"
 #include "lto/profile/match.h"
 
 struct row {
@@ -45,8 +47,8 @@ static void drop_passing_values(struct reading *reading, uint32_t column) {
       row->values[column] = NULL;
 }
 
-static void read_probe(const struct fs_body *body, const struct fs_probe_record *probe,
-                       struct fs_readings *readings) {
+static void read_probe(const struct fs_counts *counts, const struct fs_body *body,
+                       const struct fs_probe_record *probe, struct fs_readings *readings) {
   struct fs_program *program = body->program;
   if (!probe->total || probe->key >= body->node_count)
     return;
@@ -65,8 +67,8 @@ static void read_probe(const struct fs_body *body, const struct fs_probe_record 
   for (size_t tuple = 0; tuple < probe->tuple_count; tuple++) {
     struct row row = {.share = (double)probe->tuples[tuple].count / kept};
     for (uint32_t i = 0; i < reading.width; i++) {
-      LLVMValueRef constant = fs_match_constant(program->observed->matcher,
-                                                &probe->tuples[tuple].values[i], reading.types[i]);
+      LLVMValueRef constant =
+          fs_match_constant(counts->matcher, &probe->tuples[tuple].values[i], reading.types[i]);
       row.values[i] = fs_may_bind(program, constant) ? constant : NULL;
     }
     fs_push(&program->arena, reading.rows, row);
@@ -125,17 +127,16 @@ static void read_call(const struct fs_body *body, const struct fs_node *call,
   fs_push(&program->arena, readings->all, reading);
 }
 
-static void read_body(const struct fs_body *body, struct fs_call_targets *names,
-                      struct fs_readings *readings) {
-  const struct fs_observed *observed = body->program->observed;
-  const struct fs_match *match = observed->matches ? observed->matches[body->unit] : NULL;
+static void read_body(const struct fs_counts *counts, const struct fs_body *body,
+                      struct fs_call_targets *names, struct fs_readings *readings) {
+  const struct fs_match *match = fs_match_of(counts, body);
   double entries;
-  if (!fs_observe_entries(body, &entries) || entries <= 0)
+  if (!fs_counted_entries(counts, body, &entries) || entries <= 0)
     return;
   if (match) {
     readings->keys = fs_slot_keys(body, &body->program->arena);
     for (size_t i = 0; i < match->record->probe_count; i++)
-      read_probe(body, &match->record->probes[i], readings);
+      read_probe(counts, body, &match->record->probes[i], readings);
     return;
   }
   for (const struct fs_node *node = body->nodes; node < body->nodes + body->node_count; node++)
@@ -156,10 +157,12 @@ static bool is_steady(const struct reading *reading, uint32_t column) {
   return false;
 }
 
-static void mark_steady(const struct fs_body *body, const struct fs_readings *readings) {
+static void mark_steady(struct fs_observed *observed, const struct fs_trace *trace,
+                        const struct fs_body *body) {
+  const struct fs_readings *readings = &observed->readings[body->unit];
   struct fs_program *program = body->program;
   struct fs_arena scratch = {0};
-  struct fs_map keys = {0}, *sets = &program->observed->steady;
+  struct fs_map keys = {0};
   fs_each (reading, readings->all)
     for (uint32_t i = 0; i < reading->width; i++)
       if (is_steady(reading, i))
@@ -167,59 +170,43 @@ static void mark_steady(const struct fs_body *body, const struct fs_readings *re
   for (fs_id slot = 0; keys.count && slot < fs_cell_slot(body, body->cells.count, false); slot++) {
     const struct fs_cell *cell = fs_slot_cell(body, slot);
     if (fs_map_get(&keys, fs_slot_key(&readings->keys, slot)) != FS_NONE)
-      fs_map_put(&program->arena, sets, cell ? cell->flow : fs_flow_of(body, slot), 0);
+      fs_map_put(&program->arena, &observed->steady,
+                 cell ? cell->set : fs_set_of(trace, body, slot), 0);
   }
   fs_arena_free(&scratch);
 }
 
-bool fs_is_observed(const struct fs_program *program, fs_id set) {
-  const struct fs_observed *observed = program->observed;
-  if (observed && observed->readings)
-    return fs_map_get(&observed->steady, set) != FS_NONE;
-  /* Until then, a link that reads a profile follows the same cells as the one that made it. */
-  return program->options->profile_generate || program->options->profile_use;
-}
-
-bool fs_observe_values(struct fs_program *program) {
-  struct fs_observed *observed = program->observed;
-  if (!observed || program->options->profile_generate)
-    return false;
+struct fs_observed fs_observe_values(const struct fs_counts *counts, const struct fs_trace *trace,
+                                     struct fs_program *program) {
+  struct fs_observed observed = {
+      counts, .readings = fs_new(&program->arena, struct fs_readings, program->bodies.count)};
   struct fs_call_targets *names = fs_call_targets_open(program->module);
-  observed->readings = fs_new(&program->arena, struct fs_readings, program->bodies.count);
   fs_each (body, program->bodies) {
-    read_body(*body, names, &observed->readings[(*body)->unit]);
-    mark_steady(*body, &observed->readings[(*body)->unit]);
+    read_body(counts, *body, names, &observed.readings[(*body)->unit]);
+    mark_steady(&observed, trace, *body);
   }
   fs_call_targets_close(names);
-  if (!observed->profile && !observed->steady.count)
-    return false;
-  fs_each (body, program->bodies) {
-    (*body)->cells.count = 0;
-    for (fs_id id = 0; id < (*body)->node_count; id++)
-      (*body)->nodes[id].want = (*body)->nodes[id].cell = 0;
-  }
-  return true;
+  return observed;
 }
 
 /* ---- Tuples ---- */
 
-void fs_observe_requests(struct fs_program *program) {
-  if (program->observed && program->observed->readings)
-    fs_each (spec, program->graph.specs)
-      if ((*spec)->heat > 0)
-        fs_push(&program->arena, program->observed->readings[(*spec)->unit].requests, (*spec)->id);
+void fs_observe_requests(struct fs_observed *observed, struct fs_program *program) {
+  fs_each (spec, program->graph.specs)
+    if ((*spec)->heat > 0)
+      fs_push(&program->arena, observed->readings[(*spec)->unit].requests, (*spec)->id);
 }
 
-static const struct fs_readings *readings_of(const struct fs_body *body) {
-  static const struct fs_readings none;
-  const struct fs_observed *observed = body->program->observed;
-  return observed && observed->readings ? &observed->readings[body->unit] : &none;
+static const struct fs_readings *readings_of(const struct fs_observed *observed,
+                                             const struct fs_body *body) {
+  return &observed->readings[body->unit];
 }
 
-static fs_id column_of(const struct fs_body *body, const struct reading *reading, fs_id slot) {
+static fs_id column_of(const struct fs_observed *observed, const struct fs_body *body,
+                       const struct reading *reading, fs_id slot) {
   const struct fs_cell *cell = fs_slot_cell(body, slot);
   LLVMTypeRef type = cell ? cell->type : LLVMTypeOf(body->nodes[slot].value);
-  uint64_t key = fs_slot_key(&readings_of(body)->keys, slot);
+  uint64_t key = fs_slot_key(&readings_of(observed, body)->keys, slot);
   for (fs_id i = 0; i < reading->width; i++)
     if (reading->keys[i] == key && reading->types[i] == type)
       return i;
@@ -233,17 +220,18 @@ static bool is_proved(const struct fs_region *region, fs_id slot) {
   return false;
 }
 
-static bool is_measured(const struct fs_region *region, fs_id slot) {
-  fs_each (reading, readings_of(region->body)->all)
-    if (column_of(region->body, reading, slot) != FS_NONE)
+static bool is_measured(const struct fs_observed *observed, const struct fs_region *region,
+                        fs_id slot) {
+  fs_each (reading, readings_of(observed, region->body)->all)
+    if (column_of(observed, region->body, reading, slot) != FS_NONE)
       return true;
   return false;
 }
 
 /* Whether the calls that enter the function know the slot's value nearly every time. */
-static bool is_told(const struct fs_body *body, fs_id slot) {
+static bool is_told(const struct fs_observed *observed, const struct fs_body *body, fs_id slot) {
   const struct fs_graph *graph = &body->program->graph;
-  const struct fs_readings *readings = readings_of(body);
+  const struct fs_readings *readings = readings_of(observed, body);
   uint64_t key = fs_slot_key(&readings->keys, slot);
   double heat = 0;
   fs_each (id, readings->requests) {
@@ -257,39 +245,41 @@ static bool is_told(const struct fs_body *body, fs_id slot) {
 }
 
 /* The reading's visits for each entry of the region. */
-static double coverage_of(const struct fs_region *region, const struct reading *reading) {
-  double entries = fs_observed_visits(region->body, region->blocks.at[0]);
+static double coverage_of(const struct fs_observed *observed, const struct fs_region *region,
+                          const struct reading *reading) {
+  double entries = fs_counted_visits(observed->counts, region->body, region->blocks.at[0]);
   return entries > 0 && reading->visits > 0 ? reading->visits / entries : 1;
 }
 
 /* A reading speaks best for a region if it is on the same path, and runs as often. Its
  * columns count most: slots from different readings must be taken as unrelated. */
-static double fitness_of(const struct fs_region *region, const struct reading *reading,
-                         fs_ids slots) {
+static double fitness_of(const struct fs_observed *observed, const struct fs_region *region,
+                         const struct reading *reading, fs_ids slots) {
   const struct fs_body *body = region->body;
   fs_id start = region->blocks.at[0];
-  double columns = 0, coverage = coverage_of(region, reading);
+  double columns = 0, coverage = coverage_of(observed, region, reading);
   fs_each (slot, slots)
-    columns += column_of(body, reading, *slot) != FS_NONE;
+    columns += column_of(observed, body, reading, *slot) != FS_NONE;
   int nearness =
       1 + fs_dominates(body, start, reading->block) + fs_dominates(body, reading->block, start);
   return columns * columns * nearness * fs_min(coverage, 1 / coverage);
 }
 
 /* Moves the slots that the reading has out of `slots`. What it did not see is one empty tuple. */
-static fs_tuples project(const struct fs_region *region, const struct reading *reading,
-                         fs_ids *slots, struct fs_arena *arena) {
+static fs_tuples project(const struct fs_observed *observed, const struct fs_region *region,
+                         const struct reading *reading, fs_ids *slots, struct fs_arena *arena) {
   uint32_t count = reading->rows.count;
   fs_tuples tuples = {fs_new(arena, struct fs_tuple, count + 1), count + 1, count + 1};
   double unseen = 1;
   for (uint32_t i = 0; i < count; i++) {
-    tuples.at[i].likelihood = reading->rows.at[i].share * fs_min(coverage_of(region, reading), 1);
+    tuples.at[i].likelihood =
+        reading->rows.at[i].share * fs_min(coverage_of(observed, region, reading), 1);
     unseen -= tuples.at[i].likelihood;
   }
   tuples.at[count].likelihood = fs_max(unseen, 0);
   uint32_t kept = 0;
   fs_each (slot, *slots) {
-    fs_id column = column_of(region->body, reading, *slot);
+    fs_id column = column_of(observed, region->body, reading, *slot);
     if (column == FS_NONE)
       slots->at[kept++] = *slot;
     for (uint32_t i = 0; column != FS_NONE && i < count; i++) {
@@ -304,9 +294,9 @@ static fs_tuples project(const struct fs_region *region, const struct reading *r
 }
 
 /* Each of `tuples` with each measured tuple of the slots. */
-static fs_tuples add_measured(const struct fs_region *region, fs_tuples tuples, fs_ids slots,
-                              struct fs_arena *arena) {
-  const struct fs_readings *readings = readings_of(region->body);
+static fs_tuples add_measured(const struct fs_observed *observed, const struct fs_region *region,
+                              fs_tuples tuples, fs_ids slots, struct fs_arena *arena) {
+  const struct fs_readings *readings = readings_of(observed, region->body);
   double unguessed = 1;
   fs_each (tuple, tuples)
     unguessed -= tuple->likelihood;
@@ -314,32 +304,37 @@ static fs_tuples add_measured(const struct fs_region *region, fs_tuples tuples, 
   while (slots.count) {
     const struct reading *best = readings->all.at;
     fs_each (reading, readings->all)
-      best = fitness_of(region, reading, slots) > fitness_of(region, best, slots) ? reading : best;
-    tuples = fs_multiply_tuples(arena, tuples, project(region, best, &slots, arena));
+      best =
+          fitness_of(observed, region, reading, slots) > fitness_of(observed, region, best, slots)
+              ? reading
+              : best;
+    tuples = fs_multiply_tuples(arena, tuples, project(observed, region, best, &slots, arena));
   }
   return tuples;
 }
 
-fs_tuples fs_observe_tuples(const struct fs_region *region, fs_ids slots, fs_guess *guess,
+fs_tuples fs_observe_tuples(const struct fs_observed *observed, struct fs_hinter *hinter,
+                            const struct fs_region *region, fs_ids slots, fs_guess *guess,
                             struct fs_arena *arena) {
   fs_ids measured = {0}, others = {0};
   bool told = true;
   fs_each (slot, slots) {
     bool proved = is_proved(region, *slot);
-    if (!proved && is_measured(region, *slot))
+    if (!proved && is_measured(observed, region, *slot))
       fs_push(arena, measured, *slot);
     else
       fs_push(arena, others, *slot);
-    told = told && (proved || (is_measured(region, *slot) && is_told(region->body, *slot)));
+    told = told && (proved || (is_measured(observed, region, *slot) &&
+                               is_told(observed, region->body, *slot)));
   }
-  fs_tuples tuples = guess(region, others, arena), frequent = {0};
+  fs_tuples tuples = guess(hinter, region, others, arena), frequent = {0};
   if (!measured.count || told) /* a plain clone needs no test */
     return tuples;
 
-  tuples = add_measured(region, tuples, measured, arena);
+  tuples = add_measured(observed, region, tuples, measured, arena);
   /* These come on top. Entries taken from the measured tuples would seem to reach the guards
    * further in, and buy clones there. */
-  fs_tuples unseen = guess(region, slots, arena);
+  fs_tuples unseen = guess(hinter, region, slots, arena);
   fs_each (tuple, unseen)
     fs_push(arena, tuples, {tuple->binding, tuple->likelihood * FS_UNSEEN_SHARE});
   fs_rank_tuples(&tuples);

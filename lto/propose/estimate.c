@@ -3,16 +3,22 @@
  * is never set against a known one. Besides what folds, it prices what gets cheaper. */
 #include "lto/propose/estimate.h"
 
-#include "lto/clone/emit_checks.h"
 #include "lto/core/tuning.h"
-#include "lto/heat/frequency.h"
+#include "lto/guard/late_checks.h"
+#include "lto/guard/shadow.h"
+#include "lto/guard/tests.h"
+#include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/legality.h"
 #include "lto/ir/region.h"
+#include "lto/legal/calls.h"
+#include "lto/legal/inlining.h"
+#include "lto/propose/summarize.h"
+#include "lto/prove/walk.h"
 
 #include <stdio.h>
 
 struct estimate {
+  const struct fs_hinter *hinter;
   const struct fs_body *body;
   const struct fs_walk *walk;
   struct fs_weights weights;
@@ -29,8 +35,9 @@ struct estimate {
   } *loops; /* by header */
 };
 
-static double cycles_of(const struct fs_node *node) {
-  double cycles = node->speed_cost * FS_CYCLES_PER_COST;
+static double cycles_of(const struct estimate *estimate, const struct fs_node *node) {
+  double cycles =
+      estimate->weights.body->speed_costs[node - estimate->body->nodes] * FS_CYCLES_PER_COST;
   if (fs_is_choice(node))
     return node->opcode == LLVMSwitch ? FS_SWITCH_CYCLES : FS_BRANCH_CYCLES;
   if (fs_is_division(node))
@@ -49,11 +56,6 @@ static uint64_t bound_number(const struct fs_walk *walk, const struct fs_node *n
 
 static bool is_power_of_two(uint64_t number) {
   return number && !(number & (number - 1));
-}
-
-bool fs_is_expected_to_inline(LLVMValueRef call, const struct fs_body *callee) {
-  return callee->size_cost <= FS_INLINE_COST && fs_may_redirect(call, callee) &&
-         !fs_has(callee->function, "noinline");
 }
 
 /* The callee that a call made direct is expected to take in, or null. */
@@ -76,14 +78,15 @@ static double saving_of_call(const struct fs_walk *walk, const struct fs_node *c
 }
 
 /* What an instruction that stays saves by a constant operand. */
-static double saving_of(const struct fs_walk *walk, const struct fs_node *node) {
+static double saving_of(const struct estimate *estimate, const struct fs_node *node) {
+  const struct fs_walk *walk = estimate->walk;
   if (fs_is_division(node) && fs_is_bound(walk, node, 1))
-    return cycles_of(node) - (is_power_of_two(bound_number(walk, node, 1))
-                                  ? FS_CYCLES_PER_COST
-                                  : FS_MAGIC_DIVIDE_CYCLES);
+    return cycles_of(estimate, node) - (is_power_of_two(bound_number(walk, node, 1))
+                                            ? FS_CYCLES_PER_COST
+                                            : FS_MAGIC_DIVIDE_CYCLES);
   if (node->opcode == LLVMMul && (is_power_of_two(bound_number(walk, node, 0)) ||
                                   is_power_of_two(bound_number(walk, node, 1))))
-    return cycles_of(node) - FS_CYCLES_PER_COST;
+    return cycles_of(estimate, node) - FS_CYCLES_PER_COST;
   return fs_is_call(node) ? saving_of_call(walk, node) : 0;
 }
 
@@ -97,8 +100,8 @@ static bool folds_away(const struct fs_walk *walk, fs_id id) {
 }
 
 /* Returns the size cost that the check adds. */
-static double price_recheck(struct estimate *estimate, fs_id id) {
-  struct fs_targets targets = fs_few_small_targets(estimate->body, id);
+static double price_late_check(struct estimate *estimate, fs_id id) {
+  struct fs_targets targets = fs_few_small_targets(estimate->hinter, estimate->body, id);
   double size_cost = 0;
   for (uint32_t i = 0; i < targets.count; i++)
     size_cost += (double)targets.at[i]->size_cost;
@@ -116,10 +119,11 @@ static double price_block(struct estimate *estimate, fs_id block, double *contro
     const struct fs_node *node = &estimate->body->nodes[id];
     const struct fs_body *inlined = inlined_by(walk, node);
     estimate->gone[id] = folds_away(walk, id);
-    estimate->saved[id] = estimate->gone[id] ? cycles_of(node) : saving_of(walk, node);
-    estimate->own_cycles += cycles_of(node) * estimate->weights.frequency[block];
-    if (fs_is_rechecked(walk, id))
-      size_cost += price_recheck(estimate, id);
+    estimate->saved[id] =
+        estimate->gone[id] ? cycles_of(estimate, node) : saving_of(estimate, node);
+    estimate->own_cycles += cycles_of(estimate, node) * estimate->weights.frequency[block];
+    if (fs_is_checked_late(walk, id))
+      size_cost += price_late_check(estimate, id);
     if (estimate->gone[id])
       continue;
 
@@ -164,11 +168,13 @@ static double flatten(struct estimate *estimate) {
   return top.size_cost;
 }
 
-static double lay_out(struct estimate *estimate, const struct fs_walk *walk) {
+static double lay_out(struct estimate *estimate, const struct fs_heat *heat,
+                      const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
-  *estimate = (struct estimate){.body = body,
+  *estimate = (struct estimate){.hinter = heat->hinter,
+                                .body = body,
                                 .walk = walk,
-                                .weights = fs_weigh(walk),
+                                .weights = fs_weigh(heat, walk),
                                 .arena = walk->arena,
                                 .saved = fs_new(walk->arena, double, body->node_count),
                                 .gone = fs_new(walk->arena, bool, body->node_count),
@@ -176,10 +182,10 @@ static double lay_out(struct estimate *estimate, const struct fs_walk *walk) {
   return flatten(estimate);
 }
 
-enum fs_unrolling *fs_foresee_unrolling(const struct fs_walk *walk) {
+enum fs_unrolling *fs_foresee_unrolling(const struct fs_heat *heat, const struct fs_walk *walk) {
   struct estimate estimate;
   enum fs_unrolling *unrolling = fs_new(walk->arena, enum fs_unrolling, walk->body->block_count);
-  lay_out(&estimate, walk);
+  lay_out(&estimate, heat, walk);
   fs_each (header, walk->blocks) {
     const struct loop *loop = &estimate.loops[*header];
     if (loop->flat && loop->holds_dependent)
@@ -205,7 +211,7 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
     const struct fs_node *node = &estimate->body->nodes[id];
     double saved = estimate->saved[id];
     if (flat && !estimate->gone[id] && !fs_is_real_call(node))
-      saved += fs_max(cycles_of(node) - saved, 0) *
+      saved += fs_max(cycles_of(estimate, node) - saved, 0) *
                (estimate->weights.counts.steady[id] ? 1 : FS_UNROLLED_SHARE);
     if (verbose && saved > 0) {
       char *text = LLVMPrintValueToString(node->value);
@@ -237,7 +243,8 @@ static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
 }
 
 int64_t fs_estimate(void *context, struct fs_spec *spec) {
-  struct fs_program *program = context;
+  struct fs_analysis *analysis = context;
+  struct fs_program *program = analysis->program;
   struct fs_body *body = fs_host_of(program, spec->unit);
   const struct fs_region *region = fs_region_of(program, spec->unit);
   bool verbose = program->options->dump & FS_DUMP_ESTIMATE;
@@ -251,9 +258,10 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
     (void)fprintf(stderr, "estimate %s\n", fs_describe_spec(program, arena, spec));
 
   struct estimate estimate;
-  double size_cost = lay_out(&estimate, fs_walk_hopefully(program, spec, arena));
+  double size_cost = lay_out(&estimate, &analysis->heat,
+                             fs_walk_with_late_checks(&analysis->hinter, program, spec, arena));
   spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
-  if (estimate.walk->rechecked) /* the generic copy */
+  if (estimate.walk->checked_late) /* the generic copy */
     spec->bytes +=
         (int64_t)((double)(region ? region->size_cost : body->size_cost) * FS_LEAST_BYTES_PER_COST);
   spec->cycles = estimate.own_cycles;

@@ -1,11 +1,19 @@
-/* Which guards are proposed. Each place gets a region; the estimate then says which of its values
- * are worth a test, and their likely tuples become requests like any other. Regions may overlap:
- * the selector chooses between them. */
-#include "lto/clone/emit_checks.h"
+#include "lto/propose/guards.h"
+
+#include "lto/core/heat.h"
+#include "lto/core/tuning.h"
+#include "lto/core/tuples.h"
+#include "lto/guard/late_checks.h"
+#include "lto/guard/positions.h"
+#include "lto/guard/shadow.h"
+#include "lto/guard/shape.h"
+#include "lto/guard/tests.h"
 #include "lto/hints/hints.h"
-#include "lto/ir/legality.h"
+#include "lto/hints/sources.h"
+#include "lto/ir/cells.h"
 #include "lto/ir/region.h"
-#include "lto/profile/counts.h"
+#include "lto/legal/calls.h"
+#include "lto/profile/values.h"
 
 /* How the constants of a slot reach it, from the way that most needs a guard to the least. */
 enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
@@ -44,11 +52,11 @@ static enum delivery delivery_of(const struct fs_region *region, fs_ids slots) {
   return delivery;
 }
 
-static fs_tuples hinted_tuples(const struct fs_region *region, fs_ids slots,
-                               struct fs_arena *arena) {
+static fs_tuples hinted_tuples(struct fs_hinter *hinter, const struct fs_region *region,
+                               fs_ids slots, struct fs_arena *arena) {
   fs_hints hints = {0};
   fs_each (slot, slots) {
-    struct fs_hint hint = fs_hint_for(region->body, *slot);
+    struct fs_hint hint = fs_hint_for(hinter, region->body, *slot);
     fs_each (fact, region->proved)
       if (fact->slot == *slot) {
         hint = (struct fs_hint){.slot = *slot, .object = FS_NONE, .confidence = 1};
@@ -79,6 +87,7 @@ static void request_tuples(struct fs_region *region, fs_tuples tuples) {
   fs_each (tuple, tuples)
     fs_push(graph->arena, region->sites,
             {fs_request(graph, region->unit, tuple->binding), tuple->likelihood});
+  region->checks_late = tuples.count && fs_binds_late_slot(region, tuples.at[0].binding);
 }
 
 /* Most slots are flags, and most flags are worth nothing, so one estimate may dismiss them all. */
@@ -148,10 +157,11 @@ struct prospect {
 };
 typedef fs_vec(struct prospect) prospects;
 
-static bool appraise(struct prospect *prospect, struct fs_proposer *proposer,
-                     struct fs_arena *arena) {
+static bool appraise(struct fs_analysis *analysis, struct prospect *prospect,
+                     struct fs_proposer *proposer, struct fs_arena *arena) {
   struct fs_region *region = prospect->region;
-  prospect->tuples = fs_observe_tuples(region, region->slots, hinted_tuples, arena);
+  prospect->tuples = fs_observe_tuples(&analysis->observed, &analysis->hinter, region,
+                                       region->slots, hinted_tuples, arena);
   if (!prospect->tuples.count ||
       (!proposer->everything && delivery_of(region, region->slots) == AS_LITERALS))
     return false;
@@ -160,8 +170,7 @@ static bool appraise(struct prospect *prospect, struct fs_proposer *proposer,
   for (uint32_t i = 0; i < count; i++) {
     fs_id request = fs_request(proposer->graph, region->unit, prospect->tuples.at[i].binding);
     double promise = fs_promise(proposer, request);
-    prospect->saved_cycles +=
-        region->body->frequency[region->blocks.at[0]] * fs_max(promise, 0) / count;
+    prospect->saved_cycles += region->frequency * fs_max(promise, 0) / count;
   }
   return proposer->everything || prospect->saved_cycles > 0;
 }
@@ -188,13 +197,14 @@ static void admit(prospects *admitted, struct prospect later, bool everything,
 }
 
 /* Gives the region its requests, if it is worth any. */
-static void choose_tuples(struct prospect prospect, struct fs_proposer *proposer,
-                          struct fs_arena *arena) {
+static void choose_tuples(struct fs_analysis *analysis, struct prospect prospect,
+                          struct fs_proposer *proposer, struct fs_arena *arena) {
   struct fs_region *region = prospect.region;
   fs_ids slots =
       proposer->everything ? region->slots : screen_slots(proposer, region, prospect.tuples, arena);
   if (proposer->everything || delivery_of(region, slots) != AS_LITERALS)
-    request_tuples(region, fs_observe_tuples(region, slots, hinted_tuples, arena));
+    request_tuples(region, fs_observe_tuples(&analysis->observed, &analysis->hinter, region, slots,
+                                             hinted_tuples, arena));
 }
 
 /* A later guard may test a value that was computed inside an earlier region. */
@@ -208,7 +218,7 @@ static void keep_for_other_guards(struct fs_region *region) {
       continue;
     fs_each (slot, other->slots) {
       const struct fs_cell *cell = fs_slot_cell(body, *slot);
-      if (!fs_is_inner_slot(other, *slot))
+      if (!fs_is_late_slot(other, *slot))
         fs_push(&scratch, needed, cell ? fs_node_of(body, cell->base) : *slot);
     }
     fs_each (id, other->derived)
@@ -221,31 +231,35 @@ static void keep_for_other_guards(struct fs_region *region) {
   fs_arena_free(&scratch);
 }
 
-static void guard_body(struct fs_body *body, struct fs_proposer *proposer) {
+static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
+                       struct fs_proposer *proposer) {
   struct fs_program *program = body->program;
   struct fs_arena scratch = {0};
-  fs_places found = fs_find_places(body, FS_MOST_REGIONS, &scratch);
+  const double *frequency = fs_frequency_of(analysis, body);
+  fs_positions found =
+      fs_find_positions(&analysis->hinter, body, frequency, FS_MOST_REGIONS, &scratch);
   prospects admitted = {0};
-  fs_each (place, found) {
-    struct fs_region *region = fs_shape_region(body, place->start, place->loops, &program->arena);
+  fs_each (position, found) {
+    struct fs_region *region =
+        fs_shape_region(body, position->start, position->loops, &program->arena);
     proposer->fuel -= body->node_count / 4;
     if (!region)
       continue;
-    fs_find_slots(region, &program->arena);
-    fs_add_inner_slot(region, &program->arena);
+    region->frequency = frequency[region->blocks.at[0]];
+    fs_find_slots(&analysis->hinter, region, &program->arena);
+    fs_add_late_slot(&analysis->hinter, region, frequency, &program->arena);
     struct prospect prospect = {.region = region};
-    if (appraise(&prospect, proposer, &scratch))
+    if (appraise(analysis, &prospect, proposer, &scratch))
       admit(&admitted, prospect, proposer->everything, &scratch);
   }
   fs_each (prospect, admitted) {
     struct fs_region *region = prospect->region;
-    choose_tuples(*prospect, proposer, &scratch);
+    choose_tuples(analysis, *prospect, proposer, &scratch);
     if (!region->sites.count)
       continue;
     fs_sites sites = {0};
     fs_each (tuple, region->sites)
-      fs_push(&scratch, sites,
-              {tuple->request, tuple->frequency * body->frequency[region->blocks.at[0]]});
+      fs_push(&scratch, sites, {tuple->request, tuple->frequency * region->frequency});
     fs_add_guard(&program->graph, body->unit, sites);
     fs_push(&program->arena, body->regions, region);
   }
@@ -254,14 +268,17 @@ static void guard_body(struct fs_body *body, struct fs_proposer *proposer) {
   fs_arena_free(&scratch);
 }
 
-void fs_place_guards(struct fs_program *program, struct fs_proposer *proposer) {
+void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer) {
+  struct fs_program *program = analysis->program;
   fs_ranking hosts = {0};
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
+    const double *frequency = fs_frequency_of(analysis, body);
     double hottest = 0;
-    for (fs_id block = 0; body->frequency && block < body->block_count; block++)
-      hottest = fs_max(hottest, body->frequency[block] * program->graph.units.at[body->unit]->heat);
-    if (body->frequency && (hottest > 0 || proposer->everything) && fs_may_want_guard(body))
+    for (fs_id block = 0; frequency && block < body->block_count; block++)
+      hottest = fs_max(hottest, frequency[block] * program->graph.units.at[body->unit]->heat);
+    if (frequency && (hottest > 0 || proposer->everything) &&
+        fs_may_want_guard(&analysis->hinter, body))
       fs_push(&program->arena, hosts, {hottest / body->node_count, body->unit});
   }
   fs_sort(hosts, fs_by_rank);
@@ -270,7 +287,7 @@ void fs_place_guards(struct fs_program *program, struct fs_proposer *proposer) {
   fs_each (host, hosts) {
     int64_t ration = proposer->fuel = fs_min(left, (int64_t)((double)reserve * FS_HOST_FUEL_SHARE));
     if (ration > 0)
-      guard_body(program->bodies.at[host->id], proposer);
+      guard_body(analysis, program->bodies.at[host->id], proposer);
     else
       program->graph.limits_reached[FS_LIMIT_ANALYSIS_FUEL]++;
     left -= ration - proposer->fuel;

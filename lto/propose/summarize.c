@@ -1,15 +1,20 @@
-/* Fills the graph from the module: each function's calls with what is known at them, who must
- * stay, and how hot each is. */
-#include "lto/heat/frequency.h"
+#include "lto/propose/summarize.h"
+
+#include "lto/core/heat.h"
+#include "lto/core/tuning.h"
+#include "lto/hints/demand.h"
 #include "lto/hints/hints.h"
-#include "lto/ir/annotations.h"
-#include "lto/ir/legality.h"
-#include "lto/ir/region.h"
+#include "lto/hints/rules.h"
+#include "lto/hints/sources.h"
+#include "lto/legal/annotations.h"
+#include "lto/legal/functions.h"
 #include "lto/profile/counts.h"
 #include "lto/prove/effects.h"
+#include "lto/prove/walk.h"
 
 /* Lists the body's calls in the graph. With no frequencies, each counts once. */
-static void list_sites(struct fs_body *body, const double *frequency) {
+static void list_sites(const struct fs_hinter *hinter, struct fs_body *body,
+                       const double *frequency) {
   struct fs_graph *graph = &body->program->graph;
   struct fs_spec *original = fs_original(graph, body->unit);
   struct fs_unit *unit = graph->units.at[body->unit];
@@ -22,7 +27,7 @@ static void list_sites(struct fs_body *body, const double *frequency) {
       fs_push(graph->arena, original->sites, {request, weight});
       fs_push(graph->arena, body->calls, {node->value, request});
     } else if (fs_is_real_call(node)) {
-      struct fs_targets targets = fs_possible_targets(body, id);
+      struct fs_targets targets = fs_possible_targets(hinter, body, id);
       for (uint32_t i = 0; i < targets.count; i++)
         fs_push(graph->arena, unit->indirect,
                 {graph->units.at[targets.at[i]->unit]->original, weight / targets.count});
@@ -33,7 +38,7 @@ static void list_sites(struct fs_body *body, const double *frequency) {
 }
 
 /* An original stays if anything but a known call names it. */
-static void pin_and_enter(struct fs_program *program) {
+static void pin_and_enter(struct fs_program *program, const struct fs_counts *counts) {
   struct fs_graph *graph = &program->graph;
   uint32_t *calls = fs_new(&program->arena, uint32_t, program->bodies.count);
   bool *called_back = fs_new(&program->arena, bool, program->bodies.count);
@@ -52,7 +57,7 @@ static void pin_and_enter(struct fs_program *program) {
     bool escapes = uses != calls[body->unit];
     struct fs_outside outside = fs_outside_of(program, body->function);
     unit->pinned |= outside.named || !fs_is_local(body->function) || escapes || unit->refusal;
-    unit->counted = fs_observe_entries(body, &unit->heat);
+    unit->counted = fs_counted_entries(counts, body, &unit->heat);
     if (!unit->counted && outside.named)
       unit->heat = outside.entries;
     else if (!unit->counted && escapes && !called_back[body->unit] && !calls[body->unit])
@@ -62,22 +67,19 @@ static void pin_and_enter(struct fs_program *program) {
   }
 }
 
-/* Callees first; and again, for those that call back up. */
-static void find_demand(struct fs_program *program) {
-  for (int pass = 0; pass < 2; pass++)
-    for (uint32_t i = program->order.count; i-- > 0;)
-      fs_find_demand(program->bodies.at[program->order.at[i]]);
-}
-
-static void walk_generically(struct fs_body *body) {
-  struct fs_program *program = body->program;
-  body->generic = fs_walk(body, NULL, (struct fs_seeds){0}, &program->arena);
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    /* The original is not compiled again, so its indirect calls stay so. */
-    if (fs_direct_request(body, NULL, id) == FS_NONE || fs_has(body->function, "optnone"))
-      body->generic->requests[id] = FS_NONE;
-  }
-  list_sites(body, NULL);
+/* A link that reads a profile first follows the same cells as the one that made it, so that it can
+ * name what was measured. Then it keeps only those that have a hint or proved steady. */
+static void find_hints_and_demand(struct fs_analysis *analysis, const struct fs_counts *counts) {
+  struct fs_program *program = analysis->program;
+  bool probing = program->options->profile_generate;
+  struct fs_hinter as_probed = {&analysis->trace, .all_hinted = probing || counts->profile};
+  fs_find_all_demand(&as_probed, program, analysis->order);
+  analysis->observed = fs_observe_values(counts, &analysis->trace, program);
+  analysis->hinter =
+      probing ? as_probed
+              : (struct fs_hinter){&analysis->trace, .steady = analysis->observed.steady};
+  if (!probing && (counts->profile || analysis->observed.steady.count))
+    fs_find_all_demand(&analysis->hinter, program, analysis->order);
 }
 
 static bool asks_for_clone(const struct fs_body *body) {
@@ -88,14 +90,15 @@ static bool asks_for_clone(const struct fs_body *body) {
 }
 
 /* Frequencies are needed only where a candidate could be, and on the calls that lead there. */
-static bool *find_relevant(struct fs_program *program) {
+static bool *find_relevant(const struct fs_analysis *analysis) {
+  struct fs_program *program = analysis->program;
   const struct fs_graph *graph = &program->graph;
   bool *relevant = fs_new(&program->arena, bool, program->bodies.count); /* by cycle */
-  for (uint32_t i = program->order.count; i-- > 0;) {
-    const struct fs_body *body = program->bodies.at[program->order.at[i]];
+  for (uint32_t i = analysis->order.count; i-- > 0;) {
+    const struct fs_body *body = program->bodies.at[analysis->order.at[i]];
     const struct fs_unit *unit = graph->units.at[body->unit];
     bool *own = &relevant[unit->cycle];
-    *own = *own || asks_for_clone(body) || fs_may_want_guard(body);
+    *own = *own || asks_for_clone(body) || fs_may_want_guard(&analysis->hinter, body);
     fs_each (site, fs_original(graph, body->unit)->sites)
       *own |= relevant[fs_unit_of(graph, site->request)->cycle];
     fs_each (site, unit->indirect)
@@ -104,63 +107,75 @@ static bool *find_relevant(struct fs_program *program) {
   return relevant;
 }
 
-static void pass_entries(const struct fs_body *body, fs_sites sites) {
+static void pass_entries(const struct fs_analysis *analysis, double entries, fs_sites sites) {
   fs_each (site, sites) {
-    struct fs_body *callee =
-        body->program->bodies.at[fs_spec(&body->program->graph, site->request)->unit];
-    if (!callee->weighed)
-      callee->entries += body->entries * site->frequency;
+    struct fs_body_heat *callee =
+        &analysis->heat.bodies[fs_spec(&analysis->program->graph, site->request)->unit];
+    if (!callee->frequency)
+      callee->entries += entries * site->frequency;
   }
 }
 
 /* Callers first. */
-static void weigh(struct fs_body *body) {
+static void weigh(struct fs_analysis *analysis, struct fs_body *body) {
   const struct fs_graph *graph = &body->program->graph;
-  body->entries += graph->units.at[body->unit]->heat;
-  body->frequency = fs_weigh(body->generic).frequency;
-  fs_observe_frequencies(body);
-  list_sites(body, body->frequency);
-  pass_entries(body, fs_original(graph, body->unit)->sites);
-  pass_entries(body, graph->units.at[body->unit]->indirect);
+  struct fs_body_heat *heat = &analysis->heat.bodies[body->unit];
+  heat->entries += graph->units.at[body->unit]->heat;
+  heat->frequency = fs_weigh(&analysis->heat, body->generic).frequency;
+  fs_counted_frequencies(analysis->heat.counts, body, heat->frequency);
+  list_sites(&analysis->hinter, body, heat->frequency);
+  pass_entries(analysis, heat->entries, fs_original(graph, body->unit)->sites);
+  pass_entries(analysis, heat->entries, graph->units.at[body->unit]->indirect);
 }
 
-static void add_cycles(const struct fs_body *body) {
+static void add_cycles(struct fs_analysis *analysis, const struct fs_body *body) {
   struct fs_program *program = body->program;
   const struct fs_unit *unit = program->graph.units.at[body->unit];
+  const double *frequency = fs_frequency_of(analysis, body);
   for (fs_id block = 0; block < body->block_count; block++) {
-    double visits = unit->counted ? fs_observed_visits(body, block) : -1;
+    double visits = unit->counted ? fs_counted_visits(analysis->heat.counts, body, block) : -1;
     if (visits < 0)
-      visits = body->frequency ? unit->heat * body->frequency[block] : 0;
+      visits = frequency ? unit->heat * frequency[block] : 0;
     for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
       double cycles = visits * body->nodes[id].size_cost * FS_CYCLES_PER_COST;
-      program->cycles += cycles;
-      program->counted_cycles += unit->counted ? cycles : 0;
+      analysis->cycles += cycles;
+      analysis->counted_cycles += unit->counted ? cycles : 0;
     }
   }
 }
 
-void fs_summarize(struct fs_program *program) {
+struct fs_analysis *fs_summarize(struct fs_program *program, const struct fs_counts *counts) {
+  struct fs_analysis *analysis = fs_new(&program->arena, struct fs_analysis, 1);
+  analysis->program = program;
   fs_judge_functions(program);
   fs_find_waits(program);
   fs_read_annotations(program);
-  fs_trace_values(program);
+  analysis->trace = fs_trace_values(program);
   fs_each (body, program->bodies)
-    list_sites(*body, NULL);
-  pin_and_enter(program);
-  program->order = fs_order_units(&program->graph);
-  find_demand(program);
-  if (fs_observe_values(program))
-    find_demand(program);
+    list_sites(&(struct fs_hinter){.trace = &analysis->trace}, *body, NULL);
+  pin_and_enter(program, counts);
+  analysis->order = fs_order_units(&program->graph);
+  find_hints_and_demand(analysis, counts);
   fs_extend_annotations(program);
-  fs_each (body, program->bodies)
-    walk_generically(*body);
+  fs_each (body, program->bodies) {
+    fs_walk_generically(*body);
+    list_sites(&analysis->hinter, *body, NULL);
+  }
 
-  const bool *relevant = find_relevant(program);
-  fs_each (unit, program->order)
+  analysis->heat =
+      (struct fs_heat){&analysis->hinter, counts,
+                       fs_new(&program->arena, struct fs_body_heat, program->bodies.count)};
+  const bool *relevant = find_relevant(analysis);
+  fs_each (unit, analysis->order)
     if (relevant[program->graph.units.at[*unit]->cycle])
-      weigh(program->bodies.at[*unit]);
+      weigh(analysis, program->bodies.at[*unit]);
   fs_spread_heat(&program->graph);
   fs_each (body, program->bodies)
-    add_cycles(*body);
-  fs_observe_requests(program);
+    add_cycles(analysis, *body);
+  fs_observe_requests(&analysis->observed, program);
+  return analysis;
+}
+
+void fs_analysis_free(struct fs_analysis *analysis) {
+  fs_trace_free(&analysis->trace);
 }

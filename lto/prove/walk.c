@@ -2,9 +2,13 @@
  * is, and can then only lose it; a cell can only be forgotten, and an edge only come alive. */
 #include "lto/prove/walk.h"
 
+#include "lto/bridge/analysis.h"
+#include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/legality.h"
-#include "lto/ir/region.h"
+#include "lto/ir/cells.h"
+#include "lto/ir/evaluate.h"
+#include "lto/legal/calls.h"
+#include "lto/legal/constants.h"
 #include "lto/prove/effects.h"
 
 static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
@@ -20,21 +24,18 @@ struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
   const struct fs_region *region = fs_region_of(program, spec->unit);
   struct fs_seeds seeds = {0};
   fs_each (fact, spec->binding) {
-    const struct fs_cell *cell = fs_slot_cell(body, fact->slot);
     LLVMValueRef constant = program->constants.at[fact->value];
-    if (region && fs_is_inner_slot(region, fact->slot))
+    if (region && fs_is_late_slot(region, fact->slot))
       continue;
     bool tested = region && !fs_is_proved(region, *fact);
     seeds.tested_address |= tested && fs_is_ambiguous_address(program, constant);
-    if (!cell) {
-      fs_push(arena, seeds.list, {.base = body->nodes[fact->slot].value, .constant = constant});
-      continue;
-    }
+    struct fs_seed seed = fs_kind_of(body, fact->slot)->assume(body, fact->slot, constant);
     /* A test reads the bytes. A proof holds only for the tag that it was made with. */
-    LLVMValueRef tag = region ? cell->tag : fs_portable_tag(cell->tag);
-    fs_push(arena, seeds.list,
-            {cell->base, true, fs_slot_is_frozen(body, fact->slot), cell->offset,
-             tested ? NULL : tag, constant});
+    if (tested)
+      seed.tag = NULL;
+    else if (!region)
+      seed.tag = fs_portable_tag(seed.tag);
+    fs_push(arena, seeds.list, seed);
   }
   return seeds;
 }
@@ -87,7 +88,7 @@ LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node) {
     if (operands[i] && LLVMIsUndef(operands[i]) && !LLVMIsPoison(operands[i]))
       return NULL;
   }
-  return fs_llvm_fold(walk->body->program->llvm, node->value, operands);
+  return fs_fold_node(walk->body, node, operands);
 }
 
 static LLVMValueRef evaluate_pure(const struct fs_walk *walk, const struct fs_node *node) {
@@ -118,9 +119,9 @@ static LLVMValueRef evaluate_load(const struct fs_walk *walk, const struct fs_no
                                   struct fs_memory memory) {
   if (load->cell && (memory.known & bit(load->cell - 1U)))
     return memory.values[load->cell - 1];
-  if (walk->hopes && walk->hopes[load - walk->body->nodes]) {
-    walk->rechecked[load - walk->body->nodes] = true;
-    return walk->hopes[load - walk->body->nodes];
+  if (walk->expected_loads && walk->expected_loads[load - walk->body->nodes]) {
+    walk->checked_late[load - walk->body->nodes] = true;
+    return walk->expected_loads[load - walk->body->nodes];
   }
   LLVMValueRef address = fs_operand(walk, load, 0);
   if (!address || !fs_is_plain_access(load))
@@ -182,17 +183,17 @@ static LLVMValueRef evaluate_call(struct fs_walk *walk, fs_id id, struct fs_memo
   if (request == FS_NONE || !fs_spec(&program->graph, request)->binding.count ||
       !fs_is_only_copy(program->bodies.at[fs_spec(&program->graph, request)->unit]))
     return NULL;
-  fs_id result = fs_map_get(&program->results, request);
+  struct fs_body *callee = program->bodies.at[fs_spec(&program->graph, request)->unit];
+  fs_id result = fs_map_get(&callee->results, request);
   if (result == FS_NONE) {
     const struct fs_spec *spec = fs_spec(&program->graph, request);
     struct fs_arena scratch = {0};
-    fs_map_put(&program->arena, &program->results, request, 0); /* for a recursive call */
-    const struct fs_walk *below =
-        walk_at_depth(program->bodies.at[spec->unit], NULL, fs_seeds_of(program, &scratch, spec),
-                      &scratch, walk->depth + 1);
+    fs_map_put(&program->arena, &callee->results, request, 0); /* for a recursive call */
+    const struct fs_walk *below = walk_at_depth(callee, NULL, fs_seeds_of(program, &scratch, spec),
+                                                &scratch, walk->depth + 1);
     result = below->result ? fs_constant_id(program, below->result) + 1 : 0;
     walk->steps += below->steps;
-    fs_map_put(&program->arena, &program->results, request, result);
+    fs_map_put(&program->arena, &callee->results, request, result);
     fs_arena_free(&scratch);
   }
   return result ? program->constants.at[result - 1] : NULL;
@@ -406,8 +407,9 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
                            .arena = arena,
                            .depth = depth,
                            .tested_address = seeds.tested_address,
-                           .hopes = seeds.hopes,
-                           .rechecked = seeds.hopes ? fs_new(arena, bool, body->node_count) : NULL,
+                           .expected_loads = seeds.expected_loads,
+                           .checked_late =
+                               seeds.expected_loads ? fs_new(arena, bool, body->node_count) : NULL,
                            .values = fs_new(arena, LLVMValueRef, body->node_count),
                            .requests = fs_new(arena, fs_id, body->node_count),
                            .live_blocks = fs_new(arena, bool, body->block_count),
@@ -417,7 +419,7 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
     walk->blocks = region->blocks;
   for (fs_id block = 0; !region && block < body->block_count; block++)
     fs_push(arena, walk->blocks, block);
-  fs_attend(body);
+
   plant(walk, seeds);
   walk->live_blocks[region ? region->blocks.at[0] : 0] = true;
 
@@ -437,4 +439,26 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
 struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, struct fs_seeds seeds,
                         struct fs_arena *arena) {
   return walk_at_depth(body, region, seeds, arena, 0);
+}
+
+static fs_id if_inside(const struct fs_walk *walk, fs_id header) {
+  bool inside = header != FS_NONE &&
+                (!walk->region || (walk->region->covers[header] && header != walk->blocks.at[0]));
+  return inside ? header : FS_NONE;
+}
+
+fs_id fs_loop_in(const struct fs_walk *walk, fs_id block) {
+  return if_inside(walk, walk->body->blocks[block].loop);
+}
+
+fs_id fs_outer_loop_in(const struct fs_walk *walk, fs_id header) {
+  return if_inside(walk, walk->body->blocks[header].outer_loop);
+}
+
+void fs_walk_generically(struct fs_body *body) {
+  body->generic = fs_walk(body, NULL, (struct fs_seeds){0}, body->arena);
+  /* The original is not compiled again, so its indirect calls stay so. */
+  for (fs_id id = body->parameter_count; id < body->node_count; id++)
+    if (fs_direct_request(body, NULL, id) == FS_NONE || fs_has(body->function, "optnone"))
+      body->generic->requests[id] = FS_NONE;
 }

@@ -1,28 +1,20 @@
 /* The walk: optimistic constant propagation through values, branches and memory cells, from what a
  * binding says on entry. Estimates, the requests at calls and the substitution in a clone all rest
  * on it, so everything that it finds must be true. */
-#ifndef FUNCSPEC_IR_WALK_H
-#define FUNCSPEC_IR_WALK_H
+#ifndef FUNCSPEC_PROVE_WALK_H
+#define FUNCSPEC_PROVE_WALK_H
 
-#include "lto/ir/body.h"
-
-/* What is known on entry: a value, or the memory at an offset from it. */
-struct fs_seed {
-  LLVMValueRef base;
-  bool in_memory, frozen;
-  int64_t offset;
-  LLVMValueRef tag; /* it holds only for loads with this tag; for all if null */
-  LLVMValueRef constant;
-};
+#include "lto/ir/facts.h"
+#include "lto/ir/region.h"
 
 struct fs_seeds {
   fs_vec(struct fs_seed) list;
   /* A guard found a pointer equal to an address. Loads through it fold, but it keeps its own
    * provenance: no address that the walk derives may replace a pointer. */
   bool tested_address;
-  /* By node, or null: values to take for loads that are not known. Such a walk says what would be
-   * true if each load that it marks were checked: see recheck.h. */
-  const LLVMValueRef *hopes;
+  /* By node, or null: values to take for loads that are not known. Such a walk says what is true
+   * once each load that it marks has passed a late check. */
+  const LLVMValueRef *expected_loads;
 };
 
 struct fs_memory {
@@ -39,11 +31,11 @@ struct fs_walk {
   bool *live_blocks, *live_edges;
   fs_id *requests;     /* by node: what a call asks for, or FS_NONE */
   LLVMValueRef result; /* the constant that it always returns, or null */
-  bool *rechecked;     /* by node: a load that only hope makes constant, or a call made direct */
+  bool *checked_late;  /* by node: a load or an indirect call that has a late check */
   int64_t steps;
 
   bool tested_address;
-  const LLVMValueRef *hopes;
+  const LLVMValueRef *expected_loads;
   uint64_t frozen;
   struct fs_memory entry, *exits; /* the latter by block */
   int depth;                      /* of walks that wait for a callee's result */
@@ -53,6 +45,9 @@ struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
                             const struct fs_spec *spec);
 struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, struct fs_seeds seeds,
                         struct fs_arena *arena);
+
+/* Gives the body its `generic` walk. */
+void fs_walk_generically(struct fs_body *body);
 
 /* The constant that an operand is, or null. */
 LLVMValueRef fs_operand(const struct fs_walk *walk, const struct fs_node *node, uint32_t index);
@@ -66,5 +61,12 @@ bool fs_may_substitute(const struct fs_walk *walk, LLVMValueRef constant);
 fs_id fs_direct_request(const struct fs_body *body, const struct fs_walk *walk, fs_id id);
 fs_id fs_first_node(const struct fs_walk *walk, fs_id block);
 struct fs_memory fs_memory_before(struct fs_walk *walk, fs_id node);
+/* The header of the innermost loop around a block that lies wholly in the walk, or FS_NONE. */
+fs_id fs_loop_in(const struct fs_walk *walk, fs_id block);
+fs_id fs_outer_loop_in(const struct fs_walk *walk, fs_id header);
+
+static inline bool fs_is_checked_late(const struct fs_walk *walk, fs_id node) {
+  return walk->checked_late && walk->checked_late[node];
+}
 
 #endif

@@ -1,8 +1,10 @@
 #include "lto/report/dump.h"
 
+#include "lto/core/tuples.h"
 #include "lto/hints/hints.h"
+#include "lto/ir/cells.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/region.h"
+#include "lto/ir/source_names.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,14 +18,15 @@ static void print_sites(const struct fs_program *program, struct fs_arena *arena
           fs_describe_spec(program, arena, fs_spec(&program->graph, site->request)));
 }
 
-void fs_dump_summaries(const struct fs_program *program) {
+void fs_dump_summaries(const struct fs_analysis *analysis) {
+  const struct fs_program *program = analysis->program;
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
     const struct fs_unit *unit = program->graph.units.at[body->unit];
     struct fs_arena arena = {0};
     print("function %s: size %" PRId64 ", heat %.4g, %s%s%s\n", fs_name(body->function),
           body->size_cost, unit->heat, fs_reasons[unit->refusal].code,
-          unit->pinned ? ", pinned" : "", body->weighed ? ", weighed" : "");
+          unit->pinned ? ", pinned" : "", fs_frequency_of(analysis, body) ? ", weighed" : "");
     for (fs_id parameter = 0; parameter < body->parameter_count; parameter++)
       if (body->nodes[parameter].want)
         print("  wants %s\n", fs_describe_slot(body, &arena, parameter));
@@ -35,9 +38,10 @@ void fs_dump_summaries(const struct fs_program *program) {
   }
 }
 
-static void print_hint(struct fs_body *body, struct fs_arena *arena, fs_id slot) {
+static void print_hint(struct fs_hinter *hinter, struct fs_body *body, struct fs_arena *arena,
+                       fs_id slot) {
   const struct fs_program *program = body->program;
-  struct fs_hint hint = fs_hint_for(body, slot);
+  struct fs_hint hint = fs_hint_for(hinter, body, slot);
   if (!hint.values.count)
     return;
   print("hint %s: %s (slot %" PRIu32 "), confidence %.2g:", fs_name(body->function),
@@ -47,13 +51,14 @@ static void print_hint(struct fs_body *body, struct fs_arena *arena, fs_id slot)
   print("\n");
 }
 
-void fs_dump_hints(const struct fs_program *program) {
+void fs_dump_hints(struct fs_analysis *analysis) {
+  const struct fs_program *program = analysis->program;
   fs_each (each, program->bodies) {
     struct fs_body *body = *each;
     struct fs_arena arena = {0};
     for (fs_id id = 0; id < body->node_count; id++)
       if (body->nodes[id].want && !body->nodes[id].pure)
-        print_hint(body, &arena, id);
+        print_hint(&analysis->hinter, body, &arena, id);
     fs_each (region, body->regions)
       print_sites(program, &arena, "guard", (*region)->sites);
     fs_arena_free(&arena);
@@ -61,7 +66,7 @@ void fs_dump_hints(const struct fs_program *program) {
 }
 
 void fs_dump_plan(const struct fs_program *program, struct fs_plan *plan) {
-  struct fs_outline outline = fs_outline(plan);
+  struct fs_plan_effects effects = fs_plan_effects(plan);
   fs_each (each, program->graph.specs) {
     const struct fs_spec *spec = *each;
     if (spec->candidate)
@@ -69,9 +74,9 @@ void fs_dump_plan(const struct fs_program *program, struct fs_plan *plan) {
             plan->chosen[spec->id] ? "clone" : "leave",
             fs_describe_spec(program, &plan->arena, spec), spec->measured ? "" : "about ",
             spec->bytes, spec->guard_bytes, spec->saved_cycles, spec->promise,
-            plan->chosen[spec->id] ? outline.entries[spec->id] : spec->heat);
+            plan->chosen[spec->id] ? effects.entries[spec->id] : spec->heat);
   }
-  fs_each (spec, outline.removed)
+  fs_each (spec, effects.removed)
     print("remove %s\n",
           fs_name(program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function));
   print("plan: %" PRId64 " clones, %" PRId64 " bytes, %.4g cycles\n", plan->price.clones,

@@ -1,9 +1,11 @@
 #include "lto/report/findings.h"
 
+#include "lto/bridge/describe.h"
+#include "lto/core/plan.h"
+#include "lto/core/select.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/legality.h"
-#include "lto/ir/region.h"
+#include "lto/legal/constants.h"
 #include "lto/report/remedy.h"
 
 #include <inttypes.h>
@@ -62,7 +64,7 @@ static void list_rejected_bindings(struct fs_ledger *ledger, fs_rejections *reje
   const struct fs_graph *graph = &program->graph;
   const struct fs_verdict *verdicts = fs_explain(&ledger->plan, ledger->terms);
   struct fs_table appearances = {0};
-  fs_ids clones = fs_outline(&ledger->plan).clones;
+  fs_ids clones = fs_plan_effects(&ledger->plan).clones;
   fs_each (clone, clones) {
     appearance_of(program, &appearances, fs_spec(graph, *clone), false);
     appearance_of(program, &appearances, fs_spec(graph, *clone), true);
@@ -121,8 +123,8 @@ static void remark(const struct fs_program *program, const struct fs_spec *spec,
 
 void fs_emit_remarks(struct fs_ledger *ledger, fs_rejections rejections) {
   struct fs_program *program = ledger->program;
-  struct fs_outline outline = fs_outline(&ledger->plan);
-  fs_each (id, outline.clones) {
+  struct fs_plan_effects effects = fs_plan_effects(&ledger->plan);
+  fs_each (id, effects.clones) {
     const struct fs_spec *spec = fs_spec(&program->graph, *id);
     remark(program, spec, true, "specialized",
            fs_format(&program->arena, "specialized %s, in %" PRId64 " bytes",
@@ -146,7 +148,7 @@ void fs_warn_of_always(const struct fs_ledger *ledger, fs_rejections rejections)
     if (!asked || intended || warned[spec->unit])
       continue;
     warned[spec->unit] = true;
-    fs_say(program->host->sink, FS_WARNING, "funcspec_always: %s",
+    fs_say(program->link->sink, FS_WARNING, "funcspec_always: %s",
            explanation_of(program, rejection));
   }
 }

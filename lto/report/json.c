@@ -1,11 +1,17 @@
 #include "lto/report/json.h"
 
+#include "lto/bridge/describe.h"
+#include "lto/clone/clone.h"
+#include "lto/clone/decide.h"
 #include "lto/clone/rewrite.h"
-#include "lto/clone/trial.h"
-#include "lto/core/tuning.h"
+#include "lto/core/plan.h"
+#include "lto/core/select.h"
 #include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/region.h"
+#include "lto/ir/source_names.h"
+#include "lto/propose/summarize.h"
+#include "lto/report/verdicts.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -50,12 +56,13 @@ static json_t *source_at(struct fs_program *program, LLVMValueRef place) {
 }
 
 /* `call` stands in for the origin of a constant that the value sets have lost. */
-static json_t *constants_of(struct fs_program *program, const struct fs_spec *spec,
+static json_t *constants_of(const struct fs_analysis *analysis, const struct fs_spec *spec,
                             LLVMValueRef call) {
+  struct fs_program *program = analysis->program;
   struct fs_body *body = fs_host_of(program, spec->unit);
   json_t *constants = json_array();
   fs_each (fact, spec->binding) {
-    LLVMValueRef origin = fs_origin_of(body, *fact);
+    LLVMValueRef origin = fs_origin_of(&analysis->hinter, body, *fact);
     json_array_append_new(
         constants, json_pack("{so so so*}", "name",
                              text(fs_describe_slot(body, &program->arena, fact->slot)), "value",
@@ -91,17 +98,17 @@ static void note_calls(struct fs_ledger *ledger, struct callers *callers, LLVMVa
 }
 
 /* By spec. */
-static struct callers *find_callers(struct fs_ledger *ledger, struct fs_outline outline) {
+static struct callers *find_callers(struct fs_ledger *ledger, struct fs_plan_effects effects) {
   struct fs_program *program = ledger->program;
   struct callers *callers = fs_new(&program->arena, struct callers, program->graph.specs.count);
   bool *removed = fs_new(&program->arena, bool, program->bodies.count);
-  fs_each (spec, outline.removed)
+  fs_each (spec, effects.removed)
     removed[fs_spec(&program->graph, *spec)->unit] = true;
   fs_each (body, program->bodies)
     if (!removed[(*body)->unit])
       note_calls(ledger, callers, (*body)->function, (*body)->calls);
-  fs_each (spec, outline.clones) {
-    const struct fs_clone *clone = fs_clone_of(program, *spec);
+  fs_each (spec, effects.clones) {
+    const struct fs_clone *clone = fs_clone_of(ledger->trials, *spec);
     const struct fs_region *region = fs_region_of(program, fs_spec(&program->graph, *spec)->unit);
     note_calls(ledger, callers, clone->function, clone->calls);
     if (region)
@@ -110,24 +117,24 @@ static struct callers *find_callers(struct fs_ledger *ledger, struct fs_outline 
   return callers;
 }
 
-static json_t *list_clones(struct fs_ledger *ledger, struct fs_outline outline) {
+static json_t *list_clones(struct fs_ledger *ledger, struct fs_plan_effects effects) {
   struct fs_program *program = ledger->program;
-  const struct callers *callers = find_callers(ledger, outline);
+  const struct callers *callers = find_callers(ledger, effects);
   json_t *clones = json_array();
-  fs_each (id, outline.clones) {
+  fs_each (id, effects.clones) {
     const struct fs_spec *spec = fs_spec(&program->graph, *id);
     const struct fs_region *region = fs_region_of(program, spec->unit);
     json_t *entry = entry_for(program, spec), *names = json_array();
     fs_each (caller, callers[*id].functions)
       json_array_append_new(names, text(fs_name(*caller)));
-    set(entry, "symbol", text(fs_name(fs_clone_of(program, *id)->function)));
+    set(entry, "symbol", text(fs_name(fs_clone_of(ledger->trials, *id)->function)));
     set(entry, "guarded",
         json_boolean((region && !fs_satisfies(region->proved, spec->binding)) ||
-                     fs_clone_of(program, *id)->rechecks));
+                     fs_clone_of(ledger->trials, *id)->checks_late));
     set(entry, "bytes", json_integer(spec->bytes));
-    set(entry, "saved_cycles", json_real(fs_max(outline.entries[*id], 0) * spec->saved_cycles));
+    set(entry, "saved_cycles", json_real(fs_max(effects.entries[*id], 0) * spec->saved_cycles));
     set(entry, "callers", names);
-    set(entry, "constants", constants_of(program, spec, callers[*id].first_call));
+    set(entry, "constants", constants_of(ledger->trials->analysis, spec, callers[*id].first_call));
     json_array_append_new(clones, entry);
   }
   return clones;
@@ -138,8 +145,8 @@ static json_t *sized(const struct fs_body *body, int64_t bytes) {
                    (json_int_t)bytes);
 }
 
-static json_t *list_hosts(struct fs_program *program, struct fs_outline outline) {
-  fs_guarded_hosts hosts = fs_find_hosts(program, outline.clones, &program->arena);
+static json_t *list_hosts(struct fs_program *program, struct fs_plan_effects effects) {
+  fs_guarded_hosts hosts = fs_find_hosts(program, effects.clones, &program->arena);
   json_t *list = json_array();
   fs_each (guarded, hosts) {
     int64_t bytes = 0;
@@ -150,23 +157,24 @@ static json_t *list_hosts(struct fs_program *program, struct fs_outline outline)
   return list;
 }
 
-static json_t *list_removed(const struct fs_program *program, struct fs_outline outline) {
+static json_t *list_removed(const struct fs_program *program, struct fs_plan_effects effects) {
   json_t *list = json_array();
-  fs_each (id, outline.removed) {
+  fs_each (id, effects.removed) {
     const struct fs_spec *original = fs_spec(&program->graph, *id);
     json_array_append_new(list, sized(program->bodies.at[original->unit], original->bytes));
   }
   return list;
 }
 
-static json_t *list_rejected(struct fs_program *program, fs_rejections rejections) {
+static json_t *list_rejected(const struct fs_ledger *ledger, fs_rejections rejections) {
+  struct fs_program *program = ledger->program;
   json_t *list = json_array();
   fs_each (rejection, rejections) {
     json_t *entry = entry_for(program, rejection->spec);
     set(entry, "reason", text(fs_reasons[rejection->verdict.reason].code));
     set(entry, "detail", text(fs_reasons[rejection->verdict.reason].detail));
     if (rejection->spec->binding.count) {
-      set(entry, "constants", constants_of(program, rejection->spec, NULL));
+      set(entry, "constants", constants_of(ledger->trials->analysis, rejection->spec, NULL));
       set(entry, "bytes", json_integer(rejection->verdict.bytes));
       set(entry, "saved_cycles", json_real(rejection->verdict.saved_cycles));
     }
@@ -197,12 +205,12 @@ static json_t *list_limits(const struct fs_graph *graph) {
 
 static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
   struct fs_program *program = ledger->program;
-  struct fs_outline outline = fs_outline(&ledger->plan);
+  struct fs_plan_effects effects = fs_plan_effects(&ledger->plan);
   struct fs_price price = ledger->plan.price;
   int64_t growth_bytes = fs_growth_bytes(price);
   json_t *report =
       json_pack("{si ss}", "version", FORMAT_VERSION, "tool_version", FUNCSPEC_VERSION);
-  set(report, "output", text(program->host->output));
+  set(report, "output", text(program->link->output));
   set(report, "target", text(LLVMGetTarget(program->module)));
   set(report, "code_bytes", json_integer(code_bytes));
   set(report, "budget_bytes", json_integer(ledger->budget_bytes));
@@ -210,10 +218,10 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
   set(report, "library_bytes", json_integer(growth_bytes - price.bytes));
   set(report, "saved_cycles", json_real(price.saved_cycles));
   set(report, "min_gain", json_real(ledger->terms.min_gain));
-  set(report, "clones", list_clones(ledger, outline));
-  set(report, "hosts", list_hosts(program, outline));
-  set(report, "removed", list_removed(program, outline));
-  set(report, "rejected", list_rejected(program, rejections));
+  set(report, "clones", list_clones(ledger, effects));
+  set(report, "hosts", list_hosts(program, effects));
+  set(report, "removed", list_removed(program, effects));
+  set(report, "rejected", list_rejected(ledger, rejections));
   set(report, "limits", list_limits(&program->graph));
   set(report, "curve", list_curve(ledger));
   return report;
@@ -240,7 +248,7 @@ static const char *path_for(struct fs_arena *arena, const char *pattern, const c
 bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
   struct fs_program *program = ledger->program;
   const char *path = path_for(&program->arena, program->options->report,
-                              program->host->output ? program->host->output : "a.out");
+                              program->link->output ? program->link->output : "a.out");
   json_t *report = compose(ledger, rejections, code_bytes);
   FILE *file = fopen(path, "w");
   bool written = file &&
@@ -250,7 +258,7 @@ bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t
     written &= !fclose(file);
   if (!written) {
     struct stat status;
-    fs_say(program->host->sink, FS_ERROR,
+    fs_say(program->link->sink, FS_ERROR,
            "cannot write the report %s: %s; give report= a path that can be written", path,
            strerror(errno));
     if (file && !lstat(path, &status) && S_ISREG(status.st_mode))

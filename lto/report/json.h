@@ -1,6 +1,6 @@
 /* report=FILE. docs/report.md defines the fields. */
-#ifndef FUNCSPEC_REPORT_H
-#define FUNCSPEC_REPORT_H
+#ifndef FUNCSPEC_REPORT_JSON_H
+#define FUNCSPEC_REPORT_JSON_H
 
 #include "lto/report/findings.h"
 

@@ -5,6 +5,7 @@
 #include "lto/thin/choose_slice.h"
 
 #include "lto/core/graph.h"
+#include "lto/core/heat.h"
 #include "lto/core/tuning.h"
 
 #include <math.h>

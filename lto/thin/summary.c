@@ -2,13 +2,19 @@
  * Only who names whom, and what is portable, must be exact: the rest steers the choice. */
 #include "lto/thin/summary.h"
 
+#include "lto/bridge/analysis.h"
+#include "lto/bridge/values.h"
 #include "lto/heat/frequency.h"
+#include "lto/profile/counts.h"
+#include "lto/propose/summarize.h"
+#include "lto/thin/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct writer {
   struct fs_program program;
+  struct fs_analysis *analysis;
   fs_values globals;
   struct fs_map ids;  /* global -> symbol */
   struct fs_map seen; /* constant -> the last symbol that named it */
@@ -129,7 +135,9 @@ static void note_profit(struct writer *writer, const struct fs_body *body,
 static void describe_body(struct writer *writer, const struct fs_body *body) {
   struct fs_summary_symbol *symbol = current(writer);
   const struct fs_unit *unit = writer->program.graph.units.at[body->unit];
-  const double *frequency = body->frequency ? body->frequency : fs_weigh(body->generic).frequency;
+  const double *frequency = fs_frequency_of(writer->analysis, body);
+  if (!frequency)
+    frequency = fs_weigh(&writer->analysis->heat, body->generic).frequency;
   double entries;
   symbol->size = body->node_count - body->parameter_count;
   symbol->size_cost = (uint32_t)body->size_cost;
@@ -231,10 +239,11 @@ char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, uint3
   struct fs_options options; /* the defaults, so that a cached summary serves any link */
   fs_options_init(&options);
   struct fs_sink silence = {ignore, NULL};
-  struct fs_host host = {.options = &options, .sink = &silence, .machine = machine};
+  struct fs_link link = {.options = &options, .sink = &silence, .machine = machine};
   struct writer writer = {0};
-  fs_program_open(&writer.program, module, &host);
-  fs_summarize(&writer.program);
+  fs_program_open(&writer.program, module, &link);
+  struct fs_counts no_profile = {0};
+  writer.analysis = fs_summarize(&writer.program, &no_profile);
   describe_all(&writer, module);
 
   struct fs_summary_header header = {FS_SUMMARY_VERSION,   writer.fields.count, writer.uses.count,
@@ -250,6 +259,7 @@ char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, uint3
   write_all(writer.names, out);
   if (fclose(out))
     abort();
+  fs_analysis_free(writer.analysis);
   fs_program_close(&writer.program);
   return bytes;
 }

@@ -45,7 +45,7 @@ static const char *output(void) {
 
 bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine,
                     const struct fs_sink *sink) {
-  struct fs_host host = {fs_session_options(sink), sink, machine, .output = output()};
+  struct fs_link host = {fs_session_options(sink), sink, machine, .output = output()};
   if (!host.options)
     return false;
   if (!machine) {

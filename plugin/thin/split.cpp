@@ -159,7 +159,7 @@ class Planner {
       return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
     };
     fs_rest rest = {fs_choice_rest_size_cost(choice.get()), link.spent_bytes, outside, &slice};
-    fs_host host = {&jobs.options, &held.sink,
+    fs_link host = {&jobs.options, &held.sink,
                     reinterpret_cast<LLVMTargetMachineRef>(machine->get()), jobs.settings.output,
                     &rest};
     Plan plan;

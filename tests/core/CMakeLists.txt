@@ -3,7 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 add_library(core_fixtures STATIC oracle.c world.c)
 target_link_libraries(core_fixtures PUBLIC funcspec_core PkgConfig::CMOCKA)
 
-foreach(unit base faults flow heat ledger optimum propose select tuples)
+foreach(unit base faults heat ledger optimum propose select tuples value_sets)
   add_executable(core_${unit}_test ${unit}_test.c)
   target_link_libraries(core_${unit}_test PRIVATE core_fixtures)
   set_target_properties(core_${unit}_test PROPERTIES

@@ -1,5 +1,6 @@
 /* Known faults of LLVM's own specializer, which this one must not have. Those that need IR are in
  * tests/ir/faults. */
+#include "lto/core/heat.h"
 #include "tests/core/oracle.h"
 #include "tests/core/scenario.h"
 #include "tests/core/world.h"

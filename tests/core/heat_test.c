@@ -1,4 +1,5 @@
 /* Heat, and the order of the call graph that it flows down. */
+#include "lto/core/heat.h"
 #include "lto/core/tuning.h"
 #include "tests/core/check.h"
 

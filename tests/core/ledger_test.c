@@ -1,6 +1,7 @@
 /* The ledger against a pretended compiler that contradicts the estimates, refuses clones, and
  * prices each set of guards differently. Whatever happens, the plan must be measured and fit. */
 #include "lto/clone/decide.h"
+#include "lto/clone/measure.h"
 #include "lto/clone/rewrite.h"
 #include "lto/clone/trial.h"
 #include "tests/core/check.h"
@@ -19,7 +20,8 @@ static uint32_t roll(uint32_t bound) {
   return draw(&compiler.world->seed, bound);
 }
 
-int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
+int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
+  struct fs_program *program = trials->program;
   assert_true(spec->candidate && !spec->measured && !spec->refusal && !spec->untried);
   compiler.trials++;
   spec->measured = true;
@@ -42,8 +44,8 @@ int64_t fs_try(struct fs_program *program, struct fs_spec *spec) {
   return TRIAL_FUEL;
 }
 
-int64_t fs_measure_original(struct fs_body *body) {
-  struct fs_spec *original = fs_original(&body->program->graph, body->unit);
+int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
+  struct fs_spec *original = fs_original(&trials->program->graph, body->unit);
   if (original->measured)
     return 0;
   original->measured = true;
@@ -59,7 +61,7 @@ static int64_t true_guard_bytes(fs_ids specs) {
   return (int64_t)(fs_mix(set) % 600) - 50;
 }
 
-int64_t fs_measure_guards(struct fs_body *host, fs_ids specs) {
+int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
   int64_t rest = true_guard_bytes(specs);
   bool fails = roll(100) < compiler.percent_refused;
   for (uint32_t i = 0; i < specs.count; i++) {
@@ -68,7 +70,7 @@ int64_t fs_measure_guards(struct fs_body *host, fs_ids specs) {
     rest -= spec->guard_bytes = rest / (specs.count - i);
     spec->refusal = fails ? FS_REASON_TRIAL_FAILED : FS_REASON_ALLOWED;
   }
-  return 1 + fs_measure_original(host);
+  return 1 + fs_measure_original(trials, host);
 }
 
 fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
@@ -88,6 +90,7 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
 struct link {
   struct fs_options options;
   struct fs_program program;
+  struct fs_trials trials;
   struct fs_ledger ledger;
 };
 
@@ -96,7 +99,9 @@ static void open_link(struct link *link, enum family family, uint64_t seed) {
   compiler = (__typeof__(compiler)){world, 10, 250, 0};
   *link = (struct link){.options.limit = -1,
                         .program = {.options = &link->options, .graph = *world->graph},
+                        .trials.program = &link->program,
                         .ledger = {.program = &link->program,
+                                   .trials = &link->trials,
                                    .proposer = &world->proposer,
                                    .terms = {AMPLE, AMPLE, 1, AMPLE},
                                    .fuel = AMPLE}};
@@ -118,12 +123,12 @@ static void decide_and_check(struct link *link) {
             fs_copy(&link->program.arena, &body, sizeof body));
   }
   fs_decide(&link->ledger);
-  struct fs_outline outline = fs_outline(plan);
-  fs_each (id, outline.clones)
+  struct fs_plan_effects effects = fs_plan_effects(plan);
+  fs_each (id, effects.clones)
     assert_true(fs_spec(graph, *id)->measured && !fs_spec(graph, *id)->refusal);
-  fs_each (id, outline.removed)
+  fs_each (id, effects.removed)
     assert_true(fs_spec(graph, *id)->measured && !fs_unit_of(graph, *id)->pinned);
-  fs_guarded_hosts hosts = fs_find_hosts(&link->program, outline.clones, &plan->arena);
+  fs_guarded_hosts hosts = fs_find_hosts(&link->program, effects.clones, &plan->arena);
   fs_each (guarded, hosts) {
     int64_t charged = 0;
     fs_each (id, guarded->specs)
@@ -132,7 +137,7 @@ static void decide_and_check(struct link *link) {
   }
   struct outcome outcome = oracle_price(graph, plan->chosen);
   assert_true(outcome.all_called);
-  assert_int_equal(outcome.clones, outline.clones.count);
+  assert_int_equal(outcome.clones, effects.clones.count);
   assert_int_equal(outcome.bytes, fs_growth_bytes(plan->price));
   assert_true(outcome.bytes <= link->ledger.terms.budget_bytes);
   assert_true(outcome.clones <= link->ledger.terms.most_clones);

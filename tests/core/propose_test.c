@@ -1,4 +1,5 @@
 /* Which bindings become candidates, given an estimator that follows a script. */
+#include "lto/core/heat.h"
 #include "lto/core/propose.h"
 #include "lto/core/tuning.h"
 #include "tests/core/check.h"

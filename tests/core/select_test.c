@@ -1,4 +1,5 @@
 /* Plans whose right answer can be worked out on paper. */
+#include "lto/core/heat.h"
 #include "lto/core/tuning.h"
 #include "tests/core/scenario.h"
 

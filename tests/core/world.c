@@ -1,5 +1,6 @@
 #include "tests/core/world.h"
 
+#include "lto/core/heat.h"
 #include "tests/core/check.h"
 
 const char *const family_names[] = {"chains", "recursion", "shared", "mortal", "guards", "mixed"};

@@ -1,6 +1,6 @@
 /* annotate("funcspec_always") and annotate("funcspec_never"). */
-#ifndef FUNCSPEC_IR_ANNOTATIONS_H
-#define FUNCSPEC_IR_ANNOTATIONS_H
+#ifndef FUNCSPEC_LEGAL_ANNOTATIONS_H
+#define FUNCSPEC_LEGAL_ANNOTATIONS_H
 
 #include "lto/ir/program.h"
 

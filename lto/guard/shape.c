@@ -1,8 +1,8 @@
-/* The shape of a region: its blocks, and the values that cross its border. */
-#include "lto/ir/region.h"
+#include "lto/guard/shape.h"
 
+#include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/legality.h"
+#include "lto/legal/regions.h"
 
 static int by_id(const void *a, const void *b) {
   return fs_order(*(const fs_id *)a, *(const fs_id *)b);
@@ -193,23 +193,4 @@ struct fs_region *fs_shape_region(struct fs_body *body, fs_id start, fs_ids loop
     if (is_usable(choices[i], arena))
       return choices[i];
   return NULL;
-}
-
-fs_exits fs_region_exits(const struct fs_region *region, struct fs_arena *arena) {
-  const struct fs_body *body = region->body;
-  fs_exits exits = {0};
-  fs_each (block, region->blocks) {
-    for (unsigned i = 0; i < body->blocks[*block].successors.count; i++)
-      if (fs_leaves_region(region, body->blocks[*block].successors.at[i]))
-        fs_push(arena, exits, {body->blocks[*block].end - 1, i});
-  }
-  return exits;
-}
-
-bool fs_is_whole(const struct fs_region *region) {
-  const struct fs_body *body = region->body;
-  for (fs_id id = body->parameter_count; id < region->start; id++)
-    if (body->nodes[id].opcode != LLVMAlloca)
-      return false;
-  return region->tail;
 }

@@ -1,8 +1,8 @@
 /* clang lists annotated functions in one global. It marks an annotated parameter by a call on the
  * stack slot that the parameter is stored to, and then, as a rule, deletes that store as dead. */
-#include "lto/ir/annotations.h"
+#include "lto/legal/annotations.h"
 
-#include "lto/ir/body.h"
+#include "lto/ir/cells.h"
 
 #include <string.h>
 
@@ -71,9 +71,6 @@ void fs_read_annotations(struct fs_program *program) {
   if (marker)
     fs_each_use (use, marker)
       read_parameter_annotation(program, LLVMGetUser(use));
-  fs_each (body, program->bodies)
-    fs_each (slot, program->graph.units.at[(*body)->unit]->always_slots)
-      (*body)->nodes[*slot].want = FS_STRONG;
 }
 
 void fs_extend_annotations(struct fs_program *program) {

@@ -1,0 +1,54 @@
+/* Dominators, loops, branch probabilities, trip counts and the target's costs.
+ *
+ * The bridge is what the engine needs of LLVM and llvm-c lacks. It answers questions and carries
+ * out orders: it holds no policy and no threshold. */
+#ifndef FUNCSPEC_BRIDGE_ANALYSIS_H
+#define FUNCSPEC_BRIDGE_ANALYSIS_H
+
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct fs_llvm;
+/* It keeps the analyses of the last `most_analysed` functions that it was asked about. */
+struct fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                             unsigned most_analysed);
+void fs_llvm_close(struct fs_llvm *llvm);
+/* Drops what is cached about a function, before it changes or goes. */
+void fs_llvm_forget(struct fs_llvm *llvm, LLVMValueRef function);
+
+struct fs_llvm_block {
+  LLVMBasicBlockRef block, dominator;
+  LLVMBasicBlockRef loop, outer_loop; /* the headers of its two innermost loops, or null */
+};
+/* Lists the reachable blocks in reverse post-order, and returns how many there are. */
+uint32_t fs_llvm_blocks(LLVMValueRef function, struct fs_llvm_block *blocks);
+double fs_llvm_probability(struct fs_llvm *llvm, LLVMBasicBlockRef from, unsigned successor);
+bool fs_llvm_is_address_taken(LLVMBasicBlockRef block);
+/* Where a branch or a switch goes when its condition is the constant. */
+LLVMBasicBlockRef fs_llvm_successor_for(LLVMValueRef terminator, LLVMValueRef constant);
+bool fs_llvm_entry_count(LLVMValueRef function, double *count);
+
+struct fs_llvm_trips {
+  bool counted;         /* some expression bounds the iterations */
+  uint64_t known, most; /* its value, and its limit on any input; 0 if unknown */
+};
+/* `constant_of`, which may be null, gives the constant that a value is assumed to be, or null. */
+struct fs_llvm_trips fs_llvm_trips(struct fs_llvm *llvm, LLVMBasicBlockRef header,
+                                   LLVMValueRef (*constant_of)(const void *, LLVMValueRef),
+                                   const void *context);
+
+/* In the target's units, where a simple instruction is 1. */
+unsigned fs_llvm_size_cost(struct fs_llvm *llvm, LLVMValueRef instruction);
+unsigned fs_llvm_speed_cost(struct fs_llvm *llvm, LLVMValueRef instruction);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,40 @@
+/* A function is optimized and compiled in a scratch module, where the rest of the program is only
+ * declared. No pass can then touch anything else, and the function comes out at the size that it
+ * will have in the program. */
+#ifndef FUNCSPEC_BRIDGE_COMPILE_H
+#define FUNCSPEC_BRIDGE_COMPILE_H
+
+#include "lto/bridge/analysis.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Runs LLVM's -O3 function and loop passes on it, and on nothing else. */
+void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function);
+
+/* Hears what a compiled object holds. */
+struct fs_llvm_code_visitor {
+  void (*section)(void *context, int64_t bytes, int64_t alignment); /* an executable one */
+  /* One in the code, with its ELF type. `target` is the program's global, or null. */
+  void (*relocation)(void *context, uint64_t type, LLVMValueRef target);
+  void (*needs)(void *context, const char *symbol); /* from a library */
+  void *context;
+};
+/* Generates the machine code of one function. False if the code generator reports an error. */
+bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function,
+                     const struct fs_llvm_code_visitor *visitor);
+int64_t fs_llvm_measure_module(struct fs_llvm *llvm);
+
+struct fs_llvm_target {
+  enum { FS_LLVM_X86, FS_LLVM_ARM, FS_LLVM_AARCH64, FS_LLVM_RISCV, FS_LLVM_OTHER } family;
+  bool hosted;     /* it has an operating system */
+  bool aggressive; /* code is generated at -O3 */
+  bool outlines;   /* the machine outliner runs on `minsize` functions */
+};
+struct fs_llvm_target fs_llvm_target(struct fs_llvm *llvm);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,87 @@
+/* Constant folding, address arithmetic and alias analysis. */
+#ifndef FUNCSPEC_BRIDGE_VALUES_H
+#define FUNCSPEC_BRIDGE_VALUES_H
+
+#include "lto/bridge/analysis.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The instruction's value with these constants for all of its operands, or null. */
+LLVMValueRef fs_llvm_fold(struct fs_llvm *llvm, LLVMValueRef instruction, LLVMValueRef *operands);
+/* The same with nulls for those that are unknown: a constant, an existing value, or null. */
+LLVMValueRef fs_llvm_simplify(struct fs_llvm *llvm, LLVMValueRef instruction,
+                              LLVMValueRef *operands);
+/* What a load at an offset from a constant address always gives, or null. */
+LLVMValueRef fs_llvm_load(struct fs_llvm *llvm, LLVMValueRef address, int64_t offset,
+                          LLVMTypeRef type);
+/* The same from the bytes of a constant. */
+LLVMValueRef fs_llvm_extract(struct fs_llvm *llvm, LLVMValueRef constant, int64_t offset,
+                             LLVMTypeRef type);
+
+/* The value in one lane of a vector, if the IR shows it; else null. */
+LLVMValueRef fs_llvm_lane(LLVMValueRef vector, unsigned lane);
+bool fs_llvm_is_fixed_size(LLVMTypeRef type);
+
+struct fs_llvm_address {
+  LLVMValueRef base;
+  int64_t offset;
+  bool in_bounds; /* it lies in the same object as the base */
+};
+struct fs_llvm_address fs_llvm_address(struct fs_llvm *llvm, LLVMValueRef pointer);
+/* The value that a pointer is derived from, through any indexing. */
+LLVMValueRef fs_llvm_object(LLVMValueRef pointer);
+
+struct fs_llvm_element {
+  int64_t offset;     /* with every variable index at 0 */
+  int64_t stride;     /* of the first variable index, or 0 */
+  LLVMValueRef index; /* that index, if it is the only one */
+  uint32_t rows;      /* its bound, or 0 */
+};
+struct fs_llvm_element fs_llvm_element(struct fs_llvm *llvm, LLVMValueRef gep);
+
+struct fs_llvm_place {
+  LLVMValueRef base;
+  int64_t reach;    /* nothing before the base or this far past it is meant; 0 for anywhere */
+  LLVMValueRef tag; /* type-based alias tag, or null */
+};
+bool fs_llvm_may_write(struct fs_llvm *llvm, LLVMValueRef instruction, struct fs_llvm_place place);
+bool fs_llvm_may_alias(struct fs_llvm *llvm, LLVMValueRef function, struct fs_llvm_place a,
+                       struct fs_llvm_place b);
+bool fs_llvm_tags_may_alias(struct fs_llvm *llvm, LLVMValueRef function, LLVMValueRef a,
+                            LLVMValueRef b);
+/* The name at the root of a tag's type tree, not terminated. */
+const char *fs_llvm_tag_root(LLVMValueRef tag, size_t *length);
+bool fs_llvm_tag_is_field(LLVMValueRef tag);
+
+enum { FS_LLVM_WRITES_ARGUMENTS = 1, FS_LLVM_WRITES_ERRNO = 2, FS_LLVM_WRITES_OTHER = 4 };
+/* What a function's or call's attributes let it write, of the memory that the program can see. */
+unsigned fs_llvm_writes(LLVMValueRef function_or_call);
+bool fs_llvm_writes_argument(LLVMValueRef call, unsigned index);
+bool fs_llvm_only_reads(LLVMValueRef function_or_call);
+bool fs_llvm_writes_memory(LLVMValueRef instruction);
+bool fs_llvm_is_atomic(LLVMValueRef instruction);
+bool fs_llvm_goes_on(LLVMValueRef instruction); /* it always reaches the next one */
+
+struct fs_llvm_extent {
+  uint64_t bytes;
+  unsigned alignment;
+};
+/* What can be read from a pointer at the place where it is defined. */
+struct fs_llvm_extent fs_llvm_readable(struct fs_llvm *llvm, LLVMValueRef pointer);
+bool fs_llvm_may_be_captured(LLVMValueRef pointer);
+/* Whether it is the start of an object that no other such pointer can name. */
+bool fs_llvm_is_identified_object(LLVMValueRef pointer);
+/* Whether a test holds for every value that the pointer may be derived from, through any phi. */
+bool fs_llvm_all_objects(LLVMValueRef pointer,
+                         bool (*holds)(LLVMValueRef object, LLVMValueRef context),
+                         LLVMValueRef context);
+
+bool fs_llvm_is_final(LLVMValueRef global);        /* no other file can define it at run time */
+bool fs_llvm_is_interposable(LLVMValueRef global); /* its linkage lets other code replace it */
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,67 @@
+#include "lto/clone/code_size.h"
+
+#include "lto/bridge/compile.h"
+#include "lto/bridge/values.h"
+
+#include <elf.h>
+
+struct tally {
+  struct fs_llvm_target target;
+  int64_t bytes, spare_bytes;
+  void (*needs)(void *context, const char *symbol);
+  void *context;
+};
+
+static void add_section(void *context, int64_t bytes, int64_t alignment) {
+  struct tally *tally = context;
+  tally->bytes += (bytes + alignment - 1) / alignment * alignment;
+}
+
+/* The most that RISC-V's linker can take from an instruction when it relaxes it. */
+static int64_t relaxable_bytes(uint64_t type) {
+  switch (type) {
+  case R_RISCV_CALL_PLT:
+    return 6;
+  case R_RISCV_HI20:
+  case R_RISCV_PCREL_HI20:
+  case R_RISCV_TPREL_HI20:
+  case R_RISCV_TPREL_ADD:
+    return 4;
+  default:
+    return 0;
+  }
+}
+
+/* On Arm at -O3, merged globals share the instructions that form their address. */
+static bool may_be_merged(struct fs_llvm_target target, LLVMValueRef global) {
+  return (target.family == FS_LLVM_ARM || target.family == FS_LLVM_AARCH64) && target.aggressive &&
+         global && LLVMIsAGlobalVariable(global) && fs_llvm_is_final(global) &&
+         !LLVMIsGlobalConstant(global);
+}
+
+static void add_relocation(void *context, uint64_t type, LLVMValueRef global) {
+  enum { ARM_INSTRUCTION_BYTES = 4 };
+  struct tally *tally = context;
+  if (tally->target.family == FS_LLVM_RISCV)
+    tally->spare_bytes += relaxable_bytes(type);
+  else if (may_be_merged(tally->target, global))
+    tally->spare_bytes += ARM_INSTRUCTION_BYTES;
+}
+
+static void pass_on_need(void *context, const char *symbol) {
+  const struct tally *tally = context;
+  if (tally->needs)
+    tally->needs(tally->context, symbol);
+}
+
+struct fs_code_size fs_code_size(const struct fs_program *program, LLVMValueRef function,
+                                 void (*needs)(void *context, const char *symbol), void *context) {
+  struct tally tally = {fs_llvm_target(program->llvm), .needs = needs, .context = context};
+  if (!fs_llvm_compile(
+          program->llvm, function,
+          &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need, &tally}))
+    return (struct fs_code_size){-1, -1};
+  /* The machine outliner may share any part of it with other functions. */
+  bool shareable = tally.target.outlines && fs_has(function, "minsize");
+  return (struct fs_code_size){tally.bytes, shareable ? 0 : tally.bytes - tally.spare_bytes};
+}

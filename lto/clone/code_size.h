@@ -1,0 +1,17 @@
+/* The bytes of one function, from the target's code generator. A function that is added counts at
+ * the most that it can take in the program, and one that is removed at the least. */
+#ifndef FUNCSPEC_CLONE_CODE_SIZE_H
+#define FUNCSPEC_CLONE_CODE_SIZE_H
+
+#include "lto/ir/program.h"
+
+struct fs_code_size {
+  int64_t bytes;       /* alignment included; -1 if it does not compile */
+  int64_t least_bytes; /* if the rest of the program and the linker shorten all that they can */
+};
+
+/* `needs`, which may be null, hears of each symbol that the code wants from a library. */
+struct fs_code_size fs_code_size(const struct fs_program *program, LLVMValueRef function,
+                                 void (*needs)(void *context, const char *symbol), void *context);
+
+#endif

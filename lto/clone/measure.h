@@ -1,0 +1,13 @@
+/* Gives specs their real bytes: those of clones, of the guards that call them, and of the originals
+ * that they replace. Each function returns the fuel that it used. */
+#ifndef FUNCSPEC_CLONE_MEASURE_H
+#define FUNCSPEC_CLONE_MEASURE_H
+
+#include "lto/clone/clone.h"
+
+int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body);
+int64_t fs_measure_clone(struct fs_trials *trials, const struct fs_clone *clone);
+/* Sets the specs' guard bytes, so that they add up to what all their guards add to the host. */
+int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);
+
+#endif

@@ -1,0 +1,11 @@
+/* Wrappers of malloc, and pools. The value sets take each call to one for an object of its own, or
+ * the fields of all the program's objects would run together. */
+#ifndef FUNCSPEC_HINTS_ALLOCATORS_H
+#define FUNCSPEC_HINTS_ALLOCATORS_H
+
+#include "lto/ir/body.h"
+
+/* Whether it seems to return new memory that it has put nothing in. */
+bool fs_only_allocates(const struct fs_body *body, struct fs_arena *arena);
+
+#endif

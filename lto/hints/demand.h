@@ -1,0 +1,14 @@
+/* Demand: the values and memory cells whose being constant could be worth something. It flows
+ * backwards, from the instructions that a constant makes cheaper to their inputs, and from callees
+ * to their callers. Bindings hold nothing else, so calls that differ elsewhere stay alike. */
+#ifndef FUNCSPEC_HINTS_DEMAND_H
+#define FUNCSPEC_HINTS_DEMAND_H
+
+#include "lto/hints/hints.h"
+
+/* Marks what is wanted in one body, and finds its cells. It adds to what the body has. */
+void fs_find_demand(const struct fs_hinter *hinter, struct fs_body *body);
+/* The same for the whole program, from nothing. `order` lists the bodies, callers first. */
+void fs_find_all_demand(const struct fs_hinter *hinter, struct fs_program *program, fs_ids order);
+
+#endif

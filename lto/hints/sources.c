@@ -1,0 +1,49 @@
+#include "lto/hints/sources.h"
+
+#include "lto/legal/constants.h"
+#include "lto/prove/walk.h"
+
+/* A choice between values that are set elsewhere, and not a count that a loop starts from. */
+static bool is_plain_choice(const struct fs_body *body, const struct fs_node *phi) {
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    const struct fs_node *incoming =
+        phi->operands[i] == FS_NONE ? NULL : &body->nodes[phi->operands[i]];
+    if (incoming &&
+        (incoming->opcode == LLVMPHI || (incoming->pure && incoming->opcode != LLVMSelect)))
+      return false;
+  }
+  return body->blocks[phi->block].loop != phi->block;
+}
+
+/* A vector keeps its size as the distance between two pointers. */
+static bool is_length(const struct fs_body *body, const struct fs_node *node) {
+  return node->opcode == LLVMSub && node->operands[0] != FS_NONE &&
+         body->nodes[node->operands[0]].opcode == LLVMPtrToInt;
+}
+
+bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs_id id) {
+  const struct fs_node *node = &body->nodes[id];
+  if (!node->want ||
+      (fs_is_repeatable(node) && node->opcode != LLVMSelect && !is_length(body, node)) ||
+      !fs_is_scalar(LLVMTypeOf(node->value)) || node->opcode == LLVMAlloca ||
+      node->opcode == LLVMInvoke)
+    return false;
+  if ((id < body->parameter_count && !fs_may_bind_parameter(body, id)) ||
+      (node->opcode == LLVMPHI && !is_plain_choice(body, node)))
+    return false;
+  return fs_may_bind(body->program, body->generic->values[id]) ||
+         fs_node_has_hint(hinter, body, id);
+}
+
+bool fs_may_want_guard(const struct fs_hinter *hinter, const struct fs_body *body) {
+  const struct fs_unit *unit = body->program->graph.units.at[body->unit];
+  if (unit->refusal || unit->shrink_only)
+    return false;
+  for (fs_id id = 0; id < body->node_count; id++)
+    if (fs_is_source(hinter, body, id))
+      return true;
+  fs_each (cell, body->cells)
+    if (fs_has_hint(hinter, cell->set))
+      return true;
+  return false;
+}

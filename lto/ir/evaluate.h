@@ -1,0 +1,19 @@
+/* Folding: the value of an instruction, or of a small expression, once some operands are constants.
+ */
+#ifndef FUNCSPEC_IR_EVALUATE_H
+#define FUNCSPEC_IR_EVALUATE_H
+
+#include "lto/ir/body.h"
+
+/* A pure node's value given `operands`, which are null where unknown: a constant, an existing value
+ * that it equals, or null. */
+LLVMValueRef fs_fold_node(const struct fs_body *body, const struct fs_node *node,
+                          LLVMValueRef *operands);
+
+/* An operand's constant, folded from what `known` gives for nodes; or null. It is for guesses,
+ * where a whole walk would cost too much. */
+LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user, uint32_t operand,
+                         LLVMValueRef (*known)(const void *context, fs_id node),
+                         const void *context);
+
+#endif

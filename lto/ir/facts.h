@@ -1,0 +1,36 @@
+/* The kinds of fact. Every fact says that a slot equals a constant, and the slot's kind says how
+ * its value is tested, assumed, priced and described. A new kind is a range of slots and a row of
+ * the table in facts.c. */
+#ifndef FUNCSPEC_IR_FACTS_H
+#define FUNCSPEC_IR_FACTS_H
+
+#include "lto/ir/body.h"
+
+/* What a walk assumes on entry: a value, or the memory at an offset from it. */
+struct fs_seed {
+  LLVMValueRef base;
+  bool in_memory, frozen;
+  int64_t offset;
+  LLVMValueRef tag; /* it holds only for loads with this alias tag; for all if null */
+  LLVMValueRef constant;
+};
+
+/* Where a guard is being built: in its host, or in a draft of it. */
+struct fs_test_site {
+  const struct fs_body *host;
+  const LLVMValueRef *values; /* by node: its value in the function at hand */
+  LLVMBuilderRef builder;
+};
+
+struct fs_fact_kind {
+  /* Builds the value that a guard compares with the constant. A load has this alignment. */
+  LLVMValueRef (*read)(struct fs_test_site site, fs_id slot, unsigned alignment);
+  struct fs_seed (*assume)(const struct fs_body *body, fs_id slot, LLVMValueRef constant);
+  double test_cycles;
+  int64_t test_bytes; /* expected, until the host is measured */
+  const char *(*describe)(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
+};
+
+const struct fs_fact_kind *fs_kind_of(const struct fs_body *body, fs_id slot);
+
+#endif

@@ -1,0 +1,196 @@
+#include "lto/legal/functions.h"
+
+#include "lto/bridge/analysis.h"
+#include "lto/bridge/describe.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+static bool matches(struct fs_globs globs, const char *symbol) {
+  if (!globs.count)
+    return false;
+  char *source_name = fs_llvm_demangle(symbol);
+  bool match = false;
+  for (size_t i = 0; i < globs.count; i++)
+    match |= !fnmatch(globs.patterns[i], symbol, 0) || !fnmatch(globs.patterns[i], source_name, 0);
+  LLVMDisposeMessage(source_name);
+  return match;
+}
+
+/* A second copy of a label, an assignment or a directive's data could break the assembly. Numbered
+ * labels and those made unique by %= are safe. */
+static bool may_define_symbol(const char *text, size_t length) {
+  enum { START, NUMBER, UNIQUE, OTHER } word = START;
+  bool statement_start = true;
+  for (size_t i = 0; i < length; i++) {
+    char c = text[i];
+    const char *close =
+        c == '$' && i + 1 < length && text[i + 1] == '{' ? memchr(text + i, '}', length - i) : NULL;
+    if (close) {
+      word = close - (text + i) == 6 && !memcmp(text + i, "${:uid", 6) ? UNIQUE : OTHER;
+      i = (size_t)(close - text);
+    } else if (c == '=' || (c == '.' && statement_start) ||
+               (c == ':' && word != NUMBER && word != UNIQUE)) {
+      return true;
+    } else if (isspace((unsigned char)c) || c == ';' || c == ':') {
+      statement_start |= c == '\n' || c == ';' || c == ':';
+      word = START;
+      continue;
+    } else if (word != UNIQUE) {
+      word = isdigit((unsigned char)c) && word != OTHER ? NUMBER : OTHER;
+    }
+    statement_start = false;
+  }
+  return false;
+}
+
+static enum fs_reason judge_call(LLVMValueRef call, bool module_has_macros) {
+  LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+  if (assembly) {
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
+    if (may_define_symbol(text, length) || (length && module_has_macros))
+      return FS_REASON_INLINE_ASM;
+  }
+  if (LLVMIsACallInst(call) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
+    return FS_REASON_MUSTTAIL;
+  if (fs_has(call, "returns_twice") || fs_calls_named(call, "llvm.eh.sjlj"))
+    return FS_REASON_RETURNS_TWICE;
+  if (fs_has(call, "noduplicate") || fs_calls_named(call, "llvm.localescape") ||
+      (!assembly && fs_has(call, "convergent")))
+    return FS_REASON_NO_DUPLICATE;
+  return FS_REASON_ALLOWED;
+}
+
+static enum fs_reason judge_instructions(const struct fs_body *body, bool module_has_macros) {
+  fs_each_block (block, body->function)
+    if (fs_llvm_is_address_taken(block))
+      return FS_REASON_BLOCK_ADDRESS;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if (node->opcode == LLVMIndirectBr || node->opcode == LLVMCallBr)
+      return FS_REASON_BLOCK_ADDRESS;
+    enum fs_reason reason =
+        fs_is_call(node) ? judge_call(node->value, module_has_macros) : FS_REASON_ALLOWED;
+    if (reason)
+      return reason;
+  }
+  return FS_REASON_ALLOWED;
+}
+
+static bool has_plain_convention(const struct fs_body *body) {
+  static const char *const tied[] = {"inalloca", "preallocated", "swifterror", "swiftasync",
+                                     "nest"};
+  for (uint32_t i = 0; i < body->parameter_count; i++)
+    for (size_t j = 0; j < sizeof tied / sizeof *tied; j++)
+      if (fs_attribute(body->function, i + 1, tied[j]))
+        return false;
+  unsigned convention = LLVMGetFunctionCallConv(body->function);
+  bool ordinary = convention == LLVMCCallConv || convention == LLVMFastCallConv ||
+                  convention == LLVMColdCallConv || convention == LLVMARMAAPCSCallConv ||
+                  convention == LLVMARMAAPCSVFPCallConv;
+  return ordinary && !LLVMGetGC(body->function);
+}
+
+/* LLVM knows these by name, and only so refrains from turning their bodies into calls to them. */
+static bool is_idiom(const char *name) {
+  static const char *const idioms[] = {"memset", "memcpy", "memmove", "memcmp",
+                                       "bcmp",   "strlen", "wcslen",  "calloc"};
+  for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++)
+    if (!strcmp(name, idioms[i]))
+      return true;
+  return false;
+}
+
+static enum fs_reason judge_function(const struct fs_body *body, bool module_has_macros) {
+  static const struct {
+    const char *attribute;
+    enum fs_reason reason;
+  } refused[] = {
+      {"naked", FS_REASON_NAKED},
+      {"optnone", FS_REASON_OPTNONE},
+      {"returns_twice", FS_REASON_RETURNS_TWICE},
+      {"noduplicate", FS_REASON_NO_DUPLICATE},
+      {"convergent", FS_REASON_NO_DUPLICATE},
+      {"presplitcoroutine", FS_REASON_COROUTINE},
+      {"strictfp", FS_REASON_STRICT_FP},
+      {"interrupt", FS_REASON_CONVENTION},
+      {"cmse_nonsecure_entry", FS_REASON_CONVENTION},
+      {"no_caller_saved_registers", FS_REASON_CONVENTION},
+      {"split-stack", FS_REASON_CONVENTION},
+      {"aarch64_new_za", FS_REASON_CONVENTION},
+      {"aarch64_new_zt0", FS_REASON_CONVENTION},
+      {"aarch64_pstate_sm_body", FS_REASON_CONVENTION},
+      {"implicit-section-name", FS_REASON_SECTION},
+      {"patchable-function", FS_REASON_INSTRUMENTED},
+      {"patchable-function-entry", FS_REASON_INSTRUMENTED},
+      {"function-instrument", FS_REASON_INSTRUMENTED},
+      {"instrument-function-entry-inlined", FS_REASON_INSTRUMENTED},
+      {"fentry-call", FS_REASON_INSTRUMENTED},
+      {"xray-instruction-threshold", FS_REASON_INSTRUMENTED},
+  };
+  LLVMValueRef function = body->function;
+  const struct fs_options *options = body->program->options;
+  const char *section = LLVMGetSection(function);
+  for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+    if (fs_has(function, refused[i].attribute))
+      return refused[i].reason;
+  if (!body->exact)
+    return FS_REASON_INTERPOSABLE;
+  if (section && *section)
+    return FS_REASON_SECTION;
+  if (LLVMHasPrefixData(function) || LLVMHasPrologueData(function))
+    return FS_REASON_INSTRUMENTED;
+  if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
+    return FS_REASON_VARARGS;
+  if (is_idiom(fs_name(function)))
+    return FS_REASON_BUILTIN;
+  if (!has_plain_convention(body))
+    return FS_REASON_CONVENTION;
+  if (matches(options->skip, fs_name(function)) ||
+      (options->only.count && !matches(options->only, fs_name(function))))
+    return FS_REASON_SKIPPED;
+  return judge_instructions(body, module_has_macros);
+}
+
+static void pin_named(struct fs_program *program, const char *text, size_t length) {
+  for (size_t start = 0, end = 0; end <= length; end++) {
+    if (end < length && (isalnum((unsigned char)text[end]) || text[end] == '_'))
+      continue;
+    const struct fs_body *named = NULL;
+    if (end > start) {
+      const char *word = fs_format(&program->arena, "%.*s", (int)(end - start), text + start);
+      named = fs_body_of(program, LLVMGetNamedFunction(program->module, word));
+    }
+    if (named)
+      program->graph.units.at[named->unit]->pinned = true;
+    start = end + 1;
+  }
+}
+
+static void pin_named_in(const struct fs_body *body) {
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if ((!fs_is_call(node) && node->opcode != LLVMCallBr) ||
+        !LLVMIsAInlineAsm(LLVMGetCalledValue(node->value)))
+      continue;
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(node->value), &length);
+    pin_named(body->program, text, length);
+  }
+}
+
+void fs_judge_functions(struct fs_program *program) {
+  size_t length;
+  const char *assembly = LLVMGetModuleInlineAsm(program->module, &length);
+  bool module_has_macros = memmem(assembly, length, ".macro", strlen(".macro"));
+  pin_named(program, assembly, length);
+  fs_each (body, program->bodies) {
+    struct fs_unit *unit = program->graph.units.at[(*body)->unit];
+    pin_named_in(*body);
+    unit->refusal = judge_function(*body, module_has_macros);
+    unit->shrink_only =
+        fs_has((*body)->function, "optsize") || fs_has((*body)->function, "minsize");
+  }
+}

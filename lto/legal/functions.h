@@ -1,0 +1,10 @@
+/* Which functions may be copied at all. docs/safety.md lists the reasons for a refusal. */
+#ifndef FUNCSPEC_LEGAL_FUNCTIONS_H
+#define FUNCSPEC_LEGAL_FUNCTIONS_H
+
+#include "lto/ir/body.h"
+
+/* Sets each unit's refusal, and pins the functions that assembly names. */
+void fs_judge_functions(struct fs_program *program);
+
+#endif
