@@ -1,5 +1,5 @@
 # Lowest first: a folder uses only those before it. docs/design.md says what each is for.
-add_library(funcspec_options STATIC options.c sink.c)
+add_library(funcspec_options STATIC options.c sink.c traits.c)
 funcspec_folder(funcspec_core core m) # built without LLVM's include path
 funcspec_folder(funcspec_bridge bridge funcspec_llvm)
 funcspec_folder(funcspec_ir ir funcspec_core funcspec_bridge funcspec_options)

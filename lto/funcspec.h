@@ -4,6 +4,7 @@
 
 #include "lto/options.h"
 #include "lto/sink.h"
+#include "lto/traits.h"
 
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Types.h>
@@ -17,6 +18,9 @@ struct fs_outside {
   bool named;     /* it may call the function, with any arguments */
   double entries; /* calls per run, estimated */
 };
+
+/* In a slice, this attribute marks the declaration of a function that the rest defines. */
+#define FS_UNSEEN_BODY "funcspec-unseen-body"
 
 /* The rest of the program, when the module is a slice of it. */
 struct fs_rest {
@@ -34,6 +38,7 @@ struct fs_link {
   LLVMTargetMachineRef machine;
   const char *output;         /* the file being linked, or null if the linker cannot tell */
   const struct fs_rest *rest; /* null if the module is all that the link compiles */
+  struct fs_traits traits;
 };
 
 struct fs_outcome {

@@ -1,5 +1,4 @@
 /* The pipeline. docs/design.md explains each stage. */
-#include "lto/bridge/compile.h"
 #include "lto/bridge/describe.h"
 #include "lto/clone/clone.h"
 #include "lto/clone/decide.h"
@@ -17,6 +16,7 @@
 #include "lto/report/findings.h"
 #include "lto/report/json.h"
 #include "lto/report/verdicts.h"
+#include "lto/clone/verify.h"
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>
@@ -44,8 +44,10 @@ static void set_terms(struct fs_ledger *ledger, int64_t code_bytes) {
   const struct fs_rest *rest = ledger->program->link->rest;
   ledger->budget_bytes =
       fs_max(budget_in_bytes(options->budget, code_bytes) - (rest ? rest->spent_bytes : 0), 0);
+  ledger->trials->padding = fs_plan_padding(ledger->program, ledger->budget_bytes);
+  int64_t room_bytes = ledger->budget_bytes - ledger->trials->padding.reserved_bytes;
   ledger->terms =
-      (struct fs_terms){.budget_bytes = options->stress ? unlimited : ledger->budget_bytes,
+      (struct fs_terms){.budget_bytes = options->stress ? unlimited : room_bytes,
                         .most_clones = options->limit < 0 ? unlimited : options->limit,
                         .min_gain = options->min_gain < 0 ? FS_MIN_GAIN : options->min_gain,
                         .fuel = FS_SELECT_FUEL + FS_SELECT_FUEL_RATE * instructions};
@@ -126,13 +128,13 @@ static bool is_well_formed(const struct fs_program *program) {
 
 static bool is_within_budget(struct fs_ledger *ledger, int64_t bytes_before) {
   const struct fs_program *program = ledger->program;
-  int64_t growth_bytes =
-      fs_llvm_measure_module(program->llvm) - bytes_before + fs_library_bytes(ledger->plan.price);
-  if (growth_bytes > ledger->terms.budget_bytes)
+  int64_t growth_bytes = fs_emitted_bytes(program->module, program->link->machine) - bytes_before;
+  bool within = program->options->stress || growth_bytes <= ledger->budget_bytes;
+  if (!within)
     fs_say(program->link->sink, FS_ERROR,
            "verify: the code grew by %" PRId64 " bytes, past the budget of %" PRId64, growth_bytes,
            ledger->budget_bytes);
-  return growth_bytes <= ledger->terms.budget_bytes;
+  return within;
 }
 
 bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome *outcome) {
@@ -149,7 +151,7 @@ bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome 
   struct fs_ledger ledger = {.program = &program, .proposer = &proposer, .trials = &trials};
   int64_t size_cost = program.size_cost + (link->rest ? link->rest->size_cost : 0);
   int64_t code_bytes = (int64_t)((double)size_cost * FS_LEAST_BYTES_PER_COST);
-  int64_t bytes_before = options->verify ? fs_llvm_measure_module(program.llvm) : 0;
+  int64_t bytes_before = options->verify ? fs_emitted_bytes(module, link->machine) : 0;
   set_terms(&ledger, code_bytes);
 
   if (planning)
@@ -168,7 +170,7 @@ bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome 
         is_well_formed(&program) && (!options->verify || is_within_budget(&ledger, bytes_before));
   *outcome = (struct fs_outcome){instrumenting || trials.clones.count > 0,
                                  price.clones,
-                                 fs_growth_bytes(price),
+                                 fs_planned_growth(&ledger),
                                  ledger.budget_bytes,
                                  price.saved_cycles,
                                  ledger.run_cycles,

@@ -2,7 +2,6 @@
 
 #include "lto/bridge/context.h"
 
-#include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -14,7 +13,6 @@ static void make_local(Function &clone) {
   clone.setLinkage(GlobalValue::InternalLinkage);
   clone.setDLLStorageClass(GlobalValue::DefaultStorageClass);
   clone.setComdat(nullptr);
-  clone.removeFnAttr(Attribute::Memory); /* what was an argument's memory may now be a global's */
   for (unsigned kind :
        {LLVMContext::MD_type, LLVMContext::MD_kcfi_type, LLVMContext::MD_func_sanitize})
     clone.eraseMetadata(kind);
@@ -39,18 +37,12 @@ static FunctionType *outlined_type(const Function &host, const fs_llvm_region &r
   return FunctionType::get(result, parameters, false);
 }
 
-/* Keeps the host's attributes that are as true of a part of it, with other parameters. */
+/* A part has other parameters than its host, and may have another result. */
 static void inherit_attributes(Function &part, const Function &host, bool returns_for_host) {
-  AttributeMask untrue;
-  for (Attribute::AttrKind kind : {Attribute::AllocSize, Attribute::AllocKind, Attribute::NoReturn,
-                                   Attribute::Speculatable, Attribute::AlwaysInline})
-    untrue.addAttribute(kind);
-  untrue.addAttribute("alloc-family").addAttribute("alloc-variant-zeroed");
   AttributeList attributes = host.getAttributes();
   part.setAttributes(
       AttributeList::get(host.getContext(), attributes.getFnAttrs(),
                          returns_for_host ? attributes.getRetAttrs() : AttributeSet(), {}));
-  part.removeFnAttrs(untrue);
 }
 
 static void return_at_exits(Function &part, const fs_llvm_region &region, ValueToValueMapTy &map) {

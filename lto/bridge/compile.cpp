@@ -1,14 +1,15 @@
 #include "lto/bridge/compile.h"
 
 #include "lto/bridge/context.h"
+#include "lto/bridge/generate.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/CodeGen/TargetLowering.h>
 
 using namespace llvm;
 
@@ -27,26 +28,6 @@ void funcspec::register_analyses(Analyses &analyses, TargetMachine &machine) {
 }
 
 namespace {
-
-/* Keeps a trial's diagnostics from the user, who hears of the real compilation's. */
-class Silence {
-  struct Handler : DiagnosticHandler {
-    bool failed = false;
-    bool handleDiagnostics(const DiagnosticInfo &diagnostic) override {
-      failed |= diagnostic.getSeverity() == DS_Error;
-      return true;
-    }
-  };
-  LLVMContext &context;
-  std::unique_ptr<DiagnosticHandler> hosts;
-
-public:
-  explicit Silence(LLVMContext &context) : context(context), hosts(context.getDiagnosticHandler()) {
-    context.setDiagnosticHandler(std::make_unique<Handler>());
-  }
-  ~Silence() { context.setDiagnosticHandler(std::move(hosts), /*RespectFilters=*/true); }
-  bool failed() const { return static_cast<const Handler *>(context.getDiagHandlerPtr())->failed; }
-};
 
 class Scratch final : public ValueMaterializer {
   Module &program;
@@ -129,6 +110,12 @@ public:
     return declared && found != stand_ins.end() ? found->second : nullptr;
   }
 
+  template <typename Visit> void visit_functions(Visit visit) const {
+    for (const auto &[copy, real] : stand_ins)
+      if (isa<Function>(real))
+        visit(copy, real);
+  }
+
   /* Lets passes read the constants that the function names. The linkage must be one under which
    * they cannot change them. */
   void reveal_constants(GlobalValue::LinkageTypes linkage) {
@@ -175,9 +162,10 @@ public:
 
 } // namespace
 
-void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle) {
+void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle,
+ void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real), void *context) {
   Function &function = *unwrap<Function>(function_handle);
-  Silence silence(function.getContext());
+  funcspec::Silence silence(function.getContext());
   Scratch scratch(llvm->module);
   scratch.keeps_aliases = true;
   fs_llvm_forget(llvm, function_handle);
@@ -187,6 +175,7 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle) {
   RemapFunction(function, scratch.map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, nullptr,
                 &scratch);
   scratch.reveal_constants(GlobalValue::WeakODRLinkage);
+  scratch.visit_functions([&](Value *copy, Value *real) { vet(context, wrap(copy), wrap(real)); });
   scratch.map.clear();
   {
     PipelineTuningOptions tuning;
@@ -204,21 +193,6 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle) {
   }
   function.setLinkage(GlobalValue::InternalLinkage);
   scratch.give_back();
-}
-
-/* Null if the code generator reports an error. The object refers to `bytes`. */
-static std::unique_ptr<object::ObjectFile> compile(TargetMachine &machine, Module &module,
-                                                   SmallString<0> &bytes) {
-  Silence silence(module.getContext());
-  raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
-  passes.add(new TargetLibraryInfoWrapperPass(Triple(module.getTargetTriple())));
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
-    return nullptr;
-  passes.run(module);
-  auto object =
-      expectedToOptional(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "trial")));
-  return object && !silence.failed() ? std::move(*object) : nullptr;
 }
 
 static void visit(const object::ObjectFile &object, const Scratch &scratch,
@@ -243,36 +217,38 @@ static void visit(const object::ObjectFile &object, const Scratch &scratch,
   for (const object::SymbolRef &symbol : object.symbols()) {
     const GlobalValue *real = scratch.real_global(name_of(symbol));
     if ((expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) &&
-        !name_of(symbol).empty() && (!real || (isa<Function>(real) && real->isDeclaration())))
+        !name_of(symbol).empty() && (!real || (isa<Function>(real) && (real->isDeclaration() || !real->isDSOLocal()))))
       visitor.needs(visitor.context, name_of(symbol).str().c_str());
   }
 }
 
-bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_visitor *visitor) {
+bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_visitor *visitor,
+                     int64_t *frame_bytes) {
   Scratch scratch(llvm->module);
-  stripDebugInfo(
-      *funcspec::copy_plainly(*unwrap<Function>(function), scratch.module, scratch.map, &scratch));
+  Function *copy = funcspec::copy_plainly(*unwrap<Function>(function), scratch.module, scratch.map, &scratch);
+  stripDebugInfo(*copy);
+  copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
   scratch.map.clear();
-  SmallString<0> bytes;
-  std::unique_ptr<object::ObjectFile> object = compile(llvm->machine, scratch.module, bytes);
-  if (object)
-    visit(*object, scratch, *visitor);
-  return object != nullptr;
+  funcspec::Compiled compiled(llvm->machine, scratch.module);
+  if (!compiled.object || compiled.warned)
+    return false;
+  visit(*compiled.object, scratch, *visitor);
+  *frame_bytes = compiled.frame_bytes;
+  return true;
 }
 
-int64_t fs_llvm_measure_module(fs_llvm *llvm) {
-  std::unique_ptr<Module> copy = CloneModule(llvm->module);
-  StripDebugInfo(*copy);
-  SmallString<0> bytes;
-  std::unique_ptr<object::ObjectFile> object = compile(llvm->machine, *copy, bytes);
-  if (!object)
-    return -1;
-  int64_t code_bytes = 0;
-  for (const object::SectionRef &section : object->sections())
-    if (section.isText())
-      code_bytes += int64_t(alignTo(section.getSize(), section.getAlignment()));
-  return code_bytes;
+struct fs_llvm_alignment fs_llvm_alignment(fs_llvm *llvm, LLVMValueRef function_handle) {
+  const Function &function = *unwrap<Function>(function_handle);
+  const TargetLowering &target = *llvm->machine.getSubtargetImpl(function)->getTargetLowering();
+  Align own = std::max(function.getAlign().valueOrOne(), target.getMinFunctionAlignment());
+  if (function.hasOptSize())
+    return {own.value(), 1};
+  return {std::max(own, target.getPrefFunctionAlignment()).value(), target.getPrefLoopAlignment().value()};
+}
+
+bool fs_llvm_has_feature(fs_llvm *llvm, LLVMValueRef function, const char *feature) {
+  return llvm->machine.getSubtargetImpl(*unwrap<Function>(function))->checkFeatures(feature);
 }
 
 struct fs_llvm_target fs_llvm_target(fs_llvm *llvm) {
@@ -281,7 +257,8 @@ struct fs_llvm_target fs_llvm_target(fs_llvm *llvm) {
                                   Triple(llvm->module.getTargetTriple()).getOS() !=
                                       Triple::UnknownOS,
                                   llvm->machine.getOptLevel() == CodeGenOptLevel::Aggressive,
-                                  bool(llvm->machine.Options.SupportsDefaultOutlining)};
+                                  bool(llvm->machine.Options.SupportsDefaultOutlining),
+ llvm->machine.Options.AllowFPOpFusion != FPOpFusion::Strict};
   if (triple.isX86())
     target.family = fs_llvm_target::FS_LLVM_X86;
   else if (triple.isARM() || triple.isThumb())

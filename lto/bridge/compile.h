@@ -10,29 +10,36 @@
 extern "C" {
 #endif
 
-/* Runs LLVM's -O3 function and loop passes on it, and on nothing else. */
-void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function);
+/* Runs LLVM's -O3 function and loop passes on it, and on nothing else. First `vet` may edit
+ * the declaration that stands for each function that it names. */
+void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function,
+                      void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real), void *context);
 
 /* Hears what a compiled object holds. */
 struct fs_llvm_code_visitor {
   void (*section)(void *context, int64_t bytes, int64_t alignment); /* an executable one */
   /* One in the code, with its ELF type. `target` is the program's global, or null. */
   void (*relocation)(void *context, uint64_t type, LLVMValueRef target);
-  void (*needs)(void *context, const char *symbol); /* from a library */
+  void (*needs)(void *context, const char *symbol); /* a function that another file may define */
   void *context;
 };
-/* Generates the machine code of one function. False if the code generator reports an error. */
+/* Generates the machine code of one function. False if the code generator fails or warns. */
 bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function,
-                     const struct fs_llvm_code_visitor *visitor);
-int64_t fs_llvm_measure_module(struct fs_llvm *llvm);
+                     const struct fs_llvm_code_visitor *visitor, int64_t *frame_bytes);
 
 struct fs_llvm_target {
   enum { FS_LLVM_X86, FS_LLVM_ARM, FS_LLVM_AARCH64, FS_LLVM_RISCV, FS_LLVM_OTHER } family;
   bool hosted;     /* it has an operating system */
   bool aggressive; /* code is generated at -O3 */
   bool outlines;   /* the machine outliner runs on `minsize` functions */
+  bool may_fuse; /* no option forbids it to fuse a multiplication and an addition */
 };
 struct fs_llvm_target fs_llvm_target(struct fs_llvm *llvm);
+struct fs_llvm_alignment {
+  uint64_t function, loop; /* in bytes */
+};
+struct fs_llvm_alignment fs_llvm_alignment(struct fs_llvm *llvm, LLVMValueRef function);
+bool fs_llvm_has_feature(struct fs_llvm *llvm, LLVMValueRef function, const char *feature);
 
 #ifdef __cplusplus
 }

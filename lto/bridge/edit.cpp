@@ -71,6 +71,10 @@ static SmallVector<BasicBlock *> copy_reachable(ArrayRef<BasicBlock *> starts,
       phi.removeIncomingValueIf([&](unsigned i) { return !blocks.count(phi.getIncomingBlock(i)); },
                                 false);
   remapInstructionsInBlocks(copies, map);
+  /* Each declaration of an alias scope begins a new one, which its copy must not share. */
+  SmallVector<MDNode *> scopes;
+  identifyNoAliasScopesToClone(copies, scopes);
+  cloneAndAdaptNoAliasScopes(scopes, copies, starts.front()->getContext(), "fork");
   return SmallVector<BasicBlock *>(blocks.begin(), blocks.end());
 }
 
@@ -135,6 +139,12 @@ void fs_llvm_drop_body(LLVMValueRef function) {
   unwrap<Function>(function)->dropAllReferences();
 }
 
+bool fs_llvm_can_hold(fs_llvm *llvm, LLVMValueRef caller_handle, LLVMValueRef callee_handle) {
+  const Function &caller = *unwrap<Function>(caller_handle), &callee = *unwrap<Function>(callee_handle);
+  return AttributeFuncs::areInlineCompatible(caller, callee) &&
+         llvm->get<TargetIRAnalysis>(callee).areInlineCompatible(&caller, &callee);
+}
+
 bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle) {
   auto &call = *unwrap<CallBase>(call_handle);
   auto assumptions = [&](Function &function) -> AssumptionCache & {
@@ -162,6 +172,12 @@ bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property) {
   const MDNode *loop = unwrap<Instruction>(latch_branch)->getMetadata(LLVMContext::MD_loop);
   return loop && any_of(loop->operands(),
                         [&](const Metadata *each) { return is_property(each, property); });
+}
+
+unsigned fs_llvm_loop_property_count(LLVMValueRef latch_branch) {
+  const MDNode *loop = unwrap<Instruction>(latch_branch)->getMetadata(LLVMContext::MD_loop);
+  auto is_location = [](const Metadata *each) { return isa_and_nonnull<DILocation>(each); };
+  return loop ? loop->getNumOperands() - 1 - count_if(loop->operands(), is_location) : 0;
 }
 
 static void set_property(LLVMValueRef latch_branch, const char *property, bool present) {

@@ -29,9 +29,12 @@ void fs_llvm_drop_lifetime(LLVMValueRef alloca);
 void fs_llvm_drop_unreachable(LLVMValueRef function);
 bool fs_llvm_is_unused(LLVMValueRef global); /* by anything but dead constants */
 void fs_llvm_drop_body(LLVMValueRef function);
+/* Whether the callee's code could be compiled for the caller's target features and options. */
+bool fs_llvm_can_hold(struct fs_llvm *llvm, LLVMValueRef caller, LLVMValueRef callee);
 /* Inlines the call if LLVM's inliner would at -O3. */
 bool fs_llvm_inline(struct fs_llvm *llvm, LLVMValueRef call);
 bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property);
+unsigned fs_llvm_loop_property_count(LLVMValueRef latch_branch);
 void fs_llvm_loop_add(LLVMValueRef latch_branch, const char *property);
 void fs_llvm_loop_drop(LLVMValueRef latch_branch, const char *property);
 

@@ -1,12 +1,10 @@
 #include "lto/bridge/object_code.h"
+#include "lto/bridge/generate.hpp"
 
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Target/TargetMachine.h>
@@ -32,46 +30,33 @@ static bool is_call(Triple::ArchType architecture, uint64_t type) {
   }
 }
 
-bool fs_llvm_read_object(const char *bytes, size_t size, fs_code_reader reader) {
-  auto file = expectedToOptional(object::ObjectFile::createObjectFile({{bytes, size}, "object"}));
-  if (!file)
-    return false;
-  for (const object::SectionRef &section : (*file)->sections()) {
+static void read(const object::ObjectFile &file, fs_code_reader reader) {
+  for (const object::SectionRef &section : file.sections()) {
     if (section.isText())
       reader.section(reader.context, section.getSize(), section.getAlignment().value());
     for (const object::RelocationRef &relocation : section.relocations())
-      if (reader.call && is_call((*file)->getArch(), relocation.getType()) &&
-          relocation.getSymbol() != (*file)->symbol_end() &&
+      if (reader.call && is_call(file.getArch(), relocation.getType()) &&
+          relocation.getSymbol() != file.symbol_end() &&
           (expectedToOptional(relocation.getSymbol()->getFlags()).value_or(0) &
            object::SymbolRef::SF_Global)) {
         StringRef name = expectedToOptional(relocation.getSymbol()->getName()).value_or("");
         reader.call(reader.context, name.data(), name.size());
       }
   }
-  return true;
 }
 
 bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
                            fs_code_reader reader) {
-  SmallString<0> bitcode, object;
-  raw_svector_ostream bitcode_stream(bitcode), object_stream(object);
-  WriteBitcodeToFile(*unwrap(module), bitcode_stream, /*ShouldPreserveUseListOrder=*/true);
-
+  SmallString<0> bitcode;
+  raw_svector_ostream stream(bitcode);
+  WriteBitcodeToFile(*unwrap(module), stream, /*ShouldPreserveUseListOrder=*/true);
   LLVMContext context;
-  bool failed = false;
-  auto diagnose = [](const DiagnosticInfo *diagnostic, void *flag) {
-    *static_cast<bool *>(flag) |= diagnostic->getSeverity() == DS_Error;
-  };
-  context.setDiagnosticHandlerCallBack(diagnose, &failed);
   auto copy = expectedToOptional(parseBitcodeFile({bitcode, "copy"}, context));
   if (!copy)
     return false;
   StripDebugInfo(**copy);
-  legacy::PassManager passes;
-  passes.add(new TargetLibraryInfoWrapperPass(Triple((*copy)->getTargetTriple())));
-  if (reinterpret_cast<TargetMachine *>(machine)->addPassesToEmitFile(
-          passes, object_stream, nullptr, CodeGenFileType::ObjectFile))
-    return false;
-  passes.run(**copy);
-  return !failed && fs_llvm_read_object(object.data(), object.size(), reader);
+  funcspec::Compiled compiled(*reinterpret_cast<TargetMachine *>(machine), **copy);
+  if (compiled.object)
+    read(*compiled.object, reader);
+  return compiled.object != nullptr;
 }

@@ -18,9 +18,7 @@ struct fs_code_reader {
   void (*call)(void *context, const char *symbol, size_t length);
 };
 
-/* Both return false if there is no object file to read. */
-bool fs_llvm_read_object(const char *bytes, size_t size, struct fs_code_reader reader);
-/* Compiles a copy of the module, and keeps its diagnostics from the user. */
+/* Compiles a copy of the module, and keeps its diagnostics from the user. False if that fails. */
 bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
                            struct fs_code_reader reader);
 

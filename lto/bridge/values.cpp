@@ -158,6 +158,7 @@ unsigned fs_llvm_writes(LLVMValueRef function_or_call) {
   };
   return bit(IRMemLocation::ArgMem, FS_LLVM_WRITES_ARGUMENTS) |
          bit(funcspec::errno_memory, FS_LLVM_WRITES_ERRNO) |
+         bit(IRMemLocation::InaccessibleMem, FS_LLVM_WRITES_INACCESSIBLE) |
          bit(IRMemLocation::Other, FS_LLVM_WRITES_OTHER);
 }
 

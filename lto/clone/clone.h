@@ -5,6 +5,7 @@
 
 #include "lto/clone/code_size.h"
 #include "lto/propose/summarize.h"
+#include "lto/legal/stack.h"
 
 struct fs_clone {
   fs_id spec;
@@ -12,6 +13,7 @@ struct fs_clone {
   fs_calls calls;
   fs_ids passed;        /* of a region: the host's nodes that are its arguments */
   unsigned *alignments; /* of its guard's loads, by fact */
+  int64_t frame_bytes;
   bool checks_late;     /* it tests loads of its own */
   bool tail_call;       /* it needs nothing in its host's frame */
 };
@@ -24,7 +26,10 @@ struct fs_trials {
   struct fs_code_size *sizes;              /* by unit: of each original that has been measured */
   struct fs_map imports;                   /* the declared functions that the program uses, to 0 */
   struct fs_table library;                 /* symbols that the program wants whatever the plan */
-  struct fs_table new_library;             /* those that only clones want, by their bit in a spec */
+  struct fs_table shared_costs;            /* what clones pay for together, by its bit in a spec */
+  struct fs_padding padding;
+  bool has_plt; /* the program already calls through one */
+  struct fs_call_graph call_graph;
   LLVMValueRef last_function, last_global; /* what follows them, trials have added */
 };
 

@@ -7,14 +7,17 @@
 
 struct tally {
   struct fs_llvm_target target;
-  int64_t bytes, spare_bytes;
+  struct fs_padding padding;
+  int64_t most_bytes, least_bytes;
   void (*needs)(void *context, const char *symbol);
   void *context;
 };
 
 static void add_section(void *context, int64_t bytes, int64_t alignment) {
   struct tally *tally = context;
-  tally->bytes += (bytes + alignment - 1) / alignment * alignment;
+  int64_t unit = tally->padding.unit, whole = (bytes + unit - 1) / unit * unit;
+  tally->most_bytes += bytes ? whole + fs_max(alignment - unit, 0) : 0;
+  tally->least_bytes += tally->padding.uneven || alignment < unit ? bytes / unit * unit : whole;
 }
 
 /* The most that RISC-V's linker can take from an instruction when it relaxes it. */
@@ -43,9 +46,9 @@ static void add_relocation(void *context, uint64_t type, LLVMValueRef global) {
   enum { ARM_INSTRUCTION_BYTES = 4 };
   struct tally *tally = context;
   if (tally->target.family == FS_LLVM_RISCV)
-    tally->spare_bytes += relaxable_bytes(type);
+    tally->least_bytes -= relaxable_bytes(type);
   else if (may_be_merged(tally->target, global))
-    tally->spare_bytes += ARM_INSTRUCTION_BYTES;
+    tally->least_bytes -= ARM_INSTRUCTION_BYTES;
 }
 
 static void pass_on_need(void *context, const char *symbol) {
@@ -54,14 +57,15 @@ static void pass_on_need(void *context, const char *symbol) {
     tally->needs(tally->context, symbol);
 }
 
-struct fs_code_size fs_code_size(const struct fs_program *program, LLVMValueRef function,
+struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding, LLVMValueRef function,
                                  void (*needs)(void *context, const char *symbol), void *context) {
-  struct tally tally = {fs_llvm_target(program->llvm), .needs = needs, .context = context};
+  struct tally tally = {fs_llvm_target(program->llvm), padding, .needs = needs, .context = context};
+  int64_t frame_bytes;
   if (!fs_llvm_compile(
           program->llvm, function,
-          &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need, &tally}))
-    return (struct fs_code_size){-1, -1};
+          &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need, &tally}, &frame_bytes))
+    return (struct fs_code_size){-1, -1, 0};
   /* The machine outliner may share any part of it with other functions. */
   bool shareable = tally.target.outlines && fs_has(function, "minsize");
-  return (struct fs_code_size){tally.bytes, shareable ? 0 : tally.bytes - tally.spare_bytes};
+  return (struct fs_code_size){tally.most_bytes, shareable ? 0 : fs_max(tally.least_bytes, 0), frame_bytes};
 }

@@ -3,15 +3,16 @@
 #ifndef FUNCSPEC_CLONE_CODE_SIZE_H
 #define FUNCSPEC_CLONE_CODE_SIZE_H
 
-#include "lto/ir/program.h"
+#include "lto/clone/padding.h"
 
 struct fs_code_size {
   int64_t bytes;       /* alignment included; -1 if it does not compile */
   int64_t least_bytes; /* if the rest of the program and the linker shorten all that they can */
+  int64_t frame_bytes; /* of its stack frame, less what it allocates as it runs */
 };
 
 /* `needs`, which may be null, hears of each symbol that the code wants from a library. */
-struct fs_code_size fs_code_size(const struct fs_program *program, LLVMValueRef function,
+struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding, LLVMValueRef function,
                                  void (*needs)(void *context, const char *symbol), void *context);
 
 #endif

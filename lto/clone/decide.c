@@ -170,3 +170,8 @@ void fs_decide(struct fs_ledger *ledger) {
   }
   make_exact(ledger);
 }
+
+int64_t fs_planned_growth(const struct fs_ledger *ledger) {
+  struct fs_price price = ledger->plan.price;
+  return fs_growth_bytes(price) + (price.clones ? ledger->trials->padding.reserved_bytes : 0);
+}

@@ -6,6 +6,7 @@
 #include "lto/ir/cells.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
+#include "lto/legal/attributes.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -172,6 +173,7 @@ static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region 
   LLVMContextRef context = guarder->program->context;
   LLVMValueRef front = guarder->function;
   struct fs_clone body = {.function = fs_llvm_move_body(front, ".generic"), .tail_call = true};
+  fs_vet_copy(body.function, true);
   for (fs_id id = 0; id < guarder->host->parameter_count; id++)
     fs_push(&guarder->arena, body.passed, id);
   guarder->landings.count = 0;

@@ -5,8 +5,10 @@
 #include "lto/clone/code_size.h"
 #include "lto/clone/emit_guard.h"
 #include "lto/core/tuning.h"
+#include "lto/bridge/values.h"
 
 #include <string.h>
+#include <stdlib.h>
 
 static int64_t fuel_for(const struct fs_body *body) {
   return (int64_t)((FS_TRIAL_SETUP_FUEL + body->node_count) * FS_MEASURE_FUEL_SHARE);
@@ -28,7 +30,7 @@ int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body
     return 0;
   original->measured = true;
   struct fs_code_size size = trials->sizes[body->unit] =
-      fs_code_size(program, body->function, list_symbol, trials);
+      fs_code_size(program, trials->padding, body->function, list_symbol, trials);
   original->bytes = size.least_bytes;
   /* The real compilation will say what is wrong with it, so it must stay. */
   program->graph.units.at[body->unit]->pinned |= size.bytes < 0;
@@ -50,11 +52,13 @@ static bool is_called_by_program(const struct fs_program *program, LLVMValueRef 
  * link, or pull an unknown amount of code out of an archive. */
 static bool is_linked_anyway(const struct fs_trials *trials, const char *symbol) {
   static const char *const in_every_libc[] = {"memcpy", "memmove", "memset", "memcmp", "bcmp"};
-  for (size_t i = 0; i < sizeof in_every_libc / sizeof *in_every_libc; i++)
-    if (!strcmp(symbol, in_every_libc[i]) && fs_llvm_target(trials->program->llvm).hosted)
+  bool has_libc = fs_llvm_target(trials->program->llvm).hosted && !trials->program->link->traits.lacks_libc;
+  for (size_t i = 0; has_libc && i < sizeof in_every_libc / sizeof *in_every_libc; i++)
+    if (!strcmp(symbol, in_every_libc[i]))
       return true;
   LLVMValueRef function = LLVMGetNamedFunction(trials->program->module, symbol);
-  return function && fs_map_get(&trials->imports, (uintptr_t)function) != FS_NONE;
+  return function && !fs_is_local(function) && (!LLVMIsDeclaration(function) ||
+ fs_map_get(&trials->imports, (uintptr_t)function) != FS_NONE);
 }
 
 struct needs {
@@ -69,30 +73,84 @@ static void note_need(void *context, const char *symbol) {
   if (is_listed(needs->trials, symbol))
     return;
   if (function && !fs_is_local(function) &&
-      (!LLVMIsDeclaration(function) || is_called_by_program(needs->trials->program, function)))
+      ((!LLVMIsDeclaration(function) && fs_llvm_is_final(function)) || is_called_by_program(needs->trials->program, function)))
     list_symbol(needs->trials, symbol);
   else
     fs_push(&needs->arena, needs->symbols, fs_format(&needs->arena, "%s", symbol));
 }
 
-/* Clones share the cost of a call, as long as there are bits to tell the functions apart. */
-static void charge_library_call(struct fs_trials *trials, struct fs_spec *spec,
-                                const char *symbol) {
-  fs_id bit = fs_intern(&trials->program->arena, &trials->new_library, symbol, strlen(symbol));
-  if (bit < FS_LIBRARY_BITS)
-    spec->library_calls |= (uint64_t)1 << bit;
-  else
-    spec->bytes += FS_LIBRARY_CALL_BYTES;
+/* Clones that need the same thing share its cost, as long as there are bits to tell things apart. */
+static void charge_shared(struct fs_trials *trials, struct fs_spec *spec, const char *name,
+                          int64_t bytes) {
+  struct fs_arena *arena = &trials->program->arena;
+  for (; bytes > 0; bytes -= FS_SHARED_COST_BYTES) {
+    uint64_t key = fs_hash((uint64_t)bytes, name, strlen(name));
+    fs_id bit = fs_intern(arena, &trials->shared_costs, &key, sizeof key);
+    if (bit < FS_SHARED_COSTS)
+      spec->shared_costs |= (uint64_t)1 << bit;
+    else
+      spec->bytes += FS_SHARED_COST_BYTES;
+  }
 }
 
-int64_t fs_measure_clone(struct fs_trials *trials, const struct fs_clone *clone) {
+static bool has_flag(LLVMModuleRef module, const char *name) {
+  LLVMMetadataRef flag = LLVMGetModuleFlag(module, name, strlen(name));
+  return flag && !LLVMIsNull(LLVMGetOperand(LLVMMetadataAsValue(LLVMGetModuleContext(module), flag), 0));
+}
+
+/* These are the most that any of the four linkers takes on any of the targets. */
+static void charge_plt_entry(struct fs_trials *trials, struct fs_spec *spec, const char *symbol) {
+  enum { HEADER_BYTES = 48, ENTRY_BYTES = 16, PROTECTED_ENTRY_BYTES = 32 };
+  const struct fs_program *program = trials->program;
+  bool protected = program->link->traits.protects_branches ||
+                   has_flag(program->module, "cf-protection-branch") ||
+                   has_flag(program->module, "branch-target-enforcement");
+  charge_shared(trials, spec, symbol, protected ? PROTECTED_ENTRY_BYTES : ENTRY_BYTES);
+  if (!trials->has_plt)
+    charge_shared(trials, spec, "the PLT's header", HEADER_BYTES);
+}
+
+/* Whether `code`, which stands for the host, may use this much stack. */
+static bool fits_stack(struct fs_trials *trials, const struct fs_body *host, LLVMValueRef code,
+                       int64_t stack_bytes) {
+  int64_t before = trials->sizes[host->unit].frame_bytes;
+  return stack_bytes <= fs_most_stack_bytes(before, true) ||
+         (stack_bytes <= fs_most_stack_bytes(before, false) &&
+          !fs_may_recur(&trials->call_graph, host, code));
+}
+
+/* Whether -Wframe-larger-than would warn of it. */
+static bool draws_warning(LLVMValueRef function, int64_t frame_bytes) {
+  LLVMAttributeRef most = fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, "warn-stack-size");
+  unsigned length;
+  return most && frame_bytes > strtoll(LLVMGetStringAttributeValue(most, &length), NULL, 10);
+}
+
+/* Until the host is measured, its frame counts as empty. Most clones fit even so. */
+static int64_t judge_stack(struct fs_trials *trials, const struct fs_clone *clone) {
+  struct fs_spec *spec = fs_spec(&trials->program->graph, clone->spec);
+  const struct fs_body *host = fs_host_of(trials->program, spec->unit);
+  int64_t fuel = 0;
+  if (!fits_stack(trials, host, clone->function, clone->frame_bytes))
+    fuel = fs_measure_original(trials, host);
+  if (!fits_stack(trials, host, clone->function, clone->frame_bytes) ||
+      draws_warning(clone->function, clone->frame_bytes))
+    spec->refusal = FS_REASON_STACK;
+  return fuel;
+}
+
+int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   struct fs_program *program = trials->program;
   struct fs_spec *spec = fs_spec(&program->graph, clone->spec);
   struct needs needs = {.trials = trials};
   spec->measured = true;
-  spec->bytes = fs_code_size(program, clone->function, note_need, &needs).bytes;
+  struct fs_code_size size = fs_code_size(program, trials->padding, clone->function, note_need, &needs);
+  spec->bytes = size.bytes;
+  clone->frame_bytes = size.frame_bytes;
   if (spec->bytes < 0)
     spec->refusal = FS_REASON_TRIAL_FAILED;
+  else
+    charge_shared(trials, spec, "padding after the last function", trials->padding.unit - 1);
   /* The code generator's own helpers show only in compiled code. */
   int64_t fuel =
       needs.symbols.count ? fs_measure_original(trials, fs_host_of(program, spec->unit)) : 0;
@@ -100,12 +158,12 @@ int64_t fs_measure_clone(struct fs_trials *trials, const struct fs_clone *clone)
     if (spec->refusal || is_listed(trials, *symbol))
       continue;
     if (is_linked_anyway(trials, *symbol))
-      charge_library_call(trials, spec, *symbol);
+      charge_plt_entry(trials, spec, *symbol);
     else
       spec->refusal = FS_REASON_LIBRARY_CALL;
   }
   fs_arena_free(&needs.arena);
-  return fuel;
+  return spec->refusal ? fuel : fuel + judge_stack(trials, clone);
 }
 
 static struct fs_code_size measure_guarded(const struct fs_trials *trials,
@@ -114,12 +172,13 @@ static struct fs_code_size measure_guarded(const struct fs_trials *trials,
   LLVMValueRef *values = fs_node_values(host, &scratch);
   LLVMValueRef draft = fs_llvm_draft(host->function, values, host->node_count);
   LLVMValueRef generic = fs_insert_guards(trials, host, specs, draft, values);
-  struct fs_code_size size = fs_code_size(host->program, draft, NULL, NULL);
+  struct fs_code_size size = fs_code_size(host->program, trials->padding, draft, NULL, NULL);
   LLVMDeleteFunction(draft);
   if (generic) {
-    struct fs_code_size rest = fs_code_size(host->program, generic, NULL, NULL);
+    struct fs_code_size rest = fs_code_size(host->program, trials->padding, generic, NULL, NULL);
     size.bytes = size.bytes < 0 || rest.bytes < 0 ? -1 : size.bytes + rest.bytes;
     size.least_bytes += rest.least_bytes;
+    size.frame_bytes = fs_max(size.frame_bytes, rest.frame_bytes);
     LLVMDeleteFunction(generic);
   }
   fs_arena_free(&scratch);
@@ -131,7 +190,9 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
   int64_t fuel = fs_measure_original(trials, host) + fuel_for(host);
   struct fs_code_size before = trials->sizes[host->unit],
                       after = measure_guarded(trials, host, specs);
-  int64_t rest = fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
+  int64_t rest = trials->padding.uneven
+                     ? after.bytes - before.least_bytes
+                     : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
   fs_each (id, specs)
     rest -= fs_spec(graph, *id)->guard_bytes;
   for (uint32_t i = 0; i < specs.count; i++) {
@@ -139,6 +200,12 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
     int64_t share = rest / (specs.count - i);
     spec->guard_bytes += share;
     rest -= share;
+    const struct fs_clone *clone = fs_clone_of(trials, spec->id);
+    int64_t stack_bytes = clone->frame_bytes + (clone->tail_call ? 0 : after.frame_bytes);
+    if (!fits_stack(trials, host, host->function, after.frame_bytes) ||
+        !fits_stack(trials, host, clone->function, stack_bytes) ||
+        draws_warning(host->function, after.frame_bytes))
+      spec->refusal = FS_REASON_STACK;
     if (before.bytes < 0 || after.bytes < 0)
       spec->refusal = FS_REASON_TRIAL_FAILED;
   }

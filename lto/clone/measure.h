@@ -6,7 +6,7 @@
 #include "lto/clone/clone.h"
 
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body);
-int64_t fs_measure_clone(struct fs_trials *trials, const struct fs_clone *clone);
+int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone);
 /* Sets the specs' guard bytes, so that they add up to what all their guards add to the host. */
 int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);
 

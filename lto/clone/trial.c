@@ -11,7 +11,6 @@
 #include "lto/core/tuning.h"
 #include "lto/guard/late_checks.h"
 #include "lto/heat/frequency.h"
-#include "lto/heat/trips.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/hints.h"
 #include "lto/ir/cells.h"
@@ -20,9 +19,13 @@
 #include "lto/ir/source_names.h"
 #include "lto/legal/calls.h"
 #include "lto/legal/inlining.h"
-#include "lto/propose/estimate.h"
 #include "lto/propose/summarize.h"
 #include "lto/prove/walk.h"
+#include "lto/clone/loops.h"
+#include "lto/clone/floats.h"
+#include "lto/legal/attributes.h"
+#include "lto/legal/functions.h"
+#include "lto/legal/promises.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -30,6 +33,7 @@
 struct trial {
   struct fs_program *program;
   struct fs_analysis *analysis;
+  struct fs_call_graph *call_graph;
   struct fs_spec *spec;
   struct fs_clone *clone;
   struct fs_seeds seeds; /* in the clone's terms */
@@ -51,8 +55,9 @@ static void name_clone(struct trial *trial, const struct fs_body *original) {
                                              trial->program->constants.at[fact->value]);
     hash = fs_hash(hash + fact->slot, value, strlen(value));
   }
-  const char *name = fs_format(&trial->arena, "%s.funcspec.%08" PRIx32, fs_name(original->function),
-                               (uint32_t)hash);
+  /* Demanglers take only decimal digits for the number of a clone. */
+  const char *name = fs_format(&trial->arena, "%s.funcspec.%08" PRIu64, fs_name(original->function),
+                               hash % 100000000);
   LLVMSetValueName2(trial->clone->function, name, strlen(name));
 }
 
@@ -77,29 +82,9 @@ static const struct fs_walk *walk_clone(struct trial *trial) {
   fs_llvm_drop_unreachable(trial->clone->function);
   fs_llvm_forget(trial->program->llvm, trial->clone->function);
   struct fs_body *body = fs_index(trial->program, &trial->arena, trial->clone->function);
+  fs_distrust_calls(body);
   fs_find_demand(&trial->analysis->hinter, body);
   return fs_walk(body, NULL, trial->seeds, &trial->arena);
-}
-
-/* Vectorizing and unrolling mark the loops that they leave as not to be unrolled, for want of a
- * trip count. A user's own pragma is on a loop that is neither vectorized nor a short remainder. */
-static void release_loops(const struct fs_heat *heat, const struct fs_walk *walk) {
-  const struct fs_body *body = walk->body;
-  const enum fs_unrolling *unrolling = fs_foresee_unrolling(heat, walk);
-  for (fs_id header = 0; header < body->block_count; header++) {
-    uint64_t most = unrolling[header] ? fs_generic_trips(body, header).most : 0;
-    fs_each (edge, body->blocks[header].incoming) {
-      LLVMValueRef branch = fs_terminator(body, body->edges.at[*edge].from)->value;
-      if (!unrolling[header] || !fs_in_loop(body, body->edges.at[*edge].from, header))
-        continue;
-      if ((most && most <= FS_REMAINDER_TRIPS) ||
-          fs_llvm_loop_has(branch, "llvm.loop.isvectorized"))
-        fs_llvm_loop_drop(branch, "llvm.loop.unroll.disable");
-      if (unrolling[header] == FS_UNROLL_NEST &&
-          !fs_llvm_loop_has(branch, "llvm.loop.unroll.disable"))
-        fs_llvm_loop_add(branch, "llvm.loop.unroll.full");
-    }
-  }
 }
 
 /* The inliner has had its turn, but not with what the binding tells this call. */
@@ -119,15 +104,28 @@ static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk
          !fs_unit_of(graph, trial->spec->id)->shrink_only &&
          fs_entered(trial->program, call->value, callee->function) &&
          fs_may_redirect(call->value, callee) && fs_may_inline(walk->body, callee) &&
-         graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle;
+         graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle &&
+         !(fs_has_large_slots(callee) &&
+           fs_may_recur(trial->call_graph, fs_host_of(trial->program, trial->spec->unit), trial->clone->function));
+}
+
+/* For the original's code, and again for all that is inlined. */
+static void make_safe(const struct trial *trial) {
+  fs_vet_metadata(trial->program, trial->clone->function);
+  fs_pin_rounding(trial->program, trial->clone->function);
+}
+
+static void vet_stand_in(void *program, LLVMValueRef stand_in, LLVMValueRef real) {
+  fs_vet_stand_in(program, stand_in, real);
 }
 
 /* Puts the walk's constants into the clone. Returns whether another walk could find more. */
 static bool specialize(struct trial *trial, bool may_inline) {
+  make_safe(trial);
   const struct fs_walk *walk = walk_clone(trial);
   const struct fs_body *body = walk->body;
   fs_values calls = {0};
-  release_loops(&trial->analysis->heat, walk);
+  fs_release_loops(&trial->analysis->heat, walk);
   for (fs_id id = 0; may_inline && id < body->node_count; id++)
     if (may_inline_now(trial, walk, id))
       fs_push(&trial->arena, calls, body->nodes[id].value);
@@ -168,7 +166,7 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_hinter *hinter = &trials->analysis->hinter;
   const struct fs_body *original = fs_host_of(program, spec->unit);
   const struct fs_region *region = fs_region_of(program, spec->unit);
-  struct trial trial = {program, trials->analysis, spec, .clone = fs_add_clone(trials, spec->id)};
+  struct trial trial = {program, trials->analysis, &trials->call_graph, spec, .clone = fs_add_clone(trials, spec->id)};
 
   trial.seeds = fs_seeds_of(program, &trial.arena, spec);
   const struct fs_walk *checking = fs_walk_with_late_checks(hinter, program, spec, &trial.arena);
@@ -178,14 +176,17 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
   else
     copy_function(&trial, original);
   fs_mark_late_checks(hinter, checking, false);
+  fs_vet_copy(trial.clone->function, !region);
   trial.clone->checks_late = fs_insert_late_checks(program, trial.clone->function, &trial.arena);
   name_clone(&trial, original);
   for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)
     round++;
-  fs_llvm_optimize(program->llvm, trial.clone->function);
+  fs_llvm_optimize(program->llvm, trial.clone->function, vet_stand_in, program);
 
   const struct fs_walk *walk = walk_clone(&trial);
   list_calls(&trial, walk);
+  if (!spec->refusal)
+    spec->refusal = fs_judge_clone(walk->body);
   int64_t fuel =
       FS_TRIAL_SETUP_FUEL + walk->body->node_count + fs_measure_clone(trials, trial.clone);
   fs_llvm_forget(program->llvm, trial.clone->function);

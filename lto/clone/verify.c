@@ -28,12 +28,7 @@ static void place_section(void *context, uint64_t bytes, uint64_t alignment) {
 
 /* A symbol that the IR lacks is a helper that the code generator calls. */
 static bool needs_plt_entry(LLVMValueRef global) {
-  static const char final[] = "funcspec-final";
-  if (!global || LLVMIsAGlobalIFunc(global))
-    return true;
-  return !fs_llvm_is_final(global) &&
-         !(LLVMIsAFunction(global) &&
-           LLVMGetStringAttributeAtIndex(global, LLVMAttributeFunctionIndex, final, strlen(final)));
+  return !global || LLVMIsAGlobalIFunc(global) || !fs_llvm_is_final(global);
 }
 
 static void note_call(void *context, const char *symbol, size_t length) {
@@ -51,12 +46,4 @@ int64_t fs_emitted_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   int64_t bytes = layout.end + (int64_t)layout.plt.keys.count * PLT_ENTRY_BYTES;
   fs_arena_free(&layout.arena);
   return compiled ? bytes : -1;
-}
-
-bool fs_place_object(const char *bytes, size_t size, int64_t *end) {
-  struct layout layout = {.end = *end};
-  bool good =
-      fs_llvm_read_object(bytes, size, (struct fs_code_reader){&layout, place_section, NULL});
-  *end = layout.end;
-  return good;
 }

@@ -15,9 +15,6 @@ extern "C" {
  * does not compile. */
 int64_t fs_emitted_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
-/* Places an object's code at `*end`, and moves that past it. False if it is no object file. */
-bool fs_place_object(const char *bytes, size_t size, int64_t *end);
-
 #ifdef __cplusplus
 }
 #endif

@@ -14,7 +14,7 @@ struct fs_price {
   double saved_cycles;
   int64_t clones;
   int64_t always; /* the clones that the user asked for */
-  uint64_t library_calls;
+  uint64_t shared_costs;
 };
 
 struct fs_group {
@@ -45,7 +45,7 @@ struct fs_plan {
   fs_ids reached; /* by the last pricing, callers first */
   fs_ids changed; /* scratch */
 
-  uint32_t library_callers[FS_LIBRARY_BITS]; /* groups */
+  uint32_t sharers[FS_SHARED_COSTS]; /* groups */
   /* A search comes back to the same choices in a group many times, as it changes others. */
   struct fs_memo {
     uint64_t fingerprint;
@@ -66,7 +66,7 @@ struct fs_group *fs_group_of(const struct fs_plan *plan, fs_id spec);
 struct fs_price fs_price_if(struct fs_plan *plan, fs_ids specs, bool chosen);
 /* Accepts the group's choices, less those that nothing reaches. */
 void fs_settle(struct fs_plan *plan, struct fs_group *group);
-int64_t fs_library_bytes(struct fs_price price);
+int64_t fs_shared_bytes(struct fs_price price);
 int64_t fs_growth_bytes(struct fs_price price);
 
 /* What a settled plan makes and removes. */

@@ -21,9 +21,13 @@
   X(STRICT_FP, "strict-fp", "it depends on the floating-point environment") \
   X(BLOCK_ADDRESS, "block-address", "it takes the address of a label, or jumps from assembly") \
   X(INLINE_ASM, "inline-asm", "its inline assembly may define a symbol or emit data") \
+  X(COMDAT, "comdat", "it names a local symbol that the linker may discard with its comdat") \
   X(MUSTTAIL, "musttail", "it makes a guaranteed tail call") \
   X(BUILTIN, "builtin", "it is a library function such as memset, and a clone could become a call to it") \
   X(FRAME, "frame", "the region depends on its function's stack frame or exception state") \
+  X(STACK, "stack", "the clone would need much more stack than the original") \
+  X(UNKNOWN_ATTRIBUTE, "unknown-attribute", "it has an LLVM attribute that is not known to hold of a copy") \
+  X(SHARED_ADDRESS, "shared-address", "a guard would test an address that other code or data may have too") \
   X(UNSAFE_LOAD, "unsafe-load", "a guard could not read the value without risk of a fault") \
   X(LIBRARY_CALL, "library-call", "the clone would need a library function that the program does not use") \
   X(TRIAL_FAILED, "trial-failed", "the clone did not compile") \

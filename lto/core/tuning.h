@@ -1,5 +1,5 @@
 /* Every heuristic number and every limit, with its unit and its reason. None affects whether the
- * output is correct or within the budget. */
+ * output is correct. Only FS_LEAST_BYTES_PER_COST bears on the budget, as the base of a percentage. */
 #ifndef FUNCSPEC_CORE_TUNING_H
 #define FUNCSPEC_CORE_TUNING_H
 
@@ -25,8 +25,8 @@
 #define FS_MOST_OVERESTIMATE 5
 /* A function's prologue, epilogue and alignment. */
 #define FS_FRAME_BYTES 24
-/* A PLT entry. */
-#define FS_LIBRARY_CALL_BYTES 16
+/* The unit of what clones pay for together: PLT entries, and the padding before the first. */
+#define FS_SHARED_COST_BYTES 16
 /* Expected in a host per guard and per value tested or passed, until the host is measured. */
 #define FS_GUARD_BYTES 24
 #define FS_GUARD_BYTES_PER_VALUE 8

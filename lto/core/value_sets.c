@@ -318,7 +318,7 @@ static void pass_doubt(struct fs_sets *sets, const struct fs_rule *rule, unsigne
   if (rule->operation == FS_SUBTRACT && (doubt & FS_STEPS))
     doubt |= FS_VARIES;
   if (rule->operation == FS_LOAD || rule->operation == FS_STORE || rule->operation == FS_CALL)
-    doubt &= ~(unsigned)FS_STEPS;
+    doubt &= ~(unsigned)(FS_STEPS | FS_HIDDEN);
   if (!doubt || rule->operation == FS_COPY_MEMORY)
     return;
   if (rule->operation == FS_INDEX || rule->operation == FS_END)

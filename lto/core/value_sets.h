@@ -21,6 +21,7 @@ enum fs_doubt {
   FS_FROM_OUTSIDE = 1, /* input or native code reaches it too */
   FS_VARIES = 2,       /* it counts, or has too many values */
   FS_STEPS = 4,        /* an address with more offsets into its object than are kept */
+  FS_HIDDEN = 8,       /* it came through a volatile load or assembly, so it must not be guessed */
 };
 
 enum fs_operation {

@@ -108,11 +108,16 @@ unsigned fs_test_alignment(const struct fs_region *region, fs_binding binding, u
   return fs_safe_alignment(region->body, region->start, cell, &binding);
 }
 
-bool fs_can_guard(const struct fs_region *region, fs_binding binding) {
-  for (uint32_t i = 0; i < binding.count; i++)
+enum fs_reason fs_judge_guard(const struct fs_region *region, fs_binding binding) {
+  const struct fs_program *program = region->body->program;
+  for (uint32_t i = 0; i < binding.count; i++) {
     if (!fs_test_alignment(region, binding, i))
-      return false;
-  return true;
+      return FS_REASON_UNSAFE_LOAD;
+    if (!fs_is_proved(region, binding.at[i]) &&
+        !fs_may_test_for(program, program->constants.at[binding.at[i].value]))
+      return FS_REASON_SHARED_ADDRESS;
+  }
+  return FS_REASON_ALLOWED;
 }
 
 double fs_guard_hits(const struct fs_region *region, fs_binding binding) {

@@ -11,8 +11,8 @@ void fs_find_slots(const struct fs_hinter *hinter, struct fs_region *region,
 /* The alignment at which a guard can load a fact's cell, once the facts before it have passed their
  * tests: 0 if that could fault, and 1 if it needs no load. */
 unsigned fs_test_alignment(const struct fs_region *region, fs_binding binding, uint32_t fact);
-/* Whether the guard can load every cell of the binding without a fault. */
-bool fs_can_guard(const struct fs_region *region, fs_binding binding);
+/* Whether the guard can load each cell without a fault, and trust each test that passes. */
+enum fs_reason fs_judge_guard(const struct fs_region *region, fs_binding binding);
 /* The share of the region's entries that a clone with this binding could serve. */
 double fs_guard_hits(const struct fs_region *region, fs_binding binding);
 /* Adds the guard's cycles and bytes to an estimate. */

@@ -27,11 +27,15 @@ static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
     }
     distinct += !repeated;
   }
-  return !(node->doubt & FS_VARIES) && distinct && distinct <= FS_MOST_HINT_VALUES;
+  return !(node->doubt & (FS_VARIES | FS_HIDDEN)) && distinct && distinct <= FS_MOST_HINT_VALUES;
+}
+
+bool fs_is_hidden(const struct fs_hinter *hinter, fs_id set) {
+  return set != FS_NONE && (hinter->trace->sets.nodes.at[set].doubt & FS_HIDDEN);
 }
 
 bool fs_has_hint(const struct fs_hinter *hinter, fs_id set) {
-  return set != FS_NONE && (hinter->all_hinted || fs_map_get(&hinter->steady, set) != FS_NONE ||
+  return set != FS_NONE && !fs_is_hidden(hinter, set) && (hinter->all_hinted || fs_map_get(&hinter->steady, set) != FS_NONE ||
                             is_few_constants(hinter, set));
 }
 
@@ -88,7 +92,7 @@ static struct fs_hint read_hint(const struct fs_hinter *hinter, struct fs_progra
   fs_each (id, node->items) {
     struct fs_item item = fs_sets_item(&hinter->trace->sets, *id);
     LLVMValueRef constant = constant_for(hinter, program, item, type);
-    if (fs_may_bind(program, constant))
+    if (fs_may_bind(program, constant) && fs_may_test_for(program, constant))
       fs_push(&program->arena, hint.values, {fs_constant_id(program, constant), item.origin});
   }
   return hint;

@@ -17,6 +17,9 @@ struct fs_hinter {
   struct fs_map hint_ids; /* set -> index */
 };
 
+/* Whether the program hides the value from the compiler on purpose. Cryptographic code wipes keys
+ * through a volatile pointer to memset, and keeps secrets from branches with empty assembly. */
+bool fs_is_hidden(const struct fs_hinter *hinter, fs_id set);
 /* Whether the set is a few constants, or a profile could make it so. */
 bool fs_has_hint(const struct fs_hinter *hinter, fs_id set);
 bool fs_node_has_hint(const struct fs_hinter *hinter, const struct fs_body *body, fs_id node);

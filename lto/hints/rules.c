@@ -161,7 +161,7 @@ static void trace_store(struct tracer *tracer, const struct fs_node *node) {
   bool wide = type == LLVMInt64TypeInContext(tracer->program->context);
   if (fs_is_scalar(type))
     store_part(tracer, store, value, 0, field_of(tracer, node));
-  if (LLVMIsALoadInst(value) && (wide || !fs_is_scalar(type)))
+  if (LLVMIsALoadInst(value) && !LLVMGetVolatile(value) && (wide || !fs_is_scalar(type)))
     copy_memory(tracer, LLVMGetOperand(store, 1), LLVMGetOperand(value, 0),
                 width_of(tracer, value));
   for (int64_t offset = 0; wide && LLVMIsAConstantInt(value) && offset < 8; offset += 4)
@@ -212,7 +212,8 @@ static void trace_intrinsic(struct tracer *tracer, fs_id id) {
     fs_sets_copy(tracer->sets, fs_set_of(tracer->trace, tracer->body, id),
                  set_for(tracer, LLVMGetOperand(call, 0), FS_NONE));
   } else {
-    fs_sets_doubt(tracer->sets, fs_set_of(tracer->trace, tracer->body, id), FS_VARIES);
+    fs_sets_doubt(tracer->sets, fs_set_of(tracer->trace, tracer->body, id),
+                  LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ? FS_VARIES | FS_HIDDEN : FS_VARIES);
   }
 }
 
@@ -333,6 +334,8 @@ static void trace_node(struct tracer *tracer, fs_id id) {
                             : 0);
     break;
   case LLVMLoad:
+    if (LLVMGetVolatile(value))
+      fs_sets_doubt(tracer->sets, set, FS_HIDDEN);
     if (fs_is_scalar(LLVMTypeOf(value)))
       access(tracer,
              (struct fs_rule){FS_LOAD, set, .other = field_of(tracer, node),

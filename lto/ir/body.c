@@ -2,6 +2,7 @@
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
+#include "lto/ir/tags.h"
 
 #include <string.h>
 
@@ -25,6 +26,21 @@ fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block) {
   return bucket > body->node_count ? bucket - body->node_count - 1 : FS_NONE;
 }
 
+/* Of other operations on floats, LLVM's folder and the machine may give different values: fmuladd
+ * may or may not be fused, minnum may give either zero, and sin is as exact as a library makes it. */
+static bool is_exact_intrinsic(LLVMValueRef call) {
+  static const char *const exact[] = {"llvm.fabs.",  "llvm.copysign.", "llvm.sqrt.",  "llvm.fma.",
+                                      "llvm.floor.", "llvm.ceil.",     "llvm.trunc.", "llvm.round.",
+                                      "llvm.is.fpclass."};
+  for (size_t i = 0; i < sizeof exact / sizeof *exact; i++)
+    if (fs_calls_named(call, exact[i]))
+      return true;
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    if (fs_holds_floats(LLVMTypeOf(LLVMGetOperand(call, i))))
+      return false;
+  return true;
+}
+
 static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
   switch (opcode) {
   case LLVMFNeg:
@@ -41,7 +57,7 @@ static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
     return true;
   case LLVMCall:
     return LLVMIsAIntrinsicInst(instruction) && fs_has(instruction, "speculatable") &&
-           !fs_llvm_writes_memory(instruction);
+           !fs_llvm_writes_memory(instruction) && is_exact_intrinsic(instruction);
   default:
     return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction);
   }
@@ -216,5 +232,5 @@ bool fs_is_plain_access(const struct fs_node *node) {
 }
 
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node) {
-  return LLVMGetMetadata(node->value, body->program->tag_kind);
+  return fs_tag_within(body->function, LLVMGetMetadata(node->value, body->program->tag_kind));
 }

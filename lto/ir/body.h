@@ -74,7 +74,6 @@ struct fs_body {
   fs_vec(struct fs_region *) regions; /* those that may get a guard */
 
   /* What has been proved of it. Only prove/ writes these. */
-  bool waits; /* it or a callee has an atomic operation that orders memory */
   struct fs_effects *effects;
   struct fs_walk *generic; /* its walk with nothing assumed */
   struct fs_map results;   /* request -> the constant that it then returns, plus 1; or 0 */
@@ -112,6 +111,7 @@ bool fs_is_division(const struct fs_node *node);
 /* The operand that gives the length of a copy, fill or comparison of memory, or FS_NONE. */
 fs_id fs_length_operand(const struct fs_node *node);
 bool fs_is_plain_access(const struct fs_node *node); /* a load or store, not volatile or atomic */
+/* Its alias tag, if that can be trusted throughout the body; else null. */
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node);
 
 #endif

@@ -1,6 +1,7 @@
 #include "lto/ir/cells.h"
 
 #include "lto/bridge/values.h"
+#include "lto/ir/tags.h"
 
 fs_id fs_find_cell(const struct fs_body *body, struct fs_cell key) {
   for (fs_id id = 0; id < body->cells.count; id++) {

@@ -47,3 +47,13 @@ LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user,
   return evaluate(&(struct evaluation){body, known, context, FS_MOST_EXPRESSION_DEPTH}, user,
                   operand);
 }
+
+LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer, int64_t offset,
+                              LLVMTypeRef type) {
+  struct fs_llvm_address address = fs_llvm_address(program->llvm, pointer);
+  int64_t start = address.offset + offset;
+  bool inside = LLVMIsAGlobalVariable(address.base) && start >= 0 &&
+                start + fs_bytes_of(program, type) <=
+                    fs_bytes_of(program, LLVMGlobalGetValueType(address.base));
+  return inside ? fs_llvm_load(program->llvm, pointer, offset, type) : NULL;
+}

@@ -16,4 +16,9 @@ LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user,
                          LLVMValueRef (*known)(const void *context, fs_id node),
                          const void *context);
 
+/* What a load at an offset from a constant address always gives, or null. Outside the object it is
+ * null: the address may have been tested for, and belong to a neighbour. */
+LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer, int64_t offset,
+                              LLVMTypeRef type);
+
 #endif

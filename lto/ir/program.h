@@ -7,6 +7,7 @@
 #include "lto/core/graph.h"
 #include "lto/funcspec.h"
 #include "lto/ir/values.h"
+#include "lto/ir/assembly.h"
 
 #include <llvm-c/Target.h>
 
@@ -25,6 +26,11 @@ struct fs_program {
   struct fs_map units;                /* function -> unit */
   int64_t instructions, size_cost;
   unsigned tag_kind; /* of !tbaa */
+
+  /* What legal/ has found. The maps are sets. */
+  struct fs_assembly assembly;
+  struct fs_map unvouched;       /* functions: see legal/promises.h */
+  struct fs_map returning_twice; /* the types of such functions, if a pointer may hold one */
 
   fs_values constants; /* by the id that a fact holds */
   struct fs_map constant_ids;

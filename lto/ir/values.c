@@ -1,6 +1,7 @@
 #include "lto/ir/values.h"
 
 #include "lto/bridge/values.h"
+#include "lto/funcspec.h"
 
 #include <string.h>
 
@@ -29,6 +30,16 @@ bool fs_is_local(LLVMValueRef global) {
   return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
 }
 
+bool fs_is_address_taken(LLVMValueRef function) {
+  fs_each_use (use, function) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (!(LLVMIsACallInst(user) || LLVMIsAInvokeInst(user)) ||
+        use != LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1))
+      return true;
+  }
+  return false;
+}
+
 bool fs_is_pointer(LLVMValueRef value) {
   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
 }
@@ -53,13 +64,6 @@ bool fs_calls_named(LLVMValueRef instruction, const char *prefix) {
   return callee && !strncmp(fs_name(callee), prefix, strlen(prefix));
 }
 
-LLVMValueRef fs_portable_tag(LLVMValueRef tag) {
-  static const char clang_root[] = "Simple C";
-  size_t length = 0;
-  const char *root = tag ? fs_llvm_tag_root(tag, &length) : "";
-  return length >= strlen(clang_root) && !memcmp(root, clang_root, strlen(clang_root)) ? tag : NULL;
-}
-
 bool fs_is_exact(LLVMValueRef function) {
   LLVMLinkage linkage = LLVMGetLinkage(function);
   if (LLVMIsDeclaration(function) || linkage == LLVMAvailableExternallyLinkage ||
@@ -71,6 +75,13 @@ bool fs_is_exact(LLVMValueRef function) {
          linkage == LLVMWeakODRLinkage;
 }
 
+bool fs_may_be_replaced(LLVMValueRef function) {
+  if (fs_has(function, FS_UNSEEN_BODY))
+    return !fs_llvm_is_final(function);
+  return !LLVMIsDeclaration(function) && !fs_is_exact(function) &&
+         LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage;
+}
+
 bool fs_has_fast_math(LLVMValueRef instruction) {
   return LLVMCanValueUseFastMathFlags(instruction) && LLVMGetFastMathFlags(instruction);
 }
@@ -79,10 +90,17 @@ LLVMValueRef fs_function_of(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
-bool fs_holds_only_numbers(LLVMTypeRef type) {
+static LLVMTypeKind kind_of_lanes(LLVMTypeRef type) {
   LLVMTypeKind kind = LLVMGetTypeKind(type);
-  if (kind == LLVMVectorTypeKind || kind == LLVMScalableVectorTypeKind)
-    return fs_holds_only_numbers(LLVMGetElementType(type));
-  return kind == LLVMIntegerTypeKind || kind == LLVMBFloatTypeKind ||
-         (kind >= LLVMHalfTypeKind && kind <= LLVMPPC_FP128TypeKind);
+  bool vector = kind == LLVMVectorTypeKind || kind == LLVMScalableVectorTypeKind;
+  return vector ? LLVMGetTypeKind(LLVMGetElementType(type)) : kind;
+}
+
+bool fs_holds_floats(LLVMTypeRef type) {
+  LLVMTypeKind kind = kind_of_lanes(type);
+  return kind == LLVMBFloatTypeKind || (kind >= LLVMHalfTypeKind && kind <= LLVMPPC_FP128TypeKind);
+}
+
+bool fs_holds_only_numbers(LLVMTypeRef type) {
+  return kind_of_lanes(type) == LLVMIntegerTypeKind || fs_holds_floats(type);
 }

@@ -25,12 +25,14 @@ bool fs_has(LLVMValueRef function_or_call, const char *attribute);
 bool fs_has_fast_math(LLVMValueRef instruction);
 bool fs_is_local(LLVMValueRef global);
 bool fs_is_exact(LLVMValueRef function); /* this body is the one that runs */
+/* Whether the program has a body for it, and yet another may run. */
+bool fs_may_be_replaced(LLVMValueRef function);
+bool fs_is_address_taken(LLVMValueRef function); /* by anything but a call to it */
 bool fs_is_pointer(LLVMValueRef value);
 bool fs_is_scalar(LLVMTypeRef type);          /* of a kind that a slot can have */
+bool fs_holds_floats(LLVMTypeRef type);       /* a float, or a vector of them */
 bool fs_holds_only_numbers(LLVMTypeRef type); /* an integer, a float, or a vector of either */
 /* Whether the callee's name, an intrinsic's overload included, starts with `prefix`. */
 bool fs_calls_named(LLVMValueRef instruction, const char *prefix);
-/* The alias tag, if it means the same in every function; else null. Fortran's hold in one call. */
-LLVMValueRef fs_portable_tag(LLVMValueRef tag);
 
 #endif

@@ -1,6 +1,7 @@
 #include "lto/legal/constants.h"
 
 #include "lto/bridge/values.h"
+#include "lto/ir/comdats.h"
 
 bool fs_may_bind_parameter(const struct fs_body *body, fs_id parameter) {
   /* A byval pointer names the callee's copy, not what the caller passed. */
@@ -25,8 +26,10 @@ bool fs_is_definite(const struct fs_program *program, LLVMValueRef constant) {
   if (!fs_is_pointer(constant))
     return false;
   LLVMValueRef base = fs_llvm_address(program->llvm, constant).base;
-  return (LLVMIsAFunction(base) || (LLVMIsAGlobalVariable(base) && !LLVMIsThreadLocal(base))) &&
-         LLVMGetLinkage(base) != LLVMExternalWeakLinkage;
+  /* The code generator would trust what LLVM has inferred from a body that may be replaced. */
+  bool function = LLVMIsAFunction(base) && !fs_may_be_replaced(base);
+  return (function || (LLVMIsAGlobalVariable(base) && !LLVMIsThreadLocal(base))) &&
+         LLVMGetLinkage(base) != LLVMExternalWeakLinkage && !fs_is_tied_to_comdat(base);
 }
 
 bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant) {
@@ -39,6 +42,30 @@ bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef cons
   /* The start of one object can be the end of another, and a literal the tail of a longer one. */
   struct fs_llvm_address address = fs_llvm_address(program->llvm, constant);
   return LLVMIsAGlobalVariable(address.base) &&
-         (address.offset <= 0 || LLVMGetUnnamedAddress(address.base) == LLVMGlobalUnnamedAddr ||
+         (address.offset <= 0 || LLVMIsDeclaration(address.base) ||
+ LLVMGetUnnamedAddress(address.base) == LLVMGlobalUnnamedAddr ||
           address.offset >= fs_bytes_of(program, LLVMGlobalGetValueType(address.base)));
+}
+
+/* A function with no instruction lies at the address of the next one. */
+static bool has_code(LLVMValueRef function) {
+  fs_each_block (block, function)
+    if (!LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block)))
+      return true;
+  fs_each_instruction (instruction, LLVMGetEntryBasicBlock(function))
+    if (LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
+        !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
+      return true;
+  return false;
+}
+
+bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant) {
+  if (!fs_is_pointer(constant) || LLVMIsNull(constant))
+    return true;
+  LLVMValueRef base = fs_llvm_address(program->llvm, constant).base;
+  enum fs_folding folding = program->link->traits.folding;
+  if (folding == FS_FOLDS_ALL ||
+      (folding == FS_FOLDS_UNNAMED && LLVMGetUnnamedAddress(base) != LLVMNoUnnamedAddr))
+    return false;
+  return !LLVMIsAFunction(base) || (fs_is_exact(base) && has_code(base));
 }

@@ -10,5 +10,9 @@ bool fs_is_definite(const struct fs_program *program, LLVMValueRef constant);
 bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant);
 /* Whether a pointer that merely equals this constant may belong to another object. */
 bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef constant);
+/* Whether a value that equals this constant at run time behaves as the constant does. Two functions
+ * with one address need not: the C library's aliases differ in what LLVM assumes of them, and those
+ * that the linker folds may differ in what they leave undefined. */
+bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant);
 
 #endif

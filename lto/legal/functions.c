@@ -2,8 +2,9 @@
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/describe.h"
+#include "lto/ir/comdats.h"
+#include "lto/legal/attributes.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -18,41 +19,13 @@ static bool matches(struct fs_globs globs, const char *symbol) {
   return match;
 }
 
-/* A second copy of a label, an assignment or a directive's data could break the assembly. Numbered
- * labels and those made unique by %= are safe. */
-static bool may_define_symbol(const char *text, size_t length) {
-  enum { START, NUMBER, UNIQUE, OTHER } word = START;
-  bool statement_start = true;
-  for (size_t i = 0; i < length; i++) {
-    char c = text[i];
-    const char *close =
-        c == '$' && i + 1 < length && text[i + 1] == '{' ? memchr(text + i, '}', length - i) : NULL;
-    if (close) {
-      word = close - (text + i) == 6 && !memcmp(text + i, "${:uid", 6) ? UNIQUE : OTHER;
-      i = (size_t)(close - text);
-    } else if (c == '=' || (c == '.' && statement_start) ||
-               (c == ':' && word != NUMBER && word != UNIQUE)) {
-      return true;
-    } else if (isspace((unsigned char)c) || c == ';' || c == ':') {
-      statement_start |= c == '\n' || c == ';' || c == ':';
-      word = START;
-      continue;
-    } else if (word != UNIQUE) {
-      word = isdigit((unsigned char)c) && word != OTHER ? NUMBER : OTHER;
-    }
-    statement_start = false;
-  }
-  return false;
-}
-
-static enum fs_reason judge_call(LLVMValueRef call, bool module_has_macros) {
+static enum fs_reason judge_call(const struct fs_program *program, LLVMValueRef call) {
   LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
-  if (assembly) {
-    size_t length;
-    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
-    if (may_define_symbol(text, length) || (length && module_has_macros))
-      return FS_REASON_INLINE_ASM;
-  }
+  if (assembly && !fs_may_copy_assembly(&program->assembly, assembly))
+    return FS_REASON_INLINE_ASM;
+  if (!assembly && !LLVMIsAFunction(LLVMGetCalledValue(call)) &&
+      fs_map_get(&program->returning_twice, (uintptr_t)LLVMGetCalledFunctionType(call)) != FS_NONE)
+    return FS_REASON_RETURNS_TWICE;
   if (LLVMIsACallInst(call) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
     return FS_REASON_MUSTTAIL;
   if (fs_has(call, "returns_twice") || fs_calls_named(call, "llvm.eh.sjlj"))
@@ -63,7 +36,7 @@ static enum fs_reason judge_call(LLVMValueRef call, bool module_has_macros) {
   return FS_REASON_ALLOWED;
 }
 
-static enum fs_reason judge_instructions(const struct fs_body *body, bool module_has_macros) {
+static enum fs_reason judge_instructions(const struct fs_body *body) {
   fs_each_block (block, body->function)
     if (fs_llvm_is_address_taken(block))
       return FS_REASON_BLOCK_ADDRESS;
@@ -72,7 +45,7 @@ static enum fs_reason judge_instructions(const struct fs_body *body, bool module
     if (node->opcode == LLVMIndirectBr || node->opcode == LLVMCallBr)
       return FS_REASON_BLOCK_ADDRESS;
     enum fs_reason reason =
-        fs_is_call(node) ? judge_call(node->value, module_has_macros) : FS_REASON_ALLOWED;
+        fs_is_call(node) ? judge_call(body->program, node->value) : FS_REASON_ALLOWED;
     if (reason)
       return reason;
   }
@@ -103,7 +76,7 @@ static bool is_idiom(const char *name) {
   return false;
 }
 
-static enum fs_reason judge_function(const struct fs_body *body, bool module_has_macros) {
+static enum fs_reason judge_function(const struct fs_body *body) {
   static const struct {
     const char *attribute;
     enum fs_reason reason;
@@ -151,46 +124,30 @@ static enum fs_reason judge_function(const struct fs_body *body, bool module_has
   if (matches(options->skip, fs_name(function)) ||
       (options->only.count && !matches(options->only, fs_name(function))))
     return FS_REASON_SKIPPED;
-  return judge_instructions(body, module_has_macros);
+  return fs_needs_its_comdat(function) ? FS_REASON_COMDAT : judge_instructions(body);
 }
 
-static void pin_named(struct fs_program *program, const char *text, size_t length) {
-  for (size_t start = 0, end = 0; end <= length; end++) {
-    if (end < length && (isalnum((unsigned char)text[end]) || text[end] == '_'))
-      continue;
-    const struct fs_body *named = NULL;
-    if (end > start) {
-      const char *word = fs_format(&program->arena, "%.*s", (int)(end - start), text + start);
-      named = fs_body_of(program, LLVMGetNamedFunction(program->module, word));
-    }
-    if (named)
-      program->graph.units.at[named->unit]->pinned = true;
-    start = end + 1;
-  }
-}
-
-static void pin_named_in(const struct fs_body *body) {
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    const struct fs_node *node = &body->nodes[id];
-    if ((!fs_is_call(node) && node->opcode != LLVMCallBr) ||
-        !LLVMIsAInlineAsm(LLVMGetCalledValue(node->value)))
-      continue;
-    size_t length;
-    const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(node->value), &length);
-    pin_named(body->program, text, length);
-  }
+/* A call through a pointer does not say that it may return twice. */
+static void find_returning_twice(struct fs_program *program) {
+  for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
+       function = LLVMGetNextFunction(function))
+    if (fs_has(function, "returns_twice") && fs_is_address_taken(function))
+      fs_map_put(&program->arena, &program->returning_twice,
+                 (uintptr_t)LLVMGlobalGetValueType(function), 0);
 }
 
 void fs_judge_functions(struct fs_program *program) {
-  size_t length;
-  const char *assembly = LLVMGetModuleInlineAsm(program->module, &length);
-  bool module_has_macros = memmem(assembly, length, ".macro", strlen(".macro"));
-  pin_named(program, assembly, length);
+  program->assembly = fs_scan_assembly(&program->arena, program->module);
+  find_returning_twice(program);
   fs_each (body, program->bodies) {
     struct fs_unit *unit = program->graph.units.at[(*body)->unit];
-    pin_named_in(*body);
-    unit->refusal = judge_function(*body, module_has_macros);
+    unit->pinned |= fs_assembly_names(&program->assembly, (*body)->function);
+    unit->refusal = judge_function(*body);
     unit->shrink_only =
         fs_has((*body)->function, "optsize") || fs_has((*body)->function, "minsize");
   }
+}
+
+enum fs_reason fs_judge_clone(const struct fs_body *clone) {
+  return fs_has_unknown_attribute(clone) ? FS_REASON_UNKNOWN_ATTRIBUTE : judge_instructions(clone);
 }

@@ -6,5 +6,7 @@
 
 /* Sets each unit's refusal, and pins the functions that assembly names. */
 void fs_judge_functions(struct fs_program *program);
+/* A clone holds code that its original did not: calls that were made direct, and inlined ones. */
+enum fs_reason fs_judge_clone(const struct fs_body *clone);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "lto/core/tuning.h"
 #include "lto/legal/calls.h"
+#include "lto/bridge/edit.h"
+#include "lto/legal/regions.h"
 
 static bool holds_widest_vector(const struct fs_program *program, LLVMTypeRef type) {
   enum { AVX2_BYTES = 32 };
@@ -25,8 +27,13 @@ static bool may_write_own_copy(const struct fs_body *body) {
 }
 
 bool fs_may_inline(const struct fs_body *clone, const struct fs_body *callee) {
-  if (may_write_own_copy(callee))
+  /* LLVM skips its own check of the target's features for an `alwaysinline` callee. */
+  if (may_write_own_copy(callee) ||
+      !fs_llvm_can_hold(clone->program->llvm, clone->function, callee->function))
     return false;
+  for (fs_id id = callee->parameter_count; id < callee->node_count; id++)
+    if (fs_looks_at_frame(&callee->nodes[id]))
+      return false;
   /* Inlining merges an attribute by which x86 passes a wide vector in one register or in two. */
   static const char width[] = "min-legal-vector-width";
   bool wide = holds_widest_vector(clone->program,

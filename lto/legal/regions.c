@@ -2,7 +2,7 @@
 
 #include "lto/bridge/values.h"
 
-static bool looks_at_frame(const struct fs_node *node) {
+bool fs_looks_at_frame(const struct fs_node *node) {
   static const char *const intrinsics[] = {"llvm.returnaddress",  "llvm.addressofreturnaddress",
                                            "llvm.frameaddress",   "llvm.sponentry",
                                            "llvm.stackaddress",   "llvm.eh.dwarf.cfa",
@@ -17,7 +17,7 @@ static bool looks_at_frame(const struct fs_node *node) {
 }
 
 bool fs_points_into_frame(const struct fs_node *node) {
-  return node->opcode == LLVMAlloca || looks_at_frame(node);
+  return node->opcode == LLVMAlloca || fs_looks_at_frame(node);
 }
 
 static bool is_tied_to_frame(const struct fs_region *region, const struct fs_node *node) {
@@ -36,7 +36,7 @@ static bool is_tied_to_frame(const struct fs_region *region, const struct fs_nod
     return !region->tail || region->after_unwind;
   if (node->opcode == LLVMResume)
     return region->after_unwind;
-  return looks_at_frame(node);
+  return fs_looks_at_frame(node);
 }
 
 /* An exception that lands in a clone must be dealt with there. Its type has another number in the

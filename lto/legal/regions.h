@@ -10,6 +10,7 @@ enum fs_reason fs_judge_region(const struct fs_region *region);
  * interpreter makes those without end, so the guard too must jump to the clone, and not call it. */
 bool fs_jumps_onward(const struct fs_region *region);
 bool fs_takes_only_registers(const struct fs_program *program, LLVMValueRef function);
+bool fs_looks_at_frame(const struct fs_node *node); /* such as for its return address */
 bool fs_points_into_frame(const struct fs_node *node);
 /* Whether it is computed from a constant address. Such a pointer is never passed to a clone: alias
  * analysis has recorded which globals no argument can point to. */

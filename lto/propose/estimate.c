@@ -249,8 +249,9 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
   const struct fs_region *region = fs_region_of(program, spec->unit);
   bool verbose = program->options->dump & FS_DUMP_ESTIMATE;
   struct fs_arena scratch = {0}, *arena = &scratch;
-  if (region && !fs_can_guard(region, spec->binding)) {
-    spec->refusal = FS_REASON_UNSAFE_LOAD;
+  enum fs_reason refusal = region ? fs_judge_guard(region, spec->binding) : FS_REASON_ALLOWED;
+  if (refusal) {
+    spec->refusal = refusal;
     return 1;
   }
 

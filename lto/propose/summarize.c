@@ -11,6 +11,7 @@
 #include "lto/profile/counts.h"
 #include "lto/prove/effects.h"
 #include "lto/prove/walk.h"
+#include "lto/legal/promises.h"
 
 /* Lists the body's calls in the graph. With no frequencies, each counts once. */
 static void list_sites(const struct fs_hinter *hinter, struct fs_body *body,
@@ -148,7 +149,7 @@ struct fs_analysis *fs_summarize(struct fs_program *program, const struct fs_cou
   struct fs_analysis *analysis = fs_new(&program->arena, struct fs_analysis, 1);
   analysis->program = program;
   fs_judge_functions(program);
-  fs_find_waits(program);
+  fs_find_unvouched(program);
   fs_read_annotations(program);
   analysis->trace = fs_trace_values(program);
   fs_each (body, program->bodies)

@@ -5,6 +5,8 @@
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/legal/calls.h"
+#include "lto/ir/tags.h"
+#include "lto/legal/promises.h"
 
 #include <string.h>
 
@@ -19,40 +21,6 @@ struct fs_effects {
   bool sets_errno;
   fs_vec(struct write) writes;
 };
-
-static bool orders_memory(const struct fs_node *node) {
-  bool access =
-      node->opcode == LLVMLoad || node->opcode == LLVMStore || node->opcode == LLVMAtomicRMW;
-  return node->opcode == LLVMFence || node->opcode == LLVMAtomicCmpXchg ||
-         (access && node->writes && LLVMGetOrdering(node->value) > LLVMAtomicOrderingMonotonic);
-}
-
-void fs_find_waits(struct fs_program *program) {
-  struct fs_arena scratch = {0};
-  fs_vec(struct fs_body *) pending = {0};
-  fs_each (body, program->bodies)
-    for (fs_id id = 0; id < (*body)->node_count; id++)
-      if (orders_memory(&(*body)->nodes[id]))
-        fs_push(&scratch, pending, *body);
-  while (pending.count) {
-    struct fs_body *body = fs_pop(pending);
-    if (!body || body->waits)
-      continue;
-    body->waits = true;
-    fs_each_use (use, body->function)
-      if (LLVMIsACallInst(LLVMGetUser(use)) || LLVMIsAInvokeInst(LLVMGetUser(use)))
-        fs_push(&scratch, pending,
-                fs_body_of(program,
-                           LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use)))));
-  }
-  fs_arena_free(&scratch);
-}
-
-static bool calls_waiter(const struct fs_body *body, const struct fs_node *node) {
-  const struct fs_body *callee =
-      fs_is_call(node) ? fs_body_of(body->program, LLVMGetCalledValue(node->value)) : NULL;
-  return callee && callee->waits;
-}
 
 /* The write, made through `pointer`. */
 static struct write through(const struct fs_program *program, LLVMValueRef pointer,
@@ -99,8 +67,8 @@ static void add_call(const struct fs_body *body, struct fs_effects *effects,
     return;
   }
   unsigned writes = fs_llvm_writes(call);
-  effects->opaque |= (writes & FS_LLVM_WRITES_OTHER) || calls_waiter(body, node);
-  effects->sets_errno |= (writes & FS_LLVM_WRITES_ERRNO) != 0;
+  effects->opaque |= (writes & FS_LLVM_WRITES_OTHER) || fs_is_unvouched(program, call);
+  effects->sets_errno |= fs_may_set_errno(call);
   for (unsigned i = 0; (writes & FS_LLVM_WRITES_ARGUMENTS) && i < LLVMGetNumArgOperands(call); i++)
     if (fs_llvm_writes_argument(call, i)) {
       LLVMValueRef pointer =
@@ -162,17 +130,23 @@ static bool may_overlap(const struct fs_body *body, struct write write, struct w
   return fs_llvm_may_alias(llvm, body->function, place_of(write), place_of(cell));
 }
 
+/* errno is a whole int, and not one of the program's objects. */
+static bool may_be_errno(struct write cell) {
+  return cell.offset < 4 && cell.bytes <= 4 && !(cell.tag && fs_llvm_tag_is_field(cell.tag)) &&
+         !LLVMIsAAllocaInst(cell.base) &&
+         !(LLVMIsAGlobalVariable(cell.base) && fs_is_local(cell.base));
+}
+
 static bool callee_may_write(const struct fs_body *body, LLVMValueRef call, LLVMValueRef target,
                              struct write cell) {
-  if (LLVMIsAFunction(target) && !fs_llvm_writes(target))
-    return false;
+  if (LLVMIsAFunction(target) && !fs_is_unvouched(body->program, target) &&
+      !(fs_llvm_writes(target) & (FS_LLVM_WRITES_ARGUMENTS | FS_LLVM_WRITES_OTHER)))
+    return fs_may_set_errno(target) && may_be_errno(cell);
   struct fs_body *callee = fs_entered(body->program, call, target);
   const struct fs_effects *effects = callee ? effects_of(callee, 0) : NULL;
   if (!effects || effects->opaque)
     return true;
-  /* errno is a whole object, and not one of the program's. */
-  if (effects->sets_errno && cell.offset < 4 && !LLVMIsAAllocaInst(cell.base) &&
-      !(LLVMIsAGlobalVariable(cell.base) && fs_is_local(cell.base)))
+  if (effects->sets_errno && may_be_errno(cell))
     return true;
   fs_each (write, effects->writes)
     if (may_overlap(body, at_call(callee, call, *write), cell))
@@ -190,12 +164,12 @@ static bool may_write(const struct fs_body *body, const struct fs_node *node, st
     if (bytes > 0 && bytes < INT32_MAX && !may_overlap(body, write, cell))
       return false;
   }
-  /* While a callee waits, other threads write. LLVM counts only what the callee itself does, so it
-   * is asked no more than whether a stack slot has escaped. */
-  if (calls_waiter(body, node) &&
+  /* Of a callee whose attributes say too little, LLVM is asked only whether a slot has escaped. */
+  if (fs_is_call(node) && fs_is_unvouched(body->program, node->value) &&
       !(LLVMIsAAllocaInst(cell.base) && (fs_llvm_writes(node->value) & FS_LLVM_WRITES_OTHER)))
     return true;
-  if (!fs_llvm_may_write(body->program->llvm, node->value, place_of(cell)))
+  bool errno_at_risk = fs_is_call(node) && fs_may_set_errno(node->value) && may_be_errno(cell);
+  if (!errno_at_risk && !fs_llvm_may_write(body->program->llvm, node->value, place_of(cell)))
     return false;
   return !fs_is_call(node) ||
          callee_may_write(body, node->value, LLVMGetCalledValue(node->value), cell);

@@ -5,9 +5,6 @@
 
 #include "lto/ir/body.h"
 
-/* Marks the functions that may wait for another thread. */
-void fs_find_waits(struct fs_program *program);
-
 /* Those of `cells` that the node may write. `callee` is the target of a call, if it is known. */
 uint64_t fs_kills(struct fs_body *body, fs_id id, LLVMValueRef callee, uint64_t cells);
 

@@ -3,6 +3,7 @@
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/cells.h"
+#include "lto/legal/promises.h"
 
 struct extent {
   LLVMValueRef base;
@@ -56,7 +57,7 @@ static bool is_harmless_call(const struct fs_body *body, fs_id start, const stru
     fs_each (fact, *binding)
       if (fact->slot == slot)
         callee = body->program->constants.at[fact->value];
-  return callee && LLVMIsAFunction(callee) && fs_has(callee, "willreturn") &&
+  return callee && LLVMIsAFunction(callee) && !fs_is_unvouched(body->program, callee) && fs_has(callee, "willreturn") &&
          fs_has(callee, "nounwind") && fs_llvm_only_reads(callee);
 }
 
@@ -97,10 +98,12 @@ static unsigned alignment_on_entry(const struct fs_body *body, struct extent cel
   return align_at(alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1, cell.offset);
 }
 
-static bool may_free(LLVMValueRef instruction) {
+static bool may_free(const struct fs_program *program, LLVMValueRef instruction) {
   if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction) &&
       !LLVMIsACallBrInst(instruction))
     return fs_llvm_is_atomic(instruction); /* another thread may free what this one has released */
+  if (fs_is_unvouched(program, instruction))
+    return true;
   return !fs_llvm_only_reads(instruction) &&
          !(fs_has(instruction, "nofree") &&
            (fs_has(instruction, "nosync") || LLVMIsAIntrinsicInst(instruction)));
@@ -123,7 +126,7 @@ static unsigned search_backward(const struct fs_body *body, fs_id start, struct 
     unsigned alignment = 0;
     for (fs_id id = stretch.end; !alignment && id-- > block->first;) {
       const struct fs_node *node = &body->nodes[id];
-      if (++steps > FS_MOST_SCANNED || node->value == cell.base || may_free(node->value))
+      if (++steps > FS_MOST_SCANNED || node->value == cell.base || may_free(body->program, node->value))
         return 0;
       alignment = alignment_proved_by(body, node, cell);
     }

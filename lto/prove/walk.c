@@ -10,6 +10,7 @@
 #include "lto/legal/calls.h"
 #include "lto/legal/constants.h"
 #include "lto/prove/effects.h"
+#include "lto/ir/tags.h"
 
 static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
                                      struct fs_seeds seeds, struct fs_arena *arena, int depth);
@@ -76,6 +77,19 @@ static LLVMValueRef definite(const struct fs_walk *walk, LLVMValueRef value) {
   return value && fs_is_definite(walk->body->program, value) ? value : NULL;
 }
 
+/* To LLVM, addresses in two objects differ. One that a guard has tested may lie in both. */
+static bool compares_two_objects(const struct fs_walk *walk, const struct fs_node *node,
+                                 const LLVMValueRef *operands) {
+  if (node->opcode != LLVMICmp || fs_holds_only_numbers(LLVMTypeOf(LLVMGetOperand(node->value, 0))))
+    return false;
+  for (int i = 0; i < 2; i++)
+    if (operands[i] && LLVMIsNull(operands[i]))
+      return false;
+  struct fs_llvm *llvm = walk->body->program->llvm;
+  return !operands[0] || !operands[1] ||
+         fs_llvm_address(llvm, operands[0]).base != fs_llvm_address(llvm, operands[1]).base;
+}
+
 LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node) {
   bool bound = false;
   for (uint32_t i = 0; i < node->operand_count; i++)
@@ -88,6 +102,8 @@ LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node) {
     if (operands[i] && LLVMIsUndef(operands[i]) && !LLVMIsPoison(operands[i]))
       return NULL;
   }
+  if (walk->tested_address && compares_two_objects(walk, node, operands))
+    return NULL;
   return fs_fold_node(walk->body, node, operands);
 }
 
@@ -127,7 +143,7 @@ static LLVMValueRef evaluate_load(const struct fs_walk *walk, const struct fs_no
   if (!address || !fs_is_plain_access(load))
     return NULL;
   return definite(walk,
-                  fs_llvm_load(walk->body->program->llvm, address, 0, LLVMTypeOf(load->value)));
+                  fs_load_constant(walk->body->program, address, 0, LLVMTypeOf(load->value)));
 }
 
 /* ---- Calls ---- */
@@ -239,7 +255,7 @@ static void learn(const struct fs_walk *walk, const struct fs_node *node,
     if (store)
       filled = fs_llvm_extract(llvm, source, offset, cell->type);
     else if (!LLVMIsAMemSetInst(node->value))
-      filled = fs_llvm_load(llvm, source, offset, cell->type);
+      filled = fs_load_constant(body->program, source, offset, cell->type);
     remember(walk, memory, id, definite(walk, filled));
   }
 }

@@ -207,7 +207,7 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
   struct fs_program *program = ledger->program;
   struct fs_plan_effects effects = fs_plan_effects(&ledger->plan);
   struct fs_price price = ledger->plan.price;
-  int64_t growth_bytes = fs_growth_bytes(price);
+  int64_t growth_bytes = fs_planned_growth(ledger);
   json_t *report =
       json_pack("{si ss}", "version", FORMAT_VERSION, "tool_version", FUNCSPEC_VERSION);
   set(report, "output", text(program->link->output));

@@ -29,22 +29,6 @@ void make_hidden(GlobalValue &local) {
   local.setVisibility(GlobalValue::HiddenVisibility);
 }
 
-// While a function waits for another thread, more may change than its attributes say, or than those
-// of its callers do. The engine sees that in a body, and these have none.
-void allow_for_waits(std::vector<Function *> pending) {
-  SmallPtrSet<Function *, 16> seen;
-  while (!pending.empty()) {
-    Function *function = pending.back();
-    pending.pop_back();
-    if (function->hasNoSync() || function->onlyReadsMemory() || !seen.insert(function).second)
-      continue;
-    function->removeFnAttr(Attribute::Memory);
-    for (User *user : function->users())
-      if (auto *call = dyn_cast<CallBase>(user))
-        pending.push_back(call->getFunction());
-  }
-}
-
 } // namespace
 
 Slice::Slice(LLVMContext &context, bool executable)
@@ -95,7 +79,6 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
 }
 
 void Slice::close() {
-  std::vector<Function *> unseen;
   for (const Origin &origin : pending) {
     GlobalValue *global = module.getNamedValue(origin.placing->slice_name);
     if (!global)
@@ -103,7 +86,7 @@ void Slice::close() {
     origins.insert({global, origin});
     auto *function = dyn_cast<Function>(global);
     if (function && function->isDeclaration())
-      unseen.push_back(function);
+      function->addFnAttr(FS_UNSEEN_BODY);
     if (!function || !origin.placing->in_slice)
       continue;
     snapshots.push_back({function, origin, shape_of(*function), {}});
@@ -112,7 +95,6 @@ void Slice::close() {
   }
   for (const fs_placing *placing : sealed)
     module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);
-  allow_for_waits(std::move(unseen));
   pending = {};
 }
 

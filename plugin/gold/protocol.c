@@ -13,6 +13,7 @@
 #include "plugin/gold/objects.h"
 #include "plugin/gold/resolve.h"
 #include "plugin/link/session.h"
+#include "plugin/link/command_line.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -248,6 +249,7 @@ static bool read_command_line(void) {
   for (; arguments[count]; count++)
     if (strcmp(basename(arguments[count]), "LLVMgold.so") == 0)
       linker.why_no_bitcode = FS_SKIP_LLVMGOLD;
+  linker.settings.traits = fs_traits_of(arguments);
   linker.renames.wraps = operands_of("-wrap", arguments, count);
   linker.renames.defsyms = operands_of("-defsym", arguments, count);
   return true;

@@ -3,6 +3,7 @@
 #include "plugin/link/config.hpp"
 
 #include "plugin/link/session.h"
+#include "lto/bridge/generate.hpp"
 
 #include <llvm/CodeGen/CommandFlags.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -100,7 +101,7 @@ void fs_lto_start(const fs_sink *sink, void (*remark)(const char *message)) {
     fs_say(static_cast<fs_sink *>(context), FS_ERROR, "%s", reason);
     exit(EXIT_FAILURE); // LLVM would abort
   };
-  install_fatal_error_handler(fatal, const_cast<fs_sink *>(sink));
+  funcspec::on_fatal_error(fatal, const_cast<fs_sink *>(sink));
 }
 
 bool fs_lto_set_llvm_options(const char *const *words, size_t count, const fs_sink *sink) {

@@ -3,6 +3,7 @@
 #include "plugin/link/session.h"
 
 #include "plugin/link/run_log.h"
+#include "plugin/link/command_line.h"
 
 #include <stdlib.h>
 
@@ -43,11 +44,14 @@ static const char *output(void) {
   return session.output ? session.output : getenv("FUNCSPEC_OUTPUT");
 }
 
-bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine,
+bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool linking,
                     const struct fs_sink *sink) {
   struct fs_link host = {fs_session_options(sink), sink, machine, .output = output()};
-  if (!host.options)
+  const char *const *arguments = linking ? fs_command_line(sink) : NULL;
+  if (!host.options || (linking && !arguments))
     return false;
+  if (linking)
+    host.traits = fs_traits_of(arguments);
   if (!machine) {
     fs_say(sink, FS_ERROR,
            "there is no target to measure code size for; give the module a target triple, or "

@@ -4,6 +4,7 @@
 #define FUNCSPEC_SETTINGS_H
 
 #include "lto/options.h"
+#include "lto/traits.h"
 
 #include <plugin-api.h>
 
@@ -16,6 +17,7 @@ struct fs_settings {
   const char *output;
   enum ld_plugin_output_file_type output_kind;
   bool for_lld; /* the objects are for lld, whose defaults differ */
+  struct fs_traits traits;
 
   unsigned level, partitions;
   const char *cpu, *triple, *dwo_directory, *library_path;

@@ -48,18 +48,19 @@ bool read_options(const fs_sink &sink) {
 }
 
 struct SpecializePass : PassInfoMixin<SpecializePass> {
-  explicit SpecializePass(PassBuilder &builder) : machine(machine_of(builder)) {}
+  SpecializePass(PassBuilder &builder, bool linking) : machine(machine_of(builder)), linking(linking) {}
   static StringRef name() { return "funcspec"; }
 
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
     fs_sink sink = sink_of(module);
     bool changed =
         read_options(sink) &&
-        fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine), &sink);
+        fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine), linking, &sink);
     return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
 
   TargetMachine *machine;
+  bool linking;
 };
 
 // Only lld runs ThinLTO backends, one thread for each module.
@@ -83,7 +84,7 @@ void register_passes(PassBuilder &builder) {
 
   builder.registerFullLinkTimeOptimizationLastEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel) {
-        passes.addPass(SpecializePass(builder));
+        passes.addPass(SpecializePass(builder, /*linking=*/true));
       });
   funcspec::after_thin_backend(
       builder, [](ModulePassManager &passes) { passes.addPass(ThinWarningPass()); });
@@ -91,7 +92,7 @@ void register_passes(PassBuilder &builder) {
                                                      ArrayRef<PassBuilder::PipelineElement>) {
     if (name != SpecializePass::name())
       return false;
-    passes.addPass(SpecializePass(builder));
+    passes.addPass(SpecializePass(builder, /*linking=*/false));
     return true;
   });
 }

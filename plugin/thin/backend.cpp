@@ -38,6 +38,12 @@ struct Words {
       settings.for_lld = true;
     else if (text == "export-dynamic")
       exports_all = true;
+    else if (text == "folds-all" || text == "folds-unnamed")
+      settings.traits.folding = text == "folds-all" ? FS_FOLDS_ALL : FS_FOLDS_UNNAMED;
+    else if (text == "lacks-libc")
+      settings.traits.lacks_libc = true;
+    else if (text == "protects-branches")
+      settings.traits.protects_branches = true;
     else
       return fs_settings_take(&settings, &options, word, &sink);
     return true;

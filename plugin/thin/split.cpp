@@ -161,7 +161,7 @@ class Planner {
     fs_rest rest = {fs_choice_rest_size_cost(choice.get()), link.spent_bytes, outside, &slice};
     fs_link host = {&jobs.options, &held.sink,
                     reinterpret_cast<LLVMTargetMachineRef>(machine->get()), jobs.settings.output,
-                    &rest};
+                    &rest, jobs.settings.traits};
     Plan plan;
     fs_run(wrap(&slice.module), &host, &plan.outcome);
     std::vector<Patch> patches = mark_direct(choice);

@@ -26,7 +26,7 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
   compiler.trials++;
   spec->measured = true;
   spec->bytes = spec->bytes * (50 + roll(compiler.most_percent_of_estimate - 50)) / 100;
-  spec->library_calls = roll(4) ? 0 : 1U << roll(3);
+  spec->shared_costs = roll(4) ? 0 : 1U << roll(3);
   if (roll(100) < compiler.percent_refused) {
     spec->bytes = -1;
     spec->refusal = FS_REASON_TRIAL_FAILED;

@@ -97,7 +97,7 @@ TEST(any_terms_and_any_fuel_give_a_plan_that_fits) {
     uint64_t *dice = &world->seed;
     fs_each (spec, world->graph->specs)
       if ((*spec)->candidate && !draw(dice, 4))
-        (*spec)->library_calls = draw(dice, 8);
+        (*spec)->shared_costs = draw(dice, 8);
     struct fs_terms terms;
     terms.budget_bytes = draw(dice, 4) ? draw(dice, 4000) : 0;
     terms.most_clones = draw(dice, 12);

@@ -109,10 +109,10 @@ TEST(a_callee_that_every_version_calls_joins_no_group) {
 TEST(a_library_call_is_paid_for_once) {
   struct fs_graph *graph = with_main();
   fs_id first = add_leaf(graph, 100, 2000), second = add_leaf(graph, 100, 1000);
-  fs_spec(graph, first)->library_calls = fs_spec(graph, second)->library_calls = 1;
+  fs_spec(graph, first)->shared_costs = fs_spec(graph, second)->shared_costs = 1;
   fs_spread_heat(graph);
-  assert_selects(graph, 1000, 200 + FS_LIBRARY_CALL_BYTES, first, second);
-  assert_selects(graph, 200, 100 + FS_LIBRARY_CALL_BYTES, first);
+  assert_selects(graph, 1000, 200 + FS_SHARED_COST_BYTES, first, second);
+  assert_selects(graph, 200, 100 + FS_SHARED_COST_BYTES, first);
   assert_selects(graph, 100, 0);
   free_graph(graph);
 }

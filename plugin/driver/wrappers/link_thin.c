@@ -2,6 +2,7 @@
 
 #include "lto/options.h"
 #include "plugin/driver/support/process.h"
+#include "lto/traits.h"
 
 /* lld's flags, and the words that stand for them; a null word drops the flag. lld must not keep a
  * cache of its own, because its keys know nothing of the plan. */
@@ -97,9 +98,20 @@ static void give_back(struct fs_link_line *line, const struct fs_options *option
     fs_append(&line->rest, fs_sprintf("--thinlto-cache-policy=%s", options->cache_policy));
 }
 
+static void add_traits(const struct fs_strings *arguments, struct fs_strings *words) {
+  struct fs_traits traits = fs_traits_of(arguments->items);
+  if (traits.folding)
+    fs_append(words, traits.folding == FS_FOLDS_ALL ? "folds-all" : "folds-unnamed");
+  if (traits.lacks_libc)
+    fs_append(words, "lacks-libc");
+  if (traits.protects_branches)
+    fs_append(words, "protects-branches");
+}
+
 static void distribute(struct fs_link_line *line) {
   struct fs_strings words = {0}, rest = {0};
   fs_append(&words, "lld");
+  add_traits(&line->rest, &words);
   for (size_t at = 0; at < line->rest.count; at++)
     if (!move_flag(&line->rest, &at, &words)) {
       copy_flag(&line->rest, at, &words);

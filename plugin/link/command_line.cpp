@@ -1,6 +1,4 @@
-// The plugin API leaves out things that the resolutions depend on: of the three linkers only gold
-// lists the symbols of --wrap, and none those of --defsym. The command line has them.
-#include "plugin/gold/lto.h"
+#include "plugin/link/command_line.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>

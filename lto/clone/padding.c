@@ -1,0 +1,30 @@
+#include "lto/clone/padding.h"
+
+#include "lto/bridge/compile.h"
+#include "lto/ir/body.h"
+
+enum { ALIGNMENTS = 33, MOST_RESERVED_SHARE = 8 };
+
+struct fs_padding fs_plan_padding(const struct fs_program *program, int64_t budget_bytes) {
+  /* By logarithm. A function with loops may or may not take on their alignment. */
+  int64_t certain[ALIGNMENTS] = {0}, possible[ALIGNMENTS] = {0};
+  int usual = 0, largest = 0;
+  fs_each (body, program->bodies) {
+    struct fs_llvm_alignment alignment = fs_llvm_alignment(program->llvm, (*body)->function);
+    int own = __builtin_ctzll(alignment.function), loops = __builtin_ctzll(alignment.loop);
+    if ((*body)->loop_count && loops > own)
+      possible[loops]++;
+    else if (!fs_has((*body)->function, "cold") || LLVMGetAlignment((*body)->function) > 2)
+      certain[own]++; /* linkers keep the cold ones apart */
+  }
+  for (int i = 0; i < ALIGNMENTS; i++) {
+    usual = certain[i] > certain[usual] ? i : usual;
+    largest = certain[i] || possible[i] ? i : largest;
+  }
+  int64_t reserve = 0;
+  for (int i = 0; i < ALIGNMENTS; i++)
+    reserve += (possible[i] + (i == usual ? 0 : certain[i])) << fs_max(i, usual);
+  if (reserve <= budget_bytes / MOST_RESERVED_SHARE)
+    return (struct fs_padding){(int64_t)1 << usual, .reserved_bytes = reserve};
+  return (struct fs_padding){(int64_t)1 << largest, .uneven = true};
+}

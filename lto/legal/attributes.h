@@ -1,0 +1,18 @@
+/* The attributes and metadata that are known to be safe in a clone, from LLVM's Language Reference.
+ * Whatever is not listed is dropped or refused, so a new LLVM cannot add a hazard unseen. */
+#ifndef FUNCSPEC_LEGAL_ATTRIBUTES_H
+#define FUNCSPEC_LEGAL_ATTRIBUTES_H
+
+#include "lto/ir/body.h"
+
+/* Leaves on the declaration that stands for `real` in a trial only what the engine can vouch for. */
+void fs_vet_stand_in(const struct fs_program *program, LLVMValueRef stand_in, LLVMValueRef real);
+/* Drops the attributes that speak of the original's identity, arguments or whole body. */
+void fs_vet_copy(LLVMValueRef copy, bool whole);
+/* Drops the metadata of a clone's instructions that may not hold there. */
+void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone);
+/* Whether the function or one of its calls has an attribute that is not listed. Strings do not
+ * count: they are orders to the code generator, which a clone must follow as its original does. */
+bool fs_has_unknown_attribute(const struct fs_body *body);
+
+#endif

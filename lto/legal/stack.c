@@ -1,0 +1,86 @@
+#include "lto/legal/stack.h"
+
+/* These are part of the promise in docs/safety.md, and so are not in tuning.h. */
+enum { RECURSION_SLACK_BYTES = 64, MOST_GROWTH_BYTES = 64 << 10 };
+
+static fs_id node_of_type(struct fs_call_graph *graph, struct fs_arena *arena, LLVMTypeRef type) {
+  if (fs_map_get(&graph->types, (uintptr_t)type) == FS_NONE) {
+    fs_map_put(arena, &graph->types, (uintptr_t)type, graph->callees.count);
+    fs_push(arena, graph->callees, {0});
+  }
+  return fs_map_get(&graph->types, (uintptr_t)type);
+}
+
+static fs_ids callees_of(struct fs_call_graph *graph, struct fs_program *program,
+                         LLVMValueRef function, struct fs_arena *arena) {
+  fs_ids callees = {0};
+  fs_each_block (block, function)
+    fs_each_instruction (call, block) {
+      if (!LLVMIsACallInst(call) && !LLVMIsAInvokeInst(call))
+        continue;
+      LLVMValueRef callee = LLVMGetCalledValue(call);
+      if (LLVMIsAGlobalAlias(callee))
+        callee = LLVMAliasGetAliasee(callee);
+      if (!LLVMIsAFunction(callee) && !LLVMIsAInlineAsm(callee))
+        fs_push(arena, callees, node_of_type(graph, &program->arena, LLVMGetCalledFunctionType(call)));
+      for (unsigned i = 0; i <= LLVMGetNumArgOperands(call); i++) {
+        const struct fs_body *named = fs_body_of(program, i ? LLVMGetOperand(call, i - 1) : callee);
+        if (named)
+          fs_push(arena, callees, named->unit);
+      }
+    }
+  return callees;
+}
+
+static void build(struct fs_call_graph *graph, struct fs_program *program) {
+  struct fs_arena *arena = &program->arena;
+  fs_each (body, program->bodies)
+    fs_push(arena, graph->callees, {0});
+  fs_each (each, program->bodies) {
+    const struct fs_body *body = *each;
+    fs_ids callees = callees_of(graph, program, body->function, arena);
+    graph->callees.at[body->unit] = callees;
+    if (!fs_is_address_taken(body->function) && fs_is_local(body->function))
+      continue;
+    fs_id type = node_of_type(graph, arena, LLVMGlobalGetValueType(body->function));
+    fs_push(arena, graph->callees.at[type], body->unit);
+  }
+}
+
+bool fs_may_recur(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code) {
+  if (fs_has(host->function, "norecurse"))
+    return false;
+  if (!graph->callees.count)
+    build(graph, host->program);
+  struct fs_arena scratch = {0};
+  fs_ids pending = callees_of(graph, host->program, code, &scratch);
+  bool *reached = fs_new(&scratch, bool, graph->callees.count);
+  while (pending.count && !reached[host->unit]) {
+    fs_id node = fs_pop(pending);
+    for (uint32_t i = 0; !reached[node] && i < graph->callees.at[node].count; i++)
+      fs_push(&scratch, pending, graph->callees.at[node].at[i]);
+    reached[node] = true;
+  }
+  bool recurs = reached[host->unit];
+  fs_arena_free(&scratch);
+  return recurs;
+}
+
+int64_t fs_most_stack_bytes(int64_t frame_bytes, bool recursive) {
+  return frame_bytes + (recursive ? frame_bytes / 2 + RECURSION_SLACK_BYTES : MOST_GROWTH_BYTES);
+}
+
+bool fs_has_large_slots(const struct fs_body *callee) {
+  int64_t bytes = 0;
+  for (fs_id id = callee->parameter_count; id < callee->node_count; id++) {
+    const struct fs_node *node = &callee->nodes[id];
+    if (node->opcode != LLVMAlloca)
+      continue;
+    LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(node->value, 0));
+    if (!count || LLVMConstIntGetZExtValue(count) > RECURSION_SLACK_BYTES)
+      return true;
+    bytes += LLVMConstIntGetSExtValue(count) *
+             fs_bytes_of(callee->program, LLVMGetAllocatedType(node->value));
+  }
+  return bytes > RECURSION_SLACK_BYTES;
+}
