@@ -1,16 +1,17 @@
 """The ways of building a program that the benchmark compares."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .build import GCC, GOLD, Binary, Builder, Objects, Plugin
-from .measure import execute
+from .measure import code_digest, execute
 from .shell import Failure, llvm, run
 from .workspace import cached, digest, file_digest
 
 INLINE = "-inline-threshold=1000"
+V3 = "-march=x86-64-v3"
 
 
 class Contest:
@@ -32,6 +33,11 @@ class Contest:
         objects = self.builder.compile("inline", ["-mllvm", INLINE])
         return self.builder.link(name, objects, [GOLD, f"-Wl,-plugin-opt={INLINE}"])
 
+    def v3(self, name: str) -> Binary:
+        # Fused multiplications would change the output. flang has no -mno-fma.
+        unfused = "-ffp-contract=off" if self.builder.program.language == "fortran" else "-mno-fma"
+        return self.builder.link(name, self.builder.compile("v3", [V3, unfused]), [GOLD, V3])
+
     def gcc(self, name: str) -> Binary:
         return self.builder.link(name, self.builder.compile("gcc", compilers=GCC), [])
 
@@ -50,13 +56,15 @@ class Contest:
         profile = self.builder.workspace.relative(self.builder.home / name / "profile")
         return self.funcspec(name, f"profile-generate={profile}", objects=objects)
 
-    def profile(self, name: str, input: str, on_pgo: bool = False) -> Binary:
+    def profile(
+        self, name: str, input: str, on_pgo: bool = False, options: Sequence[str] = ()
+    ) -> Binary:
         workspace = self.builder.workspace
         objects = self._pgo_objects(input) if on_pgo else None
         trainer = self.instrumented(f"{name}.instrumented" if on_pgo else "instrumented", objects)
         kept = self.train(trainer, name, input)
         use = f"profile-use={workspace.relative(kept)}"
-        return self.funcspec(name, use, objects=objects, depends=file_digest(kept))
+        return self.funcspec(name, use, *options, objects=objects, depends=file_digest(kept))
 
     def train(self, trainer: Binary, name: str, input: str) -> Path:
         """Runs an instrumented program, and returns its profile."""
@@ -72,7 +80,7 @@ class Contest:
             shutil.copy(written, kept)
 
         inputs = [command, self.builder.program.setup, workspace.scripts_in(command)]
-        cached(kept.parent, digest(file_digest(trainer.path), inputs), record)
+        cached(kept.parent, digest(code_digest(trainer.path), inputs), record)
         return kept
 
     def _command(self, input: str) -> str:
@@ -93,7 +101,7 @@ class Contest:
             execute(workspace, trainer.path, self._command(input), f"env LLVM_PROFILE_FILE={raw}")
             run([llvm("llvm-profdata"), "merge", "-o", merged, *directory.glob("*.profraw")])
 
-        key = digest(file_digest(trainer.path), self._command(input), builder.program.setup)
+        key = digest(code_digest(trainer.path), self._command(input), builder.program.setup)
         cached(directory, key, train)
         use = f"-fprofile-use={workspace.relative(merged)}"
         return builder.compile(f"pgo-{input}", [use], depends=key)
@@ -116,6 +124,7 @@ ARMS = [
     Arm("control", Contest.stock),
     Arm("forced", Contest.forced),
     Arm("inline", Contest.inline),
+    Arm("v3", Contest.v3),
     Arm("gcc", Contest.gcc),
     Arm("funcspec", Contest.funcspec, ours=True),
     Arm("instrumented", Contest.instrumented, ours=True),

@@ -21,7 +21,7 @@ TABLE = re.compile(r"(?s)(<!-- table (\S+) (\S+) (\S+) -->\n).*?(?=<!-- end of t
 
 
 def parse() -> argparse.Namespace:
-    parser = arguments.parser(__doc__, programs="held-out,tuning,corpus,cases", options=True)
+    parser = arguments.parser(__doc__, programs="held-out,tuning,corpus,shared,cases", options=True)
     add = parser.add_argument
     add("--arms", type=arguments.names, default="all", metavar="A,B",
         help=f"any of {', '.join(arm.name for arm in arms.ARMS)} and budget=VALUE, or the groups "

@@ -120,6 +120,17 @@ class Builder:
         cached(directory, key, compile_all)
         return Objects(driver, files, key)
 
+    def _compile_host(self) -> str:
+        """The user of a shared library is native code, and the same in every arm."""
+        program, root = self.program, self.workspace.root
+        assert program.host
+        directory = self.home / "objects" / "host"
+        file = self.workspace.relative(directory / "host.o")
+        command = [CLANG["c"], "-O3", "-w", *program.cflags, "-c", program.host, "-o", file]
+        key = digest(command, file_digest(root / program.host))
+        cached(directory, key, lambda: run(command, cwd=root).cpu_seconds)
+        return file
+
     def link(self, name: str, objects: Objects, flags: Sequence[str], reuse: bool = True) -> Binary:
         """A link that does not depend on the plugin, and so can be kept."""
         key = digest(objects.key, flags, self.program.ldflags) if reuse else None
@@ -175,8 +186,8 @@ class Builder:
             done = run(command, cwd=root, env=plugin.environment() if plugin else None)
             (directory / "link.log").write_text(done.output.decode(errors="replace") + done.errors)
             if program.host:
-                host = [objects.driver, program.host, str(linked), "-Wl,-rpath,$ORIGIN"]
-                run([*host, "-o", executable], cwd=root)
+                host = [objects.driver, self._compile_host(), str(linked), *program.ldflags]
+                run([*host, "-Wl,-rpath,$ORIGIN", "-o", executable], cwd=root)
             return code_bytes(linked), done.cpu_seconds, done.peak_bytes
 
         return Binary(executable, *cached(directory, key, link))

@@ -18,6 +18,11 @@ CPU_LIMIT_SECONDS = 120
 LEAST_ROUNDS = 3
 
 
+def code_digest(path: Path) -> str:
+    """Of a program, and of any shared library that was built with it."""
+    return "".join(map(file_digest, [path, *sorted(path.parent.glob("*.so"))]))
+
+
 def execute(workspace: Workspace, path: Path, command: str, wrapper: str = "") -> Finished:
     """Runs a manifest's command. Every binary sees the same environment, and a name as long."""
     with tempfile.TemporaryDirectory(dir=workspace.root, prefix="run-") as scratch:
@@ -48,7 +53,7 @@ def summary(output: bytes) -> str:
 def instructions(workspace: Workspace, program: Program, path: Path) -> int:
     """Cachegrind's count, over all of the run's processes. Equal binaries are counted once."""
     scripts = workspace.scripts_in(program.run, *program.setup)
-    key = digest([file_digest(path), *scripts], program.run, program.setup)
+    key = digest([code_digest(path), *scripts], program.run, program.setup)
     directory = workspace.home(program) / "counts" / key
 
     def count() -> int:

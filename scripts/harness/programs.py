@@ -5,6 +5,7 @@ import dataclasses
 import hashlib
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from .shell import ROOT, Failure
 
@@ -34,7 +35,7 @@ class Program:
     host: str | None = None  # if set, `sources` make a shared library and this is its user
     prepare: str | None = None  # a shell command that configures the unpacked source
     field: str | None = None  # an application's field of use
-    group: str = "cases"  # or "corpus", "tuning" or "held-out"
+    group: str = "cases"  # or "corpus", "shared", "tuning" or "held-out"
 
 
 def cases() -> list[Program]:
@@ -57,6 +58,22 @@ def corpus() -> list[Program]:
     return [Program(**entry, group="corpus") for entry in manifest["programs"]]
 
 
+def shared_libraries() -> list[Program]:
+    """Programs of the corpus as a distribution ships them, with every function exported."""
+    hosts = json.loads((CORPUS / "corpus.json").read_text())["shared"]
+    return [
+        dataclasses.replace(
+            program,
+            name=f"{program.name}-shared",
+            group="shared",
+            host=hosts[program.name],
+            exclude=[*program.exclude, Path(hosts[program.name]).name],
+        )
+        for program in corpus()
+        if program.name in hosts
+    ]
+
+
 def applications() -> list[Program]:
     """In each field, the package whose name has the lower SHA-256 is for tuning."""
     entries = json.loads((APPLICATIONS / "applications.json").read_text())["programs"]
@@ -73,7 +90,7 @@ def select(names: list[str], hazards: bool = True) -> list[Program]:
     """The programs named, where the name of a group stands for all of its programs."""
     known: dict[str, list[Program]] = {}
     everything = [case for case in cases() if hazards or not case.hazard]
-    everything += corpus() + applications()
+    everything += corpus() + shared_libraries() + applications()
     for program in everything:
         known.setdefault(program.group, []).append(program)
     known |= {program.name: [program] for program in everything}
