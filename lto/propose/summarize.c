@@ -8,10 +8,10 @@
 #include "lto/hints/sources.h"
 #include "lto/legal/annotations.h"
 #include "lto/legal/functions.h"
+#include "lto/legal/promises.h"
 #include "lto/profile/counts.h"
 #include "lto/prove/effects.h"
 #include "lto/prove/walk.h"
-#include "lto/legal/promises.h"
 
 /* Lists the body's calls in the graph. With no frequencies, each counts once. */
 static void list_sites(const struct fs_hinter *hinter, struct fs_body *body,
@@ -129,19 +129,24 @@ static void weigh(struct fs_analysis *analysis, struct fs_body *body) {
   pass_entries(analysis, heat->entries, graph->units.at[body->unit]->indirect);
 }
 
-static void add_cycles(struct fs_analysis *analysis, const struct fs_body *body) {
-  struct fs_program *program = body->program;
-  const struct fs_unit *unit = program->graph.units.at[body->unit];
+double fs_block_cycles(const struct fs_analysis *analysis, const struct fs_body *body,
+                       fs_id block) {
+  const struct fs_unit *unit = body->program->graph.units.at[body->unit];
   const double *frequency = fs_frequency_of(analysis, body);
+  double visits = unit->counted ? fs_counted_visits(analysis->heat.counts, body, block) : -1;
+  if (visits < 0)
+    visits = frequency ? unit->heat * frequency[block] : 0;
+  double size_cost = 0;
+  for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++)
+    size_cost += body->nodes[id].size_cost;
+  return visits * size_cost * FS_CYCLES_PER_COST;
+}
+
+static void add_cycles(struct fs_analysis *analysis, const struct fs_body *body) {
   for (fs_id block = 0; block < body->block_count; block++) {
-    double visits = unit->counted ? fs_counted_visits(analysis->heat.counts, body, block) : -1;
-    if (visits < 0)
-      visits = frequency ? unit->heat * frequency[block] : 0;
-    for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
-      double cycles = visits * body->nodes[id].size_cost * FS_CYCLES_PER_COST;
-      analysis->cycles += cycles;
-      analysis->counted_cycles += unit->counted ? cycles : 0;
-    }
+    double cycles = fs_block_cycles(analysis, body, block);
+    analysis->cycles += cycles;
+    analysis->counted_cycles += body->program->graph.units.at[body->unit]->counted ? cycles : 0;
   }
 }
 

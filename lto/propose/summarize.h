@@ -20,6 +20,8 @@ struct fs_analysis {
 /* The analysis lives in the program's arena, and must be freed before it. */
 struct fs_analysis *fs_summarize(struct fs_program *program, const struct fs_counts *counts);
 void fs_analysis_free(struct fs_analysis *analysis);
+/* The cycles of a run that are spent in the block. */
+double fs_block_cycles(const struct fs_analysis *analysis, const struct fs_body *body, fs_id block);
 
 /* By block, per entry; null if no candidate needs it. */
 static inline const double *fs_frequency_of(const struct fs_analysis *analysis,

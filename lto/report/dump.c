@@ -27,6 +27,9 @@ void fs_dump_summaries(const struct fs_analysis *analysis) {
     print("function %s: size %" PRId64 ", heat %.4g, %s%s%s\n", fs_name(body->function),
           body->size_cost, unit->heat, fs_reasons[unit->refusal].code,
           unit->pinned ? ", pinned" : "", fs_frequency_of(analysis, body) ? ", weighed" : "");
+    for (fs_id block = 0; block < body->block_count; block++)
+      print("%s %.4g%s", block ? "" : "  cycles", fs_block_cycles(analysis, body, block),
+            block + 1 < body->block_count ? "" : "\n");
     for (fs_id parameter = 0; parameter < body->parameter_count; parameter++)
       if (body->nodes[parameter].want)
         print("  wants %s\n", fs_describe_slot(body, &arena, parameter));

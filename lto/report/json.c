@@ -206,6 +206,7 @@ static json_t *list_limits(const struct fs_graph *graph) {
 static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
   struct fs_program *program = ledger->program;
   struct fs_plan_effects effects = fs_plan_effects(&ledger->plan);
+  const struct fs_analysis *analysis = ledger->trials->analysis;
   struct fs_price price = ledger->plan.price;
   int64_t growth_bytes = fs_planned_growth(ledger);
   json_t *report =
@@ -217,6 +218,8 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
   set(report, "growth_bytes", json_integer(growth_bytes));
   set(report, "library_bytes", json_integer(growth_bytes - price.bytes));
   set(report, "saved_cycles", json_real(price.saved_cycles));
+  set(report, "run_cycles", json_real(ledger->run_cycles));
+  set(report, "profiled", json_boolean(analysis && analysis->counted_cycles > 0));
   set(report, "min_gain", json_real(ledger->terms.min_gain));
   set(report, "clones", list_clones(ledger, effects));
   set(report, "hosts", list_hosts(program, effects));

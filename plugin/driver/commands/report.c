@@ -1,6 +1,7 @@
 /* `funcspec report`: reads reports, and hands them to the terminal's or the page's printer. */
 #include "plugin/driver/commands/commands.h"
 #include "plugin/driver/report/names.h"
+#include "plugin/driver/report/order.h"
 #include "plugin/driver/report/view.h"
 
 #include <dirent.h>
@@ -94,7 +95,7 @@ static void print_reports(const json_t *reports, bool all) {
     if (every || has_clones(report))
       continue;
     if (first)
-      printf("%sLinks with no clones (--all shows why)\n", gap);
+      printf("%sLinks with no clones (--all shows why, and `funcspec train` may find some)\n", gap);
     first = false;
     printf("  %s\n", fs_printable(fs_report_title(report)));
   }
@@ -121,6 +122,7 @@ static int show(int argc, char **argv) {
   json_t *reports = json_array();
   for (int i = optind; i < argc; i++)
     (fs_is_directory(argv[i]) ? load_directory : load_file)(reports, argv[i], page);
+  fs_order_reports(reports);
   if (page)
     write_page(reports, page);
   if (function)

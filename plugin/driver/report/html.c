@@ -1,12 +1,13 @@
 /* Reports as one self-contained page. Everything is drawn here, so the page reads without its
  * script, which only searches. Every string from a report passes through `escaped`. */
+#include "plugin/driver/report/gains.h"
 #include "plugin/driver/report/view.h"
 #include "plugin/driver/support/run_log.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Made from report.css and report.js by the build. */
+/* Made from page.css and page.js by the build. */
 extern const char fs_report_css[], fs_report_js[];
 
 /* The plot's frame, in SVG units. */
@@ -45,7 +46,8 @@ static double tick(const struct axis *axis, int index) {
   return axis->low + index * axis->step;
 }
 
-static void print_axes(FILE *out, const struct axis *x, const struct axis *y) {
+static void print_axes(FILE *out, const json_t *report, const struct axis *x,
+                       const struct axis *y) {
   for (int i = 0; i <= TICKS + 1; i++) {
     if (tick(y, i) <= y->high)
       fprintf(out,
@@ -58,27 +60,36 @@ static void print_axes(FILE *out, const struct axis *x, const struct axis *y) {
   }
   fprintf(out,
           "<text x=%d y=%d text-anchor=middle>Code growth in bytes</text>"
-          "<text x=0 y=12>Estimated cycles saved</text>\n",
-          (LEFT + RIGHT) / 2, HEIGHT - 4);
+          "<text x=0 y=12>%s, in %s</text>\n",
+          (LEFT + RIGHT) / 2, HEIGHT - 4, fs_gain_title(report),
+          fs_has_shares(report) ? "percent of the run" : "estimated cycles");
 }
 
-static void print_point(FILE *out, const struct axis *x, const struct axis *y, const char *style,
-                        int64_t bytes, double cycles) {
-  fprintf(out, "<circle class=%s cx=%.1f cy=%.1f r=4><title>%s bytes: %s cycles</title></circle>\n",
-          style, place(x, (double)bytes), place(y, cycles), fs_grouped(bytes), fs_rounded(cycles));
+static double gain_of(const json_t *report, const json_t *plan) {
+  return fs_gain_number(report, fs_json_number(plan, "saved_cycles"));
+}
+
+/* The link's own plan is the report itself. */
+static void print_point(FILE *out, const struct axis *x, const struct axis *y, const json_t *report,
+                        const json_t *plan) {
+  int64_t bytes = fs_json_count(plan, plan == report ? "growth_bytes" : "bytes");
+  fprintf(out, "<circle class=%s cx=%.1f cy=%.1f r=4><title>%s bytes: %s</title></circle>\n",
+          plan == report ? "chosen" : "other", place(x, (double)bytes),
+          place(y, gain_of(report, plan)), fs_grouped(bytes),
+          escaped(fs_gain_phrase(report, fs_json_number(plan, "saved_cycles"))));
 }
 
 static void print_plot(FILE *out, const json_t *report) {
   const json_t *curve = json_object_get(report, "curve"), *point;
   int64_t growth = fs_json_count(report, "growth_bytes");
   double budget = (double)fs_json_count(report, "budget_bytes");
-  double gain = fs_json_number(report, "saved_cycles");
+  double gain = gain_of(report, report);
   double least = fmin(0, (double)growth), most = fmax(0, (double)growth), best = gain;
   size_t i;
   json_array_foreach (curve, i, point) {
     least = fmin(least, (double)fs_json_count(point, "bytes"));
     most = fmax(most, (double)fs_json_count(point, "bytes"));
-    best = fmax(best, fs_json_number(point, "saved_cycles"));
+    best = fmax(best, gain_of(report, point));
   }
   /* A budget far past the last clone would squeeze the curve into a corner. */
   bool show_budget = budget <= 3 * most;
@@ -89,7 +100,7 @@ static void print_plot(FILE *out, const json_t *report) {
           "<figure><h3>Gain against budget</h3><svg viewBox='0 0 %d %d' role=img "
           "aria-label='Estimated gain against code growth'>\n",
           WIDTH, HEIGHT);
-  print_axes(out, &x, &y);
+  print_axes(out, report, &x, &y);
   if (show_budget)
     fprintf(out, "<path class=budget d='M%.1f %dV%d'/><text x=%.1f y=%d dx=4>budget</text>\n",
             place(&x, budget), TOP, BOTTOM, place(&x, budget), BOTTOM - 6);
@@ -97,12 +108,11 @@ static void print_plot(FILE *out, const json_t *report) {
   fprintf(out, "<path class=curve d='M%.1f %d", place(&x, least), BOTTOM);
   json_array_foreach (curve, i, point)
     fprintf(out, "H%.1fV%.1f", place(&x, (double)fs_json_count(point, "bytes")),
-            place(&y, fs_json_number(point, "saved_cycles")));
+            place(&y, gain_of(report, point)));
   fputs("'/>\n", out);
   json_array_foreach (curve, i, point)
-    print_point(out, &x, &y, "other", fs_json_count(point, "bytes"),
-                fs_json_number(point, "saved_cycles"));
-  print_point(out, &x, &y, "chosen", growth, gain);
+    print_point(out, &x, &y, report, point);
+  print_point(out, &x, &y, report, report);
   fprintf(out, "</svg><figcaption>The filled point is this link. %s</figcaption></figure>\n",
           show_budget ? "Sizes past the budget are estimates."
                       : "The budget is far to the right: it held nothing back.");
@@ -133,7 +143,7 @@ static void print_table(FILE *out, struct fs_table table) {
           table.height);
   for (size_t i = 0; i < table.width; i++)
     fprintf(out, "<th%s>%s", table.columns[i].kind == FS_NUMBER ? " class=number" : "",
-            table.columns[i].title);
+            fs_column_title(&table, i));
   fputs("<tbody>", out);
   for (size_t i = 0; i < table.cells.count; i++)
     fprintf(out, "%s<td%s>%s", i % table.width ? "" : "\n<tr>",
@@ -153,9 +163,12 @@ void fs_print_html(FILE *out, const json_t *reports) {
   size_t i;
   const json_t *report;
   json_array_foreach (reports, i, report) {
-    fprintf(out, "<section><h2>%s <small>%s</small></h2><p>%s.</p><div class=figures>\n",
-            escaped(fs_report_title(report)), escaped(fs_json_text(report, "target")),
-            fs_report_summary(report));
+    fprintf(out, "<section><h2>%s <small>%s</small></h2><p>%s.", escaped(fs_report_title(report)),
+            escaped(fs_json_text(report, "target")), escaped(fs_report_summary(report)));
+    struct fs_strings notes = fs_gain_notes(report);
+    for (size_t note = 0; note < notes.count; note++)
+      fprintf(out, " %s", notes.items[note]);
+    fputs("</p><div class=figures>\n", out);
     print_plot(out, report);
     print_shares(out, report);
     fputs("</div>\n", out);
@@ -165,7 +178,7 @@ void fs_print_html(FILE *out, const json_t *reports) {
     fputs("</section>\n", out);
   }
   fprintf(out,
-          "<footer>Gain is estimated cycles saved in one run. Without a profile it ranks clones, "
-          "and does not predict a time.</footer>\n<script>\n%s</script>\n</html>\n",
+          "<footer>Gains are estimates for one run. Without a profile they rank clones, "
+          "and do not predict a time.</footer>\n<script>\n%s</script>\n</html>\n",
           fs_report_js);
 }

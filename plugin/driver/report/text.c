@@ -1,8 +1,10 @@
 /* A report on the terminal: its tables, or the story of one function. */
+#include "plugin/driver/report/gains.h"
 #include "plugin/driver/report/names.h"
 #include "plugin/driver/report/view.h"
 #include "plugin/driver/support/run_log.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* A longer cell pushes its own row along, and does not widen the whole column. */
@@ -28,7 +30,7 @@ static const char *shortened(const char *names) {
 /* Row 0 is the heading. */
 static const char *cell(const struct fs_table *table, size_t row, size_t column) {
   if (!row)
-    return table->columns[column].title;
+    return fs_column_title(table, column);
   const char *text = table->cells.items[(row - 1) * table->width + column];
   return table->columns[column].kind == FS_NAMES ? shortened(text) : text;
 }
@@ -87,6 +89,9 @@ static void print_shares(FILE *out, const json_t *report) {
 void fs_print_report(FILE *out, const json_t *report, bool all_rejected) {
   fprintf(out, "%s: %s\n", fs_printable(fs_report_title(report)), fs_report_summary(report));
   print_shares(out, report);
+  struct fs_strings notes = fs_gain_notes(report);
+  for (size_t i = 0; i < notes.count; i++)
+    fprintf(out, "%s\n", notes.items[i]);
   struct fs_table clones = fs_clone_table(report), rejected = fs_rejected_table(report),
                   limits = fs_limit_table(report);
   print_table(out, &clones, clones.width);
@@ -103,19 +108,22 @@ static void print_line(FILE *out, const char *line) {
   fprintf(out, "%s\n", fs_printable(line));
 }
 
-static void print_verdict(FILE *out, const json_t *entry, const char *verdict) {
+static void print_verdict(FILE *out, const json_t *report, const json_t *entry,
+                          const char *verdict) {
   const char *place = fs_entry_place(entry), *constants = fs_entry_constants(entry);
   print_line(out, fs_sprintf("%s%s %s%s%s", fs_entry_name(entry),
                              *place ? fs_sprintf(" (%s)", place) : "", verdict,
                              *constants ? " for " : "", constants));
-  if (json_object_get(entry, "saved_cycles") && json_object_get(entry, "bytes"))
-    fprintf(out, "  An estimated %s cycles saved for %s bytes.\n",
-            fs_rounded(fs_json_number(entry, "saved_cycles")),
-            fs_grouped(fs_json_count(entry, "bytes")));
+  if (!json_object_get(entry, "saved_cycles") || !json_object_get(entry, "bytes"))
+    return;
+  double cycles = fs_json_number(entry, "saved_cycles");
+  const char *gain = cycles > 0 ? fs_gain_phrase(report, cycles) : "no time saved in its own code";
+  fprintf(out, "  %c%s for %s bytes.\n", toupper((unsigned char)*gain), gain + 1,
+          fs_grouped(fs_json_count(entry, "bytes")));
 }
 
-static void explain_clone(FILE *out, const json_t *clone) {
-  print_verdict(out, clone, "was cloned");
+static void explain_clone(FILE *out, const json_t *report, const json_t *clone) {
+  print_verdict(out, report, clone, "was cloned");
   const char *callers = fs_entry_callers(clone);
   print_line(out, fs_sprintf("  The clone is %s%s%s.", fs_json_text(clone, "symbol"),
                              *callers ? ", called by " : "", callers));
@@ -132,18 +140,20 @@ static void explain_clone(FILE *out, const json_t *clone) {
   }
 }
 
-static void explain_removal(FILE *out, const json_t *entry) {
+static void explain_removal(FILE *out, const json_t *report, const json_t *entry) {
+  (void)report;
   print_line(out, fs_sprintf("%s itself was removed, since only its clones are called: %s bytes.",
                              fs_entry_name(entry), fs_grouped(fs_json_count(entry, "bytes"))));
 }
 
-static void explain_host(FILE *out, const json_t *entry) {
+static void explain_host(FILE *out, const json_t *report, const json_t *entry) {
+  (void)report;
   print_line(out, fs_sprintf("%s gained a run-time test that picks a clone: %s bytes.",
                              fs_entry_name(entry), fs_grouped(fs_json_count(entry, "bytes"))));
 }
 
-static void explain_refusal(FILE *out, const json_t *entry) {
-  print_verdict(out, entry, "was not cloned");
+static void explain_refusal(FILE *out, const json_t *report, const json_t *entry) {
+  print_verdict(out, report, entry, "was not cloned");
   print_line(out, fs_sprintf("  Reason (%s): %s", fs_json_text(entry, "reason"),
                              fs_json_text(entry, "detail")));
   const char *remedy = fs_json_text(entry, "remedy");
@@ -154,7 +164,7 @@ static void explain_refusal(FILE *out, const json_t *entry) {
 bool fs_print_why(FILE *out, const json_t *report, const char *query) {
   static const struct {
     const char *list;
-    void (*explain)(FILE *out, const json_t *entry);
+    void (*explain)(FILE *out, const json_t *report, const json_t *entry);
   } parts[] = {{"clones", explain_clone},
                {"hosts", explain_host},
                {"removed", explain_removal},
@@ -169,7 +179,7 @@ bool fs_print_why(FILE *out, const json_t *report, const char *query) {
       if (!found)
         print_line(out, fs_sprintf("In %s:", fs_report_title(report)));
       found = true;
-      parts[part].explain(out, entry);
+      parts[part].explain(out, report, entry);
     }
   }
   return found;

@@ -1,5 +1,6 @@
 #include "plugin/driver/report/view.h"
 
+#include "plugin/driver/report/gains.h"
 #include "plugin/driver/report/names.h"
 #include "plugin/driver/support/run_log.h"
 
@@ -46,10 +47,11 @@ const char *fs_report_title(const json_t *report) {
 const char *fs_report_summary(const json_t *report) {
   int64_t clones = (int64_t)json_array_size(json_object_get(report, "clones"));
   int64_t growth = fs_json_count(report, "growth_bytes");
-  return fs_sprintf("%s clone%s, %s%s bytes of %s allowed, an estimated %s cycles saved",
-                    fs_grouped(clones), fs_plural(clones), growth < 0 ? "" : "+",
-                    fs_grouped(growth), fs_grouped(fs_json_count(report, "budget_bytes")),
-                    fs_rounded(fs_json_number(report, "saved_cycles")));
+  const char *sizes = fs_sprintf("%s clone%s, %s%s bytes of %s allowed", fs_grouped(clones),
+                                 fs_plural(clones), growth < 0 ? "" : "+", fs_grouped(growth),
+                                 fs_grouped(fs_json_count(report, "budget_bytes")));
+  double cycles = fs_json_number(report, "saved_cycles");
+  return cycles > 0 ? fs_sprintf("%s, %s", sizes, fs_gain_phrase(report, cycles)) : sizes;
 }
 
 const char *fs_entry_name(const json_t *entry) {
@@ -108,9 +110,11 @@ static const char *bytes_cell(const json_t *entry, const char *key) {
   return json_object_get(entry, key) ? fs_grouped(fs_json_count(entry, key)) : "";
 }
 
-static const char *cycles_cell(const json_t *entry) {
-  return json_object_get(entry, "saved_cycles") ? fs_rounded(fs_json_number(entry, "saved_cycles"))
-                                                : "";
+static const char *gain_cell(const json_t *report, const json_t *entry) {
+  if (!json_object_get(entry, "saved_cycles"))
+    return "";
+  double cycles = fs_json_number(entry, "saved_cycles");
+  return cycles > 0 ? fs_gain_text(report, cycles) : "-";
 }
 
 struct ranked {
@@ -126,8 +130,10 @@ static int by_falling_gain(const void *left, const void *right) {
   return a->index < b->index ? -1 : 1;
 }
 
-static struct fs_table fill(struct fs_table table, const json_t *entries,
+static struct fs_table fill(struct fs_table table, const json_t *report, const char *list,
                             void (*add_row)(struct fs_strings *cells, const json_t *entry)) {
+  const json_t *entries = json_object_get(report, list);
+  table.gain_title = fs_gain_title(report);
   table.height = json_array_size(entries);
   struct ranked *rows = fs_allocate(table.height, sizeof *rows);
   size_t i;
@@ -135,38 +141,41 @@ static struct fs_table fill(struct fs_table table, const json_t *entries,
   json_array_foreach (entries, i, entry)
     rows[i] = (struct ranked){entry, i, fs_json_number(entry, "saved_cycles")};
   qsort(rows, table.height, sizeof *rows, by_falling_gain);
-  for (i = 0; i < table.height; i++)
+  for (i = 0; i < table.height; i++) {
+    if (!table.columns[0].title)
+      fs_append(&table.cells, gain_cell(report, rows[i].entry));
     add_row(&table.cells, rows[i].entry);
+  }
   return table;
 }
 
 static void add_clone(struct fs_strings *cells, const json_t *clone) {
   fs_append_all(cells,
-                FS_LIST(cycles_cell(clone), bytes_cell(clone, "bytes"), fs_entry_name(clone),
-                        fs_entry_constants(clone), fs_entry_callers(clone), fs_entry_place(clone)));
+                FS_LIST(bytes_cell(clone, "bytes"), fs_entry_name(clone), fs_entry_constants(clone),
+                        fs_entry_callers(clone), fs_entry_place(clone)));
 }
 
 struct fs_table fs_clone_table(const json_t *report) {
-  static const struct fs_column columns[] = {{"Gain", FS_NUMBER},   {"Bytes", FS_NUMBER},
+  static const struct fs_column columns[] = {{NULL, FS_NUMBER},     {"Bytes", FS_NUMBER},
                                              {"Function", FS_TEXT}, {"Constants", FS_TEXT},
                                              {"Callers", FS_NAMES}, {"Source", FS_TEXT}};
   return fill((struct fs_table){.title = "Clones", .columns = columns, .width = FS_COUNT(columns)},
-              json_object_get(report, "clones"), add_clone);
+              report, "clones", add_clone);
 }
 
 static void add_rejected(struct fs_strings *cells, const json_t *entry) {
-  fs_append_all(cells, FS_LIST(cycles_cell(entry), bytes_cell(entry, "bytes"), fs_entry_name(entry),
+  fs_append_all(cells, FS_LIST(bytes_cell(entry, "bytes"), fs_entry_name(entry),
                                fs_entry_constants(entry), fs_json_text(entry, "reason"),
                                fs_json_text(entry, "remedy"), fs_json_text(entry, "detail")));
 }
 
 struct fs_table fs_rejected_table(const json_t *report) {
   static const struct fs_column columns[] = {
-      {"Gain", FS_NUMBER}, {"Bytes", FS_NUMBER}, {"Function", FS_TEXT}, {"Constants", FS_TEXT},
+      {NULL, FS_NUMBER},   {"Bytes", FS_NUMBER}, {"Function", FS_TEXT}, {"Constants", FS_TEXT},
       {"Reason", FS_TEXT}, {"Remedy", FS_TEXT},  {"Detail", FS_TEXT}};
   return fill(
       (struct fs_table){.title = "Not cloned", .columns = columns, .width = FS_COUNT(columns)},
-      json_object_get(report, "rejected"), add_rejected);
+      report, "rejected", add_rejected);
 }
 
 static void add_limit(struct fs_strings *cells, const json_t *limit) {
@@ -179,7 +188,7 @@ struct fs_table fs_limit_table(const json_t *report) {
       {"Times", FS_NUMBER}, {"Limit", FS_TEXT}, {"Effect", FS_TEXT}};
   return fill(
       (struct fs_table){.title = "Limits reached", .columns = columns, .width = FS_COUNT(columns)},
-      json_object_get(report, "limits"), add_limit);
+      report, "limits", add_limit);
 }
 
 static int64_t sum_bytes(const json_t *report, const char *list) {

@@ -21,16 +21,20 @@ const char *fs_entry_constants(const json_t *entry);
 const char *fs_entry_callers(const json_t *entry);
 
 struct fs_column {
-  const char *title;
+  const char *title; /* null for a first column of gains, which takes the table's `gain_title` */
   enum { FS_TEXT, FS_NUMBER, FS_NAMES } kind; /* a terminal may cut a list of names short */
 };
 
 struct fs_table {
-  const char *title;
+  const char *title, *gain_title;
   const struct fs_column *columns;
   size_t width, height;
   struct fs_strings cells; /* row by row */
 };
+
+static inline const char *fs_column_title(const struct fs_table *table, size_t column) {
+  return table->columns[column].title ? table->columns[column].title : table->gain_title;
+}
 
 struct fs_table fs_clone_table(const json_t *report);    /* by falling gain */
 struct fs_table fs_rejected_table(const json_t *report); /* by falling gain */
