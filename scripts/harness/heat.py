@@ -30,7 +30,7 @@ def read_shares(log: str) -> Shares:
     """From what dump=summaries prints for each function."""
     found = re.findall(r"(?m)^function (.*): size .*\n  cycles (.*)", log)
     cycles = {name: [float(number) for number in numbers.split()] for name, numbers in found}
-    total = sum(map(sum, cycles.values()))
+    total = sum(sum(blocks) for blocks in cycles.values())
     if not total:
         raise Failure("dump=summaries printed no cycles")
     return {name: [block / total for block in blocks] for name, blocks in cycles.items()}
@@ -40,7 +40,7 @@ def score(guess: Shares, truth: Shares) -> Score:
     pairs = [pair for name in truth for pair in zip(guess[name], truth[name], strict=True)]
     return Score(
         functions=sum(min(sum(guess[name]), sum(truth[name])) for name in truth),
-        blocks=sum(map(min, pairs)),
+        blocks=sum(min(pair) for pair in pairs),
         never_run=sum(guessed for guessed, real in pairs if not real),
     )
 
