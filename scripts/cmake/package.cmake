@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${PROJECT_BINARY_DIR}/lib/cmake/funcspec-lto)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/funcspec-lto-config.cmake.in
   ${package_dir}/funcspec-lto-config.cmake @ONLY)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/funcspec-training.cmake ${package_dir} COPYONLY)
 write_basic_package_version_file(${package_dir}/funcspec-lto-config-version.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(DIRECTORY ${package_dir} DESTINATION lib/cmake)

@@ -1,4 +1,4 @@
-add_library(funcspec_wrappers STATIC link_line.c)
+add_library(funcspec_wrappers STATIC link_line.c training.c)
 target_link_libraries(funcspec_wrappers PUBLIC funcspec_driver)
 
 add_executable(ld.funcspec linker.c link_thin.c)

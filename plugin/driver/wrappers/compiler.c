@@ -3,6 +3,7 @@
  * be harmless to a call that only compiles, preprocesses or asks for a version. */
 #include "plugin/driver/support/process.h"
 #include "plugin/driver/support/response.h"
+#include "plugin/driver/wrappers/training.h"
 
 #include <string.h>
 
@@ -69,6 +70,7 @@ int main(int argc, char **argv) {
     add_our_flags(&command, &arguments);
   for (size_t i = 0; i < arguments.count; i++)
     fs_append(&command, translate(arguments.items[i]));
+  fs_add_training_flags(&command);
 
   /* Searched before PATH and /usr/bin, which may hold another copy of ld.funcspec, or none. */
   fs_prepend_path("COMPILER_PATH", fs_installed("bin"));

@@ -8,6 +8,7 @@
 #include "plugin/driver/support/run_log.h"
 #include "plugin/driver/wrappers/link_line.h"
 #include "plugin/driver/wrappers/link_thin.h"
+#include "plugin/driver/wrappers/training.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -84,6 +85,8 @@ static enum fs_linker settle_options(struct fs_link_line *line, const char *own_
     if (report != options.report)
       fs_append(&line->options, fs_sprintf("report=%s", report));
   }
+  if (ok && !line->probe && !line->from_gcc)
+    fs_log_output(&options, line->output);
   enum fs_linker linker = options.linker;
   fs_options_free(&options);
   if (!ok)
