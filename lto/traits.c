@@ -22,7 +22,6 @@ static const char *value_of(const char *word, const char *next, const char *name
 
 struct fs_traits fs_traits_of(const char *const *arguments) {
   struct fs_traits traits = {.lacks_libc = true};
-  bool relocatable = false;
   for (; *arguments; arguments++) {
     const char *word = *arguments + (strncmp(*arguments, "--", 2) == 0), *next = arguments[1];
     const char *icf = value_of(word, next, "-icf");
@@ -32,7 +31,7 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
       traits.folding = FS_FOLDS_UNNAMED;
     else if (matches(icf, "none") || matches(word, "-no-icf"))
       traits.folding = FS_FOLDS_NOTHING;
-    relocatable |= matches(word, "-r", "-i", "-Ur", "-relocatable");
+    traits.relocatable |= matches(word, "-r", "-i", "-Ur", "-relocatable");
     traits.lacks_libc &= !matches(word, "*/libc.a", "*/libc.so*", "libc.a", "libc.so*") &&
                          !matches(value_of(word, next, "-l"), "c") &&
                          !matches(value_of(word, next, "-library"), "c");
@@ -40,7 +39,7 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
         matches(value_of(word, next, "-z"), "ibt", "ibtplt", "force-ibt", "bndplt", "force-bti",
                 "pac-plt", "retpolineplt");
   }
-  if (relocatable)
+  if (traits.relocatable)
     traits.folding = FS_FOLDS_ALL;
   return traits;
 }

@@ -18,6 +18,7 @@ enum fs_folding {
 
 struct fs_traits {
   enum fs_folding folding;
+  bool relocatable;
   bool lacks_libc;
   bool protects_branches; /* its PLT entries are the long kind, whatever the code is */
 };

@@ -13,6 +13,11 @@ static bool is_useful(const struct fs_hinter *hinter, struct fs_item item) {
   return global && (LLVMIsAFunction(global) || LLVMIsGlobalConstant(global));
 }
 
+bool fs_is_hidden(const struct fs_hinter *hinter, fs_id set) {
+  return set != FS_NONE && ((hinter->trace->sets.nodes.at[set].doubt & FS_HIDDEN) ||
+                            fs_map_get(&hinter->trace->hidden, set) != FS_NONE);
+}
+
 static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
   const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
   uint32_t distinct = 0;
@@ -27,11 +32,7 @@ static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
     }
     distinct += !repeated;
   }
-  return !(node->doubt & (FS_VARIES | FS_HIDDEN)) && distinct && distinct <= FS_MOST_HINT_VALUES;
-}
-
-bool fs_is_hidden(const struct fs_hinter *hinter, fs_id set) {
-  return set != FS_NONE && (hinter->trace->sets.nodes.at[set].doubt & FS_HIDDEN);
+  return !(node->doubt & FS_VARIES) && !fs_is_hidden(hinter, set) && distinct && distinct <= FS_MOST_HINT_VALUES;
 }
 
 bool fs_has_hint(const struct fs_hinter *hinter, fs_id set) {

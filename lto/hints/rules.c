@@ -334,8 +334,10 @@ static void trace_node(struct tracer *tracer, fs_id id) {
                             : 0);
     break;
   case LLVMLoad:
-    if (LLVMGetVolatile(value))
-      fs_sets_doubt(tracer->sets, set, FS_HIDDEN);
+    if (LLVMGetVolatile(value)) /* a pointer's targets are still needed, for their heat */
+      fs_sets_doubt(tracer->sets, set, fs_is_pointer(value) ? FS_HIDDEN : FS_FROM_OUTSIDE);
+    if (LLVMGetVolatile(value) && !fs_is_pointer(value))
+      break;
     if (fs_is_scalar(LLVMTypeOf(value)))
       access(tracer,
              (struct fs_rule){FS_LOAD, set, .other = field_of(tracer, node),
@@ -389,6 +391,22 @@ static void trace_node(struct tracer *tracer, fs_id id) {
   }
 }
 
+/* A volatile number hides what its own function computes from it. To follow it through memory and
+ * calls as well would hide much of a program behind one flag. */
+static void hide_volatile_numbers(struct tracer *tracer) {
+  const struct fs_body *body = tracer->body;
+  struct fs_map *hidden = &tracer->trace->hidden;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    bool hides = node->opcode == LLVMLoad && LLVMGetVolatile(node->value);
+    for (uint32_t i = 0; (node->pure || node->opcode == LLVMPHI) && i < node->operand_count; i++)
+      hides |= node->operands[i] != FS_NONE &&
+               fs_map_get(hidden, fs_set_of(tracer->trace, body, node->operands[i])) != FS_NONE;
+    if (hides)
+      fs_map_put(&tracer->program->arena, hidden, fs_set_of(tracer->trace, body, id), 0);
+  }
+}
+
 static fs_id add_sets(struct fs_sets *sets, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     fs_sets_node(sets);
@@ -417,6 +435,7 @@ struct fs_trace fs_trace_values(struct fs_program *program) {
     }
     for (fs_id id = body->parameter_count; id < body->node_count; id++)
       trace_node(&tracer, id);
+    hide_volatile_numbers(&tracer);
   }
   while (tracer.unread.count) {
     fs_id object = fs_pop(tracer.unread);

@@ -12,6 +12,7 @@ struct fs_trace {
   fs_id *first_sets; /* by unit: the set of its node 0 */
   fs_values objects; /* by the sets' id: the global, or null for stack and heap */
   fs_values origins; /* by the sets' id: the instruction or global where a constant was written */
+  struct fs_map hidden; /* the sets that are computed from a volatile load in their own function */
 };
 
 struct fs_trace fs_trace_values(struct fs_program *program);

@@ -29,7 +29,7 @@ bool fs_is_definite(const struct fs_program *program, LLVMValueRef constant) {
   /* The code generator would trust what LLVM has inferred from a body that may be replaced. */
   bool function = LLVMIsAFunction(base) && !fs_may_be_replaced(base);
   return (function || (LLVMIsAGlobalVariable(base) && !LLVMIsThreadLocal(base))) &&
-         LLVMGetLinkage(base) != LLVMExternalWeakLinkage && !fs_is_tied_to_comdat(base);
+         LLVMGetLinkage(base) != LLVMExternalWeakLinkage && !(program->link->traits.relocatable && fs_is_tied_to_comdat(base));
 }
 
 bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant) {

@@ -124,7 +124,9 @@ static enum fs_reason judge_function(const struct fs_body *body) {
   if (matches(options->skip, fs_name(function)) ||
       (options->only.count && !matches(options->only, fs_name(function))))
     return FS_REASON_SKIPPED;
-  return fs_needs_its_comdat(function) ? FS_REASON_COMDAT : judge_instructions(body);
+  if (body->program->link->traits.relocatable && fs_needs_its_comdat(function))
+    return FS_REASON_COMDAT;
+  return judge_instructions(body);
 }
 
 /* A call through a pointer does not say that it may return twice. */
