@@ -31,6 +31,7 @@ with open("report.json") as report:
     clones = json.load(report)["clones"]
 for clone in clones:
     code = output_of("llvm-objdump", f"--disassemble-symbols={clone['symbol']}", "program")
+    assert re.search(r"^ *[0-9a-f]+:\s", code, re.MULTILINE), f"no code for {clone['symbol']}"
     kept = [what for what, pattern in COSTLY.items() if re.search(pattern, code)]
     values = " ".join(sorted({constant["value"] for constant in clone["constants"]}))
     how = "guarded" if clone["guarded"] else "called"
