@@ -101,6 +101,8 @@ static struct fs_hint read_hint(const struct fs_hinter *hinter, struct fs_progra
 
 struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
   struct fs_program *program = body->program;
+  if (slot == FS_CPU_SLOT)
+    return (struct fs_hint){.slot = slot};
   LLVMTypeRef type;
   fs_id set = set_of(hinter, body, slot, &type);
   if (!fs_is_scalar(type) || !is_few_constants(hinter, set))
@@ -120,6 +122,8 @@ struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body,
 LLVMValueRef fs_origin_of(const struct fs_hinter *hinter, const struct fs_body *body,
                           struct fs_fact fact) {
   const struct fs_program *program = body->program;
+  if (fact.slot == FS_CPU_SLOT)
+    return NULL;
   LLVMTypeRef type;
   fs_id set = set_of(hinter, body, fact.slot, &type);
   fs_each (id, hinter->trace->sets.nodes.at[set].items) {

@@ -5,12 +5,17 @@
 
 #include "lto/ir/body.h"
 
-/* A slot is a node, or a cell as it is on entry. A frozen cell keeps that value throughout. */
+/* The slot that says which CPU the code runs on. It is the same in every unit, and comes last. */
+#define FS_CPU_SLOT (FS_NONE - 1)
+
+/* Any other slot is a node, or a cell as it is on entry. A frozen cell keeps that value throughout. */
 static inline fs_id fs_cell_slot(const struct fs_body *body, fs_id cell, bool frozen) {
   return body->node_count + 2 * cell + frozen;
 }
 static inline const struct fs_cell *fs_slot_cell(const struct fs_body *body, fs_id slot) {
-  return slot < body->node_count ? NULL : &body->cells.at[(slot - body->node_count) / 2];
+  return slot < body->node_count || slot == FS_CPU_SLOT
+             ? NULL
+             : &body->cells.at[(slot - body->node_count) / 2];
 }
 /* The cell that a slot is, or is loaded from; or null. */
 static inline const struct fs_cell *fs_cell_behind(const struct fs_body *body, fs_id slot) {

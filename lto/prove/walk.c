@@ -26,7 +26,7 @@ struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
   struct fs_seeds seeds = {0};
   fs_each (fact, spec->binding) {
     LLVMValueRef constant = program->constants.at[fact->value];
-    if (region && fs_is_late_slot(region, fact->slot))
+    if (fact->slot == FS_CPU_SLOT || (region && fs_is_late_slot(region, fact->slot)))
       continue;
     bool tested = region && !fs_is_proved(region, *fact);
     seeds.tested_address |= tested && fs_is_ambiguous_address(program, constant);
