@@ -26,7 +26,7 @@ struct symbol {
   fs_id definition;          /* what it names, or FS_NONE unless exactly one module defines that */
   fs_vec(struct user) users; /* the hottest first */
   double entries;            /* from outside the program */
-  bool visible, eligible, supplied;
+  bool visible, eligible, supplied, in_assembly;
 };
 
 struct fs_choice {
@@ -121,6 +121,33 @@ static void resolve(struct fs_choice *choice) {
     const struct symbol *definition = &choice->symbols.at[symbol->definition];
     choice->placings[id].direct =
         is(definition, FS_IS_FINAL) && (choice->terms.executable || is(definition, FS_IS_HIDDEN));
+  }
+}
+
+/* Assembly may name another module's symbol with no declaration. That symbol must stay, and the
+ * assembly must not move to a module that has a local one of that name. */
+static void follow_assembly(struct fs_choice *choice, const struct fs_summary *summaries,
+                            uint32_t count) {
+  bool *named = fs_new(&choice->arena, bool, choice->names.keys.count);
+  bool *local = fs_new(&choice->arena, bool, choice->names.keys.count);
+  bool *ambiguous = fs_new(&choice->arena, bool, count);
+  fs_each (symbol, choice->symbols)
+    local[symbol->name] |= is(symbol, FS_IS_LOCAL);
+  for (uint32_t module = 0; module < count; module++) {
+    const struct fs_summary *summary = &summaries[module];
+    for (const char *word = summary->names + summary->header.first_word;
+         word < summary->names + summary->header.name_bytes; word += strlen(word) + 1) {
+      fs_id name = fs_find_key(&choice->names, word, strlen(word));
+      if (name == FS_NONE)
+        continue;
+      named[name] = true;
+      ambiguous[module] |= local[name];
+    }
+  }
+  fs_each (symbol, choice->symbols) {
+    symbol->in_assembly =
+        is(symbol, FS_IS_IN_ASSEMBLY) || (named[symbol->name] && !is(symbol, FS_IS_LOCAL));
+    symbol->eligible &= !(is(symbol, FS_HAS_ASSEMBLY) && ambiguous[symbol->summary - summaries]);
   }
 }
 
@@ -347,7 +374,7 @@ static void fill_slice(struct fs_choice *choice) {
 static void look_outside(struct fs_choice *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   struct fs_placing *placing = &choice->placings[id];
-  struct fs_outside outside = {symbol->visible || is(symbol, FS_IS_IN_ASSEMBLY), symbol->entries};
+  struct fs_outside outside = {symbol->visible || symbol->in_assembly, symbol->entries};
   fs_each (user, symbol->users)
     if (!choice->placings[user->symbol].in_slice) {
       outside.named = true;
@@ -388,6 +415,7 @@ struct fs_choice *fs_choose_slice(const struct fs_summary *summaries, uint32_t c
   resolve(choice);
   if (!terms.most_instructions)
     return choice;
+  follow_assembly(choice, summaries, count);
   for (fs_id id = 0; id < choice->symbols.count; id++)
     link_users(choice, id);
   find_heat(choice);

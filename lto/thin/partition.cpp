@@ -1,15 +1,12 @@
 // LLVM's own splitter would not do, because every function must keep the size that the ledger
 // measured: it hides the constants that the code generator copies from, and gives local functions
-// a linkage that can add to their code. Here functions are dealt out in runs that keep their order,
-// and the first partition has all that cannot move.
+// a linkage that can add to their code.
 #include "lto/thin/partition.hpp"
 
-#include "lto/core/tuning.h"
+#include "lto/thin/deal.h"
 #include "lto/thin/patch.hpp"
 
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -18,48 +15,6 @@ using namespace funcspec;
 namespace {
 
 using Homes = DenseMap<const GlobalValue *, unsigned>; // what it lacks is in partition 0
-
-bool is_movable(const Function &function) {
-  auto has_assembly = [](const Instruction &instruction) {
-    const auto *call = dyn_cast<CallBase>(&instruction);
-    return call && call->isInlineAsm();
-  };
-  auto is_plain_use = [](const User *user) {
-    return !isa<BlockAddress, GlobalAlias, GlobalIFunc>(user);
-  };
-  return !function.isDeclarationForLinker() && !function.hasComdat() && !function.hasSection() &&
-         none_of(function, std::mem_fn(&BasicBlock::hasAddressTaken)) &&
-         none_of(instructions(function), has_assembly) && all_of(function.users(), is_plain_use);
-}
-
-// It may name a function, with no use to show for it.
-std::string all_assembly(const Module &module) {
-  std::string text = module.getModuleInlineAsm();
-  for (const Function &function : module)
-    for (const Instruction &instruction : instructions(function))
-      if (const auto *call = dyn_cast<CallBase>(&instruction); call && call->isInlineAsm())
-        text += cast<InlineAsm>(call->getCalledOperand())->getAsmString();
-  return text;
-}
-
-Homes deal(const Module &module, unsigned count) {
-  std::string assembly = all_assembly(module);
-  std::vector<const Function *> movable;
-  uint64_t total = 0, dealt = 0;
-  for (const Function &function : module) {
-    total += function.getInstructionCount();
-    if (is_movable(function) && !StringRef(assembly).contains(function.getName()))
-      movable.push_back(&function);
-    else
-      dealt += function.getInstructionCount();
-  }
-  Homes homes;
-  for (const Function *function : movable) {
-    homes[function] = dealt * count / std::max<uint64_t>(total, 1);
-    dealt += function->getInstructionCount();
-  }
-  return homes;
-}
 
 bool is_used_beyond(const Value &value, unsigned home, const Homes &homes) {
   return any_of(value.users(), [&](const User *user) {
@@ -90,8 +45,8 @@ void present(const GlobalValue &real, GlobalValue &copy, StringRef alias) {
 }
 
 // CloneModule copies these whatever it is told.
-void leave_to_first(Module &part) {
-  part.setModuleInlineAsm("");
+void leave_to_first(Module &part, StringRef assembly) {
+  part.setModuleInlineAsm(assembly);
   for (GlobalIFunc &ifunc : make_early_inc_range(part.ifuncs())) {
     GlobalValue *declaration = declare_like(ifunc, part, "");
     declaration->takeName(&ifunc);
@@ -102,15 +57,14 @@ void leave_to_first(Module &part) {
 
 } // namespace
 
-unsigned funcspec::count_partitions(const Module &module) {
-  uint64_t count = 0;
-  for (const Function &function : module)
-    count += function.getInstructionCount();
-  return std::clamp<uint64_t>(count / FS_PARTITION_INSTRUCTIONS, 1, FS_MOST_PARTITIONS);
-}
-
-void funcspec::partition(Module &module, unsigned count, function_ref<void(Module &)> take) {
-  Homes homes = deal(module, count);
+bool funcspec::cut_into_partitions(Module &module, function_ref<void(Module &)> take) {
+  fs_deal deal = fs_deal_functions(wrap(&module));
+  std::unique_ptr<fs_deal, decltype(&fs_deal_free)> owner(&deal, fs_deal_free);
+  if (deal.count == 1)
+    return false;
+  Homes homes;
+  for (auto [index, function] : enumerate(module))
+    homes[&function] = deal.homes[index];
   DenseMap<const GlobalValue *, std::string> aliases;
   for (GlobalValue &global : module.global_values())
     if (global.hasLocalLinkage() && is_used_beyond(global, homes.lookup(&global), homes)) {
@@ -123,12 +77,12 @@ void funcspec::partition(Module &module, unsigned count, function_ref<void(Modul
     if (aliases.count(&function))
       spare_branch_marker(function);
 
-  for (unsigned index = 0; index < count; index++) {
+  for (unsigned index = 0; index < deal.count; index++) {
     ValueToValueMapTy map;
     std::unique_ptr<Module> part = CloneModule(
         module, map, [&](const GlobalValue *global) { return homes.lookup(global) == index; });
     if (index)
-      leave_to_first(*part);
+      leave_to_first(*part, deal.assembly);
     for (const GlobalValue &real : module.global_values()) {
       auto &copy = *cast<GlobalValue>(map[&real]);
       copy.removeDeadConstantUsers();
@@ -141,4 +95,5 @@ void funcspec::partition(Module &module, unsigned count, function_ref<void(Modul
     }
     take(*part);
   }
+  return true;
 }

@@ -6,11 +6,8 @@
 
 namespace funcspec {
 
-// How many parts the module is worth. The number of threads has no say, so the output is the same
-// for any.
-unsigned count_partitions(const llvm::Module &module);
-
-void partition(llvm::Module &module, unsigned count, llvm::function_ref<void(llvm::Module &)> take);
+// Returns false, and takes nothing, if the module is best left whole.
+bool cut_into_partitions(llvm::Module &module, llvm::function_ref<void(llvm::Module &)> take);
 
 } // namespace funcspec
 

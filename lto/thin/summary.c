@@ -7,7 +7,7 @@
 #include "lto/heat/frequency.h"
 #include "lto/profile/counts.h"
 #include "lto/propose/summarize.h"
-#include "lto/thin/summary.h"
+#include "lto/thin/portable.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +21,7 @@ struct writer {
   fs_vec(struct fs_summary_symbol) symbols;
   fs_vec(struct fs_summary_use) uses;
   fs_vec(struct fs_summary_field) fields;
-  fs_vec(char) names, assembly;
-  bool assembly_may_name_locals;
+  fs_vec(char) names;
 };
 
 static struct fs_summary_symbol *current(const struct writer *writer) {
@@ -33,9 +32,9 @@ static uint32_t bit_for(unsigned argument) {
   return 1U << fs_min(argument, 31);
 }
 
-static void note_assembly(struct writer *writer, const char *text, size_t length) {
-  for (size_t i = 0; i < length; i++)
-    fs_push(&writer->program.arena, writer->assembly, text[i]);
+static void add_name(struct writer *writer, const char *text, size_t length) {
+  for (size_t i = 0; i <= length; i++)
+    fs_push(&writer->program.arena, writer->names, i < length ? text[i] : 0);
 }
 
 /* Notes each global inside an operand, once for the current symbol. */
@@ -47,11 +46,7 @@ static void note_operand(struct writer *writer, LLVMValueRef value) {
     return;
   fs_map_put(&writer->program.arena, &writer->seen, (uintptr_t)value, user);
   if (LLVMIsAInlineAsm(value)) {
-    size_t length;
-    const char *text = LLVMGetInlineAsmAsmString(value, &length);
-    note_assembly(writer, text, length);
-    if (length && writer->assembly_may_name_locals)
-      current(writer)->flags &= ~FS_IS_PORTABLE;
+    current(writer)->flags |= FS_HAS_ASSEMBLY;
   } else if (LLVMIsAGlobalValue(value)) {
     fs_id symbol = fs_map_get(&writer->ids, (uintptr_t)value);
     if (symbol != FS_NONE)
@@ -182,10 +177,11 @@ static void describe(struct writer *writer, LLVMValueRef global) {
   fs_push(&program->arena, writer->symbols,
           {writer->names.count, flags_of(global), .first_use = writer->uses.count,
            .first_field = writer->fields.count});
-  const char *name = fs_name(global);
-  do
-    fs_push(&program->arena, writer->names, *name);
-  while (*name++);
+  add_name(writer, fs_name(global), strlen(fs_name(global)));
+  if (fs_assembly_names(&program->assembly, global))
+    current(writer)->flags |= FS_IS_IN_ASSEMBLY;
+  if (fs_is_tied_by_assembly(&program->assembly, global))
+    current(writer)->flags &= ~FS_IS_PORTABLE;
   /* An initializer, an alias's target, a resolver, or a function's personality and prefix. */
   for (int i = 0; (current(writer)->flags & FS_IS_DEFINED) && i < LLVMGetNumOperands(global); i++)
     note_operand(writer, LLVMGetOperand(global, (unsigned)i));
@@ -209,23 +205,12 @@ static void list_globals(struct writer *writer, LLVMValueRef first,
 }
 
 static void describe_all(struct writer *writer, LLVMModuleRef module) {
-  size_t length;
-  const char *assembly = LLVMGetModuleInlineAsm(module, &length);
-  note_assembly(writer, assembly, length);
-  writer->assembly_may_name_locals = length || LLVMGetNamedGlobal(module, "llvm.used") ||
-                                     LLVMGetNamedGlobal(module, "llvm.compiler.used");
   list_globals(writer, LLVMGetFirstFunction(module), LLVMGetNextFunction);
   list_globals(writer, LLVMGetFirstGlobal(module), LLVMGetNextGlobal);
   list_globals(writer, LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias);
   list_globals(writer, LLVMGetFirstGlobalIFunc(module), LLVMGetNextGlobalIFunc);
   fs_each (global, writer->globals)
     describe(writer, *global);
-  fs_each (symbol, writer->symbols) {
-    const char *name = writer->names.at + symbol->name;
-    if (writer->assembly.count && (symbol->flags & FS_IS_FUNCTION) &&
-        memmem(writer->assembly.at, writer->assembly.count, name, strlen(name)))
-      symbol->flags |= FS_IS_IN_ASSEMBLY;
-  }
 }
 
 static void ignore(void *context, enum fs_severity severity, const char *message) {
@@ -234,8 +219,7 @@ static void ignore(void *context, enum fs_severity severity, const char *message
 
 #define write_all(vec, out) ((vec).count ? fwrite((vec).at, sizeof *(vec).at, (vec).count, out) : 0)
 
-char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, uint32_t dialect,
-                       size_t *size) {
+char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_t *size) {
   struct fs_options options; /* the defaults, so that a cached summary serves any link */
   fs_options_init(&options);
   struct fs_sink silence = {ignore, NULL};
@@ -245,9 +229,17 @@ char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, uint3
   struct fs_counts no_profile = {0};
   writer.analysis = fs_summarize(&writer.program, &no_profile);
   describe_all(&writer, module);
+  uint32_t first_word = writer.names.count;
+  fs_each (word, writer.program.assembly.words.keys)
+    add_name(&writer, word->data, word->bytes);
 
-  struct fs_summary_header header = {FS_SUMMARY_VERSION,   writer.fields.count, writer.uses.count,
-                                     writer.symbols.count, writer.names.count,  dialect};
+  struct fs_summary_header header = {.version = FS_SUMMARY_VERSION,
+                                     .field_count = writer.fields.count,
+                                     .use_count = writer.uses.count,
+                                     .symbol_count = writer.symbols.count,
+                                     .name_bytes = writer.names.count,
+                                     .first_word = first_word,
+                                     .dialect = fs_dialect_of(&writer.program.assembly)};
   char *bytes;
   FILE *out = open_memstream(&bytes, size);
   if (!out)

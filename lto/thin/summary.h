@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { FS_SUMMARY_VERSION = 1 };
+enum { FS_SUMMARY_VERSION = 2 };
 
 enum fs_symbol_flag {
   FS_IS_FUNCTION = 1 << 0,
@@ -24,6 +24,7 @@ enum fs_symbol_flag {
   FS_IS_ANNOTATIONS = 1 << 9, /* the module's list of them */
   FS_IS_COUNTED = 1 << 10,    /* a profile gives its entries */
   FS_IS_ALIAS = 1 << 11,      /* of a variable, or of a function whose address matters */
+  FS_HAS_ASSEMBLY = 1 << 12,
 };
 
 struct fs_summary_symbol {
@@ -53,7 +54,8 @@ struct fs_summary_field {
 
 struct fs_summary_header {
   uint32_t version, field_count, use_count, symbol_count, name_bytes;
-  uint32_t dialect; /* modules that differ in it would not compile one function alike */
+  uint32_t first_word; /* the names from here on are the words of its assembly */
+  uint32_t dialect;    /* modules that differ in it would not compile one function alike */
 };
 
 struct fs_summary {
@@ -65,8 +67,7 @@ struct fs_summary {
 };
 
 /* Every global of the module must have a name. Free the result with free(). */
-char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, uint32_t dialect,
-                       size_t *size);
+char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_t *size);
 
 /* Points into `bytes`, which must be aligned. Returns false if they are no summary of this
  * version. */

@@ -185,6 +185,20 @@ int64_t fs_input_thin_instructions(const fs_input *input, bool count) {
   return instructions;
 }
 
+void fs_input_inspect(const fs_input *input, void (*look)(void *, LLVMModuleRef, bool thin),
+                      void *context) {
+  // Damage and warnings are reported when the input is added.
+  auto parts = expectedToOptional(getBitcodeModuleList(input->bitcode));
+  for (BitcodeModule &part : parts.value_or(std::vector<BitcodeModule>())) {
+    LLVMContext owner;
+    owner.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
+    auto info = expectedToOptional(part.getLTOInfo());
+    auto module = expectedToOptional(part.parseModule(owner));
+    if (info && module)
+      look(context, wrap(module->get()), info->IsThinLTO);
+  }
+}
+
 fs_input *fs_input_open(const ld_plugin_input_file *file, const fs_sink *sink) {
   auto input = std::make_unique<fs_input>();
   input->name = file->name;

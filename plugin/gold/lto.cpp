@@ -115,14 +115,10 @@ void configure_split(lto::Config &config, fs_lto &lto) {
 
 void configure_partitions(lto::Config &config, fs_lto &lto) {
   config.PreCodeGenModuleHook = [&lto](unsigned, const Module &module) {
-    unsigned count = count_partitions(module);
-    if (lto.failed || count == 1)
-      return !lto.failed;
-    partition(const_cast<Module &>(module), count, [&](Module &part) {
+    return !lto.failed && !cut_into_partitions(const_cast<Module &>(module), [&](Module &part) {
       size_t index = lto.split.units.size();
       add_optimized(lto, part, index, "partition " + std::to_string(index + 1));
     });
-    return false;
   };
 }
 

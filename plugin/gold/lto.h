@@ -5,6 +5,8 @@
 
 #include "plugin/link/config.h"
 
+#include <llvm-c/Types.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -40,6 +42,10 @@ struct fs_symbol fs_input_symbol(struct fs_input *input, size_t index);
 
 /* Negative unless it is for ThinLTO. Without `count`, which reads its summary, it is 0 then. */
 int64_t fs_input_thin_instructions(const struct fs_input *input, bool count);
+
+/* Shows each of its modules, which lasts only for the call. */
+void fs_input_inspect(const struct fs_input *input,
+                      void (*look)(void *context, LLVMModuleRef module, bool thin), void *context);
 
 /* Makes each reference to an undefined symbol among `names` refer to `prefix` + name. */
 bool fs_input_redirect(struct fs_input *input, const char *const *names, size_t count,

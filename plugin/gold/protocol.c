@@ -10,10 +10,11 @@
  * it needs it starts over in a new process. So nothing is said or written before
  * all_symbols_read, except errors. No callback has a context, hence the one global. */
 #include "plugin/gold/lto.h"
+#include "plugin/gold/merge.h"
 #include "plugin/gold/objects.h"
 #include "plugin/gold/resolve.h"
-#include "plugin/link/session.h"
 #include "plugin/link/command_line.h"
+#include "plugin/link/session.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -166,15 +167,23 @@ static bool add_inputs(struct fs_lto *lto, size_t symbol_count) {
 }
 
 static enum fs_shape choose_shape(const struct fs_options *options) {
+  struct fs_arena arena = {0};
+  fs_vec(struct fs_input *) inputs = {0};
   int64_t total = -1;
   for (const struct claim *claim = linker.claims; claim; claim = claim->next) {
-    int64_t own = claim->linked
-                      ? fs_input_thin_instructions(claim->input, options->thin == FS_THIN_AUTO)
-                      : -1;
+    if (!claim->linked)
+      continue;
+    fs_push(&arena, inputs, claim->input);
+    int64_t own = fs_input_thin_instructions(claim->input, options->thin == FS_THIN_AUTO);
     if (own >= 0)
       total = own + (total < 0 ? 0 : total);
   }
-  return fs_settings_shape(&linker.settings, options, total, &sink);
+  /* The search for a conflict reads every module, so it is made only before a merge. */
+  bool merging = total >= 0 && !fs_settings_split(&linker.settings, options, total);
+  const char *conflict = merging ? fs_find_merge_conflict(&arena, inputs.at, inputs.count) : NULL;
+  enum fs_shape shape = fs_settings_shape(&linker.settings, options, total, conflict, &sink);
+  fs_arena_free(&arena);
+  return shape;
 }
 
 static bool deliver(unsigned index, const char *bytes, size_t size) {

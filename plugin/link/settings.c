@@ -136,20 +136,52 @@ static const char *need_for_one_module(const struct fs_settings *settings) {
   return NULL;
 }
 
+bool fs_is_executable(const struct fs_settings *settings) {
+  return settings->output_kind == LDPO_EXEC || settings->output_kind == LDPO_PIE;
+}
+
+static bool asks_to_split(const struct fs_options *options) {
+  return options->thin == FS_THIN_SPLIT || (options->thin == FS_THIN_AUTO && options->distributor);
+}
+
+bool fs_settings_split(const struct fs_settings *settings, const struct fs_options *options,
+                       int64_t thin_instructions) {
+  bool large = options->thin == FS_THIN_AUTO && thin_instructions > FS_MOST_MERGED_INSTRUCTIONS;
+  return thin_instructions >= 0 && (asks_to_split(options) || large) &&
+         !need_for_one_module(settings) && !options->profile_generate && !options->profile_use &&
+         !options->count_clones;
+}
+
+/* A correct program comes before any other wish. Only an output that is itself one module leaves no
+ * choice. */
+static enum fs_shape avoid_merge(const struct fs_settings *settings,
+                                 const struct fs_options *options, const char *conflict,
+                                 const struct fs_sink *sink) {
+  if (settings->emit_bitcode || settings->emit_assembly || settings->no_output) {
+    fs_say(sink, FS_WARNING, "the ThinLTO input is merged into one module, although %s", conflict);
+    return FS_ONE_MODULE;
+  }
+  if (settings->output_kind == LDPO_REL) {
+    if (options->budget.kind != FS_BUDGET_OFF)
+      fs_say(sink, FS_WARNING,
+             "nothing was specialized, because -r needs the ThinLTO input as one module and %s",
+             conflict);
+  } else if (options->thin == FS_THIN_MERGE || need_for_one_module(settings)) {
+    fs_say(sink, FS_WARNING, "the ThinLTO input is not merged, because %s", conflict);
+  }
+  return FS_SPLIT;
+}
+
 enum fs_shape fs_settings_shape(const struct fs_settings *settings,
                                 const struct fs_options *options, int64_t thin_instructions,
-                                const struct fs_sink *sink) {
-  const char *need = need_for_one_module(settings);
-  bool partitioned = !need && options->jobs >= 0 && settings->partitions == 1;
-  if (options->profile_generate || options->profile_use)
-    need = "a profile";
-  bool asked =
-      options->thin == FS_THIN_SPLIT || (options->thin == FS_THIN_AUTO && options->distributor);
-  bool large = options->thin == FS_THIN_AUTO && thin_instructions > FS_MOST_MERGED_INSTRUCTIONS;
-  if (thin_instructions >= 0 && (asked || large) && !need)
+                                const char *conflict, const struct fs_sink *sink) {
+  if (fs_settings_split(settings, options, thin_instructions))
     return FS_SPLIT;
-  if (thin_instructions >= 0 && asked)
+  if (conflict)
+    return avoid_merge(settings, options, conflict, sink);
+  const char *need = need_for_one_module(settings);
+  if (thin_instructions >= 0 && asks_to_split(options))
     fs_say(sink, FS_WARNING, "the ThinLTO input is merged, because %s needs it as one module",
-           need);
-  return partitioned ? FS_PARTITIONED : FS_ONE_MODULE;
+           need ? need : "a profile");
+  return !need && options->jobs >= 0 && settings->partitions == 1 ? FS_PARTITIONED : FS_ONE_MODULE;
 }

@@ -49,10 +49,18 @@ enum fs_shape {
   FS_SPLIT,
 };
 
-/* `thin_instructions` is negative if no input is for ThinLTO. */
+bool fs_is_executable(const struct fs_settings *settings);
+
+/* Whether the link is split even if its input could be merged. `thin_instructions` is negative if
+ * no input is for ThinLTO. */
+bool fs_settings_split(const struct fs_settings *settings, const struct fs_options *options,
+                       int64_t thin_instructions);
+
+/* `conflict` says why the input cannot be merged, or is null. Warns if the shape is not the one
+ * that was asked for. */
 enum fs_shape fs_settings_shape(const struct fs_settings *settings,
                                 const struct fs_options *options, int64_t thin_instructions,
-                                const struct fs_sink *sink);
+                                const char *conflict, const struct fs_sink *sink);
 
 #ifdef __cplusplus
 }

@@ -34,6 +34,8 @@ struct Words {
     StringRef text = word;
     if (text == "fixed" || text == "pie" || text == "shared")
       settings.output_kind = text == "fixed" ? LDPO_EXEC : text == "pie" ? LDPO_PIE : LDPO_DYN;
+    else if (text == "relocatable")
+      settings.output_kind = LDPO_REL;
     else if (text == "lld")
       settings.for_lld = true;
     else if (text == "export-dynamic")

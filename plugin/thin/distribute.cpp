@@ -83,6 +83,8 @@ Error Jobs::distribute(ArrayRef<Job *> jobs) {
     if (!bytes)
       return fault("the distributor did not " + Twine(job->step->verb()) + " " + job->step->name +
                    ": " + toString(bytes.takeError()));
+    if (!is_result_of(*job->step, **bytes))
+      return fault("the distributor returned a damaged file for " + job->step->name);
     if (cache && !job->needs.digest.empty())
       if (Error error = job->keep((*bytes)->getBuffer()))
         return error;

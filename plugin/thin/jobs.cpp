@@ -1,5 +1,6 @@
 // The cache is LLVM's. It renames each entry into place whole and maps what it finds, so links that
-// run side by side, are killed or prune it cannot harm one another.
+// run side by side, are killed or prune it cannot harm one another. It does not sync, though,
+// and a disk can fail. So each entry ends in a checksum.
 #include "plugin/thin/jobs.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -10,9 +11,23 @@
 #include <llvm/Support/ThreadPool.h>
 
 #include <atomic>
+#include <llvm/Support/xxhash.h>
 
 using namespace llvm;
 using namespace funcspec;
+
+namespace {
+
+constexpr size_t checksum_bytes = sizeof(uint64_t);
+
+// It covers the key too, so one entry cannot pass for another.
+std::string checksum_of(StringRef key, StringRef bytes) {
+  std::string checksum(checksum_bytes, 0);
+  support::endian::write64le(checksum.data(), xxh3_64bits(key) ^ xxh3_64bits(bytes));
+  return checksum;
+}
+
+} // namespace
 
 Expected<std::unique_ptr<Jobs>> Jobs::open(const fs_settings &settings, const fs_options &options,
                                            const fs_sink &sink, StringRef binary) {
@@ -57,7 +72,8 @@ Error Jobs::open_cache(StringRef binary) {
   link_digest = digest_of(SmallVector<StringRef>(parts.begin(), parts.end()));
 
   auto found = [this](unsigned, const Twine &path, Bytes bytes) {
-    hold(path.str(), std::move(bytes));
+    std::scoped_lock lock(holding);
+    entries[path.str()] = std::move(bytes);
   };
   return localCache("cache-dir", "Thin", options.cache_directory, found).moveInto(cache);
 }
@@ -92,22 +108,44 @@ Expected<Bytes> Jobs::read(StringRef path) {
   return read_file(path);
 }
 
+// Holds what the cache has just delivered for `path`. If that is damaged, returns its file.
+std::string Jobs::unseal(StringRef key, StringRef path) {
+  std::unique_lock lock(holding);
+  MemoryBufferRef entry = *entries[path];
+  lock.unlock();
+  StringRef whole = entry.getBuffer(),
+            bytes = whole.drop_back(std::min(whole.size(), checksum_bytes));
+  if (whole.substr(bytes.size()) != checksum_of(key, bytes))
+    return entry.getBufferIdentifier().str();
+  hold(path, MemoryBuffer::getMemBuffer(bytes, entry.getBufferIdentifier(), false));
+  return "";
+}
+
 Expected<bool> Jobs::recall(StringRef digest, const std::string &path, Keep &keep) {
-  if (!cache || digest.empty()) {
-    keep = [path](StringRef bytes) { return write_file(path, bytes); };
+  keep = [path](StringRef bytes) { return write_file(path, bytes); };
+  if (!cache || digest.empty())
     return false;
+  std::string key = digest_of({link_digest, digest});
+  AddStreamFn open_entry;
+  // A damaged entry that cannot be removed costs only the caching of this step.
+  for (int attempt = 0; attempt < 2 && !open_entry; attempt++) {
+    if (Error error = (*cache)(0, key, path).moveInto(open_entry))
+      return error;
+    std::string damaged = open_entry ? "" : unseal(key, path);
+    if (!open_entry && damaged.empty())
+      return true;
+    if (!open_entry && sys::fs::remove(damaged))
+      break;
   }
-  auto open_entry = (*cache)(0, digest_of({link_digest, digest}), path);
-  if (!open_entry)
-    return open_entry.takeError();
-  if (!*open_entry)
-    return true;
-  keep = [open_entry = *open_entry, path](StringRef bytes) -> Error {
-    auto entry = open_entry(0, path);
-    if (!entry)
-      return entry.takeError();
-    return write_entry(std::move(*entry), bytes);
-  };
+  if (open_entry)
+    keep = [this, open_entry, key, path](StringRef bytes) -> Error {
+      auto entry = open_entry(0, path);
+      if (!entry)
+        return entry.takeError();
+      if (Error error = write_entry(std::move(*entry), {bytes, checksum_of(key, bytes)}))
+        return error;
+      return unseal(key, path).empty() ? Error::success() : write_file(path, bytes);
+    };
   return false;
 }
 

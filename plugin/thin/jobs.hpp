@@ -47,6 +47,7 @@ private:
   Jobs(const fs_settings &settings, const fs_options &options, const fs_sink &sink)
       : settings(settings), options(options), sink(sink) {}
   llvm::Error open_cache(llvm::StringRef binary);
+  std::string unseal(llvm::StringRef key, llvm::StringRef path);
 
   struct Job {
     const Step *step;
@@ -63,6 +64,7 @@ private:
   std::optional<llvm::FileCache> cache;
   llvm::CachePruningPolicy policy;
   std::mutex holding;
+  llvm::StringMap<Bytes> entries; // of the cache, which `held` points into
   llvm::StringMap<Bytes> held;
   llvm::StringSet<> spilled;
 };

@@ -98,7 +98,7 @@ class Planner {
     return {fs_choose_slice(summaries.data(), summaries.size(), terms), fs_choice_free};
   }
 
-  bool is_executable() const { return jobs.settings.output_kind != LDPO_DYN; }
+  bool is_executable() const { return fs_is_executable(&jobs.settings); }
 
   ArrayRef<fs_placing> placings(const Choice &choice, size_t index) const {
     return {fs_choice_placings(choice.get(), index), summaries[index].header.symbol_count};
@@ -116,7 +116,8 @@ class Planner {
 
   int64_t slice_limit() const {
     const fs_options &options = jobs.options;
-    if (options.budget.kind == FS_BUDGET_OFF)
+    // After -r, the hidden names that patches add could clash in a later link.
+    if (options.budget.kind == FS_BUDGET_OFF || jobs.settings.output_kind == LDPO_REL)
       return 0;
     if (options.slice >= 0)
       return options.slice;
@@ -159,9 +160,9 @@ class Planner {
       return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
     };
     fs_rest rest = {fs_choice_rest_size_cost(choice.get()), link.spent_bytes, outside, &slice};
-    fs_link host = {&jobs.options, &held.sink,
-                    reinterpret_cast<LLVMTargetMachineRef>(machine->get()), jobs.settings.output,
-                    &rest, jobs.settings.traits};
+    fs_link host = {
+        &jobs.options,        &held.sink, reinterpret_cast<LLVMTargetMachineRef>(machine->get()),
+        jobs.settings.output, &rest,      jobs.settings.traits};
     Plan plan;
     fs_run(wrap(&slice.module), &host, &plan.outcome);
     std::vector<Patch> patches = mark_direct(choice);
@@ -196,7 +197,10 @@ class Planner {
     if (link.visible)
       numbers.assign(link.visible->begin(), link.visible->end());
     sort(numbers);
-    numbers.insert(numbers.end(), {options.digest, link.exports_all, uint64_t(link.spent_bytes)});
+    // This form does not compile once there is a trait that it lacks.
+    const auto &[folding, relocatable, lacks_libc, protects_branches] = jobs.settings.traits;
+    numbers.insert(numbers.end(), {options.digest, link.exports_all, uint64_t(link.spent_bytes),
+                                   folding, relocatable, lacks_libc, protects_branches});
     SmallVector<StringRef> parts(digests.begin(), digests.end());
     parts.emplace_back(reinterpret_cast<const char *>(numbers.data()),
                        numbers.size() * sizeof numbers[0]);
@@ -249,6 +253,7 @@ public:
   }
 };
 
+// Places the sections one after another, as a linker would.
 Expected<int64_t> code_bytes(ArrayRef<std::string> objects, Jobs &jobs) {
   int64_t bytes = 0;
   for (const std::string &path : objects) {
@@ -259,8 +264,8 @@ Expected<int64_t> code_bytes(ArrayRef<std::string> objects, Jobs &jobs) {
     if (!object)
       return object.takeError();
     for (const object::SectionRef &section : (*object)->sections())
-      if (section.isText())
-        bytes += int64_t(alignTo(section.getSize(), section.getAlignment()));
+      if (section.isText() && section.getSize())
+        bytes = int64_t(alignTo(bytes, section.getAlignment()) + section.getSize());
   }
   return bytes;
 }
@@ -269,19 +274,22 @@ Expected<int64_t> code_bytes(ArrayRef<std::string> objects, Jobs &jobs) {
 Error verify_growth(ArrayRef<Unit> units, ArrayRef<std::string> objects, const Plan &plan,
                     ArrayRef<std::string> plain_patches, Jobs &jobs) {
   std::vector<Unit> changed;
-  std::vector<std::string> patches, with, without;
+  std::vector<std::string> patches, plain, without = objects.vec();
+  std::vector<size_t> places;
   for (size_t index = 0; index < units.size(); index++)
     if (plan.patches[index] != plain_patches[index]) {
       changed.push_back(units[index]);
       patches.push_back(plain_patches[index]);
-      with.push_back(objects[index]);
+      places.push_back(index);
     }
-  int64_t before = 0, after = 0;
-  if (Error error = generate_all(changed, patches, jobs, "plain.").moveInto(without))
+  if (Error error = generate_all(changed, patches, jobs, "plain.").moveInto(plain))
     return error;
+  for (auto [place, object] : zip(places, plain))
+    without[place] = object;
+  int64_t before = 0, after = 0;
   if (Error error = code_bytes(without, jobs).moveInto(before))
     return error;
-  if (Error error = code_bytes(with, jobs).moveInto(after))
+  if (Error error = code_bytes(objects, jobs).moveInto(after))
     return error;
   if (after - before > plan.outcome.budget_bytes)
     return fault("verify: the code grew by " + Twine(after - before) +

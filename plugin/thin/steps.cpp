@@ -9,8 +9,8 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/BLAKE3.h>
-#include <llvm/Support/xxhash.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
@@ -24,38 +24,6 @@ lto::Config config_for(const fs_settings &settings, const fs_sink &sink) {
   configure(config, settings);
   config.DiagHandler = [&sink](const DiagnosticInfo &diagnostic) { relay(diagnostic, sink); };
   return config;
-}
-
-// The target, and every module flag but those known to leave a function's code alone.
-uint32_t dialect_of(const Module &module) {
-  static constexpr StringLiteral harmless[] = {"CG Profile",
-                                               "Debug Info Version",
-                                               "Dwarf Version",
-                                               "EnableSplitLTOUnit",
-                                               "PIC Level",
-                                               "PIE Level",
-                                               "ProfileSummary",
-                                               "ThinLTO",
-                                               "UnifiedLTO",
-                                               "Virtual Function Elim",
-                                               "debug-info-assignment-tracking",
-                                               "frame-pointer",
-                                               "uwtable"};
-  uint64_t dialect = xxh3_64bits(Triple(module.getTargetTriple()).getArchName()) ^
-                     xxh3_64bits(module.getDataLayoutStr());
-  SmallVector<Module::ModuleFlagEntry> flags;
-  module.getModuleFlagsMetadata(flags);
-  for (const Module::ModuleFlagEntry &flag : flags) {
-    std::string text = flag.Key->getString().str();
-    if (is_contained(harmless, text))
-      continue;
-    if (const auto *number = mdconst::dyn_extract<ConstantInt>(flag.Val))
-      text += "=" + std::to_string(number->getLimitedValue());
-    else if (const auto *string = dyn_cast<MDString>(flag.Val))
-      text += "=" + string->getString().str();
-    dialect += xxh3_64bits(text);
-  }
-  return uint32_t(dialect);
 }
 
 struct Imports {
@@ -202,10 +170,17 @@ Expected<std::string> funcspec::perform(const Step &step, const fs_settings &set
   return result;
 }
 
+bool funcspec::is_result_of(const Step &step, MemoryBufferRef bytes) {
+  return step.kind == Step::Generate
+             ? expectedToOptional(object::ObjectFile::createObjectFile(bytes)).has_value()
+             : parts_of(bytes.getBuffer()).size() == 3;
+}
+
 std::vector<std::string> funcspec::words_of(const fs_settings &settings) {
   std::vector<std::string> words = {"O" + std::to_string(settings.level),
                                     settings.output_kind == LDPO_EXEC  ? "fixed"
                                     : settings.output_kind == LDPO_PIE ? "pie"
+                                    : settings.output_kind == LDPO_REL ? "relocatable"
                                                                        : "shared"};
   for (auto [name, value] : {std::pair("mcpu=", settings.cpu),
                              {"mtriple=", settings.triple},
@@ -237,7 +212,7 @@ Expected<std::string> Optimized::write(Module &module, const fs_settings *settin
     if (!global.hasName())
       global.setName("unnamed");
   // So that a function compiles alike in the slice, whether or not its module was built -fPIC.
-  if (settings && settings->output_kind != LDPO_DYN && module.getPIELevel() == PIELevel::Default)
+  if (settings && fs_is_executable(settings) && module.getPIELevel() == PIELevel::Default)
     module.setPIELevel(PIELevel::Large);
   std::string bitcode;
   raw_string_ostream stream(bitcode);
@@ -251,7 +226,7 @@ Expected<std::string> Optimized::write(Module &module, const fs_settings *settin
   size_t size = 0;
   std::unique_ptr<char, decltype(&free)> summary(
       fs_summary_write(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine->get()),
-                       dialect_of(module), &size),
+                       &size),
       free);
   return join_parts({digest_of({bitcode}), {summary.get(), size}, bitcode});
 }
@@ -309,8 +284,10 @@ Error funcspec::write_file(StringRef path, StringRef bytes) {
   return code ? fault("cannot write " + path + ": " + code.message()) : Error::success();
 }
 
-Error funcspec::write_entry(std::unique_ptr<CachedFileStream> cache_entry, StringRef bytes) {
-  *cache_entry->OS << bytes;
+Error funcspec::write_entry(std::unique_ptr<CachedFileStream> cache_entry,
+                            ArrayRef<StringRef> pieces) {
+  for (StringRef piece : pieces)
+    *cache_entry->OS << piece;
   return commit(std::move(cache_entry));
 }
 

@@ -23,7 +23,8 @@ using Reader = llvm::function_ref<llvm::Expected<Bytes>(llvm::StringRef path)>;
 
 llvm::Expected<Bytes> read_file(llvm::StringRef path);
 llvm::Error write_file(llvm::StringRef path, llvm::StringRef bytes);
-llvm::Error write_entry(std::unique_ptr<llvm::CachedFileStream> cache_entry, llvm::StringRef bytes);
+llvm::Error write_entry(std::unique_ptr<llvm::CachedFileStream> cache_entry,
+                        llvm::ArrayRef<llvm::StringRef> pieces);
 std::string digest_of(llvm::ArrayRef<llvm::StringRef> parts);
 
 struct Step {
@@ -46,6 +47,9 @@ llvm::Expected<Needs> needs_of(const Step &step, const fs_settings &settings, Re
 // Warnings go to the sink.
 llvm::Expected<std::string> perform(const Step &step, const fs_settings &settings, Reader read,
                                     const fs_sink &sink);
+
+// Whether bytes that came from elsewhere have the form of the step's result.
+bool is_result_of(const Step &step, llvm::MemoryBufferRef bytes);
 
 // The settings as words for funcspec-backend, and the files that those name.
 std::vector<std::string> words_of(const fs_settings &settings);

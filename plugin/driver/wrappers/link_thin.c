@@ -1,8 +1,8 @@
 #include "plugin/driver/wrappers/link_thin.h"
 
 #include "lto/options.h"
-#include "plugin/driver/support/process.h"
 #include "lto/traits.h"
+#include "plugin/driver/support/process.h"
 
 /* lld's flags, and the words that stand for them; a null word drops the flag. lld must not keep a
  * cache of its own, because its keys know nothing of the plan. */
@@ -50,7 +50,8 @@ static bool is_supported(const struct fs_link_line *line, const struct fs_option
       if (fs_after(bare(line->rest.items[i]), unsupported[j]))
         return false;
   }
-  return FUNCSPEC_LLD_DISTRIBUTES && !options->profile_generate && !options->profile_use;
+  return FUNCSPEC_LLD_DISTRIBUTES && !options->profile_generate && !options->profile_use &&
+         !options->count_clones;
 }
 
 /* The value of the flag at `*at`, which then stands on the value's word; or null. */
