@@ -162,6 +162,9 @@ Error fs_input_make_full(fs_input &input) {
 Expected<bool> fs_input_take_thin(fs_input &input, StringRef path) {
   if (fs_input_thin_instructions(&input, false) < 0)
     return false;
+  // A step would find this out only later, and could not name the remedy.
+  if (Error error = getBitcodeProducerString(input.bitcode).takeError())
+    return error;
   input.bitcode = {input.bitcode.getBuffer(), StringSaver(input.strings).save(path)};
   if (Error error = read_symbols(input))
     return error;
