@@ -4,6 +4,7 @@
 
 #include "lto/bridge/instrument.h"
 #include "lto/profile/data/runtime.h"
+#include "lto/profile/kernel.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
@@ -13,13 +14,13 @@
 #include <string.h>
 #include <unistd.h>
 
-__asm__(".pushsection .rodata\n"
-        ".balign 8\n"
-        "fs_runtime_bitcode: .incbin \"" FUNCSPEC_RUNTIME_BITCODE "\"\n"
-        "fs_runtime_bitcode_end:\n"
-        ".popsection");
-extern const char fs_runtime_bitcode[] __attribute__((visibility("hidden")));
-extern const char fs_runtime_bitcode_end[] __attribute__((visibility("hidden")));
+#define INCLUDE_FILE(name, path)                                                                   \
+  __asm__(".pushsection .rodata\n.balign 8\n" #name ": .incbin \"" path "\"\n" #name               \
+          "_end:\n.popsection");                                                                   \
+  extern const char name[] __attribute__((visibility("hidden"))),                                  \
+      name##_end[] __attribute__((visibility("hidden")))
+INCLUDE_FILE(fs_runtime_on_libc, FUNCSPEC_RUNTIME_BITCODE);
+INCLUDE_FILE(fs_runtime_on_kernel, FUNCSPEC_RUNTIME_BITCODE ".bare");
 
 enum { MAP_FLAGS = 0x22, MIPS_MAP_FLAGS = 0x802 };
 
@@ -58,15 +59,17 @@ bool fs_embed_begin(struct fs_embedding *embedding, LLVMModuleRef module,
   LLVMContextRef context = LLVMGetModuleContext(module);
   LLVMTypeRef pointer = LLVMPointerTypeInContext(context, 0),
               word = LLVMInt64TypeInContext(context);
-  LLVMTypeRef parameters[] = {pointer, word, word}, nothing = LLVMVoidTypeInContext(context);
+  LLVMTypeRef nothing = LLVMVoidTypeInContext(context),
+              table = LLVMArrayType2(pointer, 1 << FS_SLAB_TABLE_BITS);
   *embedding = (struct fs_embedding){
-      module, sink, add_private(module, "funcspec.profile.slab", LLVMConstNull(pointer)),
-      declare(module, FS_ATTACH_SYMBOL, LLVMFunctionType(pointer, parameters, 1, false)),
-      declare(module, FS_SAMPLE_SYMBOL, LLVMFunctionType(nothing, parameters, 3, false))};
-  /* The faster model saves a shared library a call on each entry, but only glibc can dlopen it. */
-  LLVMSetThreadLocalMode(embedding->thread_slab, targets(module, "-gnu")
-                                                     ? LLVMInitialExecTLSModel
-                                                     : LLVMGeneralDynamicTLSModel);
+      module,
+      sink,
+      add_private(module, "funcspec.profile.slabs", LLVMConstNull(table)),
+      add_private(module, "funcspec.profile.no_slab", LLVMConstNull(pointer)),
+      declare(module, FS_ATTACH_SYMBOL,
+              LLVMFunctionType(pointer, (LLVMTypeRef[]){pointer, pointer}, 2, false)),
+      declare(module, FS_SAMPLE_SYMBOL,
+              LLVMFunctionType(nothing, (LLVMTypeRef[]){pointer, word, word}, 3, false))};
   return true;
 }
 
@@ -112,6 +115,7 @@ static bool add_plan(LLVMModuleRef module, const char *path, const struct fs_pro
   char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
   if (directory)
     path = fs_format(&arena, "%s/%s", directory, path);
+  path = fs_format(&arena, FS_INSTRUMENTED_MARK "%s", path);
   uint64_t landmark_count;
   LLVMValueRef landmarks = add_landmarks(&arena, module, symbols, &landmark_count);
   LLVMValueRef fields[] = {add_bytes(module, path, strlen(path)),
@@ -178,6 +182,16 @@ static void extend_integers(LLVMValueRef function) {
     LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex, extend);
 }
 
+/* Under libc's name, even a private function would catch the calls of the program's assembly. */
+static void make_private(LLVMValueRef function) {
+  struct fs_arena scratch = {0};
+  const char *name =
+      fs_format(&scratch, "funcspec.runtime_%s", LLVMGetValueName2(function, &(size_t){0}));
+  LLVMSetValueName2(function, name, strlen(name));
+  LLVMSetLinkage(function, LLVMInternalLinkage);
+  fs_arena_free(&scratch);
+}
+
 static void adapt(LLVMModuleRef runtime, const struct fs_embedding *embedding) {
   LLVMSetTarget(runtime, LLVMGetTarget(embedding->module));
   LLVMSetDataLayout(runtime, LLVMGetDataLayoutStr(embedding->module));
@@ -193,15 +207,17 @@ static void adapt(LLVMModuleRef runtime, const struct fs_embedding *embedding) {
     if (at == attach || at == sample)
       LLVMSetFunctionCallConv(at, LLVMGetFunctionCallConv(embedding->attach));
     else if (!LLVMIsDeclaration(at))
-      LLVMSetLinkage(at, LLVMInternalLinkage);
+      make_private(at);
   }
 }
 
 static const char *link_runtime(const struct fs_embedding *embedding) {
   LLVMModuleRef module = embedding->module, runtime;
+  bool bare = fs_can_call_kernel(LLVMGetTarget(module));
+  const char *start = bare ? fs_runtime_on_kernel : fs_runtime_on_libc,
+             *end = bare ? fs_runtime_on_kernel_end : fs_runtime_on_libc_end;
   LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
-      fs_runtime_bitcode, (uintptr_t)fs_runtime_bitcode_end - (uintptr_t)fs_runtime_bitcode,
-      "funcspec profile run-time", false);
+      start, (uintptr_t)end - (uintptr_t)start, "funcspec profile run-time", false);
   bool unreadable = LLVMParseBitcodeInContext2(LLVMGetModuleContext(module), bitcode, &runtime);
   LLVMDisposeMemoryBuffer(bitcode);
   if (unreadable)
@@ -210,6 +226,8 @@ static const char *link_runtime(const struct fs_embedding *embedding) {
     LLVMDisposeModule(runtime);
     return "this plugin was not built on 64-bit little-endian Linux";
   }
+  if (bare)
+    fs_define_kernel_call(runtime, LLVMGetTarget(module));
   adapt(runtime, embedding);
   if (LLVMLinkModules2(module, runtime))
     return "it does not link with the program";

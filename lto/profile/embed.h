@@ -8,7 +8,8 @@
 struct fs_embedding {
   LLVMModuleRef module;
   const struct fs_sink *sink;
-  LLVMValueRef thread_slab, attach, sample; /* what instrumented code refers to */
+  /* What instrumented code refers to. `no_slab` stands for an empty entry of the table. */
+  LLVMValueRef slab_table, no_slab, attach, sample;
 };
 
 /* Both return false after an error. */

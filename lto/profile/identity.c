@@ -207,6 +207,8 @@ struct fs_symbols fs_identify(struct fs_arena *arena, LLVMModuleRef module) {
 
   for (LLVMValueRef at = LLVMGetFirstGlobalIFunc(module); at; at = LLVMGetNextGlobalIFunc(at))
     exempt(arena, &symbols, LLVMGetGlobalIFuncResolver(at));
+  /* On some targets the run-time gets a thread's counters from these. */
   exempt(arena, &symbols, LLVMGetNamedFunction(module, "mmap"));
+  exempt(arena, &symbols, LLVMGetNamedFunction(module, "__wrap_mmap"));
   return symbols;
 }

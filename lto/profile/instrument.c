@@ -225,17 +225,46 @@ static struct fs_probe_record add_probe(const struct job *job, const struct fs_p
   return (struct fs_probe_record){.key = probe->key, .width = probe->width, .columns = columns};
 }
 
+static LLVMValueRef thread_pointer(const struct job *job, LLVMTypeRef pointer) {
+  static const char name[] = "llvm.thread.pointer";
+  unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+  LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(job->instrumenter->embedding.module, id,
+                                                       &pointer, LLVMIntrinsicIsOverloaded(id));
+  return call_runtime(job, intrinsic, NULL);
+}
+
+/* By Fibonacci hashing, in 32 bits so that the factor fits an instruction. */
+static LLVMValueRef table_entry(const struct job *job, LLVMValueRef thread) {
+  enum { ALIGNMENT_BITS = 6, HASH_BITS = 32 };
+  LLVMBuilderRef builder = job->builder;
+  LLVMTypeRef half = LLVMIntTypeInContext(LLVMGetTypeContext(job->word), HASH_BITS);
+  LLVMValueRef hash = LLVMBuildPtrToInt(builder, thread, job->word, "");
+  hash = LLVMBuildTrunc(builder, LLVMBuildLShr(builder, hash, number(job, ALIGNMENT_BITS), ""),
+                        half, "");
+  hash = LLVMBuildMul(builder, hash, LLVMConstInt(half, 0x9e3779b1, false), "");
+  hash =
+      LLVMBuildLShr(builder, hash, LLVMConstInt(half, HASH_BITS - FS_SLAB_TABLE_BITS, false), "");
+  return LLVMBuildInBoundsGEP2(builder, LLVMTypeOf(thread), job->instrumenter->embedding.slab_table,
+                               &hash, 1, "");
+}
+
 /* Until now `job->slab` has been a stand-in, which kept the entry block in one piece. */
 static void fetch_slab(const struct job *job) {
   const struct fs_embedding *embedding = &job->instrumenter->embedding;
+  LLVMBuilderRef builder = job->builder;
   LLVMBasicBlockRef entry = LLVMGetInstructionParent(job->slab);
   LLVMTypeRef pointer = LLVMTypeOf(job->slab);
-  LLVMPositionBuilderBefore(job->builder, job->slab);
-  LLVMValueRef known = LLVMBuildLoad2(job->builder, pointer, embedding->thread_slab, "");
-  LLVMValueRef detour = fs_edit_add_detour(LLVMBuildIsNull(job->builder, known, ""), job->slab);
-  LLVMPositionBuilderBefore(job->builder, detour);
-  LLVMValueRef fresh =
-      call_runtime(job, embedding->attach, (LLVMValueRef[]){embedding->thread_slab});
+  LLVMPositionBuilderBefore(builder, job->slab);
+  LLVMValueRef thread = thread_pointer(job, pointer), place = table_entry(job, thread);
+  LLVMValueRef known = LLVMBuildLoad2(builder, pointer, place, "");
+  LLVMSetOrdering(known, LLVMAtomicOrderingMonotonic);
+  LLVMValueRef header =
+      LLVMBuildSelect(builder, LLVMBuildIsNull(builder, known, ""), embedding->no_slab, known, "");
+  LLVMValueRef foreign =
+      LLVMBuildICmp(builder, LLVMIntNE, LLVMBuildLoad2(builder, pointer, header, ""), thread, "");
+  LLVMValueRef detour = fs_edit_add_detour(foreign, job->slab);
+  LLVMPositionBuilderBefore(builder, detour);
+  LLVMValueRef fresh = call_runtime(job, embedding->attach, (LLVMValueRef[]){place, thread});
 
   LLVMValueRef slab = add_phi(job, LLVMGetInstructionParent(job->slab), pointer);
   LLVMAddIncoming(slab, (LLVMValueRef[]){known, fresh},

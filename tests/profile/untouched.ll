@@ -32,7 +32,7 @@ define ptr @picks() {
 }
 
 ; CHECK: define i32 @pure() {
-; CHECK-NEXT: load ptr, ptr @funcspec.profile.slab
+; CHECK-NEXT: call ptr @llvm.thread.pointer
 define i32 @pure() memory(none) speculatable nosync {
   ret i32 1
 }

@@ -14,10 +14,10 @@
 #include <unistd.h>
 
 char *fs_profile_join(const char *first, const char *second, const char *third) {
-  size_t size = strlen(first) + strlen(second) + strlen(third) + 1;
-  char *text = malloc(size);
+  size_t a = strlen(first), b = strlen(second), c = strlen(third) + 1;
+  char *text = malloc(a + b + c);
   if (text)
-    snprintf(text, size, "%s%s%s", first, second, third);
+    mempcpy(mempcpy(mempcpy(text, first, a), second, b), third, c);
   return text;
 }
 

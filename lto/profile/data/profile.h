@@ -68,6 +68,13 @@ struct fs_profile {
   struct fs_profile_block *blocks; /* all of its memory */
 };
 
+/* In an instrumented file, this text stands before the absolute path that it writes to. */
+#define FS_INSTRUMENTED_MARK "funcspec counts go to "
+
+/* In a file of count-clones=, a probe's label is one of these and then a clone's symbol. */
+#define FS_ENTRIES_LABEL "entries of "
+#define FS_GUARD_LABEL "guard of "
+
 #define FS_PROFILE_NO_MEMORY "out of memory"
 
 /* Zeroed memory that lasts as long as the profile, or null. */

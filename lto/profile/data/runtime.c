@@ -3,26 +3,27 @@
  *
  * It is compiled to bitcode once and then given the target of each link. So it may pass no struct
  * by value, define no variadic function, and use nothing of libc that differs between 64-bit
- * little-endian Linux targets. It also avoids names that programs often define for themselves,
- * such as asprintf, dprintf and flock. */
+ * little-endian Linux targets. What it calls of libc must be in bare.c, except for
+ * pthread_atfork, secure_getenv and strerror, which need libc's own state. */
 #include "lto/profile/data/runtime.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 struct slab {
+  const void *owner; /* its thread's pointer */
   struct slab *next;
-  struct slab **owner; /* the thread-local variable that points here */
   uint64_t words[];
 };
 _Static_assert(sizeof(struct slab) == FS_SLAB_HEADER_WORDS * sizeof(uint64_t), "see runtime.h");
 
 extern const struct fs_runtime_plan plan __asm__(FS_PLAN_SYMBOL);
-struct slab *fs_attach(struct slab **owner) __asm__(FS_ATTACH_SYMBOL);
+struct slab *fs_attach(_Atomic(struct slab *) *entry, const void *thread) __asm__(FS_ATTACH_SYMBOL);
 void fs_sample(struct fs_sampler *sampler, uint64_t width,
                uint64_t pointers) __asm__(FS_SAMPLE_SYMBOL);
 
@@ -30,23 +31,36 @@ static _Atomic(struct slab *) slabs;
 static atomic_size_t sorted_landmarks;
 static char *chosen_path;
 
-/* A thread's first instrumented function calls this, perhaps in a signal handler or inside malloc.
- * A slab outlives its thread, and passes to the next one whose variable has the same address. */
-struct slab *fs_attach(struct slab **owner) {
-  for (struct slab *slab = slabs; slab; slab = slab->next)
-    if (slab->owner == owner)
-      return *owner = slab;
+static void complain(const char *const *parts) {
+  for (; *parts; parts++)
+    (void)!write(STDERR_FILENO, *parts, strlen(*parts));
+}
+#define COMPLAIN(...) complain((const char *const[]){"funcspec: error: ", __VA_ARGS__, "\n", NULL})
+
+static struct slab *new_slab(const void *thread) {
   struct slab *slab =
       mmap(NULL, plan.slab_bytes, PROT_READ | PROT_WRITE, (int)plan.map_flags, -1, 0);
+  if (slab == MAP_FAILED && slabs) /* two threads in one slab lose counts, and no more */
+    return slabs;
   if (slab == MAP_FAILED) {
-    fprintf(stderr, "funcspec: error: no memory for the profile's counters\n");
+    COMPLAIN("no memory for the profile's counters");
     abort();
   }
-  slab->owner = owner;
+  slab->owner = thread;
   slab->next = slabs;
   while (!atomic_compare_exchange_weak(&slabs, &slab->next, slab))
     continue;
-  return *owner = slab;
+  return slab;
+}
+
+/* A function calls this if the table's entry for its thread is not that thread's slab, perhaps in a
+ * signal handler or inside malloc. A slab outlives its thread, and passes to the next one with the
+ * same pointer. */
+struct slab *fs_attach(_Atomic(struct slab *) *entry, const void *thread) {
+  struct slab *slab = slabs;
+  while (slab && slab->owner != thread)
+    slab = slab->next;
+  return *entry = slab ? slab : new_slab(thread);
 }
 
 /* The number of landmarks at or below an address. A pointer mostly stays between the same two. */
@@ -137,10 +151,9 @@ static const char *collect(struct fs_profile *profile) {
 /* What was counted before a fork is the parent's to write. */
 static void forget_parent(void) {
   for (struct slab *slab = slabs; slab; slab = slab->next) {
-    struct slab *next = slab->next, **owner = slab->owner;
+    struct slab header = *slab;
     madvise(slab, plan.slab_bytes, MADV_DONTNEED);
-    slab->next = next;
-    slab->owner = owner;
+    *slab = header;
   }
 }
 
@@ -155,7 +168,7 @@ static void choose_path(void) {
   const char *given = secure_getenv("FUNCSPEC_PROFILE");
   if (!given || !*given)
     return;
-  char *directory = *given == '/' ? NULL : realpath(".", NULL);
+  char *directory = *given == '/' ? NULL : getcwd(NULL, 0);
   chosen_path = fs_profile_join(directory ? directory : "", directory ? "/" : "", given);
   free(directory);
 }
@@ -171,7 +184,7 @@ __attribute__((constructor(1))) static void start(void) {
 }
 
 __attribute__((destructor(1))) static void finish(void) {
-  const char *path = chosen_path ? chosen_path : plan.path;
+  const char *path = chosen_path ? chosen_path : plan.marked_path + strlen(FS_INSTRUMENTED_MARK);
   struct fs_profile counted = {0}, sum = {0};
   const char *error = collect(&counted);
   if (!error)
@@ -179,7 +192,7 @@ __attribute__((destructor(1))) static void finish(void) {
   if (!error)
     error = fs_profile_write(&sum, path, FS_PROFILE_ADD);
   if (error)
-    fprintf(stderr, "funcspec: error: cannot add this run to %s: %s\n", path, error);
+    COMPLAIN("cannot add this run to ", path, ": ", error);
   fs_profile_free(&counted);
   fs_profile_free(&sum);
   free(chosen_path);

@@ -2,13 +2,16 @@
  *
  * Each thread counts in a slab of its own, so counts are exact without atomic instructions. A slab
  * is an array of words: a header, and then for each function of the outline, in order, its
- * counters and its probes' samplers. */
+ * counters and its probes' samplers. The header's first word is the thread pointer of its owner.
+ *
+ * A function finds its slab in a table, by a hash of that pointer. A thread-local variable would do
+ * harm in a shared library: the fast kind can make dlopen fail, and the other calls malloc. */
 #ifndef FUNCSPEC_PROFILE_RUNTIME_H
 #define FUNCSPEC_PROFILE_RUNTIME_H
 
 #include "lto/profile/data/sampler.h"
 
-enum { FS_SLAB_HEADER_WORDS = 2 };
+enum { FS_SLAB_HEADER_WORDS = 2, FS_SLAB_TABLE_BITS = 12 };
 
 /* The names that the two sides share while they are linked. No C identifier can clash. */
 #define FS_PLAN_SYMBOL "funcspec.profile.plan"
@@ -23,7 +26,7 @@ struct fs_landmark {
 };
 
 struct fs_runtime_plan {
-  const char *path;
+  const char *marked_path;      /* after FS_INSTRUMENTED_MARK */
   const unsigned char *outline; /* an encoded profile in which nothing has run */
   uint64_t outline_bytes;
   struct fs_landmark *landmarks;
