@@ -5,16 +5,32 @@
 #include "lto/profile/match.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+static const char *output_name(const struct fs_program *program) {
+  const char *output = program->link->output ? program->link->output : "a.out";
+  return strrchr(output, '/') ? strrchr(output, '/') + 1 : output;
+}
+
+const char *fs_counts_path(struct fs_program *program, const char *pattern) {
+  const char *path = "";
+  for (const char *mark; (mark = strstr(pattern, "%o")); pattern = mark + strlen("%o"))
+    path = fs_format(&program->arena, "%s%.*s%s", path, (int)(mark - pattern), pattern,
+                     output_name(program));
+  return fs_format(&program->arena, "%s%s", path, pattern);
+}
 
 static void warn_of_strangers(const struct fs_program *program, struct fs_matcher *matcher) {
   const char *path = program->options->profile_use;
-  int64_t changed = fs_count_changed(matcher);
-  if (changed)
+  struct fs_drift drift = fs_measure_drift(matcher);
+  if (drift.changed)
     fs_say(program->link->sink, FS_WARNING,
            "%s: %" PRId64 " of %" PRId64 " functions %s changed since the profile was made; %s "
-           "ignored",
-           path, changed, changed + matcher->matched_count, changed == 1 ? "has" : "have",
-           changed == 1 ? "its record is" : "their records are");
+           "ignored, and %d%% of the counts still match",
+           path, drift.changed, drift.changed + matcher->matched_count,
+           drift.changed == 1 ? "has" : "have",
+           drift.changed == 1 ? "its record is" : "their records are",
+           (int)(100 * drift.matching_share));
   else if (!matcher->matched_count && program->bodies.count)
     fs_say(program->link->sink, FS_WARNING, "%s: the profile knows no function of this link", path);
 }
@@ -23,7 +39,7 @@ bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
   struct fs_arena *arena = &program->arena;
   *counts = (struct fs_counts){0};
   const char *path = program->options->profile_use;
-  if (!path)
+  if (!path || fs_globs_match(&program->options->untrained, output_name(program)))
     return true;
   counts->profile = fs_new(arena, struct fs_profile, 1);
   const char *error = fs_profile_read(counts->profile, path);

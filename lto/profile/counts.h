@@ -17,6 +17,8 @@ struct fs_counts {
 /* Reads the file of profile-use, if there is one. False after an error. */
 bool fs_counts_open(struct fs_counts *counts, struct fs_program *program);
 void fs_counts_close(struct fs_counts *counts);
+/* The file that an instrumented output writes: `%o` in the pattern is the output's name. */
+const char *fs_counts_path(struct fs_program *program, const char *pattern);
 /* The body's record in our profile, or null. */
 const struct fs_match *fs_match_of(const struct fs_counts *counts, const struct fs_body *body);
 

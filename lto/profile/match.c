@@ -107,17 +107,29 @@ const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef
   return match;
 }
 
-int64_t fs_count_changed(struct fs_matcher *matcher) {
-  int64_t count = 0;
+static double claimed_counts(const struct fs_matcher *matcher) {
+  double sum = 0;
+  for (size_t at = 0; at < matcher->profile->function_count; at++) {
+    const struct fs_function_record *record = &matcher->profile->functions[at];
+    for (size_t i = 0; matcher->claimed[at] && i < record->counter_count; i++)
+      sum += (double)record->counters[i];
+  }
+  return sum;
+}
+
+struct fs_drift fs_measure_drift(struct fs_matcher *matcher) {
+  double matching = claimed_counts(matcher);
+  int64_t changed = 0;
   fs_each (first, matcher->namesakes)
     for (size_t at = *first; is_named(record_at(matcher, at), record_at(matcher, *first)->name);
          at++)
       if (!matcher->claimed[at]) {
         matcher->claimed[at] = true;
-        count++;
+        changed++;
         break;
       }
-  return count;
+  double all = claimed_counts(matcher);
+  return (struct fs_drift){changed, all > 0 ? matching / all : 1};
 }
 
 double fs_match_block(const struct fs_match *match, LLVMBasicBlockRef block) {

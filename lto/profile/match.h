@@ -28,8 +28,14 @@ void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, LLVMMod
 /* Null if the profile does not know the function as it is now. */
 const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef function);
 
-/* Once all have been matched: the functions whose name has only a record of other code left. */
-int64_t fs_count_changed(struct fs_matcher *matcher);
+/* How far the code has moved since the profile. A record whose name the module lacks counts for
+ * nothing, since it may be of another link. */
+struct fs_drift {
+  int64_t changed;       /* functions whose name has only a record of other code left */
+  double matching_share; /* of the counts in their records and in those that matched */
+};
+/* Once all functions have been matched. */
+struct fs_drift fs_measure_drift(struct fs_matcher *matcher);
 
 double fs_match_block(const struct fs_match *match, LLVMBasicBlockRef block);
 double fs_match_edge(const struct fs_match *match, LLVMBasicBlockRef block, unsigned successor);

@@ -7,9 +7,12 @@
 #include "lto/hints/rules.h"
 #include "lto/ir/cells.h"
 #include "lto/legal/constants.h"
-#include "lto/profile/data/profile.h"
+#include "lto/profile/data/inputs.h"
 #include "lto/profile/keys.h"
 #include "lto/profile/match.h"
+#include "lto/profile/trust.h"
+
+#include <math.h>
 
 struct row {
   double share;
@@ -47,6 +50,20 @@ static void drop_passing_values(struct reading *reading, uint32_t column) {
       row->values[column] = NULL;
 }
 
+/* A place that is reached once in each run sees the size of each input once. */
+static void drop_lone_values(struct reading *reading, uint32_t column) {
+  fs_each (row, reading->rows) {
+    LLVMValueRef value = row->values[column];
+    double share = 0;
+    fs_each (other, reading->rows)
+      share += other->values[column] == value ? other->share : 0;
+    if (value && LLVMIsAConstantInt(value) && reading->visits > 1 &&
+        lround(share * reading->visits) <= 1 &&
+        !fs_looks_like_setting(LLVMConstIntGetSExtValue(value)))
+      row->values[column] = NULL;
+  }
+}
+
 static void read_probe(const struct fs_counts *counts, const struct fs_body *body,
                        const struct fs_probe_record *probe, struct fs_readings *readings) {
   struct fs_program *program = body->program;
@@ -74,8 +91,10 @@ static void read_probe(const struct fs_counts *counts, const struct fs_body *bod
     fs_push(&program->arena, reading.rows, row);
   }
   for (uint32_t i = 0; i < reading.width; i++)
-    if (LLVMGetTypeKind(reading.types[i]) != LLVMPointerTypeKind)
+    if (LLVMGetTypeKind(reading.types[i]) != LLVMPointerTypeKind) {
       drop_passing_values(&reading, i);
+      drop_lone_values(&reading, i);
+    }
   fs_push(&program->arena, readings->all, reading);
 }
 
@@ -334,7 +353,10 @@ fs_tuples fs_observe_tuples(const struct fs_observed *observed, struct fs_hinter
   tuples = add_measured(observed, region, tuples, measured, arena);
   /* These come on top. Entries taken from the measured tuples would seem to reach the guards
    * further in, and buy clones there. */
-  fs_tuples unseen = guess(hinter, region, slots, arena);
+  fs_tuples unseen = guess(hinter, region, slots, arena),
+            broader = fs_broader_tuples(region->body->program, tuples, unseen, arena);
+  fs_each (tuple, broader)
+    fs_push(arena, tuples, *tuple);
   fs_each (tuple, unseen)
     fs_push(arena, tuples, {tuple->binding, tuple->likelihood * FS_UNSEEN_SHARE});
   fs_rank_tuples(&tuples);

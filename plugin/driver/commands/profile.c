@@ -1,5 +1,5 @@
 /* `funcspec profile`: prints profiles, and adds them up. */
-#include "lto/profile/data/profile.h"
+#include "lto/profile/data/inputs.h"
 #include "plugin/driver/commands/commands.h"
 #include "plugin/driver/report/names.h"
 #include "plugin/driver/support/support.h"
@@ -106,15 +106,31 @@ static void print_profile(const struct fs_profile *profile, const char *query, b
   }
 }
 
+static void read_operand(struct fs_profile *sum, const char *path) {
+  const char *error = fs_profile_read(sum, path);
+  if (error)
+    fs_die("%s: %s", path, error);
+}
+
 static struct fs_profile read_operands(int argc, char **argv) {
   struct fs_profile sum = {0};
   if (optind == argc)
     fs_usage_error("no profile given");
-  for (int i = optind; i < argc; i++) {
-    const char *error = fs_profile_read(&sum, argv[i]);
-    if (error)
-      fs_die("%s: %s", argv[i], error);
-  }
+  for (int i = optind; i < argc; i++)
+    read_operand(&sum, argv[i]);
+  return sum;
+}
+
+static struct fs_profile read_inputs(int argc, char **argv) {
+  size_t count = (size_t)(argc - optind);
+  struct fs_profile sum = {0}, *inputs = fs_allocate(count, sizeof *inputs);
+  if (!count)
+    fs_usage_error("no profile given");
+  for (size_t i = 0; i < count; i++)
+    read_operand(&inputs[i], argv[optind + i]);
+  const char *error = fs_profile_merge_inputs(&sum, inputs, count);
+  if (error)
+    fs_die("%s", error);
   return sum;
 }
 
@@ -134,13 +150,17 @@ static int show(int argc, char **argv) {
 }
 
 static int merge(int argc, char **argv) {
-  static const struct option flags[] = {{"output", required_argument, NULL, 'o'}, {0}};
+  static const struct option flags[] = {
+      {"output", required_argument, NULL, 'o'}, {"inputs", no_argument, NULL, 'i'}, {0}};
   const char *output = NULL;
-  while (fs_next_flag(argc, argv, ":o:", flags) != -1)
-    output = optarg;
+  bool inputs = false;
+  for (int flag; (flag = fs_next_flag(argc, argv, ":o:", flags)) != -1;) {
+    inputs |= flag == 'i';
+    output = flag == 'o' ? optarg : output;
+  }
   if (!output)
     fs_usage_error("merge needs -o OUTPUT");
-  struct fs_profile sum = read_operands(argc, argv);
+  struct fs_profile sum = (inputs ? read_inputs : read_operands)(argc, argv);
   const char *error = fs_profile_write(&sum, output, FS_PROFILE_REPLACE);
   if (error)
     fs_die("will not write %s: %s", output, error);
@@ -159,7 +179,7 @@ static int profile(int argc, char **argv) {
 }
 
 const struct fs_command fs_profile_command = {
-    "profile", "show [--all] [--function NAME] FILE... | merge -o OUTPUT FILE...",
+    "profile", "show [--all] [--function NAME] FILE... | merge [--inputs] -o OUTPUT FILE...",
     "Print profiles, or add them up",
     "A program linked with profile-generate=FILE writes a profile, and profile-use=FILE reads it.\n"
     "\n"
@@ -168,5 +188,6 @@ const struct fs_command fs_profile_command = {
     "  -f, --function NAME  Only the functions of this name or glob\n"
     "\n"
     "merge writes the sum of the files.\n"
-    "  -o, --output OUTPUT  A new file, or a profile to replace; it may be one of the FILEs\n",
+    "  -o, --output OUTPUT  A new file, or a profile to replace; it may be one of the FILEs\n"
+    "      --inputs         Each FILE is of another input: distrust numbers that only one has\n",
     profile};

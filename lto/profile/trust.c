@@ -1,0 +1,48 @@
+#include "lto/profile/trust.h"
+
+#include "lto/profile/data/tuning.h"
+
+#include <llvm-c/Core.h>
+
+/* How far a measured value is expected to hold, from the least to the most. */
+enum trust { DATA, SETTING, WRITTEN };
+
+static enum trust trust_in(const struct fs_program *program, struct fs_fact fact,
+                           fs_tuples written) {
+  LLVMValueRef constant = program->constants.at[fact.value];
+  if (fs_is_pointer(constant))
+    return WRITTEN;
+  fs_each (tuple, written)
+    if (fs_satisfies(tuple->binding, (fs_binding){&fact, 1, 1}))
+      return WRITTEN;
+  if (!LLVMIsAConstantInt(constant))
+    return LLVMIsNull(constant) ? SETTING : DATA;
+  long long number = LLVMConstIntGetSExtValue(constant);
+  return number >= -FS_LARGEST_SETTING && number <= FS_LARGEST_SETTING ? SETTING : DATA;
+}
+
+static fs_binding trusted_part(const struct fs_program *program, fs_binding binding,
+                               enum trust least, fs_tuples written, struct fs_arena *arena) {
+  fs_binding part = {0};
+  fs_each (fact, binding)
+    if (trust_in(program, *fact, written) >= least)
+      fs_push(arena, part, *fact);
+  return part;
+}
+
+fs_tuples fs_broader_tuples(const struct fs_program *program, fs_tuples measured, fs_tuples written,
+                            struct fs_arena *arena) {
+  static const double shares[] = {[SETTING] = FS_OTHER_DATA_SHARE,
+                                  [WRITTEN] = FS_OTHER_SETTINGS_SHARE};
+  fs_tuples broader = {0};
+  fs_each (tuple, measured) {
+    fs_binding narrow = tuple->binding;
+    for (enum trust least = SETTING; least <= WRITTEN; least++) {
+      fs_binding part = trusted_part(program, narrow, least, written, arena);
+      if (part.count && part.count < narrow.count)
+        fs_push(arena, broader, {part, tuple->likelihood * shares[least]});
+      narrow = part;
+    }
+  }
+  return broader;
+}
