@@ -12,6 +12,7 @@
 #include "lto/ir/source_names.h"
 #include "lto/propose/summarize.h"
 #include "lto/report/verdicts.h"
+#include "lto/report/path.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -230,28 +231,9 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
   return report;
 }
 
-/* The links of one build differ in their outputs' full paths. */
-static const char *path_for(struct fs_arena *arena, const char *pattern, const char *output) {
-  const char *slash = strrchr(output, '/'), *name = slash ? slash + 1 : output, *path = "";
-  for (const char *mark; (mark = strstr(pattern, "%o")); pattern = mark + 2)
-    path = fs_format(arena, "%s%.*s%s", path, (int)(mark - pattern), pattern, name);
-  path = fs_format(arena, "%s%s", path, pattern);
-  struct stat status;
-  if (path[strlen(path) - 1] == '/')
-    (void)mkdir(path, 0777); /* if this fails, opening the file says why */
-  else if (stat(path, &status) || !S_ISDIR(status.st_mode))
-    return path;
-  char *directory =
-      realpath(slash ? fs_format(arena, "%.*s/", (int)(slash - output), output) : ".", NULL);
-  uint64_t hash = directory ? fs_hash(0, directory, strlen(directory)) : 0;
-  free(directory);
-  return fs_format(arena, "%s/%s.%08" PRIx32 ".json", path, name, (uint32_t)hash);
-}
-
 bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
   struct fs_program *program = ledger->program;
-  const char *path = path_for(&program->arena, program->options->report,
-                              program->link->output ? program->link->output : "a.out");
+  const char *path = fs_report_path(&program->arena, program->options->report, program->link->output);
   json_t *report = compose(ledger, rejections, code_bytes);
   FILE *file = fopen(path, "w");
   bool written = file &&

@@ -11,9 +11,6 @@
 extern "C" {
 #endif
 
-/* The linker's arguments with response files expanded, ending in null. */
-const char *const *fs_command_line(const struct fs_sink *sink);
-
 /* --- Inputs --- */
 
 enum fs_input_kind { FS_INPUT_NATIVE, FS_INPUT_BITCODE, FS_INPUT_GCC_FAT, FS_INPUT_GCC_SLIM };

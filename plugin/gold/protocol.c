@@ -15,6 +15,7 @@
 #include "plugin/gold/resolve.h"
 #include "plugin/link/command_line.h"
 #include "plugin/link/session.h"
+#include "plugin/link/outputs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -278,7 +279,8 @@ static bool read_options(const struct ld_plugin_tv *vector, size_t length) {
     else
       good = fs_settings_take(&linker.settings, options, word, &sink);
   }
-  good = good && fs_lto_set_llvm_options(llvm_words, llvm_count, &sink);
+  good = good && fs_spares_inputs(&linker.settings, options, &sink) &&
+ fs_lto_set_llvm_options(llvm_words, llvm_count, &sink);
   free((void *)llvm_words);
   return good;
 }

@@ -4,6 +4,7 @@
 
 #include "plugin/link/run_log.h"
 #include "plugin/link/command_line.h"
+#include "plugin/link/outputs.h"
 
 #include <stdlib.h>
 
@@ -48,7 +49,8 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
                     const struct fs_sink *sink) {
   struct fs_link host = {fs_session_options(sink), sink, machine, .output = output()};
   const char *const *arguments = linking ? fs_command_line(sink) : NULL;
-  if (!host.options || (linking && !arguments))
+  struct fs_settings settings = {.output = host.output};
+  if (!host.options || (linking && (!arguments || !fs_spares_inputs(&settings, host.options, sink))))
     return false;
   if (linking)
     host.traits = fs_traits_of(arguments);

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 
-LINKER_PADDING_BYTES = 64
 SHF_EXECINSTR = 4
 
 
@@ -16,5 +15,5 @@ def code_bytes(path: str) -> int:
 
 base, specialized, budget = sys.argv[1:]
 growth = code_bytes(specialized) - code_bytes(base)
-if growth > int(budget) + LINKER_PADDING_BYTES:
+if growth > int(budget):
     sys.exit(f"{specialized} grew by {growth} bytes on a budget of {budget}")
