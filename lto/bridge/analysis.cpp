@@ -33,7 +33,7 @@ void fs_llvm_forget(fs_llvm *llvm, LLVMValueRef function) {
 void fs_llvm::touch(Function &function) {
   erase(analysed, &function);
   analysed.insert(analysed.begin(), &function);
-  if (analysed.size() > most_analysed)
+  while (analysed.size() > most_analysed)
     fs_llvm_forget(this, wrap(analysed.back()));
 }
 

@@ -9,6 +9,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -140,13 +141,16 @@ void fs_llvm_drop_body(LLVMValueRef function) {
 }
 
 bool fs_llvm_can_hold(fs_llvm *llvm, LLVMValueRef caller_handle, LLVMValueRef callee_handle) {
-  const Function &caller = *unwrap<Function>(caller_handle), &callee = *unwrap<Function>(callee_handle);
+  const Function &caller = *unwrap<Function>(caller_handle),
+                 &callee = *unwrap<Function>(callee_handle);
   return AttributeFuncs::areInlineCompatible(caller, callee) &&
          llvm->get<TargetIRAnalysis>(callee).areInlineCompatible(&caller, &callee);
 }
 
 bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle) {
   auto &call = *unwrap<CallBase>(call_handle);
+  /* The inliner holds on to the callee's analyses while it asks about any number of others. */
+  SaveAndRestore keep_all(llvm->most_analysed, UINT_MAX);
   auto assumptions = [&](Function &function) -> AssumptionCache & {
     return llvm->get<AssumptionAnalysis>(function);
   };

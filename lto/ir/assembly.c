@@ -19,7 +19,7 @@ static const struct {
     {".globl", GLOBAL, GLOBAL}, {".global", GLOBAL, GLOBAL},  {".weak", ALTERED, ALTERED},
     {".weakref", ALTERED, 0},   {".local", ALTERED, ALTERED}, {".lcomm", DEFINED, 0},
     {".set", DEFINED, 0},       {".equ", DEFINED, 0},         {".equiv", DEFINED, 0},
-    {".eqv", DEFINED, 0},       {".thumb_set", DEFINED, 0},
+    {".eqv", DEFINED, 0},       {".thumb_set", DEFINED, 0},   {".lto_set_conditional", DEFINED, 0},
 };
 
 struct span {

@@ -33,7 +33,7 @@ static const char *const listed[] = {
 };
 
 static const char listed_metadata[] =
-    "align alias.scope annotation dereferenceable dereferenceable_or_null DIAssignID fpmath "
+    "align alias.scope annotation dbg dereferenceable dereferenceable_or_null DIAssignID fpmath "
     "funcspec.late_check invariant.load irr_loop llvm.access.group llvm.loop mmra noalias nonnull "
     "nontemporal nosanitize noundef pcsections prof range srcloc tbaa tbaa.struct unpredictable";
 

@@ -19,7 +19,8 @@ class LinkerTest(lit.Test.Test):  # type: ignore
         return f"{super().getFullName()} ({self.config.linker})"
 
     def getExecPath(self) -> str:
-        return f"{super().getExecPath()}.{self.config.linker}"
+        shape = ".split" if "split" in self.config.available_features else ""
+        return f"{super().getExecPath()}.{self.config.linker}{shape}"
 
 
 class EachLinker(lit.formats.ShTest):  # type: ignore
