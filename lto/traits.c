@@ -35,9 +35,8 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
     traits.lacks_libc &= !matches(word, "*/libc.a", "*/libc.so*", "libc.a", "libc.so*") &&
                          !matches(value_of(word, next, "-l"), "c") &&
                          !matches(value_of(word, next, "-library"), "c");
-    traits.protects_branches |=
-        matches(value_of(word, next, "-z"), "ibt", "ibtplt", "force-ibt", "bndplt", "force-bti",
-                "pac-plt", "retpolineplt");
+    traits.protects_branches |= matches(value_of(word, next, "-z"), "ibt", "ibtplt", "force-ibt",
+                                        "bndplt", "force-bti", "pac-plt", "retpolineplt");
   }
   if (traits.relocatable)
     traits.folding = FS_FOLDS_ALL;

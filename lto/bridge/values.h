@@ -55,8 +55,11 @@ bool fs_llvm_tags_may_alias(struct fs_llvm *llvm, LLVMValueRef function, LLVMVal
 const char *fs_llvm_tag_root(LLVMValueRef tag, size_t *length);
 bool fs_llvm_tag_is_field(LLVMValueRef tag);
 
-enum { FS_LLVM_WRITES_ARGUMENTS = 1, FS_LLVM_WRITES_ERRNO = 2, FS_LLVM_WRITES_OTHER = 4,
- FS_LLVM_WRITES_INACCESSIBLE = 8, /* the state of a library or a device */
+enum {
+  FS_LLVM_WRITES_ARGUMENTS = 1,
+  FS_LLVM_WRITES_ERRNO = 2,
+  FS_LLVM_WRITES_OTHER = 4,
+  FS_LLVM_WRITES_INACCESSIBLE = 8, /* the state of a library or a device */
 };
 /* What a function's or call's attributes let it write. */
 unsigned fs_llvm_writes(LLVMValueRef function_or_call);

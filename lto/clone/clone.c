@@ -9,7 +9,7 @@ struct fs_trials fs_trials_begin(struct fs_program *program, struct fs_analysis 
   for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
        function = LLVMGetNextFunction(function))
     if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
- LLVMGetLinkage(function) != LLVMExternalWeakLinkage) {
+        LLVMGetLinkage(function) != LLVMExternalWeakLinkage) {
       fs_map_put(&program->arena, &trials.imports, (uintptr_t)function, 0);
       trials.has_plt |= !LLVMGetIntrinsicID(function) && !fs_has(function, "nonlazybind") &&
                         !fs_has(function, FS_UNSEEN_BODY) && !fs_is_address_taken(function);

@@ -57,15 +57,18 @@ static void pass_on_need(void *context, const char *symbol) {
     tally->needs(tally->context, symbol);
 }
 
-struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding, LLVMValueRef function,
+struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding,
+                                 LLVMValueRef function,
                                  void (*needs)(void *context, const char *symbol), void *context) {
   struct tally tally = {fs_llvm_target(program->llvm), padding, .needs = needs, .context = context};
   int64_t frame_bytes;
   if (!fs_llvm_compile(
           program->llvm, function,
-          &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need, &tally}, &frame_bytes))
+          &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need, &tally},
+          &frame_bytes))
     return (struct fs_code_size){-1, -1, 0};
   /* The machine outliner may share any part of it with other functions. */
   bool shareable = tally.target.outlines && fs_has(function, "minsize");
-  return (struct fs_code_size){tally.most_bytes, shareable ? 0 : fs_max(tally.least_bytes, 0), frame_bytes};
+  return (struct fs_code_size){tally.most_bytes, shareable ? 0 : fs_max(tally.least_bytes, 0),
+                               frame_bytes};
 }

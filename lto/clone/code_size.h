@@ -12,7 +12,8 @@ struct fs_code_size {
 };
 
 /* `needs`, which may be null, hears of each symbol that the code wants from a library. */
-struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding, LLVMValueRef function,
+struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding,
+                                 LLVMValueRef function,
                                  void (*needs)(void *context, const char *symbol), void *context);
 
 #endif

@@ -34,14 +34,17 @@ static enum rounding rounding_of(const struct fs_program *program, LLVMValueRef 
 
 static LLVMValueRef build(const struct fs_program *program, LLVMBuilderRef builder,
                           LLVMValueRef call, enum rounding rounding) {
-  LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2)};
+  LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                             LLVMGetOperand(call, 2)};
   LLVMPositionBuilderBefore(builder, call);
   LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
   if (rounding == TWICE)
-    return LLVMBuildFAdd(builder, LLVMBuildFMul(builder, operands[0], operands[1], ""), operands[2], "");
+    return LLVMBuildFAdd(builder, LLVMBuildFMul(builder, operands[0], operands[1], ""), operands[2],
+                         "");
   static const char name[] = "llvm.fma";
   LLVMTypeRef type = LLVMTypeOf(call);
-  LLVMValueRef fused = LLVMGetIntrinsicDeclaration(program->module, LLVMLookupIntrinsicID(name, sizeof name - 1), &type, 1);
+  LLVMValueRef fused = LLVMGetIntrinsicDeclaration(
+      program->module, LLVMLookupIntrinsicID(name, sizeof name - 1), &type, 1);
   return LLVMBuildCall2(builder, LLVMGlobalGetValueType(fused), fused, operands, 3, "");
 }
 

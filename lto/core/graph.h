@@ -36,9 +36,10 @@ struct fs_spec {
   enum fs_reason refusal;
 
   int64_t bytes;
-  int64_t guard_bytes;    /* of its guard, in the host */
-  uint64_t shared_costs; /* a bit for each cost that clones pay once together, such as a PLT entry */
-  double saved_cycles;    /* per entry, in its own body, against the original on the same values */
+  int64_t guard_bytes; /* of its guard, in the host */
+  uint64_t
+      shared_costs;    /* a bit for each cost that clones pay once together, such as a PLT entry */
+  double saved_cycles; /* per entry, in its own body, against the original on the same values */
   double cycles; /* that the original takes there, where a loop with no known count is guessed */
   double crowding_cycles; /* lost per entry when it is not the only copy of its unit */
   fs_sites sites;

@@ -378,8 +378,7 @@ void fs_settle(struct fs_plan *plan, struct fs_group *group) {
 }
 
 int64_t fs_shared_bytes(struct fs_price price) {
-  return price.shared_costs ? FS_SHARED_COST_BYTES * __builtin_popcountll(price.shared_costs)
-                             : 0;
+  return price.shared_costs ? FS_SHARED_COST_BYTES * __builtin_popcountll(price.shared_costs) : 0;
 }
 
 int64_t fs_growth_bytes(struct fs_price price) {

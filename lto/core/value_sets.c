@@ -409,7 +409,8 @@ static void keep_only_answers(struct fs_sets *sets) {
   fs_each (node, answers.nodes) {
     if (!node->items.count)
       continue;
-    fs_id set = fs_intern(&answers.arena, &distinct, node->items.at, node->items.count * sizeof(fs_id));
+    fs_id set =
+        fs_intern(&answers.arena, &distinct, node->items.at, node->items.count * sizeof(fs_id));
     node->items.at = (fs_id *)distinct.keys.at[set].data;
     node->items.capacity = node->items.count;
   }

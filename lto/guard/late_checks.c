@@ -19,7 +19,7 @@ static bool is_worth_checking(const struct fs_hinter *hinter, const struct fs_bo
 
 static bool may_check_for(const struct fs_program *program, LLVMValueRef constant) {
   return constant && !LLVMIsAConstantFP(constant) && !fs_is_ambiguous_address(program, constant) &&
- fs_may_test_for(program, constant);
+         fs_may_test_for(program, constant);
 }
 
 /* The one value of a hint, or of those of its values that were set with `anchor`'s; or null. */
@@ -67,13 +67,13 @@ struct fs_targets fs_few_small_targets(const struct fs_hinter *hinter, const str
   struct fs_targets targets;
   targets.count = 0;
   if (!fs_is_call(call) || call->operands[fs_callee_operand(call)] == FS_NONE ||
- fs_is_hidden(hinter, fs_set_of(hinter->trace, body, call->operands[fs_callee_operand(call)])))
+      fs_is_hidden(hinter, fs_set_of(hinter->trace, body, call->operands[fs_callee_operand(call)])))
     return targets;
   targets = fs_likely_targets(hinter, body, id);
   bool all_inline = targets.count <= FS_MOST_PROMOTED_TARGETS;
   for (uint32_t i = 0; i < targets.count; i++)
     all_inline &= fs_is_expected_to_inline(call->value, targets.at[i]) &&
- fs_may_test_for(body->program, targets.at[i]->function);
+                  fs_may_test_for(body->program, targets.at[i]->function);
   targets.count = all_inline ? targets.count : 0;
   return targets;
 }

@@ -27,11 +27,12 @@ fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block) {
 }
 
 /* Of other operations on floats, LLVM's folder and the machine may give different values: fmuladd
- * may or may not be fused, minnum may give either zero, and sin is as exact as a library makes it. */
+ * may or may not be fused, minnum may give either zero, and sin is as exact as a library makes it.
+ */
 static bool is_exact_intrinsic(LLVMValueRef call) {
-  static const char *const exact[] = {"llvm.fabs.",  "llvm.copysign.", "llvm.sqrt.",  "llvm.fma.",
-                                      "llvm.floor.", "llvm.ceil.",     "llvm.trunc.", "llvm.round.",
-                                      "llvm.is.fpclass."};
+  static const char *const exact[] = {"llvm.fabs.",  "llvm.copysign.", "llvm.sqrt.",
+                                      "llvm.fma.",   "llvm.floor.",    "llvm.ceil.",
+                                      "llvm.trunc.", "llvm.round.",    "llvm.is.fpclass."};
   for (size_t i = 0; i < sizeof exact / sizeof *exact; i++)
     if (fs_calls_named(call, exact[i]))
       return true;

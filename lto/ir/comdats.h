@@ -1,6 +1,6 @@
-/* The linker keeps one copy of a comdat and discards the rest, with their local symbols. In a final link
- * that is settled before we run. After -r it happens in a later link, and a clone, which is in no
- * comdat, must not name such a symbol. */
+/* The linker keeps one copy of a comdat and discards the rest, with their local symbols. In a final
+ * link that is settled before we run. After -r it happens in a later link, and a clone, which is in
+ * no comdat, must not name such a symbol. */
 #ifndef FUNCSPEC_IR_COMDATS_H
 #define FUNCSPEC_IR_COMDATS_H
 

@@ -48,8 +48,8 @@ LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user,
                   operand);
 }
 
-LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer, int64_t offset,
-                              LLVMTypeRef type) {
+LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer,
+                              int64_t offset, LLVMTypeRef type) {
   struct fs_llvm_address address = fs_llvm_address(program->llvm, pointer);
   int64_t start = address.offset + offset;
   bool inside = LLVMIsAGlobalVariable(address.base) && start >= 0 &&

@@ -18,7 +18,7 @@ LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user,
 
 /* What a load at an offset from a constant address always gives, or null. Outside the object it is
  * null: the address may have been tested for, and belong to a neighbour. */
-LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer, int64_t offset,
-                              LLVMTypeRef type);
+LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer,
+                              int64_t offset, LLVMTypeRef type);
 
 #endif

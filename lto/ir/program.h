@@ -6,8 +6,8 @@
 #include "lto/bridge/analysis.h"
 #include "lto/core/graph.h"
 #include "lto/funcspec.h"
-#include "lto/ir/values.h"
 #include "lto/ir/assembly.h"
+#include "lto/ir/values.h"
 
 #include <llvm-c/Target.h>
 

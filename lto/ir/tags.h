@@ -1,6 +1,6 @@
-/* Type-based alias tags, and how far each can be trusted. Clang's say what type an access has, which
- * is true anywhere. Flang's say that the arguments of one call do not overlap, which is untrue of
- * two calls: once a procedure has been inlined twice, its tags contradict each other. */
+/* Type-based alias tags, and how far each can be trusted. Clang's say what type an access has,
+ * which is true anywhere. Flang's say that the arguments of one call do not overlap, which is
+ * untrue of two calls: once a procedure has been inlined twice, its tags contradict each other. */
 #ifndef FUNCSPEC_IR_TAGS_H
 #define FUNCSPEC_IR_TAGS_H
 

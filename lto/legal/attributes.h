@@ -5,7 +5,8 @@
 
 #include "lto/ir/body.h"
 
-/* Leaves on the declaration that stands for `real` in a trial only what the engine can vouch for. */
+/* Leaves on the declaration that stands for `real` in a trial only what the engine can vouch for.
+ */
 void fs_vet_stand_in(const struct fs_program *program, LLVMValueRef stand_in, LLVMValueRef real);
 /* Drops the attributes that speak of the original's identity, arguments or whole body. */
 void fs_vet_copy(LLVMValueRef copy, bool whole);

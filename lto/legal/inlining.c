@@ -1,8 +1,8 @@
 #include "lto/legal/inlining.h"
 
+#include "lto/bridge/edit.h"
 #include "lto/core/tuning.h"
 #include "lto/legal/calls.h"
-#include "lto/bridge/edit.h"
 #include "lto/legal/regions.h"
 
 static bool holds_widest_vector(const struct fs_program *program, LLVMTypeRef type) {

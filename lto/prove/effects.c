@@ -4,8 +4,8 @@
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/legal/calls.h"
 #include "lto/ir/tags.h"
+#include "lto/legal/calls.h"
 #include "lto/legal/promises.h"
 
 #include <string.h>

@@ -57,8 +57,8 @@ static bool is_harmless_call(const struct fs_body *body, fs_id start, const stru
     fs_each (fact, *binding)
       if (fact->slot == slot)
         callee = body->program->constants.at[fact->value];
-  return callee && LLVMIsAFunction(callee) && !fs_is_unvouched(body->program, callee) && fs_has(callee, "willreturn") &&
-         fs_has(callee, "nounwind") && fs_llvm_only_reads(callee);
+  return callee && LLVMIsAFunction(callee) && !fs_is_unvouched(body->program, callee) &&
+         fs_has(callee, "willreturn") && fs_has(callee, "nounwind") && fs_llvm_only_reads(callee);
 }
 
 /* Looks for an access that must follow, with nothing before it that could map the memory. */
@@ -126,7 +126,8 @@ static unsigned search_backward(const struct fs_body *body, fs_id start, struct 
     unsigned alignment = 0;
     for (fs_id id = stretch.end; !alignment && id-- > block->first;) {
       const struct fs_node *node = &body->nodes[id];
-      if (++steps > FS_MOST_SCANNED || node->value == cell.base || may_free(body->program, node->value))
+      if (++steps > FS_MOST_SCANNED || node->value == cell.base ||
+          may_free(body->program, node->value))
         return 0;
       alignment = alignment_proved_by(body, node, cell);
     }

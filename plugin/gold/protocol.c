@@ -14,8 +14,8 @@
 #include "plugin/gold/objects.h"
 #include "plugin/gold/resolve.h"
 #include "plugin/link/command_line.h"
-#include "plugin/link/session.h"
 #include "plugin/link/outputs.h"
+#include "plugin/link/session.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -280,7 +280,7 @@ static bool read_options(const struct ld_plugin_tv *vector, size_t length) {
       good = fs_settings_take(&linker.settings, options, word, &sink);
   }
   good = good && fs_spares_inputs(&linker.settings, options, &sink) &&
- fs_lto_set_llvm_options(llvm_words, llvm_count, &sink);
+         fs_lto_set_llvm_options(llvm_words, llvm_count, &sink);
   free((void *)llvm_words);
   return good;
 }

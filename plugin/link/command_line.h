@@ -9,7 +9,8 @@
 extern "C" {
 #endif
 
-/* The linker's arguments, with response files expanded and a null at the end. Null after an error. */
+/* The linker's arguments, with response files expanded and a null at the end. Null after an error.
+ */
 const char *const *fs_command_line(const struct fs_sink *sink);
 
 #ifdef __cplusplus

@@ -2,8 +2,8 @@
 // the byte.
 #include "plugin/link/config.hpp"
 
-#include "plugin/link/session.h"
 #include "lto/bridge/generate.hpp"
+#include "plugin/link/session.h"
 
 #include <llvm/CodeGen/CommandFlags.h>
 #include <llvm/IR/DiagnosticPrinter.h>

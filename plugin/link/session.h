@@ -22,7 +22,8 @@ void fs_session_set_output(const char *path);
 
 /* Runs the engine. Returns whether the module may have changed; errors go to the sink. Unless it is
  * `linking`, this process is a tool such as opt. */
-bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool linking, const struct fs_sink *sink);
+bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool linking,
+                    const struct fs_sink *sink);
 
 /* Warns with the remedy, unless the user asked for no specialization anyway. */
 void fs_session_skip(enum fs_skip why, const struct fs_sink *sink);

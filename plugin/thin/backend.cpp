@@ -1,8 +1,8 @@
 // funcspec-backend: a step of a split link as a command. Links run it; people need not.
+#include "plugin/link/outputs.h"
 #include "plugin/link/session.h"
 #include "plugin/thin/jobs.hpp"
 #include "plugin/thin/lld.hpp"
-#include "plugin/link/outputs.h"
 
 #include <llvm/Support/FileSystem.h>
 
@@ -88,7 +88,8 @@ int main(int argc, const char **argv) {
   Words words;
   fs_options_init(&words.options);
   bool good = (verb != "lld" || fs_options_read_environment(&words.options, &sink)) &&
-              words.take_all(given) && (verb != "lld" || fs_spares_inputs(&words.settings, &words.options, &sink));
+              words.take_all(given) &&
+              (verb != "lld" || fs_spares_inputs(&words.settings, &words.options, &sink));
   if (good)
     if (Error error =
             verb == "lld"
