@@ -1,0 +1,72 @@
+"""Functions with unusual attributes, and functions that another definition replaces."""
+
+from ..body import Body
+from ..kernels import OP_HEAD, op_body
+from ..world import NATIVE, OP, Function, World
+
+WEAK = "__attribute__((weak))"
+ATTRIBUTES = [
+    "aligned(64)", "cold", "hot", "used", "minsize", "flatten", "disable_tail_calls",
+    'visibility("hidden")', 'visibility("protected")', 'annotate("funcspec_always")',
+]
+X86_ATTRIBUTES = ["ms_abi", "preserve_most", "force_align_arg_pointer"]
+
+
+def add_attributes(world: World) -> None:
+    def decorate(kernel: Function) -> None:
+        choices = ATTRIBUTES + X86_ATTRIBUTES * ("x86_64" in world.traits)
+        kernel.attribute = f"__attribute__(({world.random.choice(choices)}))"
+
+    def write_private_ops() -> None:
+        """A static function with static data, and an alias of it, which other modules reach."""
+        body, module = op_body(world), world.module()
+        body.emit("static u32 calls;", "h += calls++;")
+        head = f"static {OP_HEAD.format('@private')}"
+        module += [f'{head} __asm__("@private");', f"{head} {{\n{body.text()}\n}}"]
+        world.variable("const op_fn @published", "@private", module)
+        world.declare(f"{OP_HEAD.format('@renamed')};")
+        module.append(f'{OP_HEAD.format("@renamed")} __attribute__((alias("@private")));')
+
+    world.decorators.append(decorate)
+    world.values[OP].computed += ["@published", "@renamed"]
+    world.favoured.append(OP)
+    world.later.append(write_private_ops)
+
+
+def replace(world: World, name: str) -> None:
+    """The replacement ignores its arguments, so it suits any function that returns a word."""
+    effect = f"observed = observed * {world.odd()} + 1"
+    world.files[NATIVE].append(f"{OP_HEAD.format(name)} {{ return {effect}; }}")
+
+
+def add_replaced_op(world: World, attribute: str, hidden: bool) -> None:
+    name = world.fresh("@replaced")
+    world.define(f"{attribute} {OP_HEAD.format(name)}".lstrip(), op_body(world).text())
+    replace(world, name)
+    world.add_op(name, hidden)
+    world.statements.append(Body.callback)
+
+
+def add_replaced_kernels(world: World, attribute: str) -> None:
+    def decorate(kernel: Function) -> None:
+        kernel.attribute = attribute
+        if world.chance(0.5):
+            replace(world, kernel.name)
+
+    world.decorators.append(decorate)
+
+
+def add_weak(world: World) -> None:
+    add_replaced_op(world, WEAK, hidden=False)
+    add_replaced_kernels(world, WEAK)
+
+
+def add_interposers(world: World) -> None:
+    """The executable replaces what its library exports, unless the library binds to itself.
+
+    Without -fsemantic-interposition, clang may use the body of any function that it calls directly.
+    """
+    semantic = "semantic-interposition" in world.traits
+    add_replaced_op(world, "", hidden=not semantic)
+    if semantic:
+        add_replaced_kernels(world, "")

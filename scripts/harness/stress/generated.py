@@ -1,0 +1,130 @@
+"""The campaign on generated programs. Each batch is linked with default options and under stress.
+
+A difference from the unoptimized build is a fault, unless stock LLVM gets that program wrong too.
+A program that fails is then built alone, where the search for the clone at fault is quick.
+"""
+
+import argparse
+import functools
+import shutil
+from collections.abc import Sequence
+
+from .. import generator
+from ..build import Plugin
+from ..shell import Failure
+from .batch import Batch, Results
+from .recipe import draw_recipe
+from .trial import Attempt, Outcome, bisect
+
+# A program gets another plan when it is alone, so it may take several to meet its fault again.
+PLANS_ALONE = 4
+PROFILE = "runs.profile"
+
+
+def batches(seeds: range, size: int) -> list[range]:
+    """A seed falls in the same batch, and so has the same recipe, wherever the campaign starts."""
+    starts = range(seeds[0] - (seeds[0] - 1) % size, seeds.stop, size)
+    return [range(max(start, seeds.start), min(start + size, seeds.stop)) for start in starts]
+
+
+class Comparison:
+    """A batch, with what its programs must print."""
+
+    def __init__(self, args: argparse.Namespace, seeds: Sequence[int]) -> None:
+        self.args = args
+        self.plugin = Plugin(args.build)
+        families = [name for name in args.features if name in generator.FAMILIES]
+        needs = {trait for name in families for trait in generator.FAMILIES[name].needs}
+        recipe = draw_recipe((seeds[0] - 1) // args.batch, {*args.features, *needs})
+        span = f"{seeds[0]}-{seeds[-1]}" if len(seeds) > 1 else f"{seeds[0]}"
+        home = args.work.resolve() / "programs" / f"generated-{span}"
+        self.batch = Batch(home, seeds, recipe, families)
+        self.batch.build_plain(args.sanitize)
+        self.expected = self.batch.expected()
+        self.batch.compile(self.plugin)
+        self.skipped: set[int] = set()
+        self.wrong: list[int] = []  # in the latest attempt
+
+    def differences(self, name: str) -> Results:
+        wrong = {}
+        for emulator in [*self.batch.recipe.emulators, ""]:
+            for seed, result in self.batch.results(name, emulator).items():
+                if result != self.expected[seed]:
+                    wrong[seed] = f"{result} under {emulator}" if emulator else result
+        return wrong
+
+    @functools.cached_property
+    def wrong_in_stock(self) -> set[int]:
+        try:
+            self.batch.link_stock()
+            return set(self.differences("stock"))
+        except Failure:
+            return set(self.batch.seeds)
+
+    def attempt(self, plan: str, suffix: str = "", *more: str) -> Attempt:
+        """`plan` is `instrumented`, `default` or `stress=SEED`."""
+        name = "-".join([*plan.split("="), *[suffix] * bool(suffix)])
+        options = [*self.args.options, *[plan] * plan.startswith("stress"), *more]
+        if plan == "instrumented":
+            options.append(f"profile-generate={PROFILE}")
+        elif (self.batch.home / PROFILE).exists():
+            options.append(f"profile-use={PROFILE}")
+        attempt, self.wrong = Attempt(), []
+        try:
+            attempt.clones = self.batch.specialize(name, self.plugin, options)
+            wrong = self.differences(name)
+        except Failure as failure:
+            if self.wrong_in_stock == set(self.batch.seeds):
+                self.skipped |= self.wrong_in_stock
+            else:
+                attempt.fault = str(failure)
+            return attempt
+        self.skipped |= wrong.keys() & self.wrong_in_stock if wrong else set()
+        self.wrong = sorted(wrong.keys() - self.skipped)
+        lines = [
+            f"{self.batch.describe(seed)}: {wrong[seed]}, not {self.expected[seed]}"
+            for seed in self.wrong
+        ]
+        attempt.fault = "\n".join(["wrong output", *lines]) if lines else None
+        return attempt
+
+    def discard(self) -> None:
+        if not self.args.keep:
+            shutil.rmtree(self.batch.home)
+
+    def narrow(self, plan: str) -> str:
+        """Finds fewer programs that fail too, and then the clone at fault."""
+        seeds, middle = self.batch.seeds, len(self.batch.seeds) // 2
+        parts = [self.wrong[:1]] if self.wrong else [list(seeds[:middle]), list(seeds[middle:])]
+        for part in parts if middle else []:
+            smaller = Comparison(self.args, part)
+            if "profile" in smaller.batch.recipe.traits and plan != "instrumented":
+                smaller.attempt("instrumented")
+            others = [f"stress={n}" for n in range(PLANS_ALONE)] if len(part) == 1 else []
+            for other in [plan, *others]:
+                if smaller.attempt(other).fault:
+                    return smaller.narrow(other)
+            smaller.discard()
+        return f"With {plan}, in {self.batch.home}: {bisect(functools.partial(self.attempt, plan))}"
+
+
+def compare(args: argparse.Namespace, seeds: range) -> Outcome:
+    comparison, outcome = Comparison(args, seeds), Outcome()
+    batch = comparison.batch
+    title = f"{batch.home.name} ({batch.recipe})"
+    training = ["instrumented"] * ("profile" in batch.recipe.traits)
+    for plan in [*training, "default", f"stress={seeds[0]}"]:
+        attempt = comparison.attempt(plan)
+        outcome.count_clones(attempt)
+        if attempt.fault:
+            advice = comparison.narrow(plan) if args.bisect else f"See {batch.home}."
+            outcome.add_fault(f"{title}, {plan}: {attempt.fault}\n{advice}")
+    if comparison.skipped:
+        skipped = ", ".join(map(str, sorted(comparison.skipped)))
+        outcome.messages.append(f"SKIPPED {title}: stock LLVM fails too on {skipped}")
+    outcome.counts["skipped"] = len(comparison.skipped)
+    outcome.counts["programs"] = len(seeds) - len(comparison.skipped)
+    outcome.milliseconds = batch.milliseconds
+    if not outcome.messages:
+        comparison.discard()
+    return outcome

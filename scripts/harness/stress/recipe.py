@@ -1,0 +1,94 @@
+"""How one batch of generated programs is compiled and linked, drawn from a seed."""
+
+import platform
+import random
+from dataclasses import dataclass, field
+
+LINKERS = ["gold", "bfd", "lld", "mold"]
+# The share of batches that have each trait.
+TRAITS = {
+    "c++": 0.15, "fortran": 0.12, "openmp": 0.1, "assembly": 0.3, "icf": 0.25, "shared": 0.25,
+    "semantic-interposition": 0.1, "thin": 0.35, "split": 0.2, "jobs": 0.2, "verify": 0.1,
+    "wrappers": 0.5, "profile": 0.08, "emulated": 0.2,
+}
+IMPLIED = {"semantic-interposition": "shared", "split": "thin"}
+# These decide what the plugin is handed: rolled or vectorized loops, debug records, summaries.
+LEVELS = ["-O1", "-O2", "-O2", "-O2", "-O3", "-O3", "-Os"]
+RARE_FLAGS = ["-g", "-fstack-protector-strong", "-fno-plt", "-fno-strict-aliasing", "-fexceptions"]
+BINDINGS = [
+    [], [], ["-Wl,-Bsymbolic"], ["-Wl,-Bsymbolic-functions"],
+    ["-Wl,--version-script=exports.map"], ["-Wl,--dynamic-list=dynamic.list"],
+]
+# From one with nothing beyond the baseline, to the newest that the emulator has.
+EMULATED_CPUS = {"x86_64": ["qemu64", "Nehalem", "max"], "aarch64": ["cortex-a53", "max"]}
+SCRIPTS = {
+    "exports.map": "{ global: run_programs; *_kernel*; *_replaced*; local: *; };\n",
+    "dynamic.list": "{ *_kernel*; };\n",
+}
+
+
+@dataclass
+class Recipe:
+    traits: frozenset[str]
+    linker: str
+    # For every build, since they can change what the program means.
+    compile_flags: list[str] = field(default_factory=list)
+    library_flags: list[str] = field(default_factory=list)
+    # For the optimized builds alone.
+    level: str = "-O2"
+    lto_flags: list[str] = field(default_factory=list)
+    first_module_flags: list[str] = field(default_factory=list)
+    link_flags: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+    emulators: list[str] = field(default_factory=list)  # to run under, as well as natively
+
+    def __str__(self) -> str:
+        words = [*sorted(self.traits & TRAITS.keys()), self.linker, self.level]
+        return " ".join(words + self.library_flags)
+
+
+def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
+    """`wanted` names traits that it must have, and the linkers that it may use."""
+    rng = random.Random(f"recipe {seed}")
+    traits = {name for name, share in TRAITS.items() if rng.random() < share or name in wanted}
+    traits |= {IMPLIED[name] for name in traits & IMPLIED.keys()}
+    linker = rng.choice([name for name in LINKERS if name in wanted] or LINKERS)
+    if linker == "bfd":  # which folds no identical code
+        traits.discard("icf")
+    if "c" in wanted:
+        traits.discard("c++")
+    language = "c++" if "c++" in traits else "c"
+    recipe = Recipe(frozenset({*traits, language, linker, platform.machine()}), linker)
+    recipe.level = rng.choice(LEVELS)
+    recipe.lto_flags = ["-flto=thin" if "thin" in traits else "-flto"]
+    recipe.lto_flags += [flag for flag in RARE_FLAGS if rng.random() < 0.15]
+
+    if "openmp" in traits:
+        recipe.compile_flags.append("-fopenmp")
+    if "semantic-interposition" in traits:
+        recipe.compile_flags.append("-fsemantic-interposition")
+    if "shared" in traits:
+        recipe.compile_flags.append("-fPIC")
+        recipe.library_flags = ["-shared", *rng.choice(BINDINGS)]
+    elif rng.random() < 0.2:
+        recipe.lto_flags.append("-fno-pic")
+        recipe.link_flags.append("-no-pie")
+    if linker == "mold":  # or the time of the link is not counted
+        recipe.link_flags.append("-Wl,--no-fork")
+    if "icf" in traits:
+        recipe.link_flags += ["-ffunction-sections", "-Wl,--icf=all"]
+    if rng.random() < 0.2:
+        recipe.link_flags.append("-Wl,--gc-sections")
+
+    if "thin" in traits:
+        recipe.options.append("thin=split" if "split" in traits else "thin=merge")
+        recipe.options += ["slice=3000"] * ("split" in traits and rng.random() < 0.3)
+        recipe.first_module_flags = ["-fshort-wchar"] * (rng.random() < 0.15)
+    elif "fortran" not in traits and rng.random() < 0.1:
+        recipe.lto_flags.append("-funified-lto")
+    recipe.options += ["jobs=2"] * ("jobs" in traits)
+    recipe.options += ["verify"] * ("verify" in traits)
+    if "emulated" in traits:
+        cpus = EMULATED_CPUS.get(platform.machine(), [])
+        recipe.emulators = [f"qemu-{platform.machine()} -cpu {cpu}" for cpu in cpus]
+    return recipe
