@@ -11,9 +11,9 @@ from pathlib import Path
 
 from .families import FAMILIES, draw_families
 from .kernels import add_basics, write_program
-from .world import HEADER, MODULES, NATIVE, World
+from .world import HEADER, MODULES, NARROW, NATIVE, World, macro_of
 
-__all__ = ["FAMILIES", "NATIVE", "generate", "program", "write"]
+__all__ = ["FAMILIES", "NARROW", "NATIVE", "generate", "program", "write"]
 
 SUPPORT = Path(__file__).with_name("support")
 
@@ -33,7 +33,7 @@ def generate(
     seeds: Sequence[int], traits: frozenset[str] = frozenset(), families: Sequence[str] = ()
 ) -> dict[str, str]:
     """The files of one executable. `traits` say how it will be built, and so what it may use."""
-    files: dict[str, list[str]] = defaultdict(list)
+    files: dict[str, list[str]] = defaultdict(list, {name: [] for name in MODULES})
     includes: set[str] = set()
     for seed in seeds:
         world = program(seed, traits, families)
@@ -45,8 +45,8 @@ def generate(
     declarations = ["BEGIN_C", *files[HEADER], "END_C"]
     files[HEADER] = ['#include "support.h"', *(f"#include <{it}>" for it in sorted(includes))]
     files[HEADER] += declarations
-    for name in MODULES:
-        files[name].insert(0, f'#include "{HEADER}"')
+    for name in files.keys() & {*MODULES, NARROW}:
+        files[name].insert(0, f'#define {macro_of(name)}\n#include "{HEADER}"')
     files[NATIVE].insert(0, (SUPPORT / NATIVE).read_text())
     files["support.h"] = [(SUPPORT / "support.h").read_text()]
 

@@ -65,7 +65,7 @@ def write_kernel(world: World) -> None:
             arguments = ", ".join(["p0 - 1", *body.arguments(first.kinds[1:])])
             body.emit(f"if (p0 > 0) h = h * 33 + {callee.name}({arguments});")
         body.statements(body.choice([0, 1]))
-        world.define(function.head(), body.text(), noinline=0.4 if recursive else 0.85)
+        world.define_kernel(function, body.text(), noinline=0.4 if recursive else 0.85)
         first.steps = max(first.steps, body.steps * calls)
     world.kernels.append(first)
 

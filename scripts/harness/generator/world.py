@@ -22,6 +22,7 @@ MOST_SIZE = 8
 HEADER = "program.h"
 MODULES = ("library.c", "user.c")
 NATIVE = "native.c"  # compiled without LTO, so the plugin cannot see into it
+NARROW = "narrow.c"  # compiled with module flags that conflict with the others'
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Function:
     kinds: list[Kind]
     types: list[str]
     attribute: str = ""
+    private_attribute: str = ""  # which other modules do not see
     steps: int = 1
 
     def head(self) -> str:
@@ -81,6 +83,11 @@ class Function:
 
 Statement = Callable[["Body"], None]
 Surround = Callable[["Body"], AbstractContextManager[None]]
+
+
+def macro_of(module: str) -> str:
+    """Only that module defines it."""
+    return f"IN_{module.removesuffix('.c').upper()}"
 
 
 def either(kind: Kind, never: str, always: str) -> str:
@@ -171,6 +178,13 @@ class World:
         self.declare(f"{head};")
         attribute = "NOINLINE " * self.chance(noinline)
         (self.module() if module is None else module).append(f"{attribute}{head} {{\n{body}\n}}")
+
+    def define_kernel(self, kernel: Function, body: str, noinline: float) -> None:
+        name, attribute = self.random.choice(MODULES), kernel.private_attribute
+        if attribute:
+            self.declare(f"#ifdef {macro_of(name)}\n{attribute}\n#endif")
+            self.files[name].append(attribute)
+        self.define(kernel.head(), body, noinline, self.files[name])
 
     def variable(self, declaration: str, value: str, module: list[str] | None = None) -> None:
         self.declare(f"extern {declaration};")

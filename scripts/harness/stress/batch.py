@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import generator
-from ..build import Plugin
+from ..build import Plugin, code_bytes
 from ..shell import Command, Failure, llvm, quoted, run
 from .recipe import SCRIPTS, Recipe
 from .trial import SANITIZE
@@ -70,7 +70,7 @@ class Batch:
         c += [recipe.level, *recipe.lto_flags] * optimized
         fortran += ["-fPIC"]
         fortran += [recipe.level.replace("-Os", "-O2"), "-flto"] * optimized
-        compilers = [c + recipe.first_module_flags * optimized, *[c] * (len(self.modules) - 1)]
+        compilers = [c + ["-fshort-wchar"] * (name == generator.NARROW) for name in self.modules]
         compilers += [fortran] * len(self.fortran)
         jobs = zip(compilers, self.modules + self.fortran, self.objects(folder))
         return [[*compiler, "-c", source, "-o", target] for compiler, source, target in jobs]
@@ -116,6 +116,10 @@ class Batch:
         self.link(name, plugin.flags([*ours, *options]), plugin)
         reports = sorted((self.home / name).glob("report.json*"))
         return [clone for path in reports for clone in json.loads(path.read_text())["clones"]]
+
+    def code_bytes(self, name: str) -> int:
+        linked = "library.so" if "shared" in self.recipe.traits else "program"
+        return code_bytes(self.home / name / linked)
 
     def results(self, name: str, emulator: str = "") -> Results:
         script = f"{LIMITS}; exec {emulator} {name}/program"

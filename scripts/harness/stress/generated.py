@@ -6,6 +6,7 @@ A program that fails is then built alone, where the search for the clone at faul
 
 import argparse
 import functools
+import re
 import shutil
 from collections.abc import Sequence
 
@@ -19,6 +20,7 @@ from .trial import Attempt, Outcome, bisect
 # A program gets another plan when it is alone, so it may take several to meet its fault again.
 PLANS_ALONE = 4
 PROFILE = "runs.profile"
+OWNER = re.compile(r"s(\d+)_")  # a symbol has the seed of its program
 
 
 def batches(seeds: range, size: int) -> list[range]:
@@ -62,7 +64,7 @@ class Comparison:
             return set(self.batch.seeds)
 
     def attempt(self, plan: str, suffix: str = "", *more: str) -> Attempt:
-        """`plan` is `instrumented`, `default` or `stress=SEED`."""
+        """`plan` is `instrumented`, `default`, `budget` or `stress=SEED`."""
         name = "-".join([*plan.split("="), *[suffix] * bool(suffix)])
         options = [*self.args.options, *[plan] * plan.startswith("stress"), *more]
         if plan == "instrumented":
@@ -86,6 +88,17 @@ class Comparison:
             for seed in self.wrong
         ]
         attempt.fault = "\n".join(["wrong output", *lines]) if lines else None
+        return attempt
+
+    def check_budget(self, budget_bytes: int) -> Attempt:
+        """Any gain earns a clone here, so that the plan fills the budget."""
+        attempt = self.attempt("budget", "", f"budget={budget_bytes}", "min-gain=0")
+        if attempt.fault or not attempt.clones:
+            return attempt
+        self.batch.specialize("off", self.plugin, [*self.args.options, "budget=off"])
+        growth_bytes = self.batch.code_bytes("budget") - self.batch.code_bytes("off")
+        if growth_bytes > budget_bytes:
+            attempt.fault = f"the code grew by {growth_bytes} bytes, past {budget_bytes}"
         return attempt
 
     def discard(self) -> None:
@@ -113,17 +126,26 @@ def compare(args: argparse.Namespace, seeds: range) -> Outcome:
     batch = comparison.batch
     title = f"{batch.home.name} ({batch.recipe})"
     training = ["instrumented"] * ("profile" in batch.recipe.traits)
-    for plan in [*training, "default", f"stress={seeds[0]}"]:
-        attempt = comparison.attempt(plan)
+    specialized: set[str] = set()
+
+    def record(plan: str, attempt: Attempt, bisecting: bool) -> None:
         outcome.count_clones(attempt)
+        for clone in attempt.clones:
+            specialized.update(OWNER.findall(clone["symbol"])[:1])
         if attempt.fault:
-            advice = comparison.narrow(plan) if args.bisect else f"See {batch.home}."
+            advice = comparison.narrow(plan) if bisecting else f"See {batch.home}."
             outcome.add_fault(f"{title}, {plan}: {attempt.fault}\n{advice}")
+
+    for plan in [*training, "default", f"stress={seeds[0]}"]:
+        record(plan, comparison.attempt(plan), args.bisect)
+    if batch.recipe.budget_bytes is not None:
+        record("budget", comparison.check_budget(batch.recipe.budget_bytes), bisecting=False)
     if comparison.skipped:
         skipped = ", ".join(map(str, sorted(comparison.skipped)))
         outcome.messages.append(f"SKIPPED {title}: stock LLVM fails too on {skipped}")
     outcome.counts["skipped"] = len(comparison.skipped)
     outcome.counts["programs"] = len(seeds) - len(comparison.skipped)
+    outcome.counts["specialized"] = len(set(map(int, specialized)) - comparison.skipped)
     outcome.milliseconds = batch.milliseconds
     if not outcome.messages:
         comparison.discard()

@@ -9,12 +9,16 @@ LINKERS = ["gold", "bfd", "lld", "mold"]
 TRAITS = {
     "c++": 0.15, "fortran": 0.12, "openmp": 0.1, "assembly": 0.3, "icf": 0.25, "shared": 0.25,
     "semantic-interposition": 0.1, "thin": 0.35, "split": 0.2, "jobs": 0.2, "verify": 0.1,
-    "wrappers": 0.5, "profile": 0.08, "emulated": 0.2,
+    "wrappers": 0.5, "profile": 0.08, "emulated": 0.2, "module-flags": 0.05, "budget": 0.3,
 }
-IMPLIED = {"semantic-interposition": "shared", "split": "thin"}
+IMPLIED = {"semantic-interposition": "shared", "split": "thin", "module-flags": "thin"}
 # These decide what the plugin is handed: rolled or vectorized loops, debug records, summaries.
 LEVELS = ["-O1", "-O2", "-O2", "-O2", "-O3", "-O3", "-Os"]
 RARE_FLAGS = ["-g", "-fstack-protector-strong", "-fno-plt", "-fno-strict-aliasing", "-fexceptions"]
+# These change the padding, the PLT or the thunks that a clone brings with it.
+LAYOUT_FLAGS = ["-falign-functions=64", "-falign-loops=32"]
+X86_LAYOUT_FLAGS = ["-fcf-protection", "-mretpoline", "-mbranches-within-32B-boundaries"]
+BUDGETS = [0, 150, 600, 2048, 6000]
 BINDINGS = [
     [], [], ["-Wl,-Bsymbolic"], ["-Wl,-Bsymbolic-functions"],
     ["-Wl,--version-script=exports.map"], ["-Wl,--dynamic-list=dynamic.list"],
@@ -37,10 +41,10 @@ class Recipe:
     # For the optimized builds alone.
     level: str = "-O2"
     lto_flags: list[str] = field(default_factory=list)
-    first_module_flags: list[str] = field(default_factory=list)
     link_flags: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
     emulators: list[str] = field(default_factory=list)  # to run under, as well as natively
+    budget_bytes: int | None = None  # for one more link, whose growth is measured
 
     def __str__(self) -> str:
         words = [*sorted(self.traits & TRAITS.keys()), self.linker, self.level]
@@ -53,10 +57,13 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
     traits = {name for name, share in TRAITS.items() if rng.random() < share or name in wanted}
     traits |= {IMPLIED[name] for name in traits & IMPLIED.keys()}
     linker = rng.choice([name for name in LINKERS if name in wanted] or LINKERS)
-    if linker == "bfd":  # which folds no identical code
-        traits.discard("icf")
     if "c" in wanted:
         traits.discard("c++")
+    if linker == "bfd":  # which folds no identical code
+        traits.discard("icf")
+    # The budget does not cover what the linker folds or collects afterwards.
+    if "icf" in traits:
+        traits.discard("icf" if "budget" in wanted else "budget")
     language = "c++" if "c++" in traits else "c"
     recipe = Recipe(frozenset({*traits, language, linker, platform.machine()}), linker)
     recipe.level = rng.choice(LEVELS)
@@ -77,13 +84,18 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
         recipe.link_flags.append("-Wl,--no-fork")
     if "icf" in traits:
         recipe.link_flags += ["-ffunction-sections", "-Wl,--icf=all"]
-    if rng.random() < 0.2:
+    if "budget" in traits:
+        recipe.budget_bytes = rng.choice(BUDGETS)
+        layouts = LAYOUT_FLAGS + X86_LAYOUT_FLAGS * (platform.machine() == "x86_64")
+        chosen = [flag for flag in layouts if rng.random() < 0.2]
+        recipe.lto_flags += chosen
+        recipe.link_flags += chosen
+    elif rng.random() < 0.25:
         recipe.link_flags.append("-Wl,--gc-sections")
 
     if "thin" in traits:
         recipe.options.append("thin=split" if "split" in traits else "thin=merge")
         recipe.options += ["slice=3000"] * ("split" in traits and rng.random() < 0.3)
-        recipe.first_module_flags = ["-fshort-wchar"] * (rng.random() < 0.15)
     elif "fortran" not in traits and rng.random() < 0.1:
         recipe.lto_flags.append("-funified-lto")
     recipe.options += ["jobs=2"] * ("jobs" in traits)

@@ -39,6 +39,7 @@ class Campaign:
 
         whole, outcome, home = attempt("all"), Outcome(), builder.home
         outcome.counts["programs"] = 1
+        outcome.counts["specialized"] = int(bool(whole.clones))
         outcome.count_clones(whole)
         if whole.fault:
             advice = f"{bisect(attempt)} " if self.args.bisect else ""

@@ -50,6 +50,7 @@ FAMILIES = {
     "attributes": Family(linkage.add_attributes),
     "weak": Family(linkage.add_weak, 0.5),
     "interposers": Family(linkage.add_interposers, 4, ("shared",)),
+    "module-flags": Family(linkage.add_module_flags, 2, ("module-flags",)),
     "assembly": Family(assembly.add, 4, ("assembly", "x86_64")),
     "exceptions": Family(cxx.add_exceptions, 6, ("c++",)),
     "virtual": Family(cxx.add_virtual, 4, ("c++",)),

@@ -5,7 +5,7 @@ one call are therefore distinct, while those of two calls often are not. Values 
 """
 
 from ..body import Body
-from ..world import Kind, Values, World
+from ..world import Kind, Values, World, either
 
 PROCEDURE = Kind("procedure", "@procedure")
 ELEMENTS = 3
@@ -67,7 +67,12 @@ def add(world: World) -> None:
         count, extra = (body.temporary("int", body.size()) for _ in range(2))
         optional = body.choice(["0", f"&{extra}", f"h & 1 ? &{extra} : 0"])
         scalars = ", ".join(f"&{name}" for name in [count, *indices])
-        call = f"@sweep_({body.read(PROCEDURE)}, @cells, {scalars}, {optional});"
+        procedure = body.read(PROCEDURE)
+        # LLVM miscompiles a procedure that it inlines twice. Stock ThinLTO never gets that far,
+        # and so would not excuse a merged link.
+        if "thin" in world.traits:
+            procedure = either(PROCEDURE, "abort", procedure)
+        call = f"@sweep_({procedure}, @cells, {scalars}, {optional});"
         body.emit(f"NOINLINE {call}")
         body.absorb("(u32)(@cells[0] + 3 * @cells[1] + 5 * @cells[2])")
 

@@ -2,8 +2,9 @@
 
 from ..body import Body
 from ..kernels import OP_HEAD, op_body
-from ..world import NATIVE, OP, Function, World
+from ..world import NARROW, NATIVE, OP, SIZE, Function, Kind, Place, Values, World
 
+EXPORTED = Kind("exported", "const int *")  # a size that the executable may define again
 WEAK = "__attribute__((weak))"
 ATTRIBUTES = [
     "aligned(64)", "cold", "hot", "used", "minsize", "flatten", "disable_tail_calls",
@@ -31,6 +32,14 @@ def add_attributes(world: World) -> None:
     world.values[OP].computed += ["@published", "@renamed"]
     world.favoured.append(OP)
     world.later.append(write_private_ops)
+
+
+def add_module_flags(world: World) -> None:
+    """Stock ThinLTO links modules whose flags conflict, as long as it imports nothing from them."""
+    text = f"  return x * {world.odd()} + y * sizeof L'a';"
+    world.define(OP_HEAD.format("@narrow"), text, noinline=1, module=world.files[NARROW])
+    world.add_op("@narrow")
+    world.statements.append(Body.callback)
 
 
 def replace(world: World, name: str) -> None:
@@ -61,6 +70,15 @@ def add_weak(world: World) -> None:
     add_replaced_kernels(world, WEAK)
 
 
+def add_replaced_constant(world: World) -> None:
+    world.variable("const int @kept", world.constant(SIZE))
+    world.variable("const int @replaced_size", world.constant(SIZE))
+    world.files[NATIVE].append(f"const int @replaced_size = {world.random.randint(0, 8)};")
+    values = Values(["(&@kept)", "(&@replaced_size)"])
+    values.parts = lambda place: [Place(f"(*{place.text})", SIZE)]
+    world.add_kind(EXPORTED, values)
+
+
 def add_interposers(world: World) -> None:
     """The executable replaces what its library exports, unless the library binds to itself.
 
@@ -69,4 +87,5 @@ def add_interposers(world: World) -> None:
     semantic = "semantic-interposition" in world.traits
     add_replaced_op(world, "", hidden=not semantic)
     if semantic:
+        add_replaced_constant(world)
         add_replaced_kernels(world, "")

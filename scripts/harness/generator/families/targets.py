@@ -39,6 +39,8 @@ def add_clones(world: World) -> None:
         features = world.random.sample(['"sse4.2"', '"popcnt"', '"bmi2"'], 1)
         if not any(kind.name == "wide_vector" for kind in world.values):
             features.append('"avx2"')
-        kernel.attribute = f'__attribute__((target_clones({", ".join(features)}, "default")))'
+        # Stock lld fails if two modules hold the resolver.
+        versions = ", ".join([*features, '"default"'])
+        kernel.private_attribute = f"__attribute__((target_clones({versions})))"
 
     world.decorators.append(decorate)

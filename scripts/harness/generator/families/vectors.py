@@ -28,7 +28,8 @@ def add_arguments(world: World) -> None:
         with body.block(""):
             body.emit("@lanes from, to;", f"memcpy(&from, {array}, sizeof from);")
             body.emit(f"for (int k = 0; k < {count}; k++) to[k] = from[{order}[k] % {count}];")
-            body.emit(f"to = to {body.choice(['/', '%', '<<', '*'])} ({body.read(kind)} + 1) + h;")
+            operation = body.choice(["/", "%", "<<", "*"])
+            body.emit(f"to = (to {operation} ({body.read(kind)} + 1)) + h;")
             body.emit(f"memcpy({body.read(ARRAY)}, &to, sizeof to);")
 
     # Aligned as malloc aligns, since a context may hold one.
