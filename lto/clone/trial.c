@@ -177,6 +177,7 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
     copy_function(&trial, original);
   fs_mark_late_checks(hinter, checking, false);
   fs_vet_copy(trial.clone->function, !region);
+  fs_forbid_own_idioms(program, trial.clone->function);
   trial.clone->checks_late = fs_insert_late_checks(program, trial.clone->function, &trial.arena);
   name_clone(&trial, original);
   for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)

@@ -59,6 +59,18 @@ static bool has_code(LLVMValueRef function) {
   return false;
 }
 
+/* Assembly or the linker may give it a second name, which LLVM takes for another function. */
+static bool may_have_other_name(const struct fs_program *program, LLVMValueRef function) {
+  if (fs_assembly_names(&program->assembly, function))
+    return true;
+  for (LLVMValueRef other = LLVMGetFirstFunction(program->module); other && !fs_is_local(function);
+       other = LLVMGetNextFunction(other))
+    if (LLVMIsDeclaration(other) && !fs_has(other, FS_UNSEEN_BODY) && fs_is_address_taken(other) &&
+        LLVMGlobalGetValueType(other) == LLVMGlobalGetValueType(function))
+      return true;
+  return false;
+}
+
 bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant) {
   if (!fs_is_pointer(constant) || LLVMIsNull(constant))
     return true;
@@ -67,5 +79,6 @@ bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant) {
   if (folding == FS_FOLDS_ALL ||
       (folding == FS_FOLDS_UNNAMED && LLVMGetUnnamedAddress(base) != LLVMNoUnnamedAddr))
     return false;
-  return !LLVMIsAFunction(base) || (fs_is_exact(base) && has_code(base));
+  return !LLVMIsAFunction(base) ||
+         (fs_is_exact(base) && has_code(base) && !may_have_other_name(program, base));
 }

@@ -6,6 +6,7 @@
 #include "lto/legal/attributes.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 static bool matches(struct fs_globs globs, const char *symbol) {
@@ -67,9 +68,21 @@ static bool has_plain_convention(const struct fs_body *body) {
 }
 
 /* LLVM knows these by name, and only so refrains from turning their bodies into calls to them. */
+static const char *const idioms[] = {"memset", "memcpy", "memmove", "memcmp",
+                                     "bcmp",   "strlen", "wcslen",  "calloc"};
+
+void fs_forbid_own_idioms(const struct fs_program *program, LLVMValueRef clone) {
+  for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++) {
+    char name[32];
+    unsigned length = (unsigned)snprintf(name, sizeof name, "no-builtin-%s", idioms[i]);
+    LLVMValueRef own = LLVMGetNamedFunction(program->module, idioms[i]);
+    if (own && !fs_is_local(own) && (!LLVMIsDeclaration(own) || fs_has(own, FS_UNSEEN_BODY)))
+      LLVMAddAttributeAtIndex(clone, (unsigned)LLVMAttributeFunctionIndex,
+                              LLVMCreateStringAttribute(program->context, name, length, "", 0));
+  }
+}
+
 static bool is_idiom(const char *name) {
-  static const char *const idioms[] = {"memset", "memcpy", "memmove", "memcmp",
-                                       "bcmp",   "strlen", "wcslen",  "calloc"};
   for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++)
     if (!strcmp(name, idioms[i]))
       return true;

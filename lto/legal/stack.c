@@ -1,7 +1,11 @@
 #include "lto/legal/stack.h"
 
+#include "lto/bridge/values.h"
+
+#include <string.h>
+
 /* These are part of the promise in docs/safety.md, and so are not in tuning.h. */
-enum { RECURSION_SLACK_BYTES = 64, MOST_GROWTH_BYTES = 64 << 10 };
+enum { RECURSION_SLACK_BYTES = 64, MOST_GROWTH_BYTES = 64 << 10, STACK_ALIGNMENT = 16 };
 
 static fs_id node_of_type(struct fs_call_graph *graph, struct fs_arena *arena, LLVMTypeRef type) {
   if (fs_map_get(&graph->types, (uintptr_t)type) == FS_NONE) {
@@ -9,6 +13,16 @@ static fs_id node_of_type(struct fs_call_graph *graph, struct fs_arena *arena, L
     fs_push(arena, graph->callees, {0});
   }
   return fs_map_get(&graph->types, (uintptr_t)type);
+}
+
+/* LLVM gives `nofree` to the library functions that it knows, unless they run the program's code. */
+static bool may_call_back(LLVMValueRef callee) {
+  return LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee) && !fs_has(callee, "nofree") &&
+         !fs_has(callee, "nocallback") && (fs_llvm_writes(callee) & FS_LLVM_WRITES_OTHER);
+}
+
+static fs_id outside(struct fs_call_graph *graph, struct fs_program *program) {
+  return node_of_type(graph, &program->arena, LLVMVoidTypeInContext(program->context));
 }
 
 static fs_ids callees_of(struct fs_call_graph *graph, struct fs_program *program,
@@ -23,6 +37,8 @@ static fs_ids callees_of(struct fs_call_graph *graph, struct fs_program *program
         callee = LLVMAliasGetAliasee(callee);
       if (!LLVMIsAFunction(callee) && !LLVMIsAInlineAsm(callee))
         fs_push(arena, callees, node_of_type(graph, &program->arena, LLVMGetCalledFunctionType(call)));
+      if (LLVMIsAFunction(callee) && may_call_back(callee))
+        fs_push(arena, callees, outside(graph, program));
       for (unsigned i = 0; i <= LLVMGetNumArgOperands(call); i++) {
         const struct fs_body *named = fs_body_of(program, i ? LLVMGetOperand(call, i - 1) : callee);
         if (named)
@@ -44,6 +60,9 @@ static void build(struct fs_call_graph *graph, struct fs_program *program) {
       continue;
     fs_id type = node_of_type(graph, arena, LLVMGlobalGetValueType(body->function));
     fs_push(arena, graph->callees.at[type], body->unit);
+    fs_id unseen = outside(graph, program);
+    if (strcmp(fs_name(body->function), "main") != 0)
+      fs_push(arena, graph->callees.at[unseen], body->unit);
   }
 }
 
@@ -78,6 +97,9 @@ bool fs_has_large_slots(const struct fs_body *callee) {
       continue;
     LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(node->value, 0));
     if (!count || LLVMConstIntGetZExtValue(count) > RECURSION_SLACK_BYTES)
+      return true;
+    /* A frame that is realigned makes no tail call. */
+    if (LLVMGetAlignment(node->value) > STACK_ALIGNMENT)
       return true;
     bytes += LLVMConstIntGetSExtValue(count) *
              fs_bytes_of(callee->program, LLVMGetAllocatedType(node->value));
