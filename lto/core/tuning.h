@@ -1,5 +1,6 @@
 /* Every heuristic number and every limit, with its unit and its reason. None affects whether the
- * output is correct. Only FS_LEAST_BYTES_PER_COST bears on the budget, as the base of a percentage. */
+ * output is correct. Only FS_LEAST_BYTES_PER_COST bears on the budget, as the base of a percentage.
+ */
 #ifndef FUNCSPEC_CORE_TUNING_H
 #define FUNCSPEC_CORE_TUNING_H
 
@@ -36,29 +37,54 @@
 /* Calls per run of a function that code outside the link may call: a library's entry point or a
  * callback. `main` and constructors run once. */
 #define FS_EXPORTED_HEAT 64.0
-/* Iterations of a loop with no known count, by nesting depth. They fall, because a deep nest is
- * seldom long in every dimension and must not outweigh the rest of the program on depth alone. */
-#define FS_GUESSED_TRIPS {32.0, 16.0, 8.0, 4.0, 2.0}
-/* An outermost loop around other work, in a function that runs once, is what the program does. */
+/* Iterations of a loop with no known count, if it is entered once in a run. They fall with this
+ * power of its entries, so that heat does not measure the depth of loops and calls. */
 #define FS_MAIN_LOOP_TRIPS 256.0
-/* A loop that makes calls continues the nest in its callers, so its guess falls too: by the cube
- * root of its function's heat, down to this. Otherwise heat would measure the depth of the calls.
- */
-#define FS_LEAST_CALLING_TRIPS 3.0
+#define FS_TRIPS_DECAY 0.4
+/* The factor for a loop that searches or follows links, where nothing counts the iterations. */
+#define FS_SEARCH_SHARE 0.4
+/* The fewest for a loop around other work, and the range for an innermost loop. */
+#define FS_LEAST_OUTER_TRIPS 3.0
+#define FS_LEAST_INNER_TRIPS 8.0
+#define FS_MOST_INNER_TRIPS 32.0
 /* A known count weighs as its geometric mean with this, once it is larger: the guesses that it
  * competes with are low too. A huge count is a wrapped bound, in a loop that is not entered. */
 #define FS_LONG_TRIPS 128.0
 #define FS_MOST_CREDIBLE_TRIPS (1u << 28)
-/* Iterations of a loop that searches or follows links, where nothing counts them. */
-#define FS_SEARCH_TRIPS 8.0
-/* A branch that LLVM has no firm opinion on goes this often to the side with several times more
- * work ahead of it. Otherwise each check for an error would halve the heat of all that follows. */
-#define FS_BUSY_SIDE_SHARE 0.95
-#define FS_BUSY_SIDE_RATIO 3.0
+/* The factor on the odds of a branch's side that shows a sign. These come from a logistic
+ * regression on 6,271 branches of the benchmark's `tuning` and corpus programs. */
+// clang-format off
+#define FS_BRANCH_SIGNS(X) \
+  X(LOOPS, 2.34)           /* it alone leads to a loop */ \
+  X(CALLS, 0.76)           /* or to a call */ \
+  X(MAY_GROW, 0.50)        /* or to code that may move a buffer to a larger one */ \
+  X(GROWS, 0.29)           /* it is sure to do that */ \
+  X(ALLOCATES, 0.31)       /* or to allocate */ \
+  X(PRINTS, 0.17)          /* or to print */ \
+  X(COUNTED_OUT, 0.14)     /* a counter in memory has reached its mark: `--n == 0` */ \
+  X(EQUALS_VARIABLE, 0.67) /* two variables are equal */ \
+  X(EQUALS_CONSTANT, 0.35) /* a variable is one particular number */ \
+  X(ZERO, 0.68)            /* or zero */ \
+  X(NOT_POSITIVE, 0.22)    /* or below 1 */ \
+  X(NULL_POINTER, 0.52)    /* a pointer is null */ \
+  X(NULL_RESULT, 0.11)     /* a call has returned null */ \
+  X(BY_DEFAULT, 4.10)      /* an option has its default value */
+// clang-format on
+/* The odds also follow the ratio of the work ahead of the two sides, up to a limit, to this power.
+ * A branch that is met once in a run mostly chooses between the job and giving up, and leans more.
+ */
+#define FS_MOST_WORK_RATIO 100.0
+#define FS_WORK_POWER 0.15
+#define FS_ONCE_WORK_POWER 0.5
+/* Stores to a variable that is still taken for an option, whose first value is its default. */
+#define FS_MOST_OPTION_STORES 3
+/* The odds of leaving a loop, and of a path that never returns, as LLVM has them. */
+#define FS_EXIT_ODDS (1.0 / 31)
+#define FS_FAILURE_ODDS 1e-6
+/* LLVM's opinion of a branch stands if it is this firm. */
 #define FS_FIRM_PROBABILITY 0.8
-/* The work ahead that a call stands for, as a size cost, and a loop's factor on its blocks. */
+/* The work that a call stands for besides its callee's, as a size cost. */
 #define FS_CALL_WORK 10.0
-#define FS_LOOP_WORK 8.0
 /* Recursive calls per call, at most: a recursion is then ten times as hot as its entry. */
 #define FS_RECURSION_SHARE 0.9
 /* Sweeps over a recursive group; 0.9^40 leaves 1.5% of its heat unaccounted for. */

@@ -8,53 +8,46 @@
 
 #include <math.h>
 
-/* Shifts each undecided branch towards the side that has the work. */
-static void lean_towards_work(const struct fs_body *body, double *probabilities) {
-  struct fs_arena scratch = {0};
-  double *work = fs_new(&scratch, double, body->block_count);
-  for (fs_id id = body->block_count; id-- > 0;) {
-    const struct fs_block *block = &body->blocks[id];
-    const struct fs_edge *edges = body->edges.at + block->first_edge;
-    double *probability = probabilities + block->first_edge;
-    uint32_t count = block->end_edge - block->first_edge;
-    double own = 1, ahead = 0;
-    for (fs_id node = block->first; node < block->end; node++)
-      own += fs_is_real_call(&body->nodes[node]) ? FS_CALL_WORK : body->nodes[node].size_cost;
-    for (uint32_t i = 0; i < count; i++)
-      ahead = fs_max(ahead, work[edges[i].to]);
-    work[id] = own * pow(FS_LOOP_WORK, fs_min(block->depth, 3)) + ahead;
-
-    bool open = count == 2 && edges[0].to > id && edges[1].to > id &&
-                fs_terminator(body, id)->opcode == LLVMBr &&
-                fs_max(probability[0], probability[1]) < FS_FIRM_PROBABILITY;
-    for (uint32_t i = 0; open && i < 2; i++)
-      if (work[edges[i].to] > FS_BUSY_SIDE_RATIO * work[edges[!i].to] &&
-          fs_in_loop(body, edges[i].to, block->loop)) {
-        probability[i] = FS_BUSY_SIDE_SHARE;
-        probability[!i] = 1 - FS_BUSY_SIDE_SHARE;
-      }
+static void find_work(const struct fs_body *body, struct fs_loop_heat *loops) {
+  for (const struct fs_block *block = body->blocks; block < body->blocks + body->block_count;
+       block++) {
+    if (block->outer_loop != FS_NONE)
+      loops[block->outer_loop].holds_work = true;
+    for (fs_id node = block->first; block->loop != FS_NONE && node < block->end; node++)
+      loops[block->loop].holds_work |= fs_is_real_call(&body->nodes[node]);
   }
-  fs_arena_free(&scratch);
 }
 
-static void note_work(const struct fs_body *body, struct fs_loop_heat *loops, fs_id loop,
-                      fs_id node) {
-  loops[loop].holds_work |= fs_is_real_call(&body->nodes[node]);
-  if (fs_direct_request(body, NULL, node) != FS_NONE)
-    for (; loop != FS_NONE && !loops[loop].holds_call; loop = body->blocks[loop].outer_loop)
-      loops[loop].holds_call = true;
+/* A known count weighs less once it is large: the guesses that it competes with are low too. */
+static double damped(double trips) {
+  return trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
 }
 
-static const struct fs_body_heat *heat_of(const struct fs_heat *heat, const struct fs_body *body) {
+/* Outer loops first. The more often a loop is entered, the shorter it is likely to be. */
+static void guess_trips(const struct fs_body *body, struct fs_body_heat *own) {
+  for (fs_id id = 0; id < body->block_count; id++) {
+    if (body->blocks[id].loop != id)
+      continue;
+    struct fs_loop_heat *loop = &own->loops[id];
+    fs_id outer = body->blocks[id].outer_loop;
+    double entries = fs_max(outer == FS_NONE ? own->entries : own->loops[outer].turns, 1);
+    double trips = FS_MAIN_LOOP_TRIPS * pow(entries, -FS_TRIPS_DECAY);
+    if (!own->trips[id].counted && entries > 1)
+      trips *= FS_SEARCH_SHARE;
+    trips = loop->holds_work ? fmax(trips, FS_LEAST_OUTER_TRIPS)
+                             : fmin(fmax(trips, FS_LEAST_INNER_TRIPS), FS_MOST_INNER_TRIPS);
+    /* A remainder loop runs half of its limit, on average. */
+    loop->guessed_trips =
+        own->trips[id].most ? fmin(trips, (double)(own->trips[id].most + 1) / 2) : trips;
+    loop->turns =
+        entries * (loop->likely_trips ? damped((double)loop->likely_trips) : loop->guessed_trips);
+  }
+}
+
+static void ask_llvm(const struct fs_heat *heat, const struct fs_body *body,
+                     struct fs_body_heat *own) {
   struct fs_llvm *llvm = body->program->llvm;
-  struct fs_body_heat *own = body->unit == FS_NONE ? fs_new(body->arena, struct fs_body_heat, 1)
-                                                   : &heat->bodies[body->unit];
-  if (own->loops)
-    return own;
   own->speed_costs = fs_new(body->arena, uint16_t, body->node_count);
-  own->probabilities = fs_new(body->arena, double, body->edges.count);
-  own->trips = fs_new(body->arena, struct fs_llvm_trips, body->block_count);
-  own->loops = fs_new(body->arena, struct fs_loop_heat, body->block_count);
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     unsigned cost = fs_llvm_speed_cost(llvm, body->nodes[id].value);
     own->speed_costs[id] = (uint16_t)fs_min(cost, UINT16_MAX);
@@ -67,16 +60,30 @@ static const struct fs_body_heat *heat_of(const struct fs_heat *heat, const stru
       own->trips[id] = fs_generic_trips(body, id);
       own->loops[id].likely_trips = fs_likely_trips(heat->hinter, body, id, own->trips[id]);
     }
-    if (block->outer_loop != FS_NONE)
-      own->loops[block->outer_loop].holds_work = true;
-    for (fs_id node = block->first; block->loop != FS_NONE && node < block->end; node++)
-      note_work(body, own->loops, block->loop, node);
     for (unsigned i = 0; i < block->successors.count; i++)
       own->probabilities[block->successors.at[i]] += fs_llvm_probability(llvm, block->block, i);
   }
+}
+
+static void study(const struct fs_heat *heat, const struct fs_body *body, struct fs_body_heat *own,
+                  bool roughly, struct fs_arena *arena) {
+  own->probabilities = fs_new(arena, double, body->edges.count);
+  own->trips = fs_new(arena, struct fs_llvm_trips, body->block_count);
+  own->loops = fs_new(arena, struct fs_loop_heat, body->block_count);
+  find_work(body, own->loops);
+  if (!roughly)
+    ask_llvm(heat, body, own);
+  guess_trips(body, own);
   own->profiled = fs_counted_branches(heat->counts, body, own->probabilities);
   if (!own->profiled)
-    lean_towards_work(body, own->probabilities);
+    fs_guess_branches(heat->habits, body, own->entries, own->probabilities);
+}
+
+static const struct fs_body_heat *heat_of(const struct fs_heat *heat, const struct fs_body *body) {
+  struct fs_body_heat *own = body->unit == FS_NONE ? fs_new(body->arena, struct fs_body_heat, 1)
+                                                   : &heat->bodies[body->unit];
+  if (!own->loops)
+    study(heat, body, own, false, body->arena);
   return own;
 }
 
@@ -132,35 +139,15 @@ static void leave_block(struct weigher *weigher, fs_id loop, fs_id id) {
                                          total});
 }
 
-static double guess_trips(const struct fs_body_heat *heat, fs_id header, uint32_t depth,
-                          double leaving) {
-  static const double by_depth[] = FS_GUESSED_TRIPS;
-  const uint32_t deepest = sizeof by_depth / sizeof *by_depth;
-  if (heat->profiled && leaving > 0)
-    return 1 / leaving;
-  double trips = by_depth[fs_min(depth, deepest) - 1];
-  if (heat->loops[header].holds_call)
-    trips =
-        fs_min(trips, fs_max(by_depth[0] / cbrt(fs_max(heat->entries, 1)), FS_LEAST_CALLING_TRIPS));
-  if (heat->loops[header].holds_work && depth == 1 && heat->entries > 0 && heat->entries <= 1)
-    trips = FS_MAIN_LOOP_TRIPS;
-  if (!heat->trips[header].counted && depth > 1)
-    trips = fs_min(trips, FS_SEARCH_TRIPS);
-  /* A remainder loop runs half of its limit, on average. */
-  return heat->trips[header].most ? fs_min(trips, (double)(heat->trips[header].most + 1) / 2)
-                                  : trips;
-}
-
 static double weight_of(const struct fs_body_heat *heat, double trips, const struct level *level,
                         double guess) {
   /* The count is only a bound if the loop can also end early. */
   if (trips == 0 || (level->exits.count > 1 && trips > guess))
     return guess;
-  return heat->profiled || trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
+  return heat->profiled ? trips : damped(trips);
 }
 
 static void close_loop(struct weigher *weigher, fs_id header) {
-  const struct fs_walk *walk = weigher->walk;
   const struct fs_body_heat *heat = weigher->weights.body;
   struct level *level = level_of(weigher, header);
   double leaving = 0;
@@ -170,7 +157,7 @@ static void close_loop(struct weigher *weigher, fs_id header) {
     exit->share = leaving > 0 ? exit->share / leaving : 0;
   double known = heat->trips[header].known ? (double)heat->trips[header].known
                                            : weigher->weights.counts.trips[header];
-  double guess = guess_trips(heat, header, walk->body->blocks[header].depth, leaving);
+  double guess = heat->profiled && leaving > 0 ? 1 / leaving : heat->loops[header].guessed_trips;
   /* Calls and guards weigh the same in every walk, so that a clone takes over just their heat. */
   level->trips =
       heat->loops[header].holds_work || known == 0
@@ -194,13 +181,12 @@ static void spread(struct weigher *weigher, fs_id loop) {
     close_loop(weigher, loop);
 }
 
-struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk) {
+static struct fs_weights weigh(const struct fs_walk *walk, const struct fs_body_heat *own,
+                               struct fs_loop_counts counts) {
   uint32_t count = walk->body->block_count;
-  const struct fs_body_heat *own = heat_of(heat, walk->body);
-  struct weigher weigher = {
-      walk,
-      {fs_new(walk->arena, double, count), fs_count_loops(walk, own->trips), own},
-      fs_new(walk->arena, struct level, count + 1)};
+  struct weigher weigher = {walk,
+                            {fs_new(walk->arena, double, count), counts, own},
+                            fs_new(walk->arena, struct level, count + 1)};
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);
     if (walk->live_blocks[*block])
@@ -225,4 +211,19 @@ struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *wal
       frequency[*block] = fs_min(frequency[*block] * frequency[loop], FS_MOST_HEAT);
   }
   return weigher.weights;
+}
+
+struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk) {
+  const struct fs_body_heat *own = heat_of(heat, walk->body);
+  return weigh(walk, own, fs_count_loops(walk, own->trips));
+}
+
+struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,
+                                   struct fs_arena *arena) {
+  struct fs_body_heat *own = fs_new(arena, struct fs_body_heat, 1);
+  struct fs_walk walk = *body->generic;
+  walk.arena = arena;
+  own->entries = heat->bodies[body->unit].entries;
+  study(heat, body, own, true, arena);
+  return weigh(&walk, own, fs_count_loops(&walk, own->trips));
 }

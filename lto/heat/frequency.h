@@ -1,8 +1,9 @@
 /* How often each block of a walk runs. Loops whose trip count the walk reveals use it; the rest
- * are guessed. Only functions that bear on a candidate ever get here. */
+ * are guessed. LLVM's analyses are dear, so only functions that bear on a candidate get them. */
 #ifndef FUNCSPEC_HEAT_FREQUENCY_H
 #define FUNCSPEC_HEAT_FREQUENCY_H
 
+#include "lto/heat/branches.h"
 #include "lto/heat/nests.h"
 #include "lto/hints/hints.h"
 #include "lto/profile/counts.h"
@@ -11,23 +12,26 @@
 struct fs_body_heat {
   double entries;    /* per run, roughly: from the callers that were weighed before it */
   double *frequency; /* by block, with nothing assumed; null if no candidate needs it */
+  float *cycles;     /* by block, per entry */
 
   /* These are null until some walk of the body is weighed. */
   uint16_t *speed_costs;       /* by node */
   double *probabilities;       /* by edge */
   struct fs_llvm_trips *trips; /* by loop header, with nothing assumed */
   struct fs_loop_heat {
-    bool holds_call;       /* its nest has a direct call to the program in it */
     bool holds_work;       /* it has a loop or a call in it */
     uint64_t likely_trips; /* going by the hints; 0 if they do not say */
-  } *loops;                /* by loop header */
-  bool profiled;           /* the probabilities were measured */
+    double guessed_trips;
+    double turns; /* iterations in a whole run, were every branch towards it taken */
+  } *loops;       /* by loop header */
+  bool profiled;  /* the probabilities were measured */
 };
 
 struct fs_heat {
   struct fs_hinter *hinter;
   const struct fs_counts *counts;
-  struct fs_body_heat *bodies; /* by unit */
+  const struct fs_habits *habits; /* by unit */
+  struct fs_body_heat *bodies;    /* by unit */
 };
 
 struct fs_weights {
@@ -37,5 +41,8 @@ struct fs_weights {
 };
 
 struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk);
+/* With nothing assumed, and without asking LLVM: for a function that is only a part of the run. */
+struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,
+                                   struct fs_arena *arena);
 
 #endif

@@ -7,6 +7,7 @@
 #include "lto/guard/late_checks.h"
 #include "lto/guard/shadow.h"
 #include "lto/guard/tests.h"
+#include "lto/heat/cycles.h"
 #include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/region.h"
@@ -36,13 +37,8 @@ struct estimate {
 };
 
 static double cycles_of(const struct estimate *estimate, const struct fs_node *node) {
-  double cycles =
-      estimate->weights.body->speed_costs[node - estimate->body->nodes] * FS_CYCLES_PER_COST;
-  if (fs_is_choice(node))
-    return node->opcode == LLVMSwitch ? FS_SWITCH_CYCLES : FS_BRANCH_CYCLES;
-  if (fs_is_division(node))
-    return fs_max(cycles, node->operands[1] == FS_NONE ? FS_MAGIC_DIVIDE_CYCLES : FS_DIVIDE_CYCLES);
-  return node->opcode == LLVMMul ? fs_max(cycles, FS_MULTIPLY_CYCLES) : cycles;
+  return fs_node_cycles(estimate->weights.body, estimate->body,
+                        (fs_id)(node - estimate->body->nodes));
 }
 
 /* The operand's magnitude, if the walk made it a known integer; else 0. */

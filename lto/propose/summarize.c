@@ -2,6 +2,7 @@
 
 #include "lto/core/heat.h"
 #include "lto/core/tuning.h"
+#include "lto/heat/cycles.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/hints.h"
 #include "lto/hints/rules.h"
@@ -108,38 +109,51 @@ static bool *find_relevant(const struct fs_analysis *analysis) {
   return relevant;
 }
 
+/* By unit: whether a call gives it a constant, or a clone of such a caller could pass one on. */
+static bool *find_offered(const struct fs_analysis *analysis) {
+  struct fs_program *program = analysis->program;
+  bool *offered = fs_new(&program->arena, bool, program->bodies.count);
+  fs_each (unit, analysis->order)
+    fs_each (site, fs_original(&program->graph, *unit)->sites) {
+      const struct fs_spec *request = fs_spec(&program->graph, site->request);
+      offered[request->unit] |= request->binding.count || offered[*unit];
+    }
+  return offered;
+}
+
 static void pass_entries(const struct fs_analysis *analysis, double entries, fs_sites sites) {
   fs_each (site, sites) {
     struct fs_body_heat *callee =
         &analysis->heat.bodies[fs_spec(&analysis->program->graph, site->request)->unit];
-    if (!callee->frequency)
+    if (!callee->cycles)
       callee->entries += entries * site->frequency;
   }
 }
 
 /* Callers first. */
-static void weigh(struct fs_analysis *analysis, struct fs_body *body) {
+static void weigh(struct fs_analysis *analysis, struct fs_body *body, bool relevant) {
   const struct fs_graph *graph = &body->program->graph;
   struct fs_body_heat *heat = &analysis->heat.bodies[body->unit];
+  struct fs_arena scratch = {0};
   heat->entries += graph->units.at[body->unit]->heat;
-  heat->frequency = fs_weigh(&analysis->heat, body->generic).frequency;
-  fs_counted_frequencies(analysis->heat.counts, body, heat->frequency);
-  list_sites(&analysis->hinter, body, heat->frequency);
+  struct fs_weights weights = relevant ? fs_weigh(&analysis->heat, body->generic)
+                                       : fs_weigh_roughly(&analysis->heat, body, &scratch);
+  fs_counted_frequencies(analysis->heat.counts, body, weights.frequency);
+  heat->frequency = relevant ? weights.frequency : NULL;
+  heat->cycles = fs_new(body->arena, float, body->block_count);
+  for (fs_id block = 0; block < body->block_count; block++)
+    heat->cycles[block] = (float)(weights.frequency[block] *
+                                  fs_cycles_from(weights.body, body, body->blocks[block].first));
+  list_sites(&analysis->hinter, body, weights.frequency);
   pass_entries(analysis, heat->entries, fs_original(graph, body->unit)->sites);
   pass_entries(analysis, heat->entries, graph->units.at[body->unit]->indirect);
+  fs_arena_free(&scratch);
 }
 
 double fs_block_cycles(const struct fs_analysis *analysis, const struct fs_body *body,
                        fs_id block) {
-  const struct fs_unit *unit = body->program->graph.units.at[body->unit];
-  const double *frequency = fs_frequency_of(analysis, body);
-  double visits = unit->counted ? fs_counted_visits(analysis->heat.counts, body, block) : -1;
-  if (visits < 0)
-    visits = frequency ? unit->heat * frequency[block] : 0;
-  double size_cost = 0;
-  for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++)
-    size_cost += body->nodes[id].size_cost;
-  return visits * size_cost * FS_CYCLES_PER_COST;
+  return body->program->graph.units.at[body->unit]->heat *
+         analysis->heat.bodies[body->unit].cycles[block];
 }
 
 static void add_cycles(struct fs_analysis *analysis, const struct fs_body *body) {
@@ -169,12 +183,12 @@ struct fs_analysis *fs_summarize(struct fs_program *program, const struct fs_cou
   }
 
   analysis->heat =
-      (struct fs_heat){&analysis->hinter, counts,
+      (struct fs_heat){&analysis->hinter, counts, fs_find_habits(program, analysis->order),
                        fs_new(&program->arena, struct fs_body_heat, program->bodies.count)};
-  const bool *relevant = find_relevant(analysis);
+  const bool *relevant = find_relevant(analysis), *offered = find_offered(analysis);
   fs_each (unit, analysis->order)
-    if (relevant[program->graph.units.at[*unit]->cycle])
-      weigh(analysis, program->bodies.at[*unit]);
+    weigh(analysis, program->bodies.at[*unit],
+          relevant[program->graph.units.at[*unit]->cycle] || offered[*unit]);
   fs_spread_heat(&program->graph);
   fs_each (body, program->bodies)
     add_cycles(analysis, *body);

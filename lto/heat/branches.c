@@ -1,0 +1,279 @@
+#include "lto/heat/branches.h"
+
+#include "lto/bridge/values.h"
+#include "lto/core/tuning.h"
+#include "lto/ir/evaluate.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SIGN_NAME(name, odds) name,
+enum sign { FS_BRANCH_SIGNS(SIGN_NAME) SIGN_COUNT, FREES /* a sign only with ALLOCATES */ };
+
+static unsigned bit(enum sign sign) {
+  return 1U << sign;
+}
+
+/* ---- Signs in the code that a side leads to ---- */
+
+static bool is_among(const char *name, const char *const *prefixes) {
+  for (; *prefixes; prefixes++)
+    if (!strncmp(name, *prefixes, strlen(*prefixes)))
+      return true;
+  return false;
+}
+
+static unsigned signs_of_library_call(const char *name) {
+  static const char *const growing[] = {"realloc", NULL};
+  static const char *const allocating[] = {"malloc", "calloc", "_Znw", "_Zna", NULL};
+  static const char *const freeing[] = {"free", "_Zdl", "_Zda", NULL};
+  static const char *const printing[] = {"printf",
+                                         "fprintf",
+                                         "vfprintf",
+                                         "puts",
+                                         "fputs",
+                                         "fwrite",
+                                         "perror",
+                                         "__printf",
+                                         "__fprintf",
+                                         "__vfprintf",
+                                         "_ZNSo",
+                                         "_ZSt16__ostream_insert",
+                                         "_FortranAioOutput",
+                                         NULL};
+  return (is_among(name, growing) ? bit(GROWS) : 0) |
+         (is_among(name, allocating) ? bit(ALLOCATES) : 0) |
+         (is_among(name, freeing) ? bit(FREES) : 0) | (is_among(name, printing) ? bit(PRINTS) : 0);
+}
+
+/* Whoever allocates and frees in one go is moving something to a larger block. */
+static unsigned with_growth(unsigned signs) {
+  return (signs & bit(ALLOCATES)) && (signs & bit(FREES)) ? signs | bit(GROWS) : signs;
+}
+
+struct outlook {
+  double work;    /* along the longest path from the block */
+  unsigned signs; /* of the block, and of all that it dominates */
+  unsigned sure;  /* those that every path from it shows */
+  bool goes_on;   /* some path from it returns or loops */
+};
+
+static void look_at_block(const struct fs_habits *habits, const struct fs_body *body, fs_id id,
+                          struct outlook *own) {
+  const struct fs_block *block = &body->blocks[id];
+  own->work = 1;
+  for (const struct fs_node *node = body->nodes + block->first; node < body->nodes + block->end;
+       node++) {
+    own->work += fs_is_real_call(node) ? FS_CALL_WORK : node->size_cost;
+    if (!fs_is_real_call(node))
+      continue;
+    LLVMValueRef target = LLVMGetCalledValue(node->value);
+    const struct fs_body *callee = fs_body_of(body->program, target);
+    own->work += callee ? habits[callee->unit].work : 0;
+    own->sure |= bit(CALLS) | (callee                    ? habits[callee->unit].signs
+                               : LLVMIsAFunction(target) ? signs_of_library_call(fs_name(target))
+                                                         : 0);
+  }
+  own->signs |= own->sure | (block->loop == id ? bit(LOOPS) : 0);
+}
+
+/* By block. */
+static struct outlook *look_ahead(const struct fs_habits *habits, const struct fs_body *body,
+                                  struct fs_arena *arena) {
+  struct outlook *outlooks = fs_new(arena, struct outlook, body->block_count);
+  for (fs_id id = body->block_count; id-- > 0;) {
+    const struct fs_block *block = &body->blocks[id];
+    struct outlook *own = &outlooks[id], ahead = {.sure = ~0U};
+    look_at_block(habits, body, id, own);
+    own->goes_on = fs_terminator(body, id)->opcode == LLVMRet;
+    bool leads_on = false;
+    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
+      fs_id to = body->edges.at[edge].to;
+      own->goes_on |= to <= id || outlooks[to].goes_on;
+      if (to <= id || !outlooks[to].goes_on)
+        continue;
+      leads_on = true;
+      ahead.work = fs_max(ahead.work, outlooks[to].work);
+      ahead.sure &= outlooks[to].sure;
+    }
+    own->work = fs_min(own->work + ahead.work, FS_MOST_HEAT);
+    own->sure = with_growth(own->sure | (leads_on ? ahead.sure : 0));
+    if (id && own->goes_on)
+      outlooks[block->dominator].signs |= own->signs;
+  }
+  return outlooks;
+}
+
+const struct fs_habits *fs_find_habits(struct fs_program *program, fs_ids order) {
+  struct fs_habits *habits = fs_new(&program->arena, struct fs_habits, program->bodies.count);
+  for (uint32_t i = order.count; i-- > 0;) {
+    struct fs_arena scratch = {0};
+    const struct outlook *entry = look_ahead(habits, program->bodies.at[order.at[i]], &scratch);
+    habits[order.at[i]] = (struct fs_habits){entry->work, entry->sure};
+    fs_arena_free(&scratch);
+  }
+  return habits;
+}
+
+static bool has_one_way_in(const struct fs_body *body, fs_id id) {
+  uint32_t ways = 0;
+  fs_each (edge, body->blocks[id].incoming)
+    ways += body->edges.at[*edge].from < id;
+  return ways == 1;
+}
+
+static unsigned signs_of_side(const struct fs_body *body, const struct outlook *outlooks, fs_id to,
+                              fs_id other) {
+  if (!has_one_way_in(body, to))
+    return 0;
+  unsigned own = with_growth(outlooks[to].signs);
+  return (own & (bit(LOOPS) | bit(CALLS))) | (own & outlooks[to].sure & ~outlooks[other].sure) |
+         (own & bit(GROWS) ? bit(MAY_GROW) : 0);
+}
+
+/* ---- Signs in the condition ---- */
+
+static const struct fs_node *operand_of(const struct fs_body *body, const struct fs_node *node,
+                                        uint32_t index) {
+  return node->operands[index] == FS_NONE ? NULL : &body->nodes[node->operands[index]];
+}
+
+/* Whether it is a variable in memory that is being counted up or down. */
+static bool is_counter(const struct fs_body *body, const struct fs_node *node) {
+  const struct fs_node *old = node && node->opcode == LLVMAdd ? operand_of(body, node, 0) : NULL;
+  if (!old || old->opcode != LLVMLoad || node->operands[1] != FS_NONE)
+    return false;
+  fs_each_use (use, node->value)
+    if (LLVMIsAStoreInst(LLVMGetUser(use)) &&
+        LLVMGetOperand(LLVMGetUser(use), 1) == LLVMGetOperand(old->value, 0))
+      return true;
+  return false;
+}
+
+/* The signs of the side that is taken when the two operands are equal. */
+static unsigned signs_of_equality(const struct fs_body *body, const struct fs_node *test) {
+  LLVMValueRef constant = LLVMIsAConstant(LLVMGetOperand(test->value, 1));
+  if (is_counter(body, operand_of(body, test, 0)))
+    return bit(COUNTED_OUT);
+  if (!constant)
+    return bit(EQUALS_VARIABLE);
+  if (!LLVMIsNull(constant))
+    return bit(EQUALS_CONSTANT);
+  const struct fs_node *tested = operand_of(body, test, 0);
+  if (tested && fs_is_call(tested) && fs_is_pointer(constant))
+    return bit(NULL_RESULT);
+  return bit(fs_is_pointer(constant) ? NULL_POINTER : ZERO);
+}
+
+/* The first value of a variable that the function only reads, and few places set: an option. */
+static LLVMValueRef default_of(const void *context, fs_id id) {
+  const struct fs_body *body = context;
+  const struct fs_node *load = &body->nodes[id];
+  LLVMValueRef global =
+      load->opcode == LLVMLoad ? LLVMIsAGlobalVariable(LLVMGetOperand(load->value, 0)) : NULL;
+  if (!global || !LLVMGetInitializer(global) ||
+      LLVMGlobalGetValueType(global) != LLVMTypeOf(load->value))
+    return NULL;
+  int uses = 0, stores = 0;
+  fs_each_use (use, global) {
+    LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
+    if (++uses > FS_MOST_CALLERS ||
+        (store && (++stores > FS_MOST_OPTION_STORES || !LLVMIsAConstant(LLVMGetOperand(store, 0)))))
+      return NULL;
+  }
+  return LLVMGetInitializer(global);
+}
+
+/* By side: that of a true condition, and that of a false one. */
+static void add_signs_of_condition(const struct fs_body *body, const struct fs_node *branch,
+                                   unsigned signs[2]) {
+  LLVMValueRef by_default = fs_evaluate(body, branch, 0, default_of, body);
+  if (by_default && LLVMIsAConstantInt(by_default)) {
+    signs[LLVMIsNull(by_default)] |= bit(BY_DEFAULT);
+    return;
+  }
+  const struct fs_node *test = operand_of(body, branch, 0);
+  if (test && test->opcode == LLVMFCmp) {
+    LLVMRealPredicate predicate = LLVMGetFCmpPredicate(test->value);
+    if (predicate == LLVMRealOEQ || predicate == LLVMRealUNE)
+      signs[predicate == LLVMRealUNE] |= bit(EQUALS_CONSTANT);
+  }
+  if (!test || test->opcode != LLVMICmp)
+    return;
+  LLVMIntPredicate predicate = LLVMGetICmpPredicate(test->value);
+  LLVMValueRef bound = LLVMIsAConstantInt(LLVMGetOperand(test->value, 1));
+  if (predicate == LLVMIntEQ || predicate == LLVMIntNE)
+    signs[predicate == LLVMIntNE] |= signs_of_equality(body, test);
+  else if (bound && fs_is_scalar(LLVMTypeOf(bound)) &&
+           fabs((double)LLVMConstIntGetSExtValue(bound)) <= 1 &&
+           (predicate == LLVMIntSLT || predicate == LLVMIntSGT))
+    signs[predicate == LLVMIntSGT] |= bit(NOT_POSITIVE);
+}
+
+/* ---- Odds ---- */
+
+static double odds_of(unsigned signs) {
+#define SIGN_ODDS(name, odds) odds,
+  static const double factors[] = {FS_BRANCH_SIGNS(SIGN_ODDS)};
+  double odds = 1;
+  for (enum sign sign = 0; sign < SIGN_COUNT; sign++)
+    odds *= signs & bit(sign) ? factors[sign] : 1;
+  return odds;
+}
+
+static double bounded_ratio(double a, double b) {
+  return fmin(fmax(a / b, 1 / FS_MOST_WORK_RATIO), FS_MOST_WORK_RATIO);
+}
+
+/* The probability of the first of two edges. */
+static double guess_choice(const struct fs_body *body, const struct outlook *outlooks, fs_id id,
+                           bool once) {
+  const struct fs_block *block = &body->blocks[id];
+  fs_id a = body->edges.at[block->successors.at[0]].to,
+        b = body->edges.at[block->successors.at[1]].to;
+  unsigned signs[] = {signs_of_side(body, outlooks, a, b), signs_of_side(body, outlooks, b, a)};
+  add_signs_of_condition(body, fs_terminator(body, id), signs);
+  double odds = odds_of(signs[0]) / odds_of(signs[1]) *
+                pow(bounded_ratio(outlooks[a].work, outlooks[b].work),
+                    once && !block->depth ? FS_ONCE_WORK_POWER : FS_WORK_POWER);
+  return odds / (1 + odds);
+}
+
+/* For a body that LLVM was not asked about. */
+static void guess_plainly(const struct fs_body *body, const struct outlook *outlooks, fs_id id,
+                          double *probabilities) {
+  const struct fs_block *block = &body->blocks[id];
+  double total = 0;
+  for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
+    fs_id to = body->edges.at[edge].to;
+    bool leaves = block->loop != FS_NONE && !fs_in_loop(body, to, block->loop);
+    total += probabilities[edge] = !outlooks[to].goes_on ? FS_FAILURE_ODDS
+                                   : leaves              ? FS_EXIT_ODDS
+                                                         : 1;
+  }
+  for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+    probabilities[edge] /= total;
+}
+
+void fs_guess_branches(const struct fs_habits *habits, const struct fs_body *body, double entries,
+                       double *probabilities) {
+  struct fs_arena scratch = {0};
+  const struct outlook *outlooks = look_ahead(habits, body, &scratch);
+  for (fs_id id = 0; id < body->block_count; id++) {
+    const struct fs_block *block = &body->blocks[id];
+    double most = 0;
+    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+      most = fs_max(most, probabilities[edge]);
+    if (most == 0)
+      guess_plainly(body, outlooks, id, probabilities);
+    if (block->end_edge - block->first_edge != 2 || fs_terminator(body, id)->opcode != LLVMBr)
+      continue;
+    double *first = &probabilities[block->successors.at[0]],
+           *second = &probabilities[block->successors.at[1]];
+    if (fs_max(*first, *second) < FS_FIRM_PROBABILITY) {
+      *first = guess_choice(body, outlooks, id, entries <= 1);
+      *second = 1 - *first;
+    }
+  }
+  fs_arena_free(&scratch);
+}

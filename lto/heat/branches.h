@@ -1,0 +1,21 @@
+/* Which way a branch goes, when no profile says. Each side shows some signs: it grows a buffer, it
+ * prints an error, it is taken when a counter runs out. A sign multiplies that side's odds by a
+ * factor, and the factors in tuning.h were fitted to the profiles of real programs. */
+#ifndef FUNCSPEC_HEAT_BRANCHES_H
+#define FUNCSPEC_HEAT_BRANCHES_H
+
+#include "lto/ir/body.h"
+
+/* What a call to a function means for the branch that leads to it. */
+struct fs_habits {
+  double work;    /* the size cost of its longest path, with that of its callees */
+  unsigned signs; /* those that every call to it shows */
+};
+
+/* By unit. `order` has callers first. */
+const struct fs_habits *fs_find_habits(struct fs_program *program, fs_ids order);
+/* `probabilities`, by edge, holds LLVM's opinions or nothing but zeros. Only firm ones stay. */
+void fs_guess_branches(const struct fs_habits *habits, const struct fs_body *body, double entries,
+                       double *probabilities);
+
+#endif
