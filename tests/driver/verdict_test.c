@@ -1,5 +1,5 @@
-/* `funcspec tune`'s judgement, on made-up timings whose truth is known. */
-#include "plugin/driver/commands/verdict.h"
+/* The judgement of `tune` and `train`, on made-up timings whose truth is known. */
+#include "plugin/driver/measure/verdict.h"
 #include "tests/driver/fuzz.h"
 
 enum { VARIANTS = 4, ROUNDS = 15, TRIALS = 1000 };
@@ -47,12 +47,41 @@ static void interval_is_the_sign_tests(void **state) {
   assert_true(gain.low == 2.0 / 16 && gain.median == 5.5 / 16 && gain.high == 9.0 / 16);
 }
 
+/* `wobble` moves the last row up and down by turns. */
+static size_t chosen(const double truth[VARIANTS], const int64_t bytes[VARIANTS], double wobble) {
+  double seconds[VARIANTS][ROUNDS];
+  const double *rows[VARIANTS];
+  for (size_t v = 0; v < VARIANTS; v++) {
+    rows[v] = seconds[v];
+    for (size_t r = 0; r < ROUNDS; r++)
+      seconds[v][r] = truth[v] + (v + 1 < VARIANTS ? 0 : r % 2 ? wobble : -wobble);
+  }
+  return fs_choose(rows, bytes, VARIANTS, ROUNDS);
+}
+
+static void fastest_is_kept_and_on_a_tie_the_smallest(void **state) {
+  (void)state;
+  const int64_t bytes[] = {100, 300, 200, 90};
+  assert_int_equal(chosen((double[]){1, 0.8, 0.9, 0.95}, bytes, 0), 1);
+  assert_int_equal(chosen((double[]){1, 0.8, 0.805, 0.95}, bytes, 0), 2);
+  assert_int_equal(chosen((double[]){1, 0.995, 1, 1.005}, bytes, 0), 0);
+  assert_int_equal(chosen((double[]){1, 0.995, 1, 1}, bytes, 0), 3);
+}
+
+static void a_lucky_median_is_not_kept(void **state) {
+  (void)state;
+  assert_int_equal(chosen((double[]){1, 0.9, 1, 1}, (int64_t[]){100, 300, 200, 90}, 0.3), 1);
+  assert_int_equal(chosen((double[]){1, 1, 1, 1}, (int64_t[]){100, 300, 200, 110}, 0.3), 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(noise_is_not_a_gain),
       cmocka_unit_test(smallest_budget_with_the_gain_wins),
       cmocka_unit_test(few_rounds_prove_nothing),
       cmocka_unit_test(interval_is_the_sign_tests),
+      cmocka_unit_test(fastest_is_kept_and_on_a_tie_the_smallest),
+      cmocka_unit_test(a_lucky_median_is_not_kept),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

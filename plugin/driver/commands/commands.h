@@ -14,7 +14,7 @@ struct fs_command {
 };
 
 extern const struct fs_command fs_run_command, fs_report_command, fs_inspect_command,
-    fs_doctor_command, fs_tune_command, fs_profile_command;
+    fs_doctor_command, fs_train_command, fs_tune_command, fs_profile_command;
 
 /* Prints the message and the running subcommand's usage, and exits with status 2. */
 _Noreturn void fs_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));

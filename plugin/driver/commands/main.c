@@ -11,7 +11,7 @@
 enum { STATUS_USAGE = 2 };
 
 static const struct fs_command *const commands[] = {
-    &fs_run_command,     &fs_report_command,  &fs_tune_command,
+    &fs_run_command,     &fs_train_command,   &fs_report_command, &fs_tune_command,
     &fs_profile_command, &fs_inspect_command, &fs_doctor_command,
 };
 
@@ -53,7 +53,8 @@ static int print_help(void) {
     return EXIT_SUCCESS;
   }
   puts("\nClones hot code on the constants that reach it, at link time, under a size budget.\n"
-       "To start: make clean && funcspec run -- make\n\nCommands (each has --help):");
+       "To start: funcspec train --pgo --clean 'make clean' -- ./app typical-input\n"
+       "Or with no training: make clean && funcspec run -- make\n\nCommands (each has --help):");
   for (size_t i = 0; i < FS_COUNT(commands); i++)
     printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
   puts("\nOptions of a link, for `funcspec run`, FUNCSPEC_OPTIONS or -Wl,--funcspec=OPTION:");

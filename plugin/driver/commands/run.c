@@ -1,50 +1,18 @@
 /* `funcspec run`: runs a build that knows nothing of us with the wrappers in the place of its
  * compilers, and ends by saying what its links gained. */
-#include "lto/options.h"
+#include "lto/profile/data/profile.h"
 #include "plugin/driver/commands/commands.h"
+#include "plugin/driver/commands/link_options.h"
 #include "plugin/driver/support/environment.h"
 #include "plugin/driver/support/process.h"
 #include "plugin/driver/support/report_names.h"
 #include "plugin/driver/support/run_log.h"
 #include "plugin/driver/support/support.h"
+#include "plugin/driver/train/marked.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void export_option(const char *word) {
-  struct fs_text text;
-  fs_text_open(&text);
-  fs_options_write_word(text.out, word);
-  fs_append_options(fs_text_close(&text));
-}
-
-/* Builds change directory, but the user meant the one where they typed the command. */
-static void anchor(const char *key, const char *path) {
-  if (path && *path != '/')
-    export_option(fs_sprintf("%s=%s", key, fs_absolute(path)));
-}
-
-/* A bad option is refused now, and not by the first link, minutes into the build. Returns the
- * report= path, or null. */
-static const char *export_options(char **words, int count) {
-  struct fs_options options;
-  fs_options_init(&options);
-  bool ok = fs_options_read_environment(&options, &fs_terminal);
-  for (int i = 0; ok && i < count; i++) {
-    const char *word = fs_after(words[i], "--") ? words[i] + 2 : words[i];
-    ok = fs_options_set(&options, word, &fs_terminal);
-    export_option(word);
-  }
-  anchor("report", options.report);
-  anchor("profile-generate", options.profile_generate);
-  anchor("profile-use", options.profile_use);
-  const char *report = options.report ? fs_sprintf("%s", options.report) : NULL;
-  fs_options_free(&options);
-  if (!ok)
-    exit(EXIT_FAILURE);
-  return report;
-}
 
 static const char *why_no_link(const struct fs_log_totals *totals, int status) {
   if (totals->first_skip)
@@ -63,8 +31,13 @@ static void print_summary(const struct fs_log_totals *totals, const char *report
     fprintf(stderr, "funcspec: no link was specialized: %s\n", why_no_link(totals, status));
     return;
   }
-  fprintf(stderr, "funcspec: %" PRId64 " link%s went through the plugin: %s clone%s", totals->links,
-          fs_plural(totals->links), fs_grouped(totals->clones), fs_plural(totals->clones));
+  fprintf(stderr, "funcspec: %" PRId64 " link%s went through the plugin: ", totals->links,
+          fs_plural(totals->links));
+  if (totals->instrumented)
+    fprintf(stderr, "%s instrumented, to be run on typical input and then linked again%s",
+            fs_grouped(totals->instrumented), totals->clones ? "; " : "");
+  if (totals->clones || !totals->instrumented)
+    fprintf(stderr, "%s clone%s", fs_grouped(totals->clones), fs_plural(totals->clones));
   if (totals->clones)
     fprintf(stderr, ", %s%s bytes of %s allowed, an estimated %s cycles saved",
             totals->growth_bytes < 0 ? "" : "+", fs_grouped(totals->growth_bytes),
@@ -75,9 +48,20 @@ static void print_summary(const struct fs_log_totals *totals, const char *report
     fprintf(stderr, "; the command failed with status %d", status);
   if (reports)
     fprintf(stderr, "; see %s", reports);
-  else if (!totals->clones)
+  else if (!totals->clones && !totals->instrumented)
     fputs("; link with report=FILE to see why", stderr);
   fputc('\n', stderr);
+}
+
+/* A build tool sees no reason to link a file again just because our options have changed. */
+static void warn_of_instrumented_files(void) {
+  json_t *found = json_object(), *profile;
+  const char *path;
+  fs_find_marked(".", (struct fs_search){.mark = fs_sprintf("%s/", FS_INSTRUMENTED_MARK)}, found);
+  json_object_foreach (found, path, profile)
+    fs_warn("'%s' is still instrumented, and writes to '/%s'; remove it and build again", path,
+            json_string_value(profile));
+  json_decref(found);
 }
 
 static bool looks_like_option(const char *word) {
@@ -91,7 +75,8 @@ static int run(int argc, char **argv) {
   char **command = argv + options_end + fs_equal(argv[options_end], "--");
   if (!*command)
     fs_usage_error("no command to run");
-  const char *report = export_options(argv + 1, options_end - 1);
+  struct fs_options options;
+  fs_export_options((const char *const *)argv + 1, (size_t)options_end - 1, &options);
 
   fs_defer_interrupts();
   const char *log = fs_sprintf("%s/log", fs_scratch_directory(NULL));
@@ -101,7 +86,10 @@ static int run(int argc, char **argv) {
   json_t *events = fs_log_read(log);
   struct fs_log_totals totals = fs_log_total(events);
   const char *renamed = fs_report_settle(events);
-  print_summary(&totals, renamed ? renamed : report, status);
+  if ((options.profile_use || options.use) && !totals.instrumented && !status)
+    warn_of_instrumented_files();
+  print_summary(&totals, renamed ? renamed : options.report, status);
+  fs_options_free(&options);
   json_decref(events);
   return status;
 }

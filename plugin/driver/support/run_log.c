@@ -68,6 +68,8 @@ struct fs_log_totals fs_log_total(const json_t *events) {
       totals.growth_bytes += fs_json_count(event, "growth_bytes");
       totals.budget_bytes += fs_json_count(event, "budget_bytes");
       totals.saved_cycles += fs_json_number(event, "saved_cycles");
+    } else if (fs_equal(kind, "output")) {
+      totals.instrumented += json_is_true(json_object_get(event, "instrumented"));
     } else if (fs_equal(kind, "probe")) {
       totals.probes++;
     } else if (fs_equal(kind, "skipped") && totals.skipped++ == 0) {

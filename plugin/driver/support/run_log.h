@@ -1,6 +1,6 @@
 /* How the links of a build talk to the `funcspec run` above them: each appends lines of JSON to
  * the file that FUNCSPEC_RUN_LOG names. The plugin writes the events `link` and `skipped`; the
- * linker wrapper adds `skipped`, `probe` and `report`. */
+ * linker wrapper adds `skipped`, `probe` and `report`, and wrappers/training.h has two more. */
 #ifndef FUNCSPEC_DRIVER_RUN_LOG_H
 #define FUNCSPEC_DRIVER_RUN_LOG_H
 
@@ -24,7 +24,7 @@ int64_t fs_json_count(const json_t *object, const char *key);
 double fs_json_number(const json_t *object, const char *key);
 
 struct fs_log_totals {
-  int64_t links, probes, skipped;
+  int64_t links, probes, skipped, instrumented;
   int64_t clones, growth_bytes, budget_bytes;
   double saved_cycles;
   const char *first_skip; /* `OUTPUT: WHY`, or null */

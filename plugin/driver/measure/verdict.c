@@ -1,13 +1,10 @@
-#include "plugin/driver/commands/verdict.h"
+#include "plugin/driver/measure/verdict.h"
 
+#include "plugin/driver/measure/tuning.h"
 #include "plugin/driver/support/support.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define FALSE_ALARM_RATE 0.05
-/* Moving code changes its speed by about this much, in a way that the next edit undoes. */
-#define LAYOUT_NOISE 0.01
 
 static int by_value(const void *a, const void *b) {
   double x = *(const double *)a, y = *(const double *)b;
@@ -43,7 +40,7 @@ struct fs_gain fs_compare(const double *base, const double *seconds, size_t roun
   for (size_t i = 0; i < rounds; i++)
     gains[i] = 1 - seconds[i] / base[i];
   double median = sort_for_median(gains, rounds);
-  size_t rank = tail_rank(rounds, FALSE_ALARM_RATE / 2 / (double)comparisons);
+  size_t rank = tail_rank(rounds, FS_FALSE_ALARM_RATE / 2 / (double)comparisons);
   return rank ? (struct fs_gain){median, gains[rank - 1], gains[rounds - rank]}
               : (struct fs_gain){median, -INFINITY, INFINITY};
 }
@@ -51,8 +48,30 @@ struct fs_gain fs_compare(const double *base, const double *seconds, size_t roun
 size_t fs_recommend(const double *const *seconds, size_t variants, size_t rounds) {
   size_t best = 0;
   for (size_t i = 1; i < variants; i++)
-    if (fs_compare(seconds[0], seconds[i], rounds, variants - 1).low > LAYOUT_NOISE &&
-        fs_compare(seconds[best], seconds[i], rounds, variants - 1).low > LAYOUT_NOISE)
+    if (fs_compare(seconds[0], seconds[i], rounds, variants - 1).low > FS_LAYOUT_NOISE &&
+        fs_compare(seconds[best], seconds[i], rounds, variants - 1).low > FS_LAYOUT_NOISE)
       best = i;
   return best;
+}
+
+static bool is_sure(struct fs_gain gain) {
+  return gain.low > 0 && gain.median > FS_LAYOUT_NOISE;
+}
+
+size_t fs_choose(const double *const *seconds, const int64_t *code_bytes, size_t variants,
+                 size_t rounds) {
+  struct fs_gain *gains = fs_allocate(variants, sizeof *gains);
+  size_t fastest = 0;
+  for (size_t i = 1; i < variants; i++) {
+    gains[i] = fs_compare(seconds[0], seconds[i], rounds, variants - 1);
+    if (is_sure(gains[i]) && gains[i].median > gains[fastest].median)
+      fastest = i;
+  }
+  size_t chosen = fastest;
+  double least = fmax(gains[fastest].median - FS_LAYOUT_NOISE, 0);
+  for (size_t i = 1; i < variants; i++)
+    if (isfinite(gains[i].low) && gains[i].median >= least && (!fastest || gains[i].low > 0) &&
+        code_bytes[i] < code_bytes[chosen])
+      chosen = i;
+  return chosen;
 }

@@ -1,0 +1,248 @@
+#include "plugin/driver/train/candidates.h"
+
+#include "lto/profile/data/inputs.h"
+#include "plugin/driver/measure/step.h"
+#include "plugin/driver/report/counts.h"
+#include "plugin/driver/support/process.h"
+#include "plugin/driver/support/run_log.h"
+#include "plugin/driver/train/libtool.h"
+#include "plugin/driver/train/prune.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* The limit holds even where the build passes a budget of its own. */
+#define NO_CLONES "budget=off limit=0"
+
+/* Rows that share their objects stand together, so that those are compiled once. */
+static const struct way {
+  const char *name;
+  const char *options; /* split at spaces */
+  enum fs_objects objects;
+  bool profiled, pruned;
+} ways[] = {
+    {"off", NO_CLONES, FS_PLAIN_OBJECTS, false, false},
+    {"default", "", FS_PLAIN_OBJECTS, false, false},
+    {"profile", "", FS_PLAIN_OBJECTS, true, true},
+    {"pruned", "", FS_PLAIN_OBJECTS, false, true},
+    /* This one has our profile only so that later links can tell how far the source has moved. */
+    {"pgo", NO_CLONES, FS_PGO_OBJECTS, true, false},
+    {"pgo+profile", "", FS_PGO_OBJECTS, true, true},
+};
+
+static void tell(const char *doing) {
+  fprintf(stderr, "  %s\n", doing);
+}
+
+static void add_words(struct fs_strings *list, const char *words) {
+  char *rest = fs_sprintf("%s", words);
+  for (const char *word; (word = strsep(&rest, " "));)
+    if (*word)
+      fs_append(list, word);
+}
+
+static struct fs_recipe plain_recipe(const struct fs_training *training, enum fs_objects objects) {
+  struct fs_recipe recipe = {.clang_profile =
+                                 objects == FS_PGO_OBJECTS ? training->clang_profile : NULL};
+  fs_append_all(&recipe.options, training->options.items);
+  return recipe;
+}
+
+static void empty_directory(const char *directory) {
+  struct fs_strings files = fs_list_directory(directory);
+  for (size_t i = 0; i < files.count; i++)
+    unlink(files.items[i]);
+}
+
+/* `counting` is the option that instruments the links, or null. What programs count while they run
+ * as a part of the build is thrown away. */
+static void build(struct fs_training *training, enum fs_objects objects,
+                  const struct fs_recipe *recipe, const char *counting) {
+  struct fs_strings extra = {0};
+  fs_append(&extra, fs_sprintf("report=%s/%%o", training->report_directory));
+  if (counting)
+    fs_append(&extra, fs_sprintf("%s=%s/%%o", counting, training->tree.counts));
+  fs_write_recipe(training->recipe_directory, recipe);
+  empty_directory(training->report_directory);
+  fs_tree_build(&training->tree, objects, training->recipe_directory, &extra);
+  empty_directory(training->tree.counts);
+}
+
+/* Those of the files that the workload runs. A build that names its own report leaves none. */
+static json_t *read_reports(const struct fs_training *training) {
+  json_t *reports = json_object();
+  for (size_t i = 0; i < training->tree.ran.count; i++) {
+    const char *name = fs_json_text(training->tree.linked, training->tree.ran.items[i]);
+    json_object_set_new(
+        reports, name,
+        json_load_file(fs_sprintf("%s/%s", training->report_directory, name), 0, NULL));
+  }
+  return reports;
+}
+
+/* ---- Profiles ---- */
+
+static void run_instrumented(const char *const *command) {
+  fs_run_step(command, "the workload, on the instrumented build,");
+}
+
+/* Adds up what one command left, and notes the names of the links that ran. */
+static void collect_profile(const char *directory, struct fs_profile *profile, json_t *names) {
+  struct fs_strings files = fs_list_directory(directory);
+  for (size_t i = 0; i < files.count; i++) {
+    const char *error = fs_profile_read(profile, files.items[i]);
+    if (error)
+      fs_warn("a profile of the workload is lost: %s", error);
+    else
+      json_object_set_new_nocheck(names, fs_libtool_program(fs_base_name(files.items[i])),
+                                  json_true());
+  }
+  empty_directory(directory);
+}
+
+static void learn_files(struct fs_training *training, const json_t *names_that_ran) {
+  fs_tree_learn_files(&training->tree, names_that_ran);
+  if (!training->tree.ran.count)
+    fs_die("the workload ran no file that the build linked, or it ended them by a signal, _exit "
+           "or exec, which leaves no profile");
+  const char *path;
+  json_t *name, *listed = json_copy((json_t *)names_that_ran);
+  json_object_foreach (training->tree.linked, path, name) {
+    if (!json_object_get(listed, json_string_value(name)))
+      fs_append(&training->untrained, fs_sprintf("untrained=%s", json_string_value(name)));
+    json_object_set_new_nocheck(listed, json_string_value(name), json_true());
+  }
+  json_decref(listed);
+}
+
+/* Each command of the workload counts as an input of its own. */
+static const char *record_profile(struct fs_training *training, enum fs_objects objects) {
+  const struct fs_workload *workload = &training->race.workload;
+  struct fs_recipe recipe = plain_recipe(training, objects);
+  tell("building with probes");
+  build(training, objects, &recipe, "profile-generate");
+  tell("recording a profile");
+  struct fs_profile *inputs = fs_allocate(workload->count, sizeof *inputs), sum = {0};
+  json_t *names = json_object();
+  for (size_t i = 0; i < workload->count; i++) {
+    run_instrumented(workload->commands[i]);
+    collect_profile(training->tree.counts, &inputs[i], names);
+  }
+  if (!training->tree.ran.count)
+    learn_files(training, names);
+  json_decref(names);
+  fs_tree_retire_instrumented(&training->tree);
+
+  const char *path = fs_sprintf("%s/profile-%d", training->tree.store, objects);
+  const char *error = fs_profile_merge_inputs(&sum, inputs, workload->count);
+  if (error || (error = fs_profile_write(&sum, path, FS_PROFILE_REPLACE)))
+    fs_die("cannot write the profile '%s': %s", path, error);
+  fs_profile_free(&sum);
+  return path;
+}
+
+static const char *record_clang_profile(struct fs_training *training) {
+  struct fs_recipe recipe = plain_recipe(training, FS_COUNTING_OBJECTS);
+  add_words(&recipe.options, NO_CLONES);
+  tell("compiling with clang's counters");
+  build(training, FS_COUNTING_OBJECTS, &recipe, NULL);
+  tell("recording clang's profile");
+  for (size_t i = 0; i < training->race.workload.count; i++)
+    run_instrumented(training->race.workload.commands[i]);
+  fs_tree_retire_instrumented(&training->tree);
+  if (!fs_list_directory(training->tree.counts).count)
+    fs_die("clang counted nothing, since the build does not compile with the wrappers; for --pgo, "
+           "configure it under `funcspec run`");
+  const char *path = fs_sprintf("%s/profdata", training->tree.store);
+  fs_run_step(FS_LIST(fs_llvm_tool("llvm-profdata"), "merge", "-o", path, training->tree.counts),
+              "llvm-profdata");
+  return path;
+}
+
+static void record_profiles(struct fs_training *training, enum fs_objects objects) {
+  if (objects == FS_PGO_OBJECTS && !training->clang_profile)
+    training->clang_profile = record_clang_profile(training);
+  if (!training->profiles[objects])
+    training->profiles[objects] = record_profile(training, objects);
+}
+
+/* ---- Candidates ---- */
+
+/* Counts the use of the candidate's clones, and adds the idle ones to its recipe. */
+static void prune(struct fs_training *training, const struct way *way,
+                  struct fs_candidate *candidate) {
+  tell("counting the use of each clone");
+  build(training, way->objects, &candidate->recipe, "count-clones");
+  bool sound = !fs_check_outputs(&training->outputs);
+  fs_tree_retire_instrumented(&training->tree);
+  if (!sound) /* the candidate's own check will say so */
+    return;
+  candidate->counts = json_object();
+  struct fs_strings files = fs_list_directory(training->tree.counts);
+  for (size_t i = 0; i < files.count; i++)
+    fs_read_counts(candidate->counts, files.items[i]);
+
+  json_t *reports = read_reports(training), *report;
+  const char *name;
+  json_object_foreach (reports, name, report)
+    fs_add_counts(report, candidate->counts);
+  struct fs_strings idle = fs_idle_clones(reports);
+  for (size_t i = 0; i < idle.count; i++)
+    fs_append(&candidate->recipe.options, fs_sprintf("drop=%s", idle.items[i]));
+  json_decref(reports);
+}
+
+static int64_t count_clones(json_t *reports) {
+  int64_t clones = 0;
+  const char *name;
+  json_t *report;
+  json_object_foreach (reports, name, report)
+    clones += (int64_t)json_array_size(json_object_get(report, "clones"));
+  return clones;
+}
+
+static void make_candidate(struct fs_training *training, const struct way *way) {
+  struct fs_candidate *candidate = &training->candidates[training->count++];
+  record_profiles(training, way->objects);
+  candidate->recipe = plain_recipe(training, way->objects);
+  add_words(&candidate->recipe.options, way->options);
+  if (way->profiled) {
+    candidate->recipe.profile = training->profiles[way->objects];
+    fs_append_all(&candidate->recipe.options, training->untrained.items);
+  }
+  if (way->pruned)
+    prune(training, way, candidate);
+
+  tell("building, and checking the output");
+  build(training, way->objects, &candidate->recipe, NULL);
+  struct fs_entrant entrant = {way->name, .what = fs_sprintf("the workload, on `%s`,", way->name)};
+  if (way == ways)
+    fs_record_outputs(&training->outputs);
+  else if ((entrant.fault = fs_check_outputs(&training->outputs)))
+    fs_warn("`%s` is left out: %s", way->name, entrant.fault);
+  candidate->reports = read_reports(training);
+  entrant.files = fs_take_snapshot(training->tree.store, &training->tree.ran);
+  entrant.code_bytes = fs_tree_code_bytes(&training->tree, &entrant.files);
+  entrant.clones = count_clones(candidate->reports);
+  candidate->entrant = fs_race_enter(&training->race, entrant);
+  training->tree.fallback = &training->candidates[0].entrant->files;
+}
+
+static bool is_wanted(const struct fs_training *training, const struct way *way) {
+  return training->pgo || way->objects == FS_PLAIN_OBJECTS;
+}
+
+void fs_make_candidates(struct fs_training *training) {
+  training->recipe_directory = fs_scratch_directory(NULL);
+  training->report_directory = fs_scratch_directory(NULL);
+  training->candidates = fs_allocate(FS_COUNT(ways), sizeof *training->candidates);
+  size_t total = 0;
+  for (const struct way *way = ways; way < ways + FS_COUNT(ways); way++)
+    total += is_wanted(training, way);
+  for (const struct way *way = ways; way < ways + FS_COUNT(ways); way++) {
+    if (!is_wanted(training, way))
+      continue;
+    fprintf(stderr, "Candidate %zu of %zu: %s\n", training->count + 1, total, way->name);
+    make_candidate(training, way);
+  }
+}

@@ -1,0 +1,38 @@
+/* The ways of building that `funcspec train` tries, and the making of each: its profiles, its
+ * pruning, its build and the check of its output. */
+#ifndef FUNCSPEC_DRIVER_CANDIDATES_H
+#define FUNCSPEC_DRIVER_CANDIDATES_H
+
+#include "plugin/driver/measure/race.h"
+#include "plugin/driver/train/directory.h"
+#include "plugin/driver/train/outputs.h"
+#include "plugin/driver/train/tree.h"
+
+struct fs_candidate {
+  struct fs_entrant *entrant;
+  struct fs_recipe recipe;
+  json_t *reports; /* by the name of their link */
+  json_t *counts;  /* of its clones, or null */
+};
+
+struct fs_training {
+  /* Given. */
+  struct fs_tree tree;
+  struct fs_race race;
+  struct fs_outputs outputs;
+  struct fs_strings options; /* the user's, for every candidate */
+  bool pgo;
+
+  /* Made. */
+  struct fs_candidate *candidates; /* the first is the plain build */
+  size_t count;
+
+  const char *recipe_directory, *report_directory;
+  struct fs_strings untrained; /* an option for each link that the workload does not run */
+  const char *profiles[FS_PGO_OBJECTS + 1], *clang_profile;
+};
+
+/* Enters each candidate in the race. The tree must be open. */
+void fs_make_candidates(struct fs_training *training);
+
+#endif
