@@ -1,7 +1,9 @@
 /* The pipeline. docs/design.md explains each stage. */
 #include "lto/bridge/describe.h"
 #include "lto/clone/clone.h"
+#include "lto/clone/count.h"
 #include "lto/clone/decide.h"
+#include "lto/clone/drop.h"
 #include "lto/clone/rewrite.h"
 #include "lto/core/plan.h"
 #include "lto/core/propose.h"
@@ -95,6 +97,8 @@ static void plan_clones(struct fs_ledger *ledger) {
     fs_dump_hints(analysis);
   fs_propose(ledger->proposer);
   fs_decide(ledger);
+  if (fs_drop_clones(ledger))
+    fs_make_exact(ledger);
   if (dump & FS_DUMP_PLAN)
     fs_dump_plan(program, &ledger->plan);
 }
@@ -159,7 +163,11 @@ bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome 
   else
     fs_plan_init(&ledger.plan, &program.graph);
   good = good && tell(&ledger, code_bytes);
-  fs_rewrite(&trials, &ledger.plan);
+  bool counting = good && options->count_clones;
+  if (counting)
+    good = fs_rewrite_with_counts(&trials, &ledger.plan);
+  else
+    fs_rewrite(&trials, &ledger.plan);
   if (good && instrumenting)
     good =
         fs_add_probes(&analysis->heat, &program) && (!options->verify || is_well_formed(&program));
@@ -167,8 +175,8 @@ bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome 
   struct fs_price price = ledger.plan.price;
   if (good && price.clones && (options->verify || options->stress))
     good =
-        is_well_formed(&program) && (!options->verify || is_within_budget(&ledger, bytes_before));
-  *outcome = (struct fs_outcome){instrumenting || trials.clones.count > 0,
+        is_well_formed(&program) && (!options->verify || counting || is_within_budget(&ledger, bytes_before));
+  *outcome = (struct fs_outcome){instrumenting || counting || trials.clones.count > 0,
                                  price.clones,
                                  fs_planned_growth(&ledger),
                                  ledger.budget_bytes,

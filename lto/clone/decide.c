@@ -113,7 +113,7 @@ static void reprice(struct fs_ledger *ledger) {
 
 /* Whatever came before, this leaves a plan that is measured and fits. Selection could go on trading
  * one guard for another; this only drops clones, so it ends. */
-static void make_exact(struct fs_ledger *ledger) {
+void fs_make_exact(struct fs_ledger *ledger) {
   for (bool learnt = true; learnt;) {
     reprice(ledger);
     if (!ledger->program->options->stress)
@@ -168,7 +168,7 @@ void fs_decide(struct fs_ledger *ledger) {
     close_trials(ledger, FS_MOST_TRIAL_ROUNDS);
     choose(ledger, fs_min(options->limit, FS_STRESS_CLONES));
   }
-  make_exact(ledger);
+  fs_make_exact(ledger);
 }
 
 int64_t fs_planned_growth(const struct fs_ledger *ledger) {

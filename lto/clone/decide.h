@@ -21,6 +21,8 @@ struct fs_ledger {
 
 /* Leaves a plan that meets the terms, and in which every byte has been measured. */
 void fs_decide(struct fs_ledger *ledger);
+/* The same again, after some of its clones were refused. It only takes clones away. */
+void fs_make_exact(struct fs_ledger *ledger);
 /* The most that the plan adds to the program's code. */
 int64_t fs_planned_growth(const struct fs_ledger *ledger);
 

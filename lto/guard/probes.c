@@ -134,5 +134,6 @@ bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program) {
     fs_llvm_forget(program->llvm, (*body)->function);
     fs_instrument_function(instrumenter, (*body)->function, own.at, own.count);
   }
-  return fs_instrument_finish(instrumenter, program->options->profile_generate);
+  return fs_instrument_finish(instrumenter,
+                              fs_counts_path(program, program->options->profile_generate));
 }

@@ -134,6 +134,8 @@ static json_t *list_clones(struct fs_ledger *ledger, struct fs_plan_effects effe
                      fs_clone_of(ledger->trials, *id)->checks_late));
     set(entry, "bytes", json_integer(spec->bytes));
     set(entry, "saved_cycles", json_real(fs_max(effects.entries[*id], 0) * spec->saved_cycles));
+    set(entry, "saved_cycles_per_entry", json_real(spec->saved_cycles));
+    set(entry, "always", spec->always ? json_true() : NULL);
     set(entry, "callers", names);
     set(entry, "constants", constants_of(ledger->trials->analysis, spec, callers[*id].first_call));
     json_array_append_new(clones, entry);

@@ -1,5 +1,6 @@
 /* `funcspec report`: reads reports, and hands them to the terminal's or the page's printer. */
 #include "plugin/driver/commands/commands.h"
+#include "plugin/driver/report/counts.h"
 #include "plugin/driver/report/names.h"
 #include "plugin/driver/report/order.h"
 #include "plugin/driver/report/view.h"
@@ -104,15 +105,18 @@ static void print_reports(const json_t *reports, bool all) {
 static int show(int argc, char **argv) {
   static const struct option flags[] = {{"why", required_argument, NULL, 'w'},
                                         {"html", required_argument, NULL, 'H'},
+                                        {"counts", required_argument, NULL, 'c'},
                                         {"all", no_argument, NULL, 'a'},
                                         {0}};
-  const char *function = NULL, *page = NULL;
+  const char *function = NULL, *page = NULL, *counts = NULL;
   bool all = false;
   for (int flag; (flag = fs_next_flag(argc, argv, ":", flags)) != -1;) {
     if (flag == 'w')
       function = optarg;
     else if (flag == 'H')
       page = optarg;
+    else if (flag == 'c')
+      counts = optarg;
     else
       all = true;
   }
@@ -123,6 +127,10 @@ static int show(int argc, char **argv) {
   for (int i = optind; i < argc; i++)
     (fs_is_directory(argv[i]) ? load_directory : load_file)(reports, argv[i], page);
   fs_order_reports(reports);
+  if (counts && same_file(page, counts))
+    fs_die("--html would overwrite the counts '%s'", counts);
+  if (counts)
+    fs_apply_counts(reports, counts);
   if (page)
     write_page(reports, page);
   if (function)
@@ -134,9 +142,10 @@ static int show(int argc, char **argv) {
 }
 
 const struct fs_command fs_report_command = {
-    "report", "[--all] [--why FUNCTION] [--html OUT] FILE|DIRECTORY...",
+    "report", "[--all] [--why FUNCTION] [--counts FILE] [--html OUT] FILE|DIRECTORY...",
     "Show what a link cloned, and why",
     "  --all           List everything that was not cloned, not just the best of it\n"
     "  --why FUNCTION  Say why it was or was not cloned, and what would change that\n"
+    "  --counts FILE   Add how often each clone ran, from a link with count-clones=FILE\n"
     "  --html OUT      Write one self-contained page\n",
     show};

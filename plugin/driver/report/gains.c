@@ -1,5 +1,6 @@
 #include "plugin/driver/report/gains.h"
 
+#include "plugin/driver/report/feedback.h"
 #include "plugin/driver/support/run_log.h"
 
 #include <math.h>
@@ -57,10 +58,11 @@ struct fs_strings fs_gain_notes(const json_t *report) {
   bool cloned = json_array_size(json_object_get(report, "clones")) > 0;
   bool little = fs_json_number(report, "run_cycles") > 0 &&
                 fs_gain_number(report, fs_json_number(report, "saved_cycles")) < little_gain;
+  fs_note_measured_gain(&notes, report);
   if (is_guessed(report) && cloned)
     fs_append(&notes, "Gains are guesses: with no profile, a link cannot know which code runs, or "
                       "for how long.");
-  if (little)
+  if (little && !json_object_get(report, "measured"))
     fs_append(&notes, is_guessed(report)
                           ? "Little is expected of this link. `funcspec train` measures the "
                             "program, and may find more."

@@ -1,5 +1,6 @@
 /* Reports as one self-contained page. Everything is drawn here, so the page reads without its
  * script, which only searches. Every string from a report passes through `escaped`. */
+#include "plugin/driver/report/feedback.h"
 #include "plugin/driver/report/gains.h"
 #include "plugin/driver/report/view.h"
 #include "plugin/driver/support/run_log.h"
@@ -173,6 +174,7 @@ void fs_print_html(FILE *out, const json_t *reports) {
     print_shares(out, report);
     fputs("</div>\n", out);
     print_table(out, fs_clone_table(report));
+    print_table(out, fs_use_table(report));
     print_table(out, fs_rejected_table(report));
     print_table(out, fs_limit_table(report));
     fputs("</section>\n", out);

@@ -1,4 +1,5 @@
 /* A report on the terminal: its tables, or the story of one function. */
+#include "plugin/driver/report/feedback.h"
 #include "plugin/driver/report/gains.h"
 #include "plugin/driver/report/names.h"
 #include "plugin/driver/report/view.h"
@@ -95,6 +96,8 @@ void fs_print_report(FILE *out, const json_t *report, bool all_rejected) {
   struct fs_table clones = fs_clone_table(report), rejected = fs_rejected_table(report),
                   limits = fs_limit_table(report);
   print_table(out, &clones, clones.width);
+  struct fs_table use = fs_use_table(report);
+  print_table(out, &use, use.width);
   size_t hidden =
       all_rejected || rejected.height < REJECTED_SHOWN ? 0 : rejected.height - REJECTED_SHOWN;
   rejected.height -= hidden;
