@@ -174,8 +174,8 @@ bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome 
 
   struct fs_price price = ledger.plan.price;
   if (good && price.clones && (options->verify || options->stress))
-    good =
-        is_well_formed(&program) && (!options->verify || counting || is_within_budget(&ledger, bytes_before));
+    good = is_well_formed(&program) &&
+           (!options->verify || counting || is_within_budget(&ledger, bytes_before));
   *outcome = (struct fs_outcome){instrumenting || counting || trials.clones.count > 0,
                                  price.clones,
                                  fs_planned_growth(&ledger),
