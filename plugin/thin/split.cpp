@@ -160,9 +160,13 @@ class Planner {
       return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
     };
     fs_rest rest = {fs_choice_rest_size_cost(choice.get()), link.spent_bytes, outside, &slice};
-    fs_link host = {
-        &jobs.options,        &held.sink, reinterpret_cast<LLVMTargetMachineRef>(machine->get()),
-        jobs.settings.output, &rest,      jobs.settings.traits};
+    fs_link host = {};
+    host.options = &jobs.options;
+    host.sink = &held.sink;
+    host.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
+    host.output = jobs.settings.output;
+    host.rest = &rest;
+    host.traits = jobs.settings.traits;
     Plan plan;
     fs_run(wrap(&slice.module), &host, &plan.outcome);
     std::vector<Patch> patches = mark_direct(choice);

@@ -1,0 +1,30 @@
+#include "lto/ir/edits.h"
+
+#include "lto/ir/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void fs_note_edit(struct fs_edits *edits, enum fs_edit_kind kind, LLVMValueRef original,
+                  LLVMValueRef value) {
+  if (!edits)
+    return;
+  if (edits->count == edits->capacity) {
+    edits->capacity = 2 * edits->capacity + 1;
+    struct fs_edit *grown = realloc(edits->at, edits->capacity * sizeof *grown);
+    if (!grown)
+      abort();
+    edits->at = grown;
+  }
+  char *name = strdup(fs_name(original));
+  if (!name)
+    abort();
+  edits->at[edits->count++] = (struct fs_edit){kind, name, value};
+}
+
+void fs_edits_free(struct fs_edits *edits) {
+  for (size_t i = 0; i < edits->count; i++)
+    free(edits->at[i].original);
+  free(edits->at);
+  *edits = (struct fs_edits){0};
+}
