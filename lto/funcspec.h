@@ -39,6 +39,7 @@ struct fs_link {
   const char *output;         /* the file being linked, or null if the linker cannot tell */
   const struct fs_rest *rest; /* null if the module is all that the link compiles */
   struct fs_traits traits;
+  struct fs_edits *edits; /* if not null, receives what fs_run changes; see ir/edits.h */
 };
 
 struct fs_outcome {

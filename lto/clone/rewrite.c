@@ -3,6 +3,7 @@
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/edit.h"
 #include "lto/clone/emit_guard.h"
+#include "lto/ir/edits.h"
 
 fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
                                struct fs_arena *arena) {
@@ -24,13 +25,18 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
   return hosts;
 }
 
-/* A clone keeps its original's signature, so the caller keeps its size. */
-static void redirect(const struct fs_trials *trials, const struct fs_plan *plan, fs_calls calls) {
+/* A clone keeps its original's signature, so the caller keeps its size. `original` has the calls,
+ * and is null if a clone does. */
+static void redirect(const struct fs_trials *trials, const struct fs_plan *plan, fs_calls calls,
+                     LLVMValueRef original) {
   fs_each (call, calls) {
     const struct fs_clone *clone = fs_clone_of(trials, fs_target(plan, call->request));
-    if (clone)
-      LLVMSetOperand(call->instruction, (unsigned)LLVMGetNumOperands(call->instruction) - 1,
-                     clone->function);
+    if (!clone)
+      continue;
+    LLVMSetOperand(call->instruction, (unsigned)LLVMGetNumOperands(call->instruction) - 1,
+                   clone->function);
+    if (original)
+      fs_note_edit(trials->program->link->edits, FS_REDIRECTED, original, call->instruction);
   }
 }
 
@@ -59,19 +65,31 @@ void fs_rewrite(const struct fs_trials *trials, struct fs_plan *plan) {
   struct fs_program *program = trials->program;
   struct fs_arena *arena = &program->arena;
   struct fs_plan_effects effects = fs_plan_effects(plan);
+  struct fs_edits *edits = program->link->edits;
   fs_each (body, program->bodies)
-    redirect(trials, plan, (*body)->calls);
-  fs_each (spec, effects.clones)
-    redirect(trials, plan, fs_clone_of(trials, *spec)->calls);
+    redirect(trials, plan, (*body)->calls, (*body)->function);
+  fs_each (spec, effects.clones) {
+    const struct fs_clone *clone = fs_clone_of(trials, *spec);
+    redirect(trials, plan, clone->calls, NULL);
+    fs_note_edit(edits, FS_ADDED,
+                 fs_host_of(program, fs_spec(&program->graph, *spec)->unit)->function,
+                 clone->function);
+  }
   fs_guarded_hosts hosts = fs_find_hosts(program, effects.clones, arena);
-  fs_each (guarded, hosts)
-    fs_insert_guards(trials, guarded->host, guarded->specs, guarded->host->function,
-                     fs_node_values(guarded->host, arena));
+  fs_each (guarded, hosts) {
+    LLVMValueRef host = guarded->host->function;
+    LLVMValueRef generic = fs_insert_guards(trials, guarded->host, guarded->specs, host,
+                                            fs_node_values(guarded->host, arena));
+    fs_note_edit(edits, FS_REPLACED, host, NULL);
+    if (generic)
+      fs_note_edit(edits, FS_ADDED, host, generic);
+  }
 
   fs_values removed = {0}, doomed = {0};
   fs_each (spec, effects.removed) {
     fs_push(arena, removed, program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function);
     fs_push(arena, doomed, removed.at[removed.count - 1]);
+    fs_note_edit(edits, FS_REMOVED, removed.at[removed.count - 1], NULL);
   }
   fs_each (clone, trials->clones)
     if (!plan->chosen[(*clone)->spec])

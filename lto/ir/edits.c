@@ -1,9 +1,6 @@
 #include "lto/ir/edits.h"
 
-#include "lto/ir/values.h"
-
 #include <stdlib.h>
-#include <string.h>
 
 void fs_note_edit(struct fs_edits *edits, enum fs_edit_kind kind, LLVMValueRef original,
                   LLVMValueRef value) {
@@ -16,15 +13,10 @@ void fs_note_edit(struct fs_edits *edits, enum fs_edit_kind kind, LLVMValueRef o
       abort();
     edits->at = grown;
   }
-  char *name = strdup(fs_name(original));
-  if (!name)
-    abort();
-  edits->at[edits->count++] = (struct fs_edit){kind, name, value};
+  edits->at[edits->count++] = (struct fs_edit){kind, original, value};
 }
 
 void fs_edits_free(struct fs_edits *edits) {
-  for (size_t i = 0; i < edits->count; i++)
-    free(edits->at[i].original);
   free(edits->at);
   *edits = (struct fs_edits){0};
 }

@@ -20,7 +20,7 @@ enum fs_edit_kind {
 /* An original that is also replaced or removed may have lost its redirected calls. */
 struct fs_edit {
   enum fs_edit_kind kind;
-  char *original; /* the name of a function that the program came with */
+  LLVMValueRef original; /* a function that the program came with; once removed, a mere key */
   LLVMValueRef value;
 };
 

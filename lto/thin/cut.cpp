@@ -1,8 +1,9 @@
-// Reads the plan off the slice, by comparing it with what it was. A function whose calls alone
-// have changed is edited where it is. A clone goes to the module of its original.
+// Turns the engine's edits into patches. A function whose calls alone have changed is edited where
+// it is. A clone goes to the module of its original.
 #include "lto/thin/slice.hpp"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/TypeFinder.h>
@@ -13,11 +14,17 @@ using namespace funcspec;
 
 namespace {
 
+// A constant that a trial made has no home, and each module that needs it gets a copy.
+bool is_table(const GlobalValue &added) {
+  const auto *variable = dyn_cast<GlobalVariable>(&added);
+  return variable && variable->isConstant() && variable->hasLocalLinkage();
+}
+
 struct Plan {
   Slice &slice;
   MutableArrayRef<Patch> patches;
-  MapVector<const Function *, uint32_t> homes = {}; // of the functions that patches define
-  SmallPtrSet<const GlobalValue *, 16> shared = {}; // named from another module than its own
+  MapVector<const GlobalValue *, uint32_t> homes = {}; // of what the patches define
+  SmallPtrSet<const GlobalValue *, 16> shared = {};    // named from another module than its own
 
   const Slice::Origin *origin_of(const GlobalValue &global) const {
     auto found = slice.origins.find(&global);
@@ -26,8 +33,7 @@ struct Plan {
 
   void note_use(const GlobalValue &global, uint32_t user) {
     const Slice::Origin *origin = origin_of(global);
-    const auto *function = dyn_cast<Function>(&global);
-    if (origin ? origin->module != user : homes.count(function) && homes[function] != user)
+    if (origin ? origin->module != user : homes.count(&global) && homes[&global] != user)
       shared.insert(&global);
   }
 };
@@ -61,8 +67,7 @@ class Cutter final : public ValueMaterializer {
     if (own && origin->local)
       plan.patches[index].edits.push_back(
           {Edit::Borrow, origin->placing->name, origin->link_name()});
-    // A table that a trial made has no home, and each module that needs it gets a copy.
-    if (isa<GlobalVariable>(real) && !origin && real->hasLocalLinkage()) {
+    if (!origin && is_table(*real)) {
       copy->setLinkage(real->getLinkage());
       unfilled.push_back(cast<GlobalVariable>(real));
       return copy;
@@ -83,8 +88,15 @@ class Cutter final : public ValueMaterializer {
     CloneFunctionInto(&copy, &real, map, CloneFunctionChangeType::DifferentModule, returns, "",
                       nullptr, nullptr, this);
     present(real, copy);
-    if (!plan.origin_of(real) && plan.slice.module.getModuleFlag("cf-protection-branch"))
-      copy.addFnAttr(Attribute::NoCfCheck); // nothing takes a clone's address
+    if (!plan.origin_of(real) && plan.slice.module.getModuleFlag("cf-protection-branch") &&
+        !real.hasAddressTaken())
+      copy.addFnAttr(Attribute::NoCfCheck);
+  }
+
+  void define(const GlobalVariable &real) {
+    auto &copy = *cast<GlobalVariable>(MapValue(&real, map, RF_None, nullptr, this));
+    copy.setLinkage(real.hasLocalLinkage() ? GlobalValue::ExternalLinkage : real.getLinkage());
+    unfilled.push_back(&real);
   }
 
   void list_compile_units() {
@@ -107,21 +119,21 @@ public:
     patch.setTargetTriple(plan.slice.module.getTargetTriple());
   }
 
-  Error cut(ArrayRef<const Function *> functions) {
-    for (const Function *function : functions)
-      define(*function);
+  void cut(ArrayRef<const GlobalValue *> definitions) {
+    for (const GlobalValue *real : definitions)
+      if (const auto *function = dyn_cast<Function>(real))
+        define(*function);
+      else
+        define(*cast<GlobalVariable>(real));
     while (!unfilled.empty()) {
       const GlobalVariable *real = unfilled.back();
       unfilled.pop_back();
-      if (!real->isConstant())
-        return fault("the plan adds the variable " + real->getName());
       Constant *initializer = MapValue(real->getInitializer(), map, RF_None, nullptr, this);
       cast<GlobalVariable>(map[real])->setInitializer(initializer);
     }
     list_compile_units();
     raw_string_ostream stream(plan.patches[index].bitcode);
     WriteBitcodeToFile(patch, stream);
-    return Error::success();
   }
 };
 
@@ -134,66 +146,91 @@ void drop_type_names(const Module &module) {
     type->setName("");
 }
 
-void compare(Plan &plan, const Slice::Snapshot &before) {
-  auto *function = cast_or_null<Function>(before.function);
-  const char *name = before.origin.placing->name;
-  std::vector<Edit> &edits = plan.patches[before.origin.module].edits;
-  if (!function) {
-    edits.push_back({Edit::Remove, name});
-  } else if (shape_of(*function) != before.shape) {
-    edits.push_back({Edit::Replace, name});
-    plan.homes[function] = before.origin.module;
-  } else {
-    for (auto [number, call] : enumerate(calls_in(*function)))
-      if (const Value *callee = call->getCalledOperand(); callee != before.callees[number]) {
-        edits.push_back({Edit::Retarget, name, callee->getName().str(), uint32_t(number)});
-        plan.note_use(*cast<Function>(callee), before.origin.module);
-      }
+// Whatever else is new belongs to the whole program, as a run-time does. It goes to the slice's
+// first module, under a name that none of that module's can have.
+Error house_the_rest(Plan &plan) {
+  uint32_t first = plan.slice.originals.empty() ? 0 : UINT32_MAX;
+  for (const auto &original : plan.slice.originals)
+    first = std::min(first, original.second.module);
+  for (GlobalValue &added : plan.slice.module.global_values()) {
+    if (added.isDeclaration() || plan.origin_of(added) || is_table(added) ||
+        !plan.homes.insert({&added, first}).second)
+      continue;
+    if (!isa<Function, GlobalVariable>(added))
+      return fault("the plan adds the alias " + added.getName());
+    if (added.hasLocalLinkage() && !added.getName().contains("funcspec."))
+      added.setName("funcspec." + added.getName());
   }
+  return Error::success();
+}
+
+void retarget(Plan &plan, Function &caller, const SmallPtrSetImpl<const Value *> &redirected) {
+  const Slice::Origin &origin = *plan.origin_of(caller);
+  for (auto [number, call] : enumerate(calls_in(caller)))
+    if (redirected.contains(call)) {
+      const auto &clone = *cast<Function>(call->getCalledOperand());
+      plan.patches[origin.module].edits.push_back(
+          {Edit::Retarget, origin.placing->name, clone.getName().str(), uint32_t(number)});
+      plan.note_use(clone, origin.module);
+    }
+}
+
+void follow(Plan &plan, ArrayRef<fs_edit> edits) {
+  DenseSet<LLVMValueRef> done; // an original gets the first of these that it has an edit for
+  SmallPtrSet<const Value *, 16> redirected;
+  for (const fs_edit &edit : edits)
+    if (edit.kind == FS_REDIRECTED)
+      redirected.insert(unwrap(edit.value));
+  for (fs_edit_kind kind : {FS_REMOVED, FS_REPLACED, FS_REDIRECTED})
+    for (const fs_edit &edit : edits) {
+      if (edit.kind != kind || !done.insert(edit.original).second)
+        continue;
+      const Slice::Origin &origin = plan.slice.originals.at(edit.original);
+      if (kind == FS_REDIRECTED)
+        retarget(plan, *unwrap<Function>(edit.original), redirected);
+      else
+        plan.patches[origin.module].edits.push_back(
+            {kind == FS_REMOVED ? Edit::Remove : Edit::Replace, origin.placing->name});
+      if (kind == FS_REPLACED)
+        plan.homes[unwrap<Function>(edit.original)] = origin.module;
+    }
 }
 
 } // namespace
 
-Error Slice::cut(MutableArrayRef<Patch> patches) {
+Error Slice::cut(ArrayRef<fs_edit> edits, MutableArrayRef<Patch> patches) {
   Plan plan = {*this, patches};
   drop_type_names(module);
-  StringMap<uint32_t> modules;
-  for (const Snapshot &snapshot : snapshots)
-    modules[snapshot.origin.placing->slice_name] = snapshot.origin.module;
-  for (const Function &clone : module)
-    if (!clone.isDeclaration() && !origins.count(&clone)) {
-      auto home = modules.end(); // its name is its original's and some suffixes
-      for (StringRef name = clone.getName(); home == modules.end() && name.contains('.');)
-        home = modules.find(name = name.rsplit('.').first);
-      plan.homes[&clone] = home == modules.end() ? snapshots.front().origin.module : home->second;
-    }
-  for (const Snapshot &snapshot : snapshots)
-    compare(plan, snapshot);
+  for (const fs_edit &edit : edits)
+    if (edit.kind == FS_ADDED)
+      plan.homes[unwrap<Function>(edit.value)] = originals.at(edit.original).module;
+  follow(plan, edits);
+  if (Error error = house_the_rest(plan))
+    return error;
 
-  std::vector<std::vector<const Function *>> definitions(patches.size());
-  for (auto [function, home] : plan.homes)
-    definitions[home].push_back(function);
-  for (auto [index, functions] : enumerate(definitions)) {
+  std::vector<std::vector<const GlobalValue *>> definitions(patches.size());
+  for (auto [global, home] : plan.homes)
+    definitions[home].push_back(global);
+  for (auto [index, own] : enumerate(definitions)) {
     // The order of the trials must not show, or a change elsewhere could reorder the clones.
-    sort(functions,
-         [](const Function *a, const Function *b) { return a->getName() < b->getName(); });
-    if (Error error = functions.empty() ? Error::success() : Cutter(plan, index).cut(functions))
-      return error;
+    sort(own, [](const auto *a, const auto *b) { return a->getName() < b->getName(); });
+    if (!own.empty())
+      Cutter(plan, index).cut(own);
   }
 
-  std::vector<std::pair<uint32_t, Edit>> reach;
   for (const GlobalValue &global : module.global_values()) {
     const Origin *origin = plan.origin_of(global);
-    const auto *function = dyn_cast<Function>(&global);
     if (origin && origin->local && plan.shared.count(&global))
-      reach.push_back({origin->module, {Edit::Export, origin->placing->name, origin->link_name()}});
-    else if (!origin && plan.homes.count(function) && !plan.shared.count(&global))
-      reach.push_back({plan.homes[function], {Edit::Confine, global.getName().str()}});
+      patches[origin->module].edits.push_back(
+          {Edit::Export, origin->placing->name, origin->link_name()});
+    else if (!origin && global.hasLocalLinkage() && plan.homes.count(&global) &&
+             !plan.shared.count(&global))
+      patches[plan.homes[&global]].edits.push_back({Edit::Confine, global.getName().str()});
   }
-  sort(reach, [](const auto &a, const auto &b) {
-    return std::tie(a.first, a.second.symbol) < std::tie(b.first, b.second.symbol);
-  });
-  for (auto &[index, edit] : reach)
-    patches[index].edits.push_back(std::move(edit));
+  for (Patch &patch : patches)
+    if (any_of(patch.edits, [](const Edit &edit) { return edit.kind != Edit::Direct; }))
+      sort(patch.edits, [](const Edit &a, const Edit &b) {
+        return std::tie(a.kind, a.symbol, a.call) < std::tie(b.kind, b.symbol, b.call);
+      });
   return Error::success();
 }

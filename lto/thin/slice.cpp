@@ -3,7 +3,6 @@
 #include "lto/thin/slice.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 using namespace funcspec;
@@ -87,11 +86,8 @@ void Slice::close() {
     auto *function = dyn_cast<Function>(global);
     if (function && function->isDeclaration())
       function->addFnAttr(FS_UNSEEN_BODY);
-    if (!function || !origin.placing->in_slice)
-      continue;
-    snapshots.push_back({function, origin, shape_of(*function), {}});
-    for (const CallBase *call : calls_in(*function))
-      snapshots.back().callees.push_back(call->getCalledOperand());
+    else if (function)
+      originals.insert({wrap(function), origin});
   }
   for (const fs_placing *placing : sealed)
     module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);
@@ -101,16 +97,4 @@ void Slice::close() {
 fs_outside Slice::outside(const GlobalValue &function) const {
   auto found = origins.find(&function);
   return found == origins.end() ? fs_outside{} : found->second.placing->outside;
-}
-
-hash_code funcspec::shape_of(const Function &function) {
-  hash_code shape = 0;
-  for (const Instruction &instruction : instructions(function)) {
-    const auto *call = dyn_cast<CallBase>(&instruction);
-    shape = hash_combine(shape, &instruction, instruction.getParent());
-    for (const Use &operand : instruction.operands())
-      if (!call || !call->isCallee(&operand) || !isa<Function>(operand))
-        shape = hash_combine(shape, operand.get());
-  }
-  return shape;
 }

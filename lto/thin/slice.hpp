@@ -3,10 +3,10 @@
 #ifndef FUNCSPEC_THIN_SLICE_HPP
 #define FUNCSPEC_THIN_SLICE_HPP
 
+#include "lto/ir/edits.h"
 #include "lto/thin/choose_slice.h"
 #include "lto/thin/patch.hpp"
 
-#include <llvm/IR/ValueHandle.h>
 #include <llvm/IR/ValueMap.h>
 #include <llvm/Linker/IRMover.h>
 #include <llvm/Support/MemoryBufferRef.h>
@@ -28,14 +28,6 @@ struct Slice {
     }
   };
 
-  // A function as it was before the engine ran.
-  struct Snapshot {
-    llvm::WeakVH function;
-    Origin origin;
-    llvm::hash_code shape; // of all but the callees
-    std::vector<const llvm::Value *> callees;
-  };
-
   // `executable` is whether the output is one.
   Slice(llvm::LLVMContext &context, bool executable);
 
@@ -46,20 +38,18 @@ struct Slice {
   fs_outside outside(const llvm::GlobalValue &function) const;
 
   // cut.cpp. Adds to each module's patch.
-  llvm::Error cut(llvm::MutableArrayRef<Patch> patches);
+  llvm::Error cut(llvm::ArrayRef<fs_edit> edits, llvm::MutableArrayRef<Patch> patches);
 
   llvm::Module module;
   llvm::ValueMap<const llvm::GlobalValue *, Origin> origins;
+  llvm::DenseMap<LLVMValueRef, Origin> originals; // the functions with bodies, even once removed
 
 private:
   bool executable;
   llvm::IRMover mover;
   std::vector<Origin> pending;
   std::vector<const fs_placing *> sealed;
-  std::vector<Snapshot> snapshots;
 };
-
-llvm::hash_code shape_of(const llvm::Function &function);
 
 } // namespace funcspec
 

@@ -36,7 +36,7 @@ struct Words {
     if (text == "fixed" || text == "pie" || text == "shared")
       settings.output_kind = text == "fixed" ? LDPO_EXEC : text == "pie" ? LDPO_PIE : LDPO_DYN;
     else if (text == "relocatable")
-      settings.output_kind = LDPO_REL;
+      settings.traits.relocatable = true;
     else if (text == "lld")
       settings.for_lld = true;
     else if (text == "export-dynamic")
@@ -59,6 +59,8 @@ struct Words {
         for_llvm.push_back(word);
       else if (!take(word))
         return false;
+    if (settings.traits.relocatable)
+      settings.output_kind = LDPO_REL;
     return fs_lto_set_llvm_options(for_llvm.data(), for_llvm.size(), &sink);
   }
 };

@@ -86,7 +86,7 @@ Error funcspec::serve_lld(StringRef path, fs_settings settings, fs_options optio
     return Error::success();
   if (const char *level = value_of(list.common, "-O"))
     StringRef(level).getAsInteger(10, settings.level);
-  if (settings.output_kind != LDPO_DYN)
+  if (settings.output_kind != LDPO_DYN && !settings.traits.relocatable)
     settings.output_kind = is_contained(list.common.args, "-fpic") ? LDPO_PIE : LDPO_EXEC;
   settings.sample_profile = value_of(list.common, "-fprofile-sample-use=");
 

@@ -160,6 +160,8 @@ class Planner {
       return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
     };
     fs_rest rest = {fs_choice_rest_size_cost(choice.get()), link.spent_bytes, outside, &slice};
+    fs_edits edits = {};
+    std::unique_ptr<fs_edits, decltype(&fs_edits_free)> owner(&edits, fs_edits_free);
     fs_link host = {};
     host.options = &jobs.options;
     host.sink = &held.sink;
@@ -167,12 +169,14 @@ class Planner {
     host.output = jobs.settings.output;
     host.rest = &rest;
     host.traits = jobs.settings.traits;
+    host.edits = &edits;
     Plan plan;
     fs_run(wrap(&slice.module), &host, &plan.outcome);
     std::vector<Patch> patches = mark_direct(choice);
     if (Error error = held.take())
       return error;
-    if (Error error = plan.outcome.clones ? slice.cut(patches) : Error::success())
+    if (Error error =
+            plan.outcome.clones ? slice.cut({edits.at, edits.count}, patches) : Error::success())
       return error;
     for (const Patch &patch : patches)
       plan.patches.push_back(patch.write());

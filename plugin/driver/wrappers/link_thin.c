@@ -103,6 +103,8 @@ static void add_traits(const struct fs_strings *arguments, struct fs_strings *wo
   struct fs_traits traits = fs_traits_of(arguments->items);
   if (traits.folding)
     fs_append(words, traits.folding == FS_FOLDS_ALL ? "folds-all" : "folds-unnamed");
+  if (traits.relocatable)
+    fs_append(words, "relocatable");
   if (traits.lacks_libc)
     fs_append(words, "lacks-libc");
   if (traits.protects_branches)
