@@ -250,6 +250,46 @@ static bool parse_dump(struct fs_options *options, const char *value) {
   return true;
 }
 
+/* The first name of each is its own. */
+static const struct name cpu_names[] = {
+    {"x86-64-v2", FS_X86_64_V2}, {"x86-64-v3", FS_X86_64_V3}, {"x86-64-v4", FS_X86_64_V4},
+    {"dotprod", FS_DOTPROD},     {"i8mm", FS_I8MM},           {"sve", FS_SVE},
+    {"sve2", FS_SVE2},           {"x86_64-v2", FS_X86_64_V2}, {"x86_64-v3", FS_X86_64_V3},
+    {"x86_64-v4", FS_X86_64_V4}, {"v2", FS_X86_64_V2},        {"v3", FS_X86_64_V3},
+    {"v4", FS_X86_64_V4}};
+enum { AUTO_CPUS = 1 << FS_X86_64_V3 };
+
+const char *fs_cpu_name(enum fs_cpu cpu) {
+  return cpu_names[cpu].text;
+}
+
+/* `-Wl,` splits at commas, so a plus sign separates too. */
+static bool parse_cpus(struct fs_options *options, const char *value) {
+  static const char separators[] = ",+" SPACES;
+  static const struct name sets[] = {{"auto", AUTO_CPUS}, {"none", 0}, {"off", 0}};
+  const struct name *set = find_name(sets, COUNT(sets), whole(value));
+  unsigned cpus = set ? (unsigned)set->value : 0;
+  while (!set && *(value += strspn(value, separators))) {
+    struct span word = {value, strcspn(value, separators)};
+    const struct name *cpu = find_name(cpu_names, COUNT(cpu_names), word);
+    if (!cpu)
+      return false;
+    cpus |= 1U << cpu->value;
+    value += word.length;
+  }
+  if (set || cpus)
+    options->cpus = cpus;
+  return set || cpus;
+}
+
+static bool parse_cpu_math(struct fs_options *options, const char *value) {
+  static const struct name modes[] = {{"exact", false}, {"fast", true}};
+  const struct name *mode = find_name(modes, COUNT(modes), whole(value));
+  if (mode)
+    options->fast_cpu_math = mode->value;
+  return mode;
+}
+
 static bool parse_verify(struct fs_options *options, const char *value) {
   static const struct name states[] = {{"on", 1},  {"yes", 1}, {"true", 1},  {"1", 1},
                                        {"off", 0}, {"no", 0},  {"false", 0}, {"0", 0}};
@@ -337,6 +377,12 @@ static const struct option {
     {"limit", "N", parse_limit, "a whole number from 0 to 2^63-1", "Stop after N clones"},
     {"min-gain", "N", parse_min_gain, "a number from 0 to 1e18 such as 0.5",
      "Least estimated cycles saved per byte"},
+    {"cpus", "LIST", parse_cpus,
+     "auto, none, or some of x86-64-v2, x86-64-v3, x86-64-v4, dotprod, i8mm, sve and sve2, with "
+     "commas or plus signs",
+     "CPUs to clone for: auto, none or v2,v3"},
+    {"cpu-math", "MODE", parse_cpu_math, "exact or fast",
+     "Results on each CPU: exact (same) or fast"},
     {"use", "DIR", parse_use, "a directory that `funcspec train` has written",
      "Build what `funcspec train` kept there"},
     {"profile-generate", "FILE", parse_profile_generate,
@@ -555,13 +601,17 @@ static char *copy_token(const char **text, char *to) {
   return quote ? NULL : to;
 }
 
-/* Whether the next token belongs to the word so far, as in `budget = 4 K`. */
+/* Whether the next token belongs to the word so far, as in `budget = 4 K` or `cpus=v2, v3`. */
 static bool continues(const char *word, const char *next) {
   const char *equals = strchr(word, '=');
   if (!*next || !equals)
     return *next == '=';
   if (!equals[1])
     return !find_option((struct span){next, strcspn(next, SPACES "=")});
+  if (spells(trimmed(word, (size_t)(equals - word)), "cpus"))
+    return *next == ',' || (word[strlen(word) - 1] == ',' &&
+                            find_name(cpu_names, COUNT(cpu_names),
+                                      (struct span){next, strcspn(next, SPACES ",+")}));
   return spells(trimmed(word, (size_t)(equals - word)), "budget") &&
          find_unit((struct span){next, strcspn(next, SPACES)});
 }
@@ -607,7 +657,8 @@ void fs_options_write_help(FILE *out) {
 }
 
 void fs_options_init(struct fs_options *options) {
-  *options = (struct fs_options){.limit = -1, .min_gain = -1, .jobs = -1, .slice = -1};
+  *options =
+      (struct fs_options){.limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .jobs = -1, .slice = -1};
 }
 
 static void free_globs(struct fs_globs *globs) {

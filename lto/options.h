@@ -26,6 +26,19 @@ enum fs_linker { FS_LINKER_DEFAULT, FS_LINKER_GOLD, FS_LINKER_BFD, FS_LINKER_LLD
 
 enum fs_thin { FS_THIN_AUTO, FS_THIN_MERGE, FS_THIN_SPLIT };
 
+/* What cpus= can name. Within an architecture, a guard prefers the later. */
+enum fs_cpu {
+  FS_X86_64_V2,
+  FS_X86_64_V3,
+  FS_X86_64_V4,
+  FS_DOTPROD,
+  FS_I8MM,
+  FS_SVE,
+  FS_SVE2,
+  FS_CPU_COUNT
+};
+const char *fs_cpu_name(enum fs_cpu cpu);
+
 /* Bits of `dump`. */
 enum fs_stage {
   FS_DUMP_SUMMARIES = 1,
@@ -58,7 +71,9 @@ struct fs_options {
   struct fs_globs drop;                 /* clones */
   struct fs_globs untrained;            /* outputs whose links leave the profile unread */
   int64_t limit;                        /* most clones; negative for no limit */
-  double min_gain; /* estimated cycles saved per byte; negative for the engine's default */
+  double min_gain;    /* estimated cycles saved per byte; negative for the engine's default */
+  unsigned cpus;      /* a bit for each enum fs_cpu, of any architecture; 0 for none */
+  bool fast_cpu_math; /* floating-point results may depend on the CPU */
   unsigned dump;
   bool verify;
   bool stress;

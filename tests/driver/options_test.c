@@ -69,6 +69,21 @@ static void spellings_of_4k(void **state) {
   }
 }
 
+static void spellings_of_cpus(void **state) {
+  (void)state;
+  static const char *const spellings[] = {
+      "cpus=x86-64-v2,x86-64-v4", "cpus=v4+v2",   "cpus=V2, v4",
+      "cpus = x86_64-v2 ,v4",     "cpus='v2 v4'", "cpus=v2,v4,"};
+  for (size_t i = 0; i < 2 * FS_COUNT(spellings); i++) {
+    assert_true((i % 2 ? word : words)(spellings[i / 2]));
+    assert_int_equal(options.cpus, 1 << FS_X86_64_V2 | 1 << FS_X86_64_V4);
+  }
+  assert_true(words("cpus=sve2, verify cpu-math=fast"));
+  assert_true(options.cpus == 1 << FS_SVE2 && options.verify && options.fast_cpu_math);
+  assert_true(words("cpus=auto cpus=none") && !options.cpus);
+  assert_true(words("cpus=v2 cpus=auto") && options.cpus == 1 << FS_X86_64_V3);
+}
+
 static void paths(void **state) {
   (void)state;
   static const char *const spellings[] = {
@@ -106,6 +121,10 @@ static void refusals_name_the_cause(void **state) {
       {"stress=18446744073709551616", "2^64-1"},
       {"min-gain=0,5", "such as 0.5"},
       {"min-gain=inf", "'min-gain=inf'"},
+      {"cpus=haswell", "auto, none, or some of x86-64-v2"},
+      {"cpus=none,v3", "'cpus=none,v3'"},
+      {"cpus=,", "'cpus=,'"},
+      {"cpu-math=on", "exact or fast"},
       {"dump=plan,", "summaries, hints, estimate or plan"},
       {"verify=maybe", "on or off"},
       {"report='a b", "quote is not closed"},
@@ -173,6 +192,7 @@ int main(void) {
       cmocka_unit_test(defaults),
       cmocka_unit_test(every_option),
       cmocka_unit_test(spellings_of_4k),
+      cmocka_unit_test(spellings_of_cpus),
       cmocka_unit_test(paths),
       cmocka_unit_test(refusals_name_the_cause),
       cmocka_unit_test(later_words_override_the_environment),
