@@ -2,6 +2,7 @@
 
 #include "lto/bridge/context.h"
 #include "lto/bridge/generate.hpp"
+#include "lto/bridge/vectors.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
@@ -160,22 +161,22 @@ public:
   }
 };
 
-} // namespace
-
-void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle,
- void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real), void *context) {
-  Function &function = *unwrap<Function>(function_handle);
+/* Lends the function to a scratch module, which `prepare` may edit, and runs LLVM's passes there:
+ * those from the vectorizer's preparations on, and if `simplifying` those before them too. */
+void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
+                    function_ref<void(Scratch &)> prepare) {
   funcspec::Silence silence(function.getContext());
   Scratch scratch(llvm->module);
   scratch.keeps_aliases = true;
-  fs_llvm_forget(llvm, function_handle);
+  fs_llvm_forget(llvm, wrap(&function));
+  fs_llvm_drop_deferrals(wrap(&function));
   function.removeFromParent();
   scratch.module.getFunctionList().push_back(&function);
+  GlobalValue::LinkageTypes linkage = function.getLinkage();
   function.setLinkage(GlobalValue::ExternalLinkage);
   RemapFunction(function, scratch.map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, nullptr,
                 &scratch);
-  scratch.reveal_constants(GlobalValue::WeakODRLinkage);
-  scratch.visit_functions([&](Value *copy, Value *real) { vet(context, wrap(copy), wrap(real)); });
+  prepare(scratch);
   scratch.map.clear();
   {
     PipelineTuningOptions tuning;
@@ -185,14 +186,75 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function_handle,
     funcspec::Analyses analyses;
     register_with(builder, analyses);
     const ThinOrFullLTOPhase phase = ThinOrFullLTOPhase::FullLTOPostLink;
+    OptimizationLevel level = simplifying || fs_llvm_target(llvm).aggressive
+                                  ? OptimizationLevel::O3
+                                  : OptimizationLevel::O2;
     ModulePassManager passes;
-    passes.addPass(createModuleToFunctionPassAdaptor(
-        builder.buildFunctionSimplificationPipeline(OptimizationLevel::O3, phase)));
-    passes.addPass(builder.buildModuleOptimizationPipeline(OptimizationLevel::O3, phase));
+    if (simplifying)
+      passes.addPass(createModuleToFunctionPassAdaptor(
+          builder.buildFunctionSimplificationPipeline(level, phase)));
+    passes.addPass(builder.buildModuleOptimizationPipeline(level, phase));
     passes.run(scratch.module, analyses.modules);
   }
-  function.setLinkage(GlobalValue::InternalLinkage);
+  function.setLinkage(linkage);
   scratch.give_back();
+}
+
+/* Leaves only what forbids a transformation of a call. */
+void forget_promises(Function &stand_in) {
+  AttrBuilder kept(stand_in.getContext());
+  for (Attribute::AttrKind kind :
+       {Attribute::Convergent, Attribute::NoBuiltin, Attribute::NoDuplicate, Attribute::NoMerge,
+        Attribute::ReturnsTwice, Attribute::StrictFP})
+    if (stand_in.hasFnAttribute(kind))
+      kept.addAttribute(kind);
+  stand_in.setAttributes(
+      AttributeList::get(stand_in.getContext(), AttributeList::FunctionIndex, kept));
+}
+
+/* The passes see nothing of the program but the function. So it comes out the same when it is
+ * measured and when it is installed, whichever clones it calls by then and in whichever module. */
+Function *finished_copy(fs_llvm *llvm, Function &function) {
+  ValueToValueMapTy map;
+  Function *copy = funcspec::copy_plainly(function, llvm->module, map, nullptr);
+  map.clear();
+  copy->setComdat(nullptr);
+  optimize_alone(llvm, *copy, /*simplifying=*/false, [](Scratch &scratch) {
+    scratch.visit_functions([](Value *stand_in, Value *real) {
+      if (!cast<Function>(real)->isIntrinsic())
+        forget_promises(*cast<Function>(stand_in));
+    });
+  });
+  copy->setAttributes(function.getAttributes());
+  return copy;
+}
+
+} // namespace
+
+void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function,
+                      void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real),
+                      void *context) {
+  optimize_alone(llvm, *unwrap<Function>(function), /*simplifying=*/true, [&](Scratch &scratch) {
+    scratch.reveal_constants(GlobalValue::WeakODRLinkage);
+    scratch.visit_functions(
+        [&](Value *stand_in, Value *real) { vet(context, wrap(stand_in), wrap(real)); });
+  });
+}
+
+void fs_llvm_finish(fs_llvm *llvm, LLVMValueRef function_handle) {
+  Function &function = *unwrap<Function>(function_handle);
+  Function *copy = finished_copy(llvm, function);
+  fs_llvm_forget(llvm, function_handle);
+  for (BasicBlock &block : function)
+    block.dropAllReferences();
+  function.erase(function.begin(), function.end());
+  function.splice(function.end(), copy);
+  for (Argument &argument : copy->args()) {
+    /* Replacing reverses the order of the uses, by which the code generator breaks ties. */
+    argument.reverseUseList();
+    argument.replaceAllUsesWith(function.getArg(argument.getArgNo()));
+  }
+  copy->eraseFromParent();
 }
 
 static void visit(const object::ObjectFile &object, const Scratch &scratch,
@@ -222,10 +284,10 @@ static void visit(const object::ObjectFile &object, const Scratch &scratch,
   }
 }
 
-bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_visitor *visitor,
-                     int64_t *frame_bytes) {
+static bool compile(fs_llvm *llvm, Function &function, const fs_llvm_code_visitor *visitor,
+                    int64_t *frame_bytes) {
   Scratch scratch(llvm->module);
-  Function *copy = funcspec::copy_plainly(*unwrap<Function>(function), scratch.module, scratch.map, &scratch);
+  Function *copy = funcspec::copy_plainly(function, scratch.module, scratch.map, &scratch);
   stripDebugInfo(*copy);
   copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
@@ -236,6 +298,16 @@ bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_vi
   visit(*compiled.object, scratch, *visitor);
   *frame_bytes = compiled.frame_bytes;
   return true;
+}
+
+bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_visitor *visitor,
+                     int64_t *frame_bytes) {
+  if (!fs_llvm_is_deferred(function))
+    return compile(llvm, *unwrap<Function>(function), visitor, frame_bytes);
+  Function *finished = finished_copy(llvm, *unwrap<Function>(function));
+  bool compiled = compile(llvm, *finished, visitor, frame_bytes);
+  finished->eraseFromParent();
+  return compiled;
 }
 
 struct fs_llvm_alignment fs_llvm_alignment(fs_llvm *llvm, LLVMValueRef function_handle) {

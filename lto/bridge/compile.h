@@ -15,6 +15,9 @@ extern "C" {
 void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function,
                       void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real), void *context);
 
+/* Vectorizes and unrolls a deferred function, with the passes that it was kept from. */
+void fs_llvm_finish(struct fs_llvm *llvm, LLVMValueRef function);
+
 /* Hears what a compiled object holds. */
 struct fs_llvm_code_visitor {
   void (*section)(void *context, int64_t bytes, int64_t alignment); /* an executable one */
@@ -23,7 +26,8 @@ struct fs_llvm_code_visitor {
   void (*needs)(void *context, const char *symbol); /* a function that another file may define */
   void *context;
 };
-/* Generates the machine code of one function. False if the code generator fails or warns. */
+/* Generates the machine code of one function, as it will be once it is finished. False if the code
+ * generator fails or warns. */
 bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function,
                      const struct fs_llvm_code_visitor *visitor, int64_t *frame_bytes);
 

@@ -6,7 +6,7 @@
  * clone would update in place an atomic that the rest of the program guards by a lock. */
 #define V2 "+sse3,+ssse3,+sse4.1,+sse4.2,+crc32,+popcnt"
 #define V3 V2 ",+avx,+avx2,+bmi,+bmi2,+f16c,+lzcnt,+movbe"
-#define V4 V3 ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl"
+#define V4 V3 ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl,+prefer-256-bit"
 
 static const struct {
   enum fs_architecture architecture;

@@ -1,0 +1,36 @@
+/* Loops that wait for their vectorizing, and what LLVM's vectorizer would make of a loop. */
+#ifndef FUNCSPEC_BRIDGE_VECTORS_H
+#define FUNCSPEC_BRIDGE_VECTORS_H
+
+#include "lto/bridge/analysis.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The mark is a property of the loop, so it follows the loop when that is inlined or copied. To an
+ * LLVM without the plugin it means nothing. */
+void fs_llvm_defer(struct fs_llvm *llvm, LLVMBasicBlockRef header);
+/* Whether it has a marked loop, and fs_llvm_finish can replace its body. */
+bool fs_llvm_is_deferred(LLVMValueRef function);
+void fs_llvm_drop_deferrals(LLVMValueRef function);
+/* Whether it calls a function that has a vector version in a library. */
+bool fs_llvm_calls_vector_library(struct fs_llvm *llvm, LLVMValueRef function);
+
+struct fs_llvm_vector_loop {
+  LLVMBasicBlockRef header;  /* of the scalar loop, in the function */
+  unsigned lanes;            /* its iterations in one of the vector loop, at the least */
+  LLVMBasicBlockRef *blocks; /* of the vector loop, in a copy that lasts for the visit */
+  size_t block_count;
+};
+/* Vectorizes a copy of the function with these target features, and visits each vector loop. */
+void fs_llvm_try_vectorizer(struct fs_llvm *llvm, LLVMValueRef function, const char *features,
+                            void (*visit)(void *context, struct fs_llvm_vector_loop loop),
+                            void *context);
+/* As fs_llvm_speed_cost, if the instruction's function had these target features. */
+unsigned fs_llvm_cost_with(struct fs_llvm *llvm, LLVMValueRef instruction, const char *features);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

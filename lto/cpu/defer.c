@@ -1,0 +1,74 @@
+#include "lto/cpu/defer.h"
+
+#include "lto/bridge/compile.h"
+#include "lto/bridge/vectors.h"
+#include "lto/cpu/detector.h"
+#include "lto/cpu/targets.h"
+
+#include <string.h>
+
+static bool may_have_loop(LLVMValueRef function) {
+  struct fs_arena scratch = {0};
+  struct fs_llvm_block *blocks =
+      fs_new(&scratch, struct fs_llvm_block, LLVMCountBasicBlocks(function));
+  bool found = false;
+  for (uint32_t i = fs_llvm_blocks(function, blocks); i-- > 0;)
+    found |= blocks[i].loop != NULL;
+  fs_arena_free(&scratch);
+  return found;
+}
+
+/* The link cannot do for it what the compiler does with -fveclib, or before it splits a coroutine. */
+static bool may_defer(struct fs_llvm *llvm, LLVMValueRef function, enum fs_cpu cpu) {
+  return !LLVMIsDeclaration(function) && !fs_has(function, "optnone") &&
+         !fs_has(function, "optsize") && !fs_has(function, "minsize") &&
+         !fs_has(function, "presplitcoroutine") && !fs_forbids_cpu(function, cpu) &&
+         may_have_loop(function) && !fs_llvm_has_feature(llvm, function, fs_hallmark_of(cpu)) &&
+         !fs_llvm_calls_vector_library(llvm, function);
+}
+
+static void defer_loop(void *llvm, struct fs_llvm_vector_loop loop) {
+  fs_llvm_defer(llvm, loop.header);
+}
+
+/* The link's options are not known yet, so one CPU stands for all of its architecture. */
+void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  enum fs_architecture architecture = fs_architecture_of(module);
+  if (!architecture)
+    return;
+  enum fs_cpu cpu = architecture == FS_X86_64 ? FS_X86_64_V3 : FS_SVE2;
+  struct fs_llvm *llvm = fs_llvm_open(module, machine, 1);
+  struct fs_arena scratch = {0};
+  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+       function = LLVMGetNextFunction(function))
+    if (may_defer(llvm, function, cpu))
+      fs_llvm_try_vectorizer(llvm, function, fs_features_for(&scratch, function, cpu, false),
+                             defer_loop, llvm);
+  fs_arena_free(&scratch);
+  fs_llvm_close(llvm);
+}
+
+bool fs_must_wait(const char *pass, LLVMValueRef function) {
+  /* The last would warn that the others have not obeyed a pragma. */
+  static const char *const passes[] = {"LoopVectorizePass", "SLPVectorizerPass", "LoopUnrollPass",
+                                       "WarnMissedTransformationsPass"};
+  for (size_t i = 0; i < sizeof passes / sizeof *passes; i++)
+    if (!strcmp(pass, passes[i]))
+      return fs_llvm_is_deferred(function);
+  return false;
+}
+
+bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  struct fs_llvm *llvm = NULL;
+  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+       function = LLVMGetNextFunction(function)) {
+    if (!fs_llvm_is_deferred(function))
+      continue;
+    llvm = llvm ? llvm : fs_llvm_open(module, machine, 1);
+    fs_llvm_finish(llvm, function);
+  }
+  bool changed = llvm;
+  if (llvm)
+    fs_llvm_close(llvm);
+  return fs_add_detector(module) || changed;
+}

@@ -1,0 +1,26 @@
+/* A loop that has been vectorized for the baseline cannot be widened for another CPU. So the
+ * compiler marks the loops that it could vectorize, and their functions pass by the vectorizers and
+ * the unroller until the engine has run. Every other function is compiled as it would be without
+ * the plugin. */
+#ifndef FUNCSPEC_CPU_DEFER_H
+#define FUNCSPEC_CPU_DEFER_H
+
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* In the compiler, before its vectorizer. */
+void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine);
+/* Whether the pass, named by its class, must leave the function alone for now. */
+bool fs_must_wait(const char *pass, LLVMValueRef function);
+/* In the link, between the engine and the code generator: finishes the functions that have waited,
+ * and adds the detector if a guard tests the CPU. Returns whether there was anything to do. */
+bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,14 @@
+/* What a guard asks of the CPU is one bit of a byte, which a constructor sets. Until then the byte
+ * is 0, so code that runs earlier, such as an ifunc resolver, takes the baseline. */
+#ifndef FUNCSPEC_CPU_DETECTOR_H
+#define FUNCSPEC_CPU_DETECTOR_H
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+/* Defines the byte and its constructor, if the module uses the byte. Returns whether it does. */
+bool fs_add_detector(LLVMModuleRef module);
+/* The same alone, in a new module for the same target, to be measured. */
+LLVMModuleRef fs_detector_for(LLVMModuleRef module);
+
+#endif
