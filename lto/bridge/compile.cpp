@@ -4,13 +4,13 @@
 #include "lto/bridge/generate.hpp"
 #include "lto/bridge/vectors.h"
 
-#include <llvm/IR/DebugInfo.h>
+#include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/CodeGen/TargetLowering.h>
 
 using namespace llvm;
 
@@ -279,7 +279,8 @@ static void visit(const object::ObjectFile &object, const Scratch &scratch,
   for (const object::SymbolRef &symbol : object.symbols()) {
     const GlobalValue *real = scratch.real_global(name_of(symbol));
     if ((expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) &&
-        !name_of(symbol).empty() && (!real || (isa<Function>(real) && (real->isDeclaration() || !real->isDSOLocal()))))
+        !name_of(symbol).empty() &&
+        (!real || (isa<Function>(real) && (real->isDeclaration() || !real->isDSOLocal()))))
       visitor.needs(visitor.context, name_of(symbol).str().c_str());
   }
 }
@@ -316,7 +317,8 @@ struct fs_llvm_alignment fs_llvm_alignment(fs_llvm *llvm, LLVMValueRef function_
   Align own = std::max(function.getAlign().valueOrOne(), target.getMinFunctionAlignment());
   if (function.hasOptSize())
     return {own.value(), 1};
-  return {std::max(own, target.getPrefFunctionAlignment()).value(), target.getPrefLoopAlignment().value()};
+  return {std::max(own, target.getPrefFunctionAlignment()).value(),
+          target.getPrefLoopAlignment().value()};
 }
 
 bool fs_llvm_has_feature(fs_llvm *llvm, LLVMValueRef function, const char *feature) {
@@ -330,7 +332,8 @@ struct fs_llvm_target fs_llvm_target(fs_llvm *llvm) {
                                       Triple::UnknownOS,
                                   llvm->machine.getOptLevel() == CodeGenOptLevel::Aggressive,
                                   bool(llvm->machine.Options.SupportsDefaultOutlining),
- llvm->machine.Options.AllowFPOpFusion != FPOpFusion::Strict};
+                                  llvm->machine.Options.AllowFPOpFusion != FPOpFusion::Strict,
+                                  llvm->machine.Options.AllowFPOpFusion == FPOpFusion::Fast};
   if (triple.isX86())
     target.family = fs_llvm_target::FS_LLVM_X86;
   else if (triple.isARM() || triple.isThumb())

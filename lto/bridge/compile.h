@@ -13,7 +13,8 @@ extern "C" {
 /* Runs LLVM's -O3 function and loop passes on it, and on nothing else. First `vet` may edit
  * the declaration that stands for each function that it names. */
 void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function,
-                      void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real), void *context);
+                      void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real),
+                      void *context);
 
 /* Vectorizes and unrolls a deferred function, with the passes that it was kept from. */
 void fs_llvm_finish(struct fs_llvm *llvm, LLVMValueRef function);
@@ -33,10 +34,11 @@ bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function,
 
 struct fs_llvm_target {
   enum { FS_LLVM_X86, FS_LLVM_ARM, FS_LLVM_AARCH64, FS_LLVM_RISCV, FS_LLVM_OTHER } family;
-  bool hosted;     /* it has an operating system */
-  bool aggressive; /* code is generated at -O3 */
-  bool outlines;   /* the machine outliner runs on `minsize` functions */
-  bool may_fuse; /* no option forbids it to fuse a multiplication and an addition */
+  bool hosted;       /* it has an operating system */
+  bool aggressive;   /* code is generated at -O3 */
+  bool outlines;     /* the machine outliner runs on `minsize` functions */
+  bool may_fuse;     /* no option forbids it to fuse a multiplication and an addition */
+  bool fuses_freely; /* an option lets it fuse any */
 };
 struct fs_llvm_target fs_llvm_target(struct fs_llvm *llvm);
 struct fs_llvm_alignment {

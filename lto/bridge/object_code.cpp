@@ -46,6 +46,7 @@ static void read(const object::ObjectFile &file, fs_code_reader reader) {
 }
 
 bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                           bool (*prepare)(LLVMModuleRef, LLVMTargetMachineRef),
                            fs_code_reader reader) {
   SmallString<0> bitcode;
   raw_svector_ostream stream(bitcode);
@@ -54,6 +55,7 @@ bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
   auto copy = expectedToOptional(parseBitcodeFile({bitcode, "copy"}, context));
   if (!copy)
     return false;
+  prepare(wrap(copy->get()), machine);
   StripDebugInfo(**copy);
   funcspec::Compiled compiled(*reinterpret_cast<TargetMachine *>(machine), **copy);
   if (compiled.object)

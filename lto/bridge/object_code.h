@@ -20,6 +20,8 @@ struct fs_code_reader {
 
 /* Compiles a copy of the module, and keeps its diagnostics from the user. False if that fails. */
 bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                           bool (*prepare)(LLVMModuleRef,
+                                           LLVMTargetMachineRef), /* edits the copy */
                            struct fs_code_reader reader);
 
 #ifdef __cplusplus

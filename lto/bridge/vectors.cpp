@@ -18,7 +18,7 @@
 
 using namespace llvm;
 
-constexpr char deferred_mark[] = "funcspec.deferred", number_mark[] = "funcspec.number";
+constexpr char deferred_mark[] = FS_LLVM_DEFERRED, number_mark[] = "funcspec.number";
 constexpr char features_attribute[] = "target-features";
 
 void fs_llvm_defer(fs_llvm *llvm, LLVMBasicBlockRef header_handle) {

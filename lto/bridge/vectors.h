@@ -10,6 +10,7 @@ extern "C" {
 
 /* The mark is a property of the loop, so it follows the loop when that is inlined or copied. To an
  * LLVM without the plugin it means nothing. */
+#define FS_LLVM_DEFERRED "funcspec.deferred"
 void fs_llvm_defer(struct fs_llvm *llvm, LLVMBasicBlockRef header);
 /* Whether it has a marked loop, and fs_llvm_finish can replace its body. */
 bool fs_llvm_is_deferred(LLVMValueRef function);

@@ -4,8 +4,8 @@
 #define FUNCSPEC_CLONE_CLONE_H
 
 #include "lto/clone/code_size.h"
-#include "lto/propose/summarize.h"
 #include "lto/legal/stack.h"
+#include "lto/propose/summarize.h"
 
 struct fs_clone {
   fs_id spec;
@@ -14,21 +14,22 @@ struct fs_clone {
   fs_ids passed;        /* of a region: the host's nodes that are its arguments */
   unsigned *alignments; /* of its guard's loads, by fact */
   int64_t frame_bytes;
-  bool checks_late;     /* it tests loads of its own */
-  bool tail_call;       /* it needs nothing in its host's frame */
+  bool checks_late; /* it tests loads of its own */
+  bool tail_call;   /* it needs nothing in its host's frame */
 };
 
 struct fs_trials {
   struct fs_program *program;
   struct fs_analysis *analysis; /* null if nothing is to be cloned */
   fs_vec(struct fs_clone *) clones;
-  struct fs_map clone_ids;                 /* spec -> index */
-  struct fs_code_size *sizes;              /* by unit: of each original that has been measured */
-  struct fs_map imports;                   /* the declared functions that the program uses, to 0 */
-  struct fs_table library;                 /* symbols that the program wants whatever the plan */
-  struct fs_table shared_costs;            /* what clones pay for together, by its bit in a spec */
+  struct fs_map clone_ids;      /* spec -> index */
+  struct fs_code_size *sizes;   /* by unit: of each original that has been measured */
+  struct fs_map imports;        /* the declared functions that the program uses, to 0 */
+  struct fs_table library;      /* symbols that the program wants whatever the plan */
+  struct fs_table shared_costs; /* what clones pay for together, by its bit in a spec */
   struct fs_padding padding;
-  bool has_plt; /* the program already calls through one */
+  int64_t detector_bytes; /* 0 until a guard tests the CPU; -1 if it does not compile */
+  bool has_plt;           /* the program already calls through one */
   struct fs_call_graph call_graph;
   LLVMValueRef last_function, last_global; /* what follows them, trials have added */
 };

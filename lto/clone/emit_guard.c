@@ -64,6 +64,15 @@ static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, unsigned alig
   return value;
 }
 
+static LLVMValueRef test_fact(const struct guarder *guarder, struct fs_fact fact,
+                              LLVMValueRef reading) {
+  const struct fs_fact_kind *kind = fs_kind_of(guarder->host, fact.slot);
+  LLVMValueRef constant = guarder->program->constants.at[fact.value];
+  return kind->test
+             ? kind->test(guarder->builder, reading, constant)
+             : LLVMBuildICmp(guarder->builder, LLVMIntEQ, reading, bits_of(guarder, constant), "");
+}
+
 /* In the binding's order, values before cells: a cell may be safe to load only once they fit. */
 static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
                          LLVMBasicBlockRef otherwise) {
@@ -74,11 +83,8 @@ static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
       continue;
     LLVMValueRef value =
         read_slot(guarder, fact->slot, clone->alignments[fact - binding.at], first_test);
-    LLVMValueRef expected = bits_of(guarder, guarder->program->constants.at[fact->value]);
     LLVMBasicBlockRef fits = new_block(guarder);
-    LLVMBuildCondBr(guarder->builder,
-                    LLVMBuildICmp(guarder->builder, LLVMIntEQ, value, expected, ""), fits,
-                    otherwise);
+    LLVMBuildCondBr(guarder->builder, test_fact(guarder, *fact, value), fits, otherwise);
     LLVMPositionBuilderAtEnd(guarder->builder, fits);
     first_test = false;
   }
@@ -186,14 +192,34 @@ static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region 
   return body.function;
 }
 
-/* The region's specs: the most specific first, and of those the likeliest. */
+/* Orders specs with as many facts, from 0 to 1. Those on constants seldom fit the same entry, so
+ * the likeliest is tested first. One on a CPU fits entries that others do, which the selector has
+ * given to the one that promises most. */
+static double precedence_of(const struct guarder *guarder, const struct fs_region *region,
+                            const struct fs_spec *spec, fs_ids rivals) {
+  const struct fs_program *program = guarder->program;
+  bool on_cpu = false;
+  double below = 0;
+  fs_each (id, rivals) {
+    const struct fs_spec *rival = fs_spec(&program->graph, *id);
+    if (rival->unit != spec->unit)
+      continue;
+    on_cpu |= fs_cpu_in(program, rival->binding) != FS_CPU_COUNT;
+    below += rival->promise != spec->promise
+                 ? rival->promise < spec->promise
+                 : fs_cpu_in(program, rival->binding) < fs_cpu_in(program, spec->binding);
+  }
+  return on_cpu ? below / rivals.count : fs_guard_hits(region, spec->binding);
+}
+
+/* The region's specs, the most specific first. */
 static fs_ranking specs_of(struct guarder *guarder, const struct fs_region *region, fs_ids specs) {
   fs_ranking ranked = {0};
   fs_each (id, specs) {
     const struct fs_spec *spec = fs_spec(&guarder->program->graph, *id);
     if (spec->unit == region->unit)
       fs_push(&guarder->arena, ranked,
-              {2.0 * spec->binding.count + fs_guard_hits(region, spec->binding), *id});
+              {2.0 * spec->binding.count + precedence_of(guarder, region, spec, specs), *id});
   }
   fs_sort(ranked, fs_by_rank);
   return ranked;

@@ -2,13 +2,13 @@
 
 #include "lto/bridge/clone.h"
 #include "lto/bridge/compile.h"
+#include "lto/bridge/values.h"
 #include "lto/clone/code_size.h"
 #include "lto/clone/emit_guard.h"
 #include "lto/core/tuning.h"
-#include "lto/bridge/values.h"
 
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int64_t fuel_for(const struct fs_body *body) {
   return (int64_t)((FS_TRIAL_SETUP_FUEL + body->node_count) * FS_MEASURE_FUEL_SHARE);
@@ -52,13 +52,15 @@ static bool is_called_by_program(const struct fs_program *program, LLVMValueRef 
  * link, or pull an unknown amount of code out of an archive. */
 static bool is_linked_anyway(const struct fs_trials *trials, const char *symbol) {
   static const char *const in_every_libc[] = {"memcpy", "memmove", "memset", "memcmp", "bcmp"};
-  bool has_libc = fs_llvm_target(trials->program->llvm).hosted && !trials->program->link->traits.lacks_libc;
+  bool has_libc =
+      fs_llvm_target(trials->program->llvm).hosted && !trials->program->link->traits.lacks_libc;
   for (size_t i = 0; has_libc && i < sizeof in_every_libc / sizeof *in_every_libc; i++)
     if (!strcmp(symbol, in_every_libc[i]))
       return true;
   LLVMValueRef function = LLVMGetNamedFunction(trials->program->module, symbol);
-  return function && !fs_is_local(function) && (!LLVMIsDeclaration(function) ||
- fs_map_get(&trials->imports, (uintptr_t)function) != FS_NONE);
+  return function && !fs_is_local(function) &&
+         (!LLVMIsDeclaration(function) ||
+          fs_map_get(&trials->imports, (uintptr_t)function) != FS_NONE);
 }
 
 struct needs {
@@ -73,15 +75,17 @@ static void note_need(void *context, const char *symbol) {
   if (is_listed(needs->trials, symbol))
     return;
   if (function && !fs_is_local(function) &&
-      ((!LLVMIsDeclaration(function) && fs_llvm_is_final(function)) || is_called_by_program(needs->trials->program, function)))
+      ((!LLVMIsDeclaration(function) && fs_llvm_is_final(function)) ||
+       is_called_by_program(needs->trials->program, function)))
     list_symbol(needs->trials, symbol);
   else
     fs_push(&needs->arena, needs->symbols, fs_format(&needs->arena, "%s", symbol));
 }
 
-/* Clones that need the same thing share its cost, as long as there are bits to tell things apart. */
-static void charge_shared(struct fs_trials *trials, struct fs_spec *spec, const char *name,
-                          int64_t bytes) {
+/* Clones that need the same thing share its cost, as long as there are bits to tell things apart.
+ */
+void fs_charge_shared(struct fs_trials *trials, struct fs_spec *spec, const char *name,
+                      int64_t bytes) {
   struct fs_arena *arena = &trials->program->arena;
   for (; bytes > 0; bytes -= FS_SHARED_COST_BYTES) {
     uint64_t key = fs_hash((uint64_t)bytes, name, strlen(name));
@@ -95,7 +99,8 @@ static void charge_shared(struct fs_trials *trials, struct fs_spec *spec, const 
 
 static bool has_flag(LLVMModuleRef module, const char *name) {
   LLVMMetadataRef flag = LLVMGetModuleFlag(module, name, strlen(name));
-  return flag && !LLVMIsNull(LLVMGetOperand(LLVMMetadataAsValue(LLVMGetModuleContext(module), flag), 0));
+  return flag &&
+         !LLVMIsNull(LLVMGetOperand(LLVMMetadataAsValue(LLVMGetModuleContext(module), flag), 0));
 }
 
 /* These are the most that any of the four linkers takes on any of the targets. */
@@ -105,9 +110,9 @@ static void charge_plt_entry(struct fs_trials *trials, struct fs_spec *spec, con
   bool protected = program->link->traits.protects_branches ||
                    has_flag(program->module, "cf-protection-branch") ||
                    has_flag(program->module, "branch-target-enforcement");
-  charge_shared(trials, spec, symbol, protected ? PROTECTED_ENTRY_BYTES : ENTRY_BYTES);
+  fs_charge_shared(trials, spec, symbol, protected ? PROTECTED_ENTRY_BYTES : ENTRY_BYTES);
   if (!trials->has_plt)
-    charge_shared(trials, spec, "the PLT's header", HEADER_BYTES);
+    fs_charge_shared(trials, spec, "the PLT's header", HEADER_BYTES);
 }
 
 /* Whether `code`, which stands for the host, may use this much stack. */
@@ -121,7 +126,8 @@ static bool fits_stack(struct fs_trials *trials, const struct fs_body *host, LLV
 
 /* Whether -Wframe-larger-than would warn of it. */
 static bool draws_warning(LLVMValueRef function, int64_t frame_bytes) {
-  LLVMAttributeRef most = fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, "warn-stack-size");
+  LLVMAttributeRef most =
+      fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, "warn-stack-size");
   unsigned length;
   return most && frame_bytes > strtoll(LLVMGetStringAttributeValue(most, &length), NULL, 10);
 }
@@ -144,13 +150,14 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   struct fs_spec *spec = fs_spec(&program->graph, clone->spec);
   struct needs needs = {.trials = trials};
   spec->measured = true;
-  struct fs_code_size size = fs_code_size(program, trials->padding, clone->function, note_need, &needs);
+  struct fs_code_size size =
+      fs_code_size(program, trials->padding, clone->function, note_need, &needs);
   spec->bytes = size.bytes;
   clone->frame_bytes = size.frame_bytes;
   if (spec->bytes < 0)
     spec->refusal = FS_REASON_TRIAL_FAILED;
   else
-    charge_shared(trials, spec, "padding after the last function", trials->padding.unit - 1);
+    fs_charge_shared(trials, spec, "padding after the last function", trials->padding.unit - 1);
   /* The code generator's own helpers show only in compiled code. */
   int64_t fuel =
       needs.symbols.count ? fs_measure_original(trials, fs_host_of(program, spec->unit)) : 0;

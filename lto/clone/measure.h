@@ -9,5 +9,8 @@ int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body
 int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone);
 /* Sets the specs' guard bytes, so that they add up to what all their guards add to the host. */
 int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);
+/* Charges a spec for something that all the clones which name it pay for once. */
+void fs_charge_shared(struct fs_trials *trials, struct fs_spec *spec, const char *name,
+                      int64_t bytes);
 
 #endif

@@ -6,26 +6,31 @@
 #include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
 #include "lto/clone/emit_checks.h"
+#include "lto/clone/floats.h"
+#include "lto/clone/loops.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/outline.h"
+#include "lto/clone/verify.h"
 #include "lto/core/tuning.h"
+#include "lto/cpu/detector.h"
+#include "lto/cpu/gain.h"
+#include "lto/cpu/rules.h"
 #include "lto/guard/late_checks.h"
 #include "lto/heat/frequency.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/hints.h"
 #include "lto/ir/cells.h"
+#include "lto/ir/describe.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 #include "lto/ir/source_names.h"
+#include "lto/legal/attributes.h"
 #include "lto/legal/calls.h"
+#include "lto/legal/functions.h"
 #include "lto/legal/inlining.h"
+#include "lto/legal/promises.h"
 #include "lto/propose/summarize.h"
 #include "lto/prove/walk.h"
-#include "lto/clone/loops.h"
-#include "lto/clone/floats.h"
-#include "lto/legal/attributes.h"
-#include "lto/legal/functions.h"
-#include "lto/legal/promises.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -36,6 +41,7 @@ struct trial {
   struct fs_call_graph *call_graph;
   struct fs_spec *spec;
   struct fs_clone *clone;
+  enum fs_cpu cpu;       /* FS_CPU_COUNT for the baseline */
   struct fs_seeds seeds; /* in the clone's terms */
   struct fs_arena arena;
 };
@@ -51,8 +57,7 @@ static void name_clone(struct trial *trial, const struct fs_body *original) {
   const struct fs_region *region = fs_region_of(trial->program, trial->spec->unit);
   uint64_t hash = region ? fs_pair(region->start, region->blocks.count) : 0;
   fs_each (fact, trial->spec->binding) {
-    const char *value = fs_describe_constant(trial->program, &trial->arena,
-                                             trial->program->constants.at[fact->value]);
+    const char *value = fs_describe_bound(original, &trial->arena, *fact);
     hash = fs_hash(hash + fact->slot, value, strlen(value));
   }
   /* Demanglers take only decimal digits for the number of a clone. */
@@ -106,7 +111,8 @@ static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk
          fs_may_redirect(call->value, callee) && fs_may_inline(walk->body, callee) &&
          graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle &&
          !(fs_has_large_slots(callee) &&
-           fs_may_recur(trial->call_graph, fs_host_of(trial->program, trial->spec->unit), trial->clone->function));
+           fs_may_recur(trial->call_graph, fs_host_of(trial->program, trial->spec->unit),
+                        trial->clone->function));
 }
 
 /* For the original's code, and again for all that is inlined. */
@@ -125,6 +131,8 @@ static bool specialize(struct trial *trial, bool may_inline) {
   const struct fs_walk *walk = walk_clone(trial);
   const struct fs_body *body = walk->body;
   fs_values calls = {0};
+  if (trial->cpu != FS_CPU_COUNT && !trial->spec->refusal)
+    trial->spec->refusal = fs_judge_for_cpu(walk, trial->cpu);
   fs_release_loops(&trial->analysis->heat, walk);
   for (fs_id id = 0; may_inline && id < body->node_count; id++)
     if (may_inline_now(trial, walk, id))
@@ -150,6 +158,8 @@ static void list_calls(struct trial *trial, const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
   const double *frequency = fs_weigh(&trial->analysis->heat, walk).frequency;
   fs_sites sites = {0};
+  if (trial->cpu != FS_CPU_COUNT)
+    fs_pass_cpu_down(trial->analysis->cpus, walk, trial->cpu);
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
     fs_id request = fs_direct_request(body, walk, id);
@@ -161,13 +171,33 @@ static void list_calls(struct trial *trial, const struct fs_walk *walk) {
   fs_correct_sites(&program->graph, trial->spec, sites);
 }
 
+/* In a split link, each module with a guard gets a detector of its own. */
+static void charge_detector(struct fs_trials *trials, struct fs_spec *spec) {
+  const struct fs_program *program = trials->program;
+  if (!trials->detector_bytes) {
+    LLVMModuleRef detector = fs_detector_for(program->module);
+    int64_t bytes = fs_emitted_bytes(detector, program->link->machine);
+    trials->detector_bytes = bytes < 0 ? -1 : bytes + fs_detector_extra_bytes(program->module);
+    LLVMDisposeModule(detector);
+  }
+  if (trials->detector_bytes < 0)
+    spec->refusal = FS_REASON_TRIAL_FAILED;
+  else if (program->link->rest)
+    spec->bytes += trials->detector_bytes + trials->padding.unit;
+  else
+    fs_charge_shared(trials, spec, "the CPU's detector",
+                     trials->detector_bytes + trials->padding.unit);
+}
+
 int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
   struct fs_hinter *hinter = &trials->analysis->hinter;
   const struct fs_body *original = fs_host_of(program, spec->unit);
   const struct fs_region *region = fs_region_of(program, spec->unit);
-  struct trial trial = {program, trials->analysis, &trials->call_graph, spec, .clone = fs_add_clone(trials, spec->id)};
+  struct trial trial = {program, trials->analysis, &trials->call_graph, spec,
+                        .clone = fs_add_clone(trials, spec->id)};
 
+  trial.cpu = fs_cpu_in(program, spec->binding);
   trial.seeds = fs_seeds_of(program, &trial.arena, spec);
   const struct fs_walk *checking = fs_walk_with_late_checks(hinter, program, spec, &trial.arena);
   fs_mark_late_checks(hinter, checking, true);
@@ -180,16 +210,26 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
   fs_forbid_own_idioms(program, trial.clone->function);
   trial.clone->checks_late = fs_insert_late_checks(program, trial.clone->function, &trial.arena);
   name_clone(&trial, original);
+  /* Rounding is pinned to that of the features which the clone has while it is specialized. */
+  bool on_cpu = trial.cpu != FS_CPU_COUNT, exact = !program->options->fast_cpu_math;
+  if (on_cpu && !exact)
+    fs_retarget(trials->analysis->cpus, spec, trial.clone->function);
   for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)
     round++;
+  if (on_cpu && exact)
+    fs_retarget(trials->analysis->cpus, spec, trial.clone->function);
   fs_llvm_optimize(program->llvm, trial.clone->function, vet_stand_in, program);
 
   const struct fs_walk *walk = walk_clone(&trial);
   list_calls(&trial, walk);
   if (!spec->refusal)
     spec->refusal = fs_judge_clone(walk->body);
+  if (!spec->refusal && on_cpu)
+    spec->refusal = fs_judge_cpu_calls(walk->body);
   int64_t fuel =
       FS_TRIAL_SETUP_FUEL + walk->body->node_count + fs_measure_clone(trials, trial.clone);
+  if (!spec->refusal && on_cpu && region)
+    charge_detector(trials, spec);
   fs_llvm_forget(program->llvm, trial.clone->function);
   fs_arena_free(&trial.arena);
   return fuel;

@@ -5,6 +5,7 @@
 #include "lto/bridge/object_code.h"
 #include "lto/bridge/values.h"
 #include "lto/core/base.h"
+#include "lto/cpu/defer.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
@@ -41,7 +42,7 @@ int64_t fs_emitted_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   struct layout layout = {.module = module};
   bool bare_metal = strstr(LLVMGetTarget(module), "-none-");
   bool compiled = fs_llvm_read_compiled(
-      module, machine,
+      module, machine, fs_finish,
       (struct fs_code_reader){&layout, place_section, bare_metal ? NULL : note_call});
   int64_t bytes = layout.end + (int64_t)layout.plt.keys.count * PLT_ENTRY_BYTES;
   fs_arena_free(&layout.arena);

@@ -18,7 +18,8 @@ static bool may_have_loop(LLVMValueRef function) {
   return found;
 }
 
-/* The link cannot do for it what the compiler does with -fveclib, or before it splits a coroutine. */
+/* The link cannot do for it what the compiler does with -fveclib, or before it splits a coroutine.
+ */
 static bool may_defer(struct fs_llvm *llvm, LLVMValueRef function, enum fs_cpu cpu) {
   return !LLVMIsDeclaration(function) && !fs_has(function, "optnone") &&
          !fs_has(function, "optsize") && !fs_has(function, "minsize") &&
@@ -49,9 +50,10 @@ void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
 }
 
 bool fs_must_wait(const char *pass, LLVMValueRef function) {
-  /* The last would warn that the others have not obeyed a pragma. */
-  static const char *const passes[] = {"LoopVectorizePass", "SLPVectorizerPass", "LoopUnrollPass",
-                                       "WarnMissedTransformationsPass"};
+  /* The fourth would warn that the others have not obeyed a pragma. */
+  static const char *const passes[] = {
+      "LoopVectorizePass", "SLPVectorizerPass", "LoopUnrollPass", "WarnMissedTransformationsPass",
+      "loop-vectorize",    "slp-vectorizer",    "loop-unroll",    "transform-warning"};
   for (size_t i = 0; i < sizeof passes / sizeof *passes; i++)
     if (!strcmp(pass, passes[i]))
       return fs_llvm_is_deferred(function);

@@ -14,7 +14,8 @@ extern "C" {
 
 /* In the compiler, before its vectorizer. */
 void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine);
-/* Whether the pass, named by its class, must leave the function alone for now. */
+/* Whether the pass, named by its class or as in a pipeline, must leave the function alone for now.
+ */
 bool fs_must_wait(const char *pass, LLVMValueRef function);
 /* In the link, between the engine and the code generator: finishes the functions that have waited,
  * and adds the detector if a guard tests the CPU. Returns whether there was anything to do. */

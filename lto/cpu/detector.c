@@ -121,14 +121,25 @@ LLVMModuleRef fs_detector_for(LLVMModuleRef module) {
                                fs_architecture_of(module) == FS_X86_64 ? x86_64 : aarch64);
   LLVMModuleRef detector;
   char *complaint;
-  if (LLVMParseIRInContext(LLVMGetModuleContext(module),
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  bool nameless = LLVMContextShouldDiscardValueNames(context);
+  LLVMContextSetDiscardValueNames(context, false); /* the parser needs them */
+  if (LLVMParseIRInContext(context,
                            LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "cpu", true),
                            &detector, &complaint))
     abort();
+  LLVMContextSetDiscardValueNames(context, nameless);
   fs_arena_free(&scratch);
   LLVMSetTarget(detector, LLVMGetTarget(module));
   LLVMSetDataLayout(detector, LLVMGetDataLayoutStr(module));
   return detector;
+}
+
+/* A branch marker and its alignment. For getauxval, the PLT's header and a long entry, or in a
+ * static program the function itself. */
+int64_t fs_detector_extra_bytes(LLVMModuleRef module) {
+  enum { PLACING_BYTES = 20, GETAUXVAL_BYTES = 256 };
+  return PLACING_BYTES + (fs_architecture_of(module) == FS_AARCH64 ? GETAUXVAL_BYTES : 0);
 }
 
 bool fs_add_detector(LLVMModuleRef module) {

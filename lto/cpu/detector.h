@@ -5,10 +5,13 @@
 
 #include <llvm-c/Types.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Defines the byte and its constructor, if the module uses the byte. Returns whether it does. */
 bool fs_add_detector(LLVMModuleRef module);
 /* The same alone, in a new module for the same target, to be measured. */
 LLVMModuleRef fs_detector_for(LLVMModuleRef module);
+/* What it may add to a program beyond that module's code. */
+int64_t fs_detector_extra_bytes(LLVMModuleRef module);
 
 #endif

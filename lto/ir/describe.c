@@ -10,13 +10,20 @@ const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena,
   return fs_kind_of(body, slot)->describe(body, arena, slot);
 }
 
+const char *fs_describe_bound(const struct fs_body *body, struct fs_arena *arena,
+                              struct fs_fact fact) {
+  const struct fs_fact_kind *kind = fs_kind_of(body, fact.slot);
+  LLVMValueRef constant = body->program->constants.at[fact.value];
+  return kind->name ? kind->name(constant) : fs_describe_constant(body->program, arena, constant);
+}
+
 const char *fs_describe_binding(const struct fs_program *program, struct fs_arena *arena,
                                 const struct fs_spec *spec) {
   const char *text = "";
   fs_each (fact, spec->binding)
     text = fs_format(arena, "%s%s%s=%s", text, *text ? ", " : "",
                      fs_describe_slot(fs_host_of(program, spec->unit), arena, fact->slot),
-                     fs_describe_constant(program, arena, program->constants.at[fact->value]));
+                     fs_describe_bound(fs_host_of(program, spec->unit), arena, *fact));
   return text;
 }
 

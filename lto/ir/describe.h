@@ -5,6 +5,9 @@
 #include "lto/ir/body.h"
 
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
+/* What the fact binds its slot to. */
+const char *fs_describe_bound(const struct fs_body *body, struct fs_arena *arena,
+                              struct fs_fact fact);
 /* "size=4, compare=by_name" */
 const char *fs_describe_binding(const struct fs_program *program, struct fs_arena *arena,
                                 const struct fs_spec *spec);

@@ -44,15 +44,71 @@ static const char *describe_cell(const struct fs_body *body, struct fs_arena *ar
   return fs_describe_cell(body, arena, fs_slot_cell(body, slot));
 }
 
+/* ---- The CPU ---- */
+
+static enum fs_cpu cpu_of(LLVMValueRef constant) {
+  return (enum fs_cpu)LLVMConstIntGetZExtValue(constant);
+}
+
+enum fs_cpu fs_cpu_in(const struct fs_program *program, fs_binding binding) {
+  bool bound = binding.count && binding.at[binding.count - 1].slot == FS_CPU_SLOT;
+  return bound ? cpu_of(program->constants.at[binding.at[binding.count - 1].value]) : FS_CPU_COUNT;
+}
+
+fs_id fs_request_on(struct fs_program *program, const struct fs_spec *spec, enum fs_cpu cpu) {
+  LLVMValueRef number = LLVMConstInt(LLVMInt8TypeInContext(program->context), cpu, false);
+  uint32_t count = spec->binding.count;
+  struct fs_fact facts[count + 1];
+  for (uint32_t i = 0; i < count; i++)
+    facts[i] = spec->binding.at[i];
+  facts[count] = (struct fs_fact){FS_CPU_SLOT, fs_constant_id(program, number)};
+  return fs_request(&program->graph, spec->unit, (fs_binding){facts, count + 1, count + 1});
+}
+
+/* The load is atomic, as a thread may be running when the byte is set. */
+static LLVMValueRef read_cpus(struct fs_test_site site, fs_id slot, unsigned alignment) {
+  (void)slot;
+  const struct fs_program *program = site.host->program;
+  LLVMTypeRef type = LLVMInt8TypeInContext(program->context);
+  LLVMValueRef byte = LLVMGetNamedGlobal(program->module, FS_CPU_BYTE);
+  if (!byte) {
+    byte = LLVMAddGlobal(program->module, type, FS_CPU_BYTE);
+    LLVMSetVisibility(byte, LLVMHiddenVisibility);
+  }
+  LLVMValueRef load = LLVMBuildLoad2(site.builder, type, byte, "");
+  LLVMSetAlignment(load, alignment);
+  LLVMSetOrdering(load, LLVMAtomicOrderingUnordered);
+  return load;
+}
+
+static const char *describe_cpu(const struct fs_body *body, struct fs_arena *arena, fs_id slot) {
+  (void)body, (void)arena, (void)slot;
+  return "cpu";
+}
+
+static LLVMValueRef test_cpu(LLVMBuilderRef builder, LLVMValueRef cpus, LLVMValueRef constant) {
+  LLVMValueRef bit = LLVMConstInt(LLVMTypeOf(cpus), 1U << cpu_of(constant), false);
+  return LLVMBuildIsNotNull(builder, LLVMBuildAnd(builder, cpus, bit, ""), "");
+}
+
+static const char *name_cpu(LLVMValueRef constant) {
+  return fs_cpu_name(cpu_of(constant));
+}
+
 /* ---- The table ---- */
 
-enum { VALUE, CELL };
+enum { VALUE, CELL, CPU };
 
 static const struct fs_fact_kind kinds[] = {
     [VALUE] = {read_value, assume_value, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_value},
     [CELL] = {read_cell, assume_cell, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_cell},
+    /* It tells a walk nothing. */
+    [CPU] = {read_cpus, NULL, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_cpu, test_cpu,
+             name_cpu},
 };
 
 const struct fs_fact_kind *fs_kind_of(const struct fs_body *body, fs_id slot) {
+  if (slot == FS_CPU_SLOT)
+    return &kinds[CPU];
   return &kinds[slot < body->node_count ? VALUE : CELL];
 }

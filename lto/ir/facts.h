@@ -29,8 +29,19 @@ struct fs_fact_kind {
   double test_cycles;
   int64_t test_bytes; /* expected, until the host is measured */
   const char *(*describe)(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
+  /* Builds the test of what was read. If null, its bits must equal the constant's. */
+  LLVMValueRef (*test)(LLVMBuilderRef builder, LLVMValueRef reading, LLVMValueRef constant);
+  /* Words for the constant. If null, it is written as in the source. */
+  const char *(*name)(LLVMValueRef constant);
 };
 
 const struct fs_fact_kind *fs_kind_of(const struct fs_body *body, fs_id slot);
+
+/* The variable in which a guard finds a bit for each enum fs_cpu; see cpu/detector.h. */
+#define FS_CPU_BYTE "funcspec.cpus"
+/* The CPU that a binding names, or FS_CPU_COUNT. Its constant is the CPU's number. */
+enum fs_cpu fs_cpu_in(const struct fs_program *program, fs_binding binding);
+/* The spec that knows the CPU as well. This one must name none. */
+fs_id fs_request_on(struct fs_program *program, const struct fs_spec *spec, enum fs_cpu cpu);
 
 #endif

@@ -32,8 +32,6 @@ const char *fs_describe_constant(const struct fs_program *program, struct fs_are
     return fs_format(arena, "%lld", LLVMConstIntGetSExtValue(constant));
   if (LLVMIsNull(constant))
     return "null";
-  if (LLVMIsAConstantDataArray(constant)) /* the name of a CPU */
-    return LLVMGetAsString(constant, &(size_t){0});
   struct fs_llvm_address address = fs_llvm_address(program->llvm, constant);
   return at_offset(
       arena,

@@ -4,6 +4,7 @@
 #include "lto/propose/estimate.h"
 
 #include "lto/core/tuning.h"
+#include "lto/cpu/gain.h"
 #include "lto/guard/late_checks.h"
 #include "lto/guard/shadow.h"
 #include "lto/guard/tests.h"
@@ -268,6 +269,7 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
   fs_each (block, estimate.walk->blocks)
     if (estimate.walk->live_blocks[*block])
       spec->saved_cycles += saving_of_block(&estimate, *block, verbose);
+  fs_price_cpu(analysis->cpus, estimate.walk, estimate.weights, spec);
   if (region)
     fs_charge_guard(region, spec);
   list_sites(&estimate, spec);

@@ -3,6 +3,8 @@
 #include "lto/core/heat.h"
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
+#include "lto/cpu/survey.h"
+#include "lto/cpu/tuning.h"
 #include "lto/guard/late_checks.h"
 #include "lto/guard/positions.h"
 #include "lto/guard/shadow.h"
@@ -11,6 +13,7 @@
 #include "lto/hints/hints.h"
 #include "lto/hints/sources.h"
 #include "lto/ir/cells.h"
+#include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 #include "lto/legal/calls.h"
 #include "lto/profile/values.h"
@@ -141,6 +144,8 @@ static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region 
 }
 
 static fs_id add_unit(struct fs_program *program, struct fs_region *region) {
+  if (region->unit != FS_NONE)
+    return region->unit;
   fs_id id = region->unit = fs_add_unit(&program->graph);
   struct fs_unit *unit = program->graph.units.at[id];
   unit->region = unit->pinned = true;
@@ -173,6 +178,66 @@ static bool appraise(struct fs_analysis *analysis, struct prospect *prospect,
     prospect->saved_cycles += region->frequency * fs_max(promise, 0) / count;
   }
   return proposer->everything || prospect->saved_cycles > 0;
+}
+
+static fs_id request_on_cpu_alone(struct fs_region *region, enum fs_cpu cpu) {
+  struct fs_program *program = region->body->program;
+  return fs_request_on(program, fs_original(&program->graph, add_unit(program, region)), cpu);
+}
+
+static bool gains_from_cpu(struct fs_proposer *proposer, struct fs_region *region,
+                           enum fs_cpu cpu) {
+  const struct fs_spec *spec = fs_spec(proposer->graph, request_on_cpu_alone(region, cpu));
+  double promise = fs_promise(proposer, spec->id);
+  return !spec->refusal && (proposer->everything || promise > FS_CPU_LEAST_SHARE * spec->cycles);
+}
+
+static bool appraise_cpus(const struct fs_cpus *cpus, struct prospect *prospect,
+                          struct fs_proposer *proposer) {
+  struct fs_region *region = prospect->region;
+  bool gains = false;
+  fs_each_cpu(cpu, cpus) {
+    if (!fs_is_worth_asking(cpus, region->body, cpu) || !gains_from_cpu(proposer, region, cpu))
+      continue;
+    gains = true;
+    double promise = fs_promise(proposer, request_on_cpu_alone(region, cpu));
+    prospect->saved_cycles = fs_max(prospect->saved_cycles, region->frequency * promise);
+  }
+  return gains;
+}
+
+/* Shares the region's entries between the CPUs that it gains from, and an old one. The CPU is
+ * independent of the values, so each tuple is asked for on each. */
+static void request_on_cpus(const struct fs_cpus *cpus, struct fs_region *region,
+                            struct fs_proposer *proposer) {
+  struct fs_program *program = cpus->program;
+  fs_sites tuples = region->sites;
+  fs_ids gainful = {0};
+  fs_each_cpu(cpu, cpus) if (fs_is_worth_asking(cpus, region->body, cpu) &&
+                             gains_from_cpu(proposer, region, cpu))
+      fs_push(&program->arena, gainful, cpu);
+  double untold = 1, share = (1 - FS_OLD_CPU_SHARE) / gainful.count;
+  region->sites = (fs_sites){0};
+  fs_each (tuple, tuples) {
+    untold -= tuple->frequency;
+    fs_push(&program->arena, region->sites, {tuple->request, tuple->frequency * FS_OLD_CPU_SHARE});
+    fs_each (cpu, gainful)
+      fs_push(&program->arena, region->sites,
+              {fs_request_on(program, fs_spec(&program->graph, tuple->request), *cpu),
+               tuple->frequency * share});
+  }
+  fs_each (cpu, gainful)
+    fs_push(&program->arena, region->sites,
+            {request_on_cpu_alone(region, *cpu), fs_max(untold, FS_CPU_ALONE_SHARE) * share});
+}
+
+/* Asks, with no heat, for what a rule forbids, so that the report gives the reason. */
+static void request_refused_cpus(const struct fs_cpus *cpus, struct fs_region *region) {
+  struct fs_program *program = cpus->program;
+  fs_each_cpu(cpu, cpus) if (cpus->nearness[region->body->unit] > FS_CPU_MOST_HOPS &&
+                             fs_is_worth_asking(cpus, region->body, cpu) &&
+                             fs_spec(&program->graph, request_on_cpu_alone(region, cpu))->refusal)
+      fs_push(&program->arena, region->sites, {request_on_cpu_alone(region, cpu), 0});
 }
 
 static fs_id loop_of(const struct fs_region *region) {
@@ -231,6 +296,15 @@ static void keep_for_other_guards(struct fs_region *region) {
   fs_arena_free(&scratch);
 }
 
+static void add_guard(struct fs_region *region, struct fs_arena *scratch) {
+  struct fs_body *body = region->body;
+  fs_sites sites = {0};
+  fs_each (tuple, region->sites)
+    fs_push(scratch, sites, {tuple->request, tuple->frequency * region->frequency});
+  fs_add_guard(&body->program->graph, body->unit, sites);
+  fs_push(&body->program->arena, body->regions, region);
+}
+
 static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
                        struct fs_proposer *proposer) {
   struct fs_program *program = body->program;
@@ -238,7 +312,8 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
   const double *frequency = fs_frequency_of(analysis, body);
   fs_positions found =
       fs_find_positions(&analysis->hinter, body, frequency, FS_MOST_REGIONS, &scratch);
-  prospects admitted = {0};
+  bool hinted = fs_may_want_guard(&analysis->hinter, body);
+  prospects shaped = {0}, on_values = {0}, on_cpus = {0};
   fs_each (position, found) {
     struct fs_region *region =
         fs_shape_region(body, position->start, position->loops, &program->arena);
@@ -246,23 +321,26 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
     if (!region)
       continue;
     region->frequency = frequency[region->blocks.at[0]];
-    fs_find_slots(&analysis->hinter, region, &program->arena);
-    fs_add_late_slot(&analysis->hinter, region, frequency, &program->arena);
-    struct prospect prospect = {.region = region};
-    if (appraise(analysis, &prospect, proposer, &scratch))
-      admit(&admitted, prospect, proposer->everything, &scratch);
+    fs_push(&scratch, shaped, {.region = region});
+    struct prospect values = {.region = region}, cpus = values;
+    if (hinted) {
+      fs_find_slots(&analysis->hinter, region, &program->arena);
+      fs_add_late_slot(&analysis->hinter, region, frequency, &program->arena);
+      if (appraise(analysis, &values, proposer, &scratch))
+        admit(&on_values, values, proposer->everything, &scratch);
+    }
+    if (appraise_cpus(analysis->cpus, &cpus, proposer))
+      admit(&on_cpus, cpus, proposer->everything, &scratch);
   }
-  fs_each (prospect, admitted) {
-    struct fs_region *region = prospect->region;
+  fs_each (prospect, on_values)
     choose_tuples(analysis, *prospect, proposer, &scratch);
-    if (!region->sites.count)
-      continue;
-    fs_sites sites = {0};
-    fs_each (tuple, region->sites)
-      fs_push(&scratch, sites, {tuple->request, tuple->frequency * region->frequency});
-    fs_add_guard(&program->graph, body->unit, sites);
-    fs_push(&program->arena, body->regions, region);
-  }
+  fs_each (prospect, on_cpus)
+    request_on_cpus(analysis->cpus, prospect->region, proposer);
+  if (shaped.count && !on_cpus.count)
+    request_refused_cpus(analysis->cpus, shaped.at[0].region);
+  fs_each (prospect, shaped)
+    if (prospect->region->sites.count)
+      add_guard(prospect->region, &scratch);
   fs_each (region, body->regions)
     keep_for_other_guards(*region);
   fs_arena_free(&scratch);
@@ -271,6 +349,7 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
 void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer) {
   struct fs_program *program = analysis->program;
   fs_ranking hosts = {0};
+  fs_survey_cpus(analysis->cpus, &analysis->heat, analysis->cycles);
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
     const double *frequency = fs_frequency_of(analysis, body);
@@ -278,7 +357,7 @@ void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer)
     for (fs_id block = 0; frequency && block < body->block_count; block++)
       hottest = fs_max(hottest, frequency[block] * program->graph.units.at[body->unit]->heat);
     if (frequency && (hottest > 0 || proposer->everything) &&
-        fs_may_want_guard(&analysis->hinter, body))
+        (analysis->cpus->nearness[body->unit] || fs_may_want_guard(&analysis->hinter, body)))
       fs_push(&program->arena, hosts, {hottest / body->node_count, body->unit});
   }
   fs_sort(hosts, fs_by_rank);

@@ -100,7 +100,8 @@ static bool *find_relevant(const struct fs_analysis *analysis) {
     const struct fs_body *body = program->bodies.at[analysis->order.at[i]];
     const struct fs_unit *unit = graph->units.at[body->unit];
     bool *own = &relevant[unit->cycle];
-    *own = *own || asks_for_clone(body) || fs_may_want_guard(&analysis->hinter, body);
+    *own = *own || asks_for_clone(body) || fs_may_want_guard(&analysis->hinter, body) ||
+           fs_has_cpu_work(analysis->cpus, body);
     fs_each (site, fs_original(graph, body->unit)->sites)
       *own |= relevant[fs_unit_of(graph, site->request)->cycle];
     fs_each (site, unit->indirect)
@@ -170,6 +171,7 @@ struct fs_analysis *fs_summarize(struct fs_program *program, const struct fs_cou
   fs_judge_functions(program);
   fs_find_unvouched(program);
   fs_read_annotations(program);
+  analysis->cpus = fs_open_cpus(program);
   analysis->trace = fs_trace_values(program);
   fs_each (body, program->bodies)
     list_sites(&(struct fs_hinter){.trace = &analysis->trace}, *body, NULL);

@@ -3,6 +3,7 @@
 #ifndef FUNCSPEC_PROPOSE_SUMMARIZE_H
 #define FUNCSPEC_PROPOSE_SUMMARIZE_H
 
+#include "lto/cpu/survey.h"
 #include "lto/heat/frequency.h"
 #include "lto/profile/values.h"
 
@@ -13,6 +14,7 @@ struct fs_analysis {
   struct fs_hinter hinter;
   struct fs_observed observed;
   struct fs_heat heat;
+  struct fs_cpus *cpus;
   fs_ids order;                  /* of the bodies, callers first */
   double cycles, counted_cycles; /* of a run, roughly; and the part that a profile has measured */
 };

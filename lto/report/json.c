@@ -11,8 +11,8 @@
 #include "lto/ir/region.h"
 #include "lto/ir/source_names.h"
 #include "lto/propose/summarize.h"
-#include "lto/report/verdicts.h"
 #include "lto/report/path.h"
+#include "lto/report/verdicts.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -64,12 +64,11 @@ static json_t *constants_of(const struct fs_analysis *analysis, const struct fs_
   json_t *constants = json_array();
   fs_each (fact, spec->binding) {
     LLVMValueRef origin = fs_origin_of(&analysis->hinter, body, *fact);
-    json_array_append_new(
-        constants, json_pack("{so so so*}", "name",
-                             text(fs_describe_slot(body, &program->arena, fact->slot)), "value",
-                             text(fs_describe_constant(program, &program->arena,
-                                                       program->constants.at[fact->value])),
-                             "source", source_at(program, origin ? origin : call)));
+    json_array_append_new(constants,
+                          json_pack("{so so so*}", "name",
+                                    text(fs_describe_slot(body, &program->arena, fact->slot)),
+                                    "value", text(fs_describe_bound(body, &program->arena, *fact)),
+                                    "source", source_at(program, origin ? origin : call)));
   }
   return constants;
 }
@@ -235,7 +234,8 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
 
 bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
   struct fs_program *program = ledger->program;
-  const char *path = fs_report_path(&program->arena, program->options->report, program->link->output);
+  const char *path =
+      fs_report_path(&program->arena, program->options->report, program->link->output);
   json_t *report = compose(ledger, rejections, code_bytes);
   FILE *file = fopen(path, "w");
   bool written = file &&

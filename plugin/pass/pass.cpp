@@ -2,6 +2,7 @@
 // own LTO configuration, so every linker reaches the engine at the same point: the end of the
 // full-LTO pipeline, where no later pass changes the size of a clone.
 #include "lto/bridge/version.h"
+#include "lto/cpu/defer.h"
 #include "plugin/link/config.hpp"
 #include "plugin/link/session.h"
 
@@ -48,20 +49,69 @@ bool read_options(const fs_sink &sink) {
 }
 
 struct SpecializePass : PassInfoMixin<SpecializePass> {
-  SpecializePass(PassBuilder &builder, bool linking) : machine(machine_of(builder)), linking(linking) {}
+  SpecializePass(PassBuilder &builder, bool linking)
+      : machine(machine_of(builder)), linking(linking) {}
   static StringRef name() { return "funcspec"; }
 
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
     fs_sink sink = sink_of(module);
-    bool changed =
-        read_options(sink) &&
-        fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine), linking, &sink);
+    bool changed = read_options(sink) &&
+                   fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine),
+                                  linking, &sink);
+    if (machine)
+      changed |= fs_finish(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine));
     return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
 
   TargetMachine *machine;
   bool linking;
 };
+
+struct StepPass : PassInfoMixin<StepPass> {
+  explicit StepPass(std::function<void(Module &)> step) : step(std::move(step)) {}
+  static StringRef name() { return "funcspec-defer"; }
+
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
+    step(module);
+    return PreservedAnalyses::all();
+  }
+
+  std::function<void(Module &)> step;
+};
+
+// Deferred functions wait only where something will finish them: in the compiler while it makes
+// bitcode, which for a fat object is the first half of its pipeline, and in a link with the engine.
+void register_deferral(PassBuilder &builder) {
+  PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks();
+  if (!callbacks || !machine_of(builder))
+    return;
+  auto waiting = std::make_shared<bool>(false);
+  callbacks->registerShouldRunOptionalPassCallback([waiting](StringRef pass, const Any &unit) {
+    const auto *function = *waiting ? any_cast<const Function *>(&unit) : nullptr;
+    return !function || !fs_must_wait(pass.str().c_str(), wrap(*function));
+  });
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [waiting](ModulePassManager &, OptimizationLevel) { *waiting = true; });
+
+  // An LLVM that does not tell the phase defers nothing.
+  auto makes_bitcode = [](OptimizationLevel level, auto... phase) {
+    return level.getSpeedupLevel() > 1 && !level.isOptimizingForSize() &&
+           (... || (phase == ThinOrFullLTOPhase::FullLTOPreLink ||
+                    phase == ThinOrFullLTOPhase::ThinLTOPreLink));
+  };
+  auto *machine = reinterpret_cast<LLVMTargetMachineRef>(machine_of(builder));
+  builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &passes, auto... when) {
+    if (makes_bitcode(when...))
+      passes.addPass(StepPass([=](Module &module) {
+        fs_defer_loops(wrap(&module), machine);
+        *waiting = true;
+      }));
+  });
+  builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, auto... when) {
+    if (makes_bitcode(when...))
+      passes.addPass(StepPass([=](Module &) { *waiting = false; }));
+  });
+}
 
 // Only lld runs ThinLTO backends, one thread for each module.
 struct ThinWarningPass : PassInfoMixin<ThinWarningPass> {
@@ -82,6 +132,7 @@ void register_passes(PassBuilder &builder) {
   static std::once_flag once;
   std::call_once(once, funcspec::turn_off_llvm_specializer);
 
+  register_deferral(builder);
   builder.registerFullLinkTimeOptimizationLastEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel) {
         passes.addPass(SpecializePass(builder, /*linking=*/true));

@@ -1,0 +1,228 @@
+#include "lto/cpu/gain.h"
+
+#include "lto/bridge/values.h"
+#include "lto/bridge/vectors.h"
+#include "lto/core/tuning.h"
+#include "lto/cpu/rules.h"
+#include "lto/cpu/targets.h"
+#include "lto/cpu/tuning.h"
+#include "lto/legal/calls.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* One of the source's iterations of a loop, as it is compiled for some target. */
+struct iteration {
+  unsigned lanes; /* done at a time; 0 if the loop stays scalar */
+  double cost;    /* in the target's units */
+  double size_cost;
+};
+
+struct fs_loop_costs {
+  struct iteration baseline, wide;
+};
+
+struct pricer {
+  const struct fs_body *body;
+  const char *features, *float_features;
+  bool wide;
+  struct fs_loop_costs *costs; /* by header */
+};
+
+static bool is_float_arithmetic(LLVMValueRef instruction) {
+  return fs_holds_floats(LLVMTypeOf(instruction)) &&
+         (LLVMIsABinaryOperator(instruction) || fs_calls_named(instruction, "llvm.fmuladd.") ||
+          fs_calls_named(instruction, "llvm.sqrt."));
+}
+
+/* A product of widened bytes that only feeds a partial sum is part of one dot product. */
+static bool feeds_dot_product(LLVMValueRef instruction) {
+  LLVMUseRef use = LLVMGetFirstUse(instruction);
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  if (!use || LLVMGetNextUse(use) ||
+      (opcode != LLVMMul && opcode != LLVMSExt && opcode != LLVMZExt))
+    return false;
+  return fs_calls_named(LLVMGetUser(use), "llvm.vector.partial.reduce.") ||
+         feeds_dot_product(LLVMGetUser(use));
+}
+
+/* LLVM's costs for the baseline are those of the baseline's day. But the comparison is between two
+ * loops on one machine, where the same arithmetic takes the same time. */
+static double cost_of(const struct pricer *pricer, LLVMValueRef instruction) {
+  if (feeds_dot_product(instruction))
+    return 0;
+  if (fs_calls_named(instruction, "llvm.vector.partial.reduce."))
+    return 1;
+  return fs_llvm_cost_with(pricer->body->program->llvm, instruction,
+                           is_float_arithmetic(instruction) ? pricer->float_features
+                                                            : pricer->features);
+}
+
+static void price_vector_loop(void *context, struct fs_llvm_vector_loop loop) {
+  const struct pricer *pricer = context;
+  fs_id header = fs_block_of(pricer->body, loop.header);
+  if (header == FS_NONE)
+    return;
+  struct iteration iteration = {.lanes = loop.lanes};
+  for (size_t i = 0; i < loop.block_count; i++)
+    fs_each_instruction (instruction, loop.blocks[i]) {
+      double cost = cost_of(pricer, instruction);
+      iteration.cost += cost / loop.lanes;
+      iteration.size_cost += cost > 0;
+    }
+  *(pricer->wide ? &pricer->costs[header].wide : &pricer->costs[header].baseline) = iteration;
+}
+
+/* By header; null if the body has no loop that waits. */
+static const struct fs_loop_costs *loop_costs_of(struct fs_cpus *cpus, const struct fs_body *body,
+                                                 enum fs_cpu cpu, const double *frequency) {
+  struct fs_program *program = cpus->program;
+  struct fs_loop_costs **costs = &cpus->loop_costs[body->unit][cpu];
+  if (*costs || !fs_llvm_is_deferred(body->function))
+    return *costs;
+  *costs = fs_new(&program->arena, struct fs_loop_costs, body->block_count);
+  const char *own = fs_setting_of(body->function, "target-features"),
+             *exact = fs_features_for(&program->arena, body->function, cpu, false),
+             *wide = fs_features_for(&program->arena, body->function, cpu,
+                                     program->options->fast_cpu_math);
+  struct pricer on_cpu = {body, wide, wide, true, *costs},
+                on_baseline = {body, own, exact, false, *costs};
+  fs_llvm_try_vectorizer(program->llvm, body->function, wide, price_vector_loop, &on_cpu);
+  fs_llvm_try_vectorizer(program->llvm, body->function, own, price_vector_loop, &on_baseline);
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    fs_id block = body->nodes[id].block, header = body->blocks[block].loop;
+    if (header != FS_NONE && (*costs)[header].wide.lanes && !(*costs)[header].baseline.lanes &&
+        frequency[header] > 0)
+      (*costs)[header].baseline.cost +=
+          cost_of(&on_baseline, body->nodes[id].value) * frequency[block] / frequency[header];
+  }
+  return *costs;
+}
+
+/* The bytes that an iteration moves to or from beyond the cache, as far as that shows. */
+static double streamed_bytes(const struct fs_body *body, fs_id header, double known_trips) {
+  double all = 0, of_large_arrays = 0;
+  for (fs_id id = body->blocks[header].first; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    bool store = node->opcode == LLVMStore;
+    if (body->blocks[node->block].loop != header || (!store && node->opcode != LLVMLoad))
+      continue;
+    double bytes = (double)fs_bytes_of(
+        body->program, LLVMTypeOf(store ? LLVMGetOperand(node->value, 0) : node->value));
+    LLVMValueRef array = LLVMIsAGlobalVariable(fs_llvm_object(LLVMGetOperand(node->value, store)));
+    all += bytes;
+    if (array && fs_bytes_of(body->program, LLVMGlobalGetValueType(array)) > FS_CACHE_BYTES)
+      of_large_arrays += bytes;
+  }
+  if (known_trips > 0 && all * known_trips > FS_CACHE_BYTES)
+    return all;
+  return of_large_arrays;
+}
+
+static double entries_of(const struct fs_body *body, struct fs_weights weights, fs_id header) {
+  double entries = 0;
+  fs_each (edge, body->blocks[header].incoming)
+    if (!fs_in_loop(body, body->edges.at[*edge].from, header))
+      entries += weights.frequency[body->edges.at[*edge].from] * weights.body->probabilities[*edge];
+  return entries;
+}
+
+/* The loop's count, if anything but a guess gives one; else 0. */
+static double known_trips_of(const struct fs_body *body, struct fs_weights weights, fs_id header) {
+  const struct fs_body_heat *heat = weights.body;
+  double entries = entries_of(body, weights, header);
+  if (weights.counts.trips[header] > 0)
+    return weights.counts.trips[header];
+  if (heat->trips[header].known)
+    return (double)heat->trips[header].known;
+  if (heat->profiled && entries > 0)
+    return weights.frequency[header] / entries;
+  return (double)heat->loops[header].likely_trips;
+}
+
+/* In cycles for each entry of the walk. */
+static double saving_of_loop(const struct fs_body *body, struct fs_weights weights, fs_id header,
+                             struct fs_loop_costs costs) {
+  double trips = known_trips_of(body, weights, header),
+         most_trips = trips > 0 ? trips : (double)weights.body->trips[header].most;
+  double least_cycles = streamed_bytes(body, header, trips) * FS_MEMORY_CYCLES_PER_BYTE;
+  double before = fs_max(costs.baseline.cost * FS_CYCLES_PER_COST, least_cycles),
+         after = fs_max(costs.wide.cost * FS_CYCLES_PER_COST, least_cycles);
+  /* The vectorizer fits a loop to a count that it knows. */
+  bool fitted = weights.body->trips[header].known || weights.counts.trips[header] > 0;
+  bool gains = after <= before * FS_CPU_MOST_COST_RATIO &&
+               (most_trips == 0 ||
+                most_trips >= costs.wide.lanes * (fitted ? 1 : FS_CPU_LEAST_VECTOR_TRIPS));
+  double iterations = weights.frequency[header] * (trips > 0 ? 1 : FS_CPU_GUESSED_LANES);
+  if (body->program->options->dump & FS_DUMP_ESTIMATE)
+    (void)fprintf(stderr,
+                  "  loop %u: %.3g cycles by %u, on the CPU %.3g by %u, %g trips, x %.4g%s\n",
+                  header, before, costs.baseline.lanes, after, costs.wide.lanes, most_trips,
+                  iterations, gains ? "" : ": no clear gain");
+  return (gains ? (before - after) * iterations : 0) -
+         (fitted ? 0 : entries_of(body, weights, header) * FS_CPU_ENTRY_CYCLES);
+}
+
+void fs_pass_cpu_down(const struct fs_cpus *cpus, const struct fs_walk *walk, enum fs_cpu cpu) {
+  struct fs_program *program = cpus->program;
+  for (fs_id id = 0; id < walk->body->node_count; id++) {
+    if (walk->requests[id] == FS_NONE)
+      continue;
+    const struct fs_spec *request = fs_spec(&program->graph, walk->requests[id]);
+    const struct fs_body *callee = program->bodies.at[request->unit];
+    LLVMValueRef call = walk->body->nodes[id].value;
+    if (fs_is_worth_asking(cpus, callee, cpu) && fs_entered(program, call, callee->function) &&
+        fs_may_redirect(call, callee))
+      walk->requests[id] = fs_request_on(program, request, cpu);
+  }
+}
+
+void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_weights weights,
+                  struct fs_spec *spec) {
+  const struct fs_body *body = walk->body;
+  enum fs_cpu cpu = fs_cpu_in(cpus->program, spec->binding);
+  if (cpu == FS_CPU_COUNT)
+    return;
+  spec->refusal = fs_has_own_target(cpus, body->function, cpu) ? FS_REASON_CPU_TARGET
+                                                               : fs_judge_for_cpu(walk, cpu);
+  if (spec->refusal)
+    return;
+  const struct fs_loop_costs *costs = loop_costs_of(cpus, body, cpu, weights.body->frequency);
+  double saved_in_loops = 0;
+  fs_each (block, walk->blocks) {
+    fs_id header = fs_loop_in(walk, *block);
+    bool widens = costs && header != FS_NONE && costs[header].wide.lanes;
+    if (!walk->live_blocks[*block] || (widens && header != *block))
+      continue;
+    if (widens) {
+      saved_in_loops += saving_of_loop(body, weights, header, costs[header]);
+      spec->bytes += (int64_t)(costs[header].wide.size_cost * FS_EXPECTED_BYTES_PER_COST);
+      continue;
+    }
+    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++)
+      if (!walk->values[id])
+        spec->saved_cycles +=
+            weights.frequency[*block] * fs_cost_saved_by(cpus, body, id, cpu) * FS_CYCLES_PER_COST;
+  }
+  spec->saved_cycles += fs_max(saved_in_loops, 0);
+  if (saved_in_loops > 0)
+    fs_map_put(&cpus->program->arena, &cpus->widened, spec->id, 0);
+  fs_pass_cpu_down(cpus, walk, cpu);
+}
+
+void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone) {
+  static const char name[] = "target-features";
+  const struct fs_program *program = cpus->program;
+  enum fs_cpu cpu = fs_cpu_in(program, spec->binding);
+  struct fs_arena scratch = {0};
+  const char *features = fs_features_for(&scratch, clone, cpu, program->options->fast_cpu_math);
+  /* A clone that is made for its scalar instructions leaves its loops as narrow as they were. */
+  if (fs_architecture_for(cpu) == FS_X86_64 && !program->options->stress &&
+      fs_map_get(&cpus->widened, spec->id) == FS_NONE)
+    features = fs_format(&scratch, "%s,+prefer-128-bit", features);
+  fs_llvm_forget(program->llvm, clone);
+  LLVMAddAttributeAtIndex(clone, (unsigned)LLVMAttributeFunctionIndex,
+                          LLVMCreateStringAttribute(program->context, name, sizeof name - 1,
+                                                    features, (unsigned)strlen(features)));
+  fs_arena_free(&scratch);
+}

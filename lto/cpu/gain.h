@@ -1,0 +1,18 @@
+/* What a CPU saves in a spec. LLVM's vectorizer is tried on the function for the baseline and for
+ * the CPU, and the two loops that it makes are priced by the target's costs. Only a clear gain
+ * counts, and none where a loop is short or waits for memory. */
+#ifndef FUNCSPEC_CPU_GAIN_H
+#define FUNCSPEC_CPU_GAIN_H
+
+#include "lto/cpu/survey.h"
+
+/* If the spec binds a CPU, adds what that saves and costs to its estimate, or refuses it, and
+ * passes the CPU down. */
+void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_weights weights,
+                  struct fs_spec *spec);
+/* Adds the CPU to the walk's requests for the callees that could gain by it. */
+void fs_pass_cpu_down(const struct fs_cpus *cpus, const struct fs_walk *walk, enum fs_cpu cpu);
+/* Gives a spec's clone its CPU's features. */
+void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone);
+
+#endif

@@ -1,0 +1,146 @@
+#include "lto/cpu/survey.h"
+
+#include "lto/bridge/compile.h"
+#include "lto/bridge/edit.h"
+#include "lto/bridge/vectors.h"
+#include "lto/core/tuning.h"
+#include "lto/cpu/targets.h"
+#include "lto/cpu/tuning.h"
+
+#include <string.h>
+
+static const char *target_of(struct fs_arena *arena, LLVMValueRef function) {
+  return fs_format(arena, "%s %s", fs_setting_of(function, "target-cpu"),
+                   fs_setting_of(function, "target-features"));
+}
+
+/* The bitcode does not tell a `target` attribute from a flag, so the commonest target counts as the
+ * program's; and of two as common, the one that asks for less. */
+static LLVMValueRef find_baseline(const struct fs_program *program) {
+  struct fs_arena scratch = {0};
+  struct fs_table targets = {0};
+  double *scores = fs_new(&scratch, double, program->bodies.count), best = 0;
+  LLVMValueRef baseline = NULL;
+  fs_each (body, program->bodies) {
+    const char *target = target_of(&scratch, (*body)->function);
+    double *score = &scores[fs_intern(&scratch, &targets, target, strlen(target))];
+    *score += *score > 0 ? 1 : 1 + 1 / (1 + (double)strlen(target));
+    baseline = *score > best ? (*body)->function : baseline;
+    best = fs_max(best, *score);
+  }
+  fs_arena_free(&scratch);
+  return baseline;
+}
+
+struct fs_cpus *fs_open_cpus(struct fs_program *program) {
+  struct fs_arena *arena = &program->arena;
+  struct fs_cpus *cpus = fs_new(arena, struct fs_cpus, 1);
+  cpus->program = program;
+  cpus->nearness = fs_new(arena, uint8_t, program->bodies.count);
+  /* Without a C library, nothing may run the detector. */
+  for (enum fs_cpu cpu = 0; cpu < FS_CPU_COUNT && !program->link->traits.lacks_libc; cpu++)
+    if (fs_architecture_for(cpu) == fs_architecture_of(program->module))
+      cpus->wanted |= program->options->cpus & 1U << cpu;
+  if (cpus->wanted) {
+    cpus->baseline = find_baseline(program);
+    cpus->loop_costs = fs_alloc(arena, program->bodies.count * sizeof *cpus->loop_costs);
+  }
+  return cpus;
+}
+
+bool fs_has_own_target(const struct fs_cpus *cpus, LLVMValueRef function, enum fs_cpu cpu) {
+  static const char *const settings[] = {"target-cpu", "target-features"};
+  for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+    if (strcmp(fs_setting_of(function, settings[i]), fs_setting_of(cpus->baseline, settings[i])) !=
+        0)
+      return true;
+  return fs_forbids_cpu(function, cpu);
+}
+
+unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body, fs_id id,
+                          enum fs_cpu cpu) {
+  const struct fs_node *node = &body->nodes[id];
+  if (node->opcode != LLVMCall || node->writes || !LLVMIsAIntrinsicInst(node->value) ||
+      !fs_holds_only_numbers(LLVMTypeOf(node->value)))
+    return 0;
+  struct fs_llvm *llvm = cpus->program->llvm;
+  struct fs_arena scratch = {0};
+  unsigned before =
+      fs_llvm_cost_with(llvm, node->value, fs_setting_of(body->function, "target-features"));
+  unsigned after = before <= FS_CPU_LEAST_SAVED_COST
+                       ? before
+                       : fs_llvm_cost_with(llvm, node->value,
+                                           fs_features_for(&scratch, body->function, cpu,
+                                                           cpus->program->options->fast_cpu_math));
+  fs_arena_free(&scratch);
+  return before >= after + FS_CPU_LEAST_SAVED_COST ? before - after : 0;
+}
+
+static unsigned most_cost_saved(const struct fs_cpus *cpus, const struct fs_body *body, fs_id id) {
+  unsigned most = 0;
+  fs_each_cpu(cpu, cpus) {
+    unsigned saved = fs_cost_saved_by(cpus, body, id, cpu);
+    most = fs_max(most, saved);
+  }
+  return most;
+}
+
+static bool may_clone(const struct fs_cpus *cpus, const struct fs_body *body) {
+  const struct fs_unit *unit = cpus->program->graph.units.at[body->unit];
+  return cpus->wanted && !unit->refusal && !unit->shrink_only;
+}
+
+bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body) {
+  if (!may_clone(cpus, body))
+    return false;
+  if (cpus->program->options->stress || fs_llvm_is_deferred(body->function))
+    return true;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++)
+    if (most_cost_saved(cpus, body, id))
+      return true;
+  return false;
+}
+
+static bool is_deferred_loop(const struct fs_body *body, fs_id header) {
+  fs_each (edge, body->blocks[header].incoming)
+    if (fs_llvm_loop_has(fs_terminator(body, body->edges.at[*edge].from)->value,
+                         FS_LLVM_DEFERRED) &&
+        fs_in_loop(body, body->edges.at[*edge].from, header))
+      return true;
+  return false;
+}
+
+/* The cycles of a run that a CPU could do anything about in the body. */
+static double stake_in(const struct fs_cpus *cpus, const struct fs_body *body,
+                       const double *frequency) {
+  double cost = 0;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    fs_id block = body->nodes[id].block, header = body->blocks[block].loop;
+    bool deferred = header != FS_NONE && is_deferred_loop(body, header);
+    cost += frequency[block] *
+            (most_cost_saved(cpus, body, id) + (deferred ? body->nodes[id].size_cost : 0));
+  }
+  return cpus->program->graph.units.at[body->unit]->heat * cost * FS_CYCLES_PER_COST;
+}
+
+void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles) {
+  const struct fs_program *program = cpus->program;
+  fs_each (body, program->bodies) {
+    const double *frequency = heat->bodies[(*body)->unit].frequency;
+    if (frequency && may_clone(cpus, *body) &&
+        (program->options->stress ||
+         stake_in(cpus, *body, frequency) > FS_CPU_LEAST_STAKE * run_cycles))
+      cpus->nearness[(*body)->unit] = FS_CPU_MOST_HOPS + 1;
+  }
+  for (uint8_t nearness = FS_CPU_MOST_HOPS; cpus->wanted && nearness; nearness--)
+    fs_each (body, program->bodies)
+      fs_each (call, (*body)->calls)
+        if (!cpus->nearness[(*body)->unit] && may_clone(cpus, *body) &&
+            cpus->nearness[fs_spec(&program->graph, call->request)->unit] > nearness)
+          cpus->nearness[(*body)->unit] = nearness;
+}
+
+bool fs_is_worth_asking(const struct fs_cpus *cpus, const struct fs_body *body, enum fs_cpu cpu) {
+  return cpus->nearness[body->unit] &&
+         !fs_llvm_has_feature(cpus->program->llvm, body->function, fs_hallmark_of(cpu));
+}

@@ -1,0 +1,36 @@
+/* Which functions a CPU could speed up, and which lead to them. Only those are asked for on a CPU,
+ * so that the fact does not double every request in the program. */
+#ifndef FUNCSPEC_CPU_SURVEY_H
+#define FUNCSPEC_CPU_SURVEY_H
+
+#include "lto/heat/frequency.h"
+
+struct fs_cpus {
+  struct fs_program *program;
+  unsigned wanted;       /* a bit for each enum fs_cpu that this link may clone for */
+  LLVMValueRef baseline; /* a function with the target that most of the program has */
+  uint8_t *nearness;     /* by unit: 0, or more the fewer calls lead from it to what gains */
+
+  /* Only gain.c uses these. */
+  struct fs_loop_costs *(*loop_costs)[FS_CPU_COUNT]; /* by unit; null until they are needed */
+  struct fs_map widened; /* the specs that have a loop which gains, as a set */
+};
+
+struct fs_cpus *fs_open_cpus(struct fs_program *program);
+/* Whether it has a deferred loop, or an operation that one of the CPUs has an instruction for. */
+bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body);
+/* Once heat is known. `run_cycles` is the estimate of a whole run. */
+void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles);
+
+/* Whether a clone of it for the CPU would differ from it, and could lead to a gain. */
+bool fs_is_worth_asking(const struct fs_cpus *cpus, const struct fs_body *body, enum fs_cpu cpu);
+bool fs_has_own_target(const struct fs_cpus *cpus, LLVMValueRef function, enum fs_cpu cpu);
+/* In the target's units: what the CPU saves if the node is a call or a long sequence without it. */
+unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body, fs_id node,
+                          enum fs_cpu cpu);
+
+#define fs_each_cpu(cpu, cpus)                                                                     \
+  for (enum fs_cpu cpu = 0; (cpu) < FS_CPU_COUNT; (cpu)++)                                         \
+    if ((cpus)->wanted >> (cpu) & 1)
+
+#endif

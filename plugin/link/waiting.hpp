@@ -1,0 +1,40 @@
+// Has deferred functions wait in a pipeline that loads no pass plugin; see lto/cpu/defer.h.
+#ifndef FUNCSPEC_LINK_WAITING_HPP
+#define FUNCSPEC_LINK_WAITING_HPP
+
+#include "lto/cpu/defer.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
+
+namespace funcspec {
+
+// It holds for the pipelines that are built in the module's context while it lives.
+// NOLINTBEGIN(modernize-use-override): whether shouldRunPass is const depends on LLVM's version
+class Waiting final : llvm::OptPassGate {
+  llvm::Module &module;
+  llvm::OptPassGate &before;
+
+  bool admits(llvm::StringRef pass, llvm::StringRef unit) const {
+    const llvm::Function *function = module.getFunction(unit);
+    return (!function || !fs_must_wait(pass.str().c_str(), llvm::wrap(function))) &&
+           (!before.isEnabled() || before.shouldRunPass(pass, unit));
+  }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef unit) const {
+    return admits(pass, unit);
+  }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef unit) { return admits(pass, unit); }
+  bool isEnabled() const { return true; }
+
+public:
+  explicit Waiting(llvm::Module &module)
+      : module(module), before(module.getContext().getOptPassGate()) {
+    module.getContext().setOptPassGate(*this);
+  }
+  ~Waiting() { module.getContext().setOptPassGate(before); }
+};
+// NOLINTEND(modernize-use-override)
+
+} // namespace funcspec
+
+#endif
