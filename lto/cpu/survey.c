@@ -110,17 +110,25 @@ static bool is_deferred_loop(const struct fs_body *body, fs_id header) {
   return false;
 }
 
-/* The cycles of a run that a CPU could do anything about in the body. */
-static double stake_in(const struct fs_cpus *cpus, const struct fs_body *body,
-                       const double *frequency) {
+double fs_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body,
+                   const double *frequency) {
   double cost = 0;
+  if (!may_clone(cpus, body))
+    return 0;
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     fs_id block = body->nodes[id].block, header = body->blocks[block].loop;
     bool deferred = header != FS_NONE && is_deferred_loop(body, header);
     cost += frequency[block] *
             (most_cost_saved(cpus, body, id) + (deferred ? body->nodes[id].size_cost : 0));
   }
-  return cpus->program->graph.units.at[body->unit]->heat * cost * FS_CYCLES_PER_COST;
+  return cost;
+}
+
+/* The cycles of a run that a CPU could do anything about in the body. */
+static double stake_in(const struct fs_cpus *cpus, const struct fs_body *body,
+                       const double *frequency) {
+  return cpus->program->graph.units.at[body->unit]->heat * fs_cpu_work(cpus, body, frequency) *
+         FS_CYCLES_PER_COST;
 }
 
 void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles) {

@@ -19,6 +19,8 @@ struct fs_cpus {
 struct fs_cpus *fs_open_cpus(struct fs_program *program);
 /* Whether it has a deferred loop, or an operation that one of the CPUs has an instruction for. */
 bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body);
+/* How much of that it runs per entry, in the target's units. `frequency` is by block. */
+double fs_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body, const double *frequency);
 /* Once heat is known. `run_cycles` is the estimate of a whole run. */
 void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles);
 
