@@ -9,7 +9,8 @@
 
 namespace funcspec {
 
-// It holds for the pipelines that are built in the module's context while it lives.
+// It holds for every pipeline that is built in the module's context from now on, and must outlive
+// them.
 // NOLINTBEGIN(modernize-use-override): whether shouldRunPass is const depends on LLVM's version
 class Waiting final : llvm::OptPassGate {
   llvm::Module &module;
@@ -31,7 +32,6 @@ public:
       : module(module), before(module.getContext().getOptPassGate()) {
     module.getContext().setOptPassGate(*this);
   }
-  ~Waiting() { module.getContext().setOptPassGate(before); }
 };
 // NOLINTEND(modernize-use-override)
 
