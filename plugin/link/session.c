@@ -2,6 +2,7 @@
  * story. */
 #include "plugin/link/session.h"
 
+#include "plugin/link/advice.h"
 #include "plugin/link/run_log.h"
 #include "plugin/link/command_line.h"
 #include "plugin/link/outputs.h"
@@ -47,7 +48,8 @@ static const char *output(void) {
 
 bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool linking,
                     const struct fs_sink *sink) {
-  struct fs_link host = {fs_session_options(sink), sink, machine, .output = output()};
+  struct fs_sink advice = fs_advice_sink(sink);
+  struct fs_link host = {fs_session_options(sink), &advice, machine, .output = output()};
   const char *const *arguments = linking ? fs_command_line(sink) : NULL;
   struct fs_settings settings = {.output = host.output};
   if (!host.options || (linking && (!arguments || !fs_spares_inputs(&settings, host.options, sink))))
@@ -63,7 +65,7 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
   struct fs_outcome outcome;
   if (!fs_run(module, &host, &outcome))
     return true;
-  fs_log_link(host.output, &outcome, sink);
+  fs_log_link(host.output, &outcome, &advice);
   return outcome.changed;
 }
 
@@ -71,7 +73,8 @@ void fs_session_skip(enum fs_skip why, const struct fs_sink *sink) {
   const struct fs_options *options = fs_session_options(sink);
   if (!options)
     return;
+  struct fs_sink advice = fs_advice_sink(sink);
   if (options->budget.kind != FS_BUDGET_OFF)
-    fs_say(sink, FS_WARNING, "%s", skips[why].detail);
-  fs_log_skipped(output(), skips[why].reason, skips[why].detail, sink);
+    fs_say(&advice, FS_WARNING, "%s", skips[why].detail);
+  fs_log_skipped(output(), skips[why].reason, skips[why].detail, &advice);
 }

@@ -3,6 +3,7 @@
 #include "plugin/link/settings.h"
 
 #include "lto/core/tuning.h"
+#include "plugin/link/advice.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -70,6 +71,8 @@ static const struct word words[] = {
 static const char *value_of(const struct word *entry, const char *text) {
   size_t length = strlen(entry->name);
   if (strncmp(text, entry->name, length) != 0)
+    return NULL;
+  if (entry->kind == NUMBER && fs_options_knows(text)) /* ONLY= is not O<level> */
     return NULL;
   bool has_value = entry->kind == NUMBER || entry->name[length - 1] == '=';
   return has_value || !text[length] ? text + length : NULL;
@@ -177,11 +180,12 @@ enum fs_shape fs_settings_shape(const struct fs_settings *settings,
                                 const char *conflict, const struct fs_sink *sink) {
   if (fs_settings_split(settings, options, thin_instructions))
     return FS_SPLIT;
+  struct fs_sink advice = fs_advice_sink(sink);
   if (conflict)
-    return avoid_merge(settings, options, conflict, sink);
+    return avoid_merge(settings, options, conflict, &advice);
   const char *need = need_for_one_module(settings);
   if (thin_instructions >= 0 && asks_to_split(options))
-    fs_say(sink, FS_WARNING, "the ThinLTO input is merged, because %s needs it as one module",
+    fs_say(&advice, FS_WARNING, "the ThinLTO input is merged, because %s needs it as one module",
            need ? need : "a profile");
   return !need && options->jobs >= 0 && settings->partitions == 1 ? FS_PARTITIONED : FS_ONE_MODULE;
 }

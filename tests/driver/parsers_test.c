@@ -59,7 +59,7 @@ static void link_line_kinds(void **state) {
   assert_true(parse("-plugin /g/liblto_plugin.so a.o").from_gcc);
   assert_true(parse("-v").probe && parse("a.o --version").probe);
   assert_false(parse("-v a.o").probe);
-  assert_true(parse("/tmp/conftest-1a2b.o").probe);
+  assert_true(parse("/tmp/conftest-1a2b3c.o").probe);
   assert_true(parse("-o /b/CMakeFiles/CMakeScratch/x/cmTC_1 a.o").probe);
   assert_false(parse("-o /b/conftest-tool CMakeFiles/app.dir/a.o").probe);
   assert_string_equal(parse("--lto-pass=inline").unknown_pass, "inline");

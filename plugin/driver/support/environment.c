@@ -13,16 +13,17 @@ void fs_enter_build_environment(const char *log) {
   fs_prepend_path("PATH", shims);
   /* A clang that is called by its full path looks here for its linker before anywhere else. */
   fs_prepend_path("COMPILER_PATH", shims);
-  /* For a bare -plugin=funcspec-lto.so. The directory holds no other library to shadow one. */
-  fs_prepend_path("LD_LIBRARY_PATH", shims);
   /* Bare names, since make would split a path at its spaces. */
-  setenv("CC", "funcspec-cc", 1);
-  setenv("CXX", "funcspec-c++", 1);
-  if (fs_find_program(fs_llvm_tool(FS_FLANG)))
-    setenv("FC", "funcspec-fc", 1);
+  setenv("CC", "clang-funcspec", 1);
+  setenv("CXX", "clang++-funcspec", 1);
+  if (fs_find_program(fs_llvm_tool(FS_FLANG))) {
+    setenv("FC", "flang-funcspec", 1);
+    setenv("F77", "flang-funcspec", 1);
+  }
   /* Left to itself, libtool finds these by their full paths, and splits those too. */
   setenv("LD", "ld", 0);
   setenv("NM", "nm", 0);
+  setenv(FS_BUILD_ROOT, fs_absolute("."), 0);
   fs_write_file(log, "");
   setenv(FS_RUN_LOG, log, 1);
 }

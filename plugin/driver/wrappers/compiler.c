@@ -1,78 +1,107 @@
 /* funcspec-cc, funcspec-c++ and funcspec-fc: the compiler of the plugin's own LLVM, with -flto and
- * ld.funcspec. They stand in for `cc` in builds that know nothing of us, so whatever they add must
- * be harmless to a call that only compiles, preprocesses or asks for a version. */
+ * ld.funcspec. They stand in for GCC in builds that know nothing of us, so they take its flags, and
+ * whatever they add must be harmless to a call that only preprocesses or asks for a version. */
+#include "plugin/driver/gcc/translate.h"
 #include "plugin/driver/support/process.h"
 #include "plugin/driver/support/response.h"
+#include "plugin/driver/wrappers/compile_line.h"
+#include "plugin/driver/wrappers/real_linker.h"
 #include "plugin/driver/wrappers/training.h"
-
-#include <string.h>
 
 #define USE_OUR_LINKER "-fuse-ld=funcspec"
 
 /* A linker that the build asks for is still used, but behind ld.funcspec. The choice goes in the
  * environment because any -Wl argument turns `cc -v` into a link. */
 static const char *redirect_linker(const char *argument, const char *linker) {
-  static const char *const known[] = {"gold", "bfd", "lld", "mold"};
-  const char *name = fs_base_name(linker);
-  if (fs_after(name, "ld."))
-    name += strlen("ld.");
-  for (size_t i = 0; i < FS_COUNT(known); i++) {
-    const char *version = fs_after(name, known[i]);
-    if (version && (!*version || *version == '-')) {
-      fs_append_options(fs_sprintf("linker=%s", known[i]));
-      return USE_OUR_LINKER;
-    }
-  }
-  if (!*name || fs_equal(name, "ld"))
+  const char *kind = fs_linker_kind(linker), *name = fs_base_name(linker);
+  if (kind)
+    fs_append_options(fs_sprintf("linker=%s", kind));
+  if (kind || !*name || fs_equal(name, "ld"))
     return USE_OUR_LINKER;
-  if (!fs_equal(name, "funcspec"))
+  if (!fs_equal(name, "funcspec") && !fs_equal(name, "ld.funcspec"))
     fs_warn("'%s' links without the plugin; use gold, bfd, lld or mold", argument);
   return argument;
 }
 
-static const char *translate(const char *argument) {
-  const char *value;
-  if ((value = fs_after(argument, "-fuse-ld=")) || (value = fs_after(argument, "--ld-path=")))
-    return redirect_linker(argument, value);
-  /* GCC's count of LTO jobs, which clang refuses. */
-  if ((value = fs_after(argument, "-flto=")) && *value && !value[strspn(value, "0123456789")])
-    return "-flto";
-  return argument;
+static struct fs_translation translate(const struct fs_compile_line *line,
+                                       enum fs_compiler compiler) {
+  struct fs_translation result = {.compiler = compiler};
+  for (size_t i = 0; i < line->words.count; i++) {
+    const char *word = line->words.items[i], *value;
+    if (line->is_operand[i] || *word != '-')
+      fs_append(&result.words, word);
+    else if ((value = fs_after(word, "-fuse-ld=")) || (value = fs_after(word, "--ld-path=")))
+      fs_append(&result.words, redirect_linker(word, value));
+    else if (fs_equal(word, "--param") && i + 1 < line->words.count)
+      fs_translate_flag(&result, fs_sprintf("--param=%s", line->words.items[++i]));
+    else
+      fs_translate_flag(&result, word);
+  }
+  if (!line->feature_test)
+    fs_note_dropped_flags(&result);
+  return result;
 }
 
-static bool has(const struct fs_strings *arguments, const char *flag) {
-  for (size_t i = 0; i < arguments->count; i++)
-    if (fs_equal(arguments->items[i], flag) &&
-        !(i && fs_equal(arguments->items[i - 1], "-Xlinker")))
-      return true;
-  return false;
+/* With machine code beside its bitcode, an object serves tools that know no LTO, and a static
+ * library can be shipped. Only ELF has such objects. A build that asks for ThinLTO was written for
+ * LLVM, and is spared the time. */
+static bool wants_fat_object(const struct fs_compile_line *line, enum fs_compiler compiler) {
+  return fs_last_flag(line, "-c") && (compiler == FS_FOR_CLANG || FUNCSPEC_FLANG_MAKES_FAT) &&
+         !fs_last_flag(line, "-@(emit-llvm|flto=thin|fno-fat-lto-objects|target)") &&
+         !fs_last_flag(line, "--target=*@(wasm|windows|mingw|cygwin|uefi|apple|darwin|aix)*");
 }
 
-/* An unused flag is a warning, and so an error under -Werror. clang can be told to overlook ours;
- * flang gets only those that it will use. */
-static void add_our_flags(struct fs_strings *command, const struct fs_strings *arguments) {
-  if (!fs_equal(FUNCSPEC_COMPILER, FS_FLANG))
-    fs_append_all(command, FS_LIST("--start-no-unused-arguments", "-flto", USE_OUR_LINKER,
-                                   "--end-no-unused-arguments"));
-  else if (!has(arguments, "-E") && !has(arguments, "-fsyntax-only"))
-    fs_append_all(command, FS_LIST("-flto", has(arguments, "-c") ? NULL : USE_OUR_LINKER));
+static void add_lto_flags(struct fs_strings *command, const struct fs_compile_line *line,
+                          enum fs_compiler compiler) {
+  if (fs_last_flag(line, "-@(E|S|fsyntax-only)")) /* with -flto, -S would write LLVM's IR */
+    return;
+  if (!fs_last_flag(line, "-c"))
+    fs_append(command, USE_OUR_LINKER);
+  if (line->feature_test)
+    return;
+  fs_append(command, "-flto");
+  if (wants_fat_object(line, compiler))
+    fs_append(command, "-ffat-lto-objects");
+}
+
+/* GCC says nothing of an unused flag. dwz, which Debian's packaging runs, and valgrind cannot read
+ * the DWARF 5 that clang writes. */
+static void act_like_gcc(struct fs_strings *command, const struct fs_compile_line *line) {
+  fs_append_all(command, FS_LIST("-Qunused-arguments", "-Wno-unknown-warning-option",
+                                 "-fdebug-default-version=4"));
+  if (!fs_last_flag(line, "-@(Werror|pedantic-errors)"))
+    fs_append_all(command, fs_gcc_leniency);
+}
+
+/* In the environment, so that a recorded command line names no path of ours. */
+static void offer_our_files(void) {
+  /* Searched before PATH and /usr/bin, which may hold another copy of ld.funcspec, or none. */
+  fs_prepend_path("COMPILER_PATH", fs_installed("bin"));
+  /* It holds <funcspec.h> alone; the prefix's own could shadow any system header. */
+  const char *headers = fs_installed(FS_SHIMS "/include");
+  fs_prepend_path("C_INCLUDE_PATH", headers);
+  fs_prepend_path("CPLUS_INCLUDE_PATH", headers);
 }
 
 int main(int argc, char **argv) {
   struct fs_strings arguments = {0}, command = {0};
   bool packed = argc > 1 && fs_response_expand((const char *const *)argv + 1, &arguments);
+  enum fs_compiler compiler = fs_equal(FUNCSPEC_COMPILER, FS_FLANG) ? FS_FOR_FLANG : FS_FOR_CLANG;
   fs_append(&command, fs_llvm_tool(FUNCSPEC_COMPILER));
 
-  /* Ours come first, so that the build's -fno-lto or -flto=thin wins. */
-  bool internal = argc > 1 && (fs_after(argv[1], "-cc1") || fs_equal(argv[1], "-fc1"));
-  bool wants_assembly = has(&arguments, "-S"); /* with -flto it would get LLVM's IR */
-  if (!internal && !wants_assembly)
-    add_our_flags(&command, &arguments);
-  for (size_t i = 0; i < arguments.count; i++)
-    fs_append(&command, translate(arguments.items[i]));
-  fs_add_training_flags(&command);
-
-  /* Searched before PATH and /usr/bin, which may hold another copy of ld.funcspec, or none. */
-  fs_prepend_path("COMPILER_PATH", fs_installed("bin"));
+  if (argc > 1 && (fs_after(argv[1], "-cc1") || fs_equal(argv[1], "-fc1"))) {
+    fs_append_all(&command, arguments.items);
+  } else {
+    struct fs_compile_line line = fs_compile_line_parse(&arguments);
+    struct fs_translation translation = translate(&line, compiler);
+    /* Ours come first, so that the build's -fno-lto or -gdwarf-5 wins. */
+    add_lto_flags(&command, &line, compiler);
+    if (compiler == FS_FOR_CLANG)
+      act_like_gcc(&command, &line);
+    fs_append_all(&command, translation.defaults.items);
+    fs_append_all(&command, translation.words.items);
+    fs_add_training_flags(&command);
+  }
+  offer_our_files();
   fs_exec(packed ? fs_response_pack(command.items) : command.items);
 }

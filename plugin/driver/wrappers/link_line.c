@@ -2,6 +2,7 @@
 
 #include "lto/options.h"
 #include "plugin/driver/support/process.h"
+#include "plugin/driver/wrappers/feature_test.h"
 
 #include <string.h>
 
@@ -51,7 +52,8 @@ static bool take_option(struct fs_link_line *line, struct cursor *cursor) {
     return false;
   }
   if ((value = take_value(cursor, "funcspec"))) {
-    fs_append(&line->options, value);
+    if (*value) /* an empty one only makes sure that no other linker takes the line */
+      fs_append(&line->options, value);
     return false;
   }
   if ((value = take_value(cursor, "plugin-opt"))) {
@@ -76,27 +78,13 @@ static bool take_option(struct fs_link_line *line, struct cursor *cursor) {
     line->output = value;
   else if ((value = take_value(cursor, "m")))
     line->emulation = value;
+  else if (fs_after(argument, "-melf") || fs_after(argument, "-marmelf") ||
+           fs_after(argument, "-maarch64"))
+    line->emulation = argument + strlen("-m");
   else if (is_flag(argument, "version") || is_flag(argument, "help") ||
            (cursor->count == 1 && (is_flag(argument, "v") || is_flag(argument, "V"))))
     line->probe = true;
   return true;
-}
-
-/* Autoconf, CMake and Meson link hundreds of these, and some read any warning as a failure. */
-static bool is_feature_test(const struct fs_link_line *line) {
-  static const char *const marks[] = {"/CMakeScratch/", "/CMakeTmp/", "/CompilerId",
-                                      "/meson-private/", "/dev/null"};
-  const char *output = fs_absolute(line->output);
-  for (size_t i = 0; i < FS_COUNT(marks); i++)
-    if (strstr(output, marks[i]))
-      return true;
-  /* Autoconf's are known by their object file, since the first one names no output. */
-  for (size_t i = 0; i < line->rest.count; i++) {
-    const char *rest = fs_after(fs_base_name(line->rest.items[i]), "conftest");
-    if (rest && (*rest == '-' || *rest == '.') && fs_ends_with(rest, ".o"))
-      return true;
-  }
-  return false;
 }
 
 struct fs_link_line fs_link_line_parse(const struct fs_strings *arguments) {
@@ -111,6 +99,6 @@ struct fs_link_line fs_link_line_parse(const struct fs_strings *arguments) {
       for (size_t i = first; i <= cursor.at; i++)
         fs_append(&line.rest, cursor.items[i]);
   }
-  line.probe |= is_feature_test(&line);
+  line.probe |= fs_is_feature_test(line.output, &line.rest);
   return line;
 }

@@ -1,6 +1,6 @@
 /* ld.funcspec: puts the plugin in the link line and runs the real linker. A wrapper is needed
  * because clang always names LLVMgold first, and a linker offers bitcode to its first plugin only.
- * Inside `funcspec run` this program also answers to `ld`, `lld` and `ld.lld`. */
+ * Inside `funcspec run` this program also answers to `ld`, `ld.gold`, `ld.lld` and so on. */
 #include "lto/options.h"
 #include "plugin/driver/support/process.h"
 #include "plugin/driver/support/report_names.h"
@@ -8,60 +8,24 @@
 #include "plugin/driver/support/run_log.h"
 #include "plugin/driver/wrappers/link_line.h"
 #include "plugin/driver/wrappers/link_thin.h"
+#include "plugin/driver/wrappers/real_linker.h"
+#include "plugin/driver/wrappers/slim.h"
 #include "plugin/driver/wrappers/training.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-/* The GNU name of the target if it is not this machine's, else null. */
-static const char *foreign_target(const char *emulation) {
-  static const struct {
-    const char *emulation, *target;
-  } targets[] = {{"elf_x86_64", "x86_64-linux-gnu"},      {"aarch64", "aarch64-linux-gnu"},
-                 {"armelf_linux", "arm-linux-gnueabihf"}, {"armelf", "arm-none-eabi"},
-                 {"elf64lriscv", "riscv64-linux-gnu"},    {"elf32lriscv", "riscv64-unknown-elf"}};
-  struct utsname host;
-  if (!emulation || uname(&host))
-    return NULL;
-  for (size_t i = 0; i < FS_COUNT(targets); i++)
-    if (fs_after(emulation, targets[i].emulation))
-      return fs_after(targets[i].target, host.machine) ? NULL : targets[i].target;
-  return NULL;
-}
-
-static enum fs_linker default_linker(const char *own_name, const struct fs_link_line *line) {
-  if (foreign_target(line->emulation)) /* the only one that links for every target */
-    return FS_LINKER_LLD;
-  /* Whoever calls `ld` by that name expects GNU ld's options and scripts. */
-  return fs_equal(own_name, "ld") || !fs_find_program("ld.gold") ? FS_LINKER_BFD : FS_LINKER_GOLD;
-}
-
-static const char *find_linker(enum fs_linker linker, const struct fs_link_line *line) {
-  const char *name = linker == FS_LINKER_GOLD ? "ld.gold" : "ld.bfd", *package = "binutils";
-  const char *target = foreign_target(line->emulation);
-  if (linker == FS_LINKER_LLD) {
-    /* The one on PATH may be of another LLVM, and could not load the plugin. */
-    name = fs_llvm_tool("ld.lld");
-    package = "lld-" FUNCSPEC_LLVM_MAJOR;
-  } else if (linker == FS_LINKER_MOLD) {
-    name = "ld.mold";
-    package = "mold";
-  } else if (target) {
-    name = fs_sprintf("%s-%s", target, name);
-    package = fs_sprintf("binutils for %s", target);
-  }
-  const char *path = fs_find_program(name);
-  if (!path)
-    fs_die("cannot find %s; install %s, or choose another linker with linker=", name, package);
-  return path;
-}
+/* What the options ask of this program. */
+struct choice {
+  enum fs_linker linker;
+  bool quiet;
+};
 
 /* Checks every option here, so that a mistake is reported alike under all four linkers. Adds the
- * words that depend on the build around this link, and returns the linker that was asked for. */
-static enum fs_linker settle_options(struct fs_link_line *line, const char *own_name) {
+ * words that depend on the build around this link. */
+static struct choice settle_options(struct fs_link_line *line, const char *own_name) {
   if (line->unknown_pass)
     fs_die("unknown pass in '--lto-pass=%s'; the only one is funcspec", line->unknown_pass);
   for (size_t i = 0; i < line->lld_words.count; i++)
@@ -74,8 +38,8 @@ static enum fs_linker settle_options(struct fs_link_line *line, const char *own_
   struct fs_options options;
   fs_options_init(&options);
   bool ok = fs_options_read_environment(&options, &fs_terminal);
-  if (fs_ends_with(own_name, "lld"))
-    options.linker = FS_LINKER_LLD;
+  if (ok && fs_linker_kind(own_name))
+    fs_options_set(&options, fs_sprintf("linker=%s", fs_linker_kind(own_name)), &fs_terminal);
   for (size_t i = 0; ok && i < line->options.count; i++)
     ok = fs_options_set(&options, line->options.items[i], &fs_terminal);
 
@@ -87,11 +51,13 @@ static enum fs_linker settle_options(struct fs_link_line *line, const char *own_
   }
   if (ok && !line->probe && !line->from_gcc)
     fs_log_output(&options, line->output);
-  enum fs_linker linker = options.linker;
+  struct choice choice = {options.linker, options.budget.kind == FS_BUDGET_OFF};
   fs_options_free(&options);
   if (!ok)
     exit(EXIT_FAILURE);
-  return linker == FS_LINKER_DEFAULT ? default_linker(own_name, line) : linker;
+  if (choice.linker == FS_LINKER_DEFAULT)
+    choice.linker = fs_default_linker(line);
+  return choice;
 }
 
 /* A probe needs the plugin to read its bitcode, but no clones, report or warnings. */
@@ -128,14 +94,15 @@ static void load_by_gold_api(struct fs_strings *command, const char *plugin,
 }
 
 static void warn_skipped(const char *log, const char *output, const char *reason,
-                         const char *detail) {
-  fs_warn("%s: %s", output, detail);
+                         const char *detail, bool quiet) {
+  if (!quiet)
+    fs_warn("%s: %s", output, detail);
   fs_log_skip(log, output, reason, detail);
 }
 
-/* lld calls a pass plugin only if there is bitcode. Looking for some ourselves would mean copying
- * its library search, so we stay to see whether the plugin logged anything. */
-static int run_lld(const char *const *command, const char *output) {
+/* lld and mold load a plugin only if there is bitcode, so we stay to see whether it logs anything.
+ */
+static int run_and_watch(const char *const *command, const char *output, bool quiet) {
   const char *outer = getenv(FS_RUN_LOG);
   const char *log = outer ? fs_sprintf("%s", outer) : NULL, *own_log = fs_scratch_file();
   setenv(FS_RUN_LOG, own_log, 1);
@@ -150,37 +117,46 @@ static int run_lld(const char *const *command, const char *output) {
       fs_log_append(log, json_incref(event));
   if (status == 0 && !json_array_size(events))
     warn_skipped(log, output, "no-bitcode",
-                 "no input is LLVM bitcode, so nothing was specialized; compile with -flto");
+                 "no input is LLVM bitcode, so nothing was specialized; compile with -flto", quiet);
   json_decref(events);
   return status;
+}
+
+static void load_plugin(struct fs_strings *command, enum fs_linker linker,
+                        struct fs_link_line *line) {
+  const char *plugin = fs_installed(FS_PLUGIN);
+  if (access(plugin, R_OK))
+    fs_die("cannot read the plugin '%s': %s; install funcspec-lto again", plugin, strerror(errno));
+  setenv("FUNCSPEC_OUTPUT", line->output, 1);
+  if (linker == FS_LINKER_LLD && !line->probe)
+    fs_link_thin(line);
+  if (linker == FS_LINKER_MOLD && !line->probe)
+    fs_slim_inputs(&line->rest);
+  (linker == FS_LINKER_LLD ? load_in_lld : load_by_gold_api)(command, plugin, &line->options);
 }
 
 int main(int argc, char **argv) {
   struct fs_strings arguments = {0}, command = {0};
   bool packed = argc > 1 && fs_response_expand((const char *const *)argv + 1, &arguments);
   struct fs_link_line line = fs_link_line_parse(&arguments);
-  enum fs_linker linker = settle_options(&line, fs_base_name(argv[0]));
-  fs_append(&command, find_linker(linker, &line));
+  const char *own_name = fs_base_name(argv[0]), *gcc_linker = fs_linker_of_gcc(own_name);
+  line.from_gcc |= gcc_linker != NULL;
+  struct choice choice = settle_options(&line, own_name);
+  fs_append(&command, gcc_linker ? gcc_linker : fs_find_linker(choice.linker, &line));
   if (line.probe)
     quieten(&line);
 
-  if (!line.from_gcc) {
-    const char *plugin = fs_installed(FS_PLUGIN);
-    if (access(plugin, R_OK))
-      fs_die("cannot read the plugin '%s': %s; install funcspec-lto again", plugin,
-             strerror(errno));
-    setenv("FUNCSPEC_OUTPUT", line.output, 1);
-    if (linker == FS_LINKER_LLD && !line.probe)
-      fs_link_thin(&line);
-    (linker == FS_LINKER_LLD ? load_in_lld : load_by_gold_api)(&command, plugin, &line.options);
-  } else if (!line.probe) {
+  if (!line.from_gcc)
+    load_plugin(&command, choice.linker, &line);
+  else if (!line.probe)
     warn_skipped(getenv(FS_RUN_LOG), line.output, "gcc",
-                 "linked by GCC, so nothing was specialized; build with CC=funcspec-cc");
-  }
+                 "linked by GCC, so nothing was specialized; build with CC=funcspec-cc",
+                 choice.quiet);
   fs_append_all(&command, line.rest.items);
 
   const char *const *final = packed ? fs_response_pack(command.items) : command.items;
-  if (!line.from_gcc && linker == FS_LINKER_LLD && !line.probe)
-    return run_lld(final, line.output);
+  bool loads_lazily = choice.linker == FS_LINKER_LLD || choice.linker == FS_LINKER_MOLD;
+  if (loads_lazily && !line.from_gcc && !line.probe)
+    return run_and_watch(final, line.output, choice.quiet);
   fs_exec(final);
 }
