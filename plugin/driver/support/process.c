@@ -44,6 +44,17 @@ char *fs_find_program(const char *name) {
   return NULL;
 }
 
+char *fs_find_shadowed(const char *path, const char *name) {
+  char *rest = fs_sprintf("%s", path ? path : "/bin:/usr/bin");
+  for (const char *directory; (directory = strsep(&rest, ":"));) {
+    char *file = fs_find_program(fs_sprintf("%s/%s", *directory ? directory : ".", name));
+    char *real = file ? realpath(file, NULL) : NULL;
+    if (real && !strstr(fs_base_name(fs_keep(real)), "funcspec"))
+      return file;
+  }
+  return NULL;
+}
+
 void fs_prepend_path(const char *variable, const char *directory) {
   if (strchr(directory, ':'))
     fs_die("'%s' cannot go on %s; install to a path without a colon", directory, variable);

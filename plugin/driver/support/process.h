@@ -18,6 +18,9 @@ char *fs_installed(const char *part);
 char *fs_llvm_tool(const char *name);
 /* The file that the shell would run for `name`, or null. */
 char *fs_find_program(const char *name);
+/* The same in a list of directories such as PATH, but passing over links to programs of ours. Null
+ * stands for the system's own directories. */
+char *fs_find_shadowed(const char *path, const char *name);
 
 void fs_prepend_path(const char *variable, const char *directory);
 /* Adds words to FUNCSPEC_OPTIONS, where they override what it had. */

@@ -23,6 +23,11 @@ static const char *redirect_linker(const char *argument, const char *linker) {
   return argument;
 }
 
+/* A C link of Fortran objects names gfortran's run-time, and needs flang's as well. */
+static bool has_flang_runtime(void) {
+  return FUNCSPEC_MODERN_FLANG && fs_find_program(fs_llvm_tool(FS_FLANG));
+}
+
 static struct fs_translation translate(const struct fs_compile_line *line,
                                        enum fs_compiler compiler) {
   struct fs_translation result = {.compiler = compiler};
@@ -34,6 +39,8 @@ static struct fs_translation translate(const struct fs_compile_line *line,
       fs_append(&result.words, redirect_linker(word, value));
     else if (fs_equal(word, "--param") && i + 1 < line->words.count)
       fs_translate_flag(&result, fs_sprintf("--param=%s", line->words.items[++i]));
+    else if (fs_equal(word, "-lgfortran") && has_flang_runtime())
+      fs_append_all(&result.words, FS_LIST("-lflang_rt.runtime", word, "-lm"));
     else
       fs_translate_flag(&result, word);
   }
@@ -46,7 +53,7 @@ static struct fs_translation translate(const struct fs_compile_line *line,
  * library can be shipped. Only ELF has such objects. A build that asks for ThinLTO was written for
  * LLVM, and is spared the time. */
 static bool wants_fat_object(const struct fs_compile_line *line, enum fs_compiler compiler) {
-  return fs_last_flag(line, "-c") && (compiler == FS_FOR_CLANG || FUNCSPEC_FLANG_MAKES_FAT) &&
+  return fs_last_flag(line, "-c") && (compiler == FS_FOR_CLANG || FUNCSPEC_MODERN_FLANG) &&
          !fs_last_flag(line, "-@(emit-llvm|flto=thin|fno-fat-lto-objects|target)") &&
          !fs_last_flag(line, "--target=*@(wasm|windows|mingw|cygwin|uefi|apple|darwin|aix)*");
 }

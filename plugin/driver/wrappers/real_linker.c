@@ -119,21 +119,8 @@ static bool only_gold_takes(const char *argument) {
   return false;
 }
 
-/* Under `funcspec run`, this program comes first on every path under the linkers' names. */
-static const char *search(const char *path, const char *name) {
-  char *rest = fs_sprintf("%s", path ? path : "");
-  for (const char *directory; (directory = strsep(&rest, ":"));) {
-    const char *file = fs_find_program(fs_sprintf("%s/%s", *directory ? directory : ".", name));
-    char *real = file ? realpath(file, NULL) : NULL;
-    if (real && !fs_equal(fs_base_name(fs_keep(real)), "ld.funcspec"))
-      return file;
-  }
-  return NULL;
-}
-
 static const char *on_path(const char *name) {
-  const char *path = getenv("PATH");
-  return search(path ? path : "/bin:/usr/bin", name);
+  return fs_find_shadowed(getenv("PATH"), name);
 }
 
 enum fs_linker fs_default_linker(const struct fs_link_line *line) {
@@ -169,5 +156,6 @@ const char *fs_find_linker(enum fs_linker linker, const struct fs_link_line *lin
 
 /* GCC's collect2 puts all the directories in which it looked for a linker into COMPILER_PATH. */
 const char *fs_linker_of_gcc(const char *name) {
-  return getenv("COLLECT_GCC") ? search(getenv("COMPILER_PATH"), name) : NULL;
+  const char *path = getenv("COMPILER_PATH");
+  return getenv("COLLECT_GCC") && path ? fs_find_shadowed(path, name) : NULL;
 }
