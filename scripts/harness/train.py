@@ -12,7 +12,7 @@ from . import arguments, measure, programs
 from .arms import Contest
 from .build import OPTIMIZE, Builder, Plugin, code_bytes
 from .programs import Program
-from .shell import Failure, quoted, run, say
+from .shell import Failure, in_parallel, quoted, run, say
 from .workspace import Workspace, cached, digest, file_digest, locked
 
 WRAPPERS = {"c": "funcspec-cc", "c++": "funcspec-c++", "fortran": "funcspec-fc"}
@@ -21,23 +21,30 @@ ARMS = ["stock", "control", "pgo", "train"]
 
 
 @dataclass
-class Result:
+class Trainee:
     program: Program
-    kept: str
+    project: Path
+    command: list[str]  # of `funcspec train`, less --prepare or --resume
     binaries: dict[str, Path]
+    kept: str = ""
     seconds: dict[str, list[float]] = field(default_factory=dict)
 
+    def ratios(self, arm: str, base: str) -> list[float]:
+        return sorted(a / b for a, b in zip(self.seconds[arm], self.seconds[base]))
+
     def ratio(self, arm: str, base: str) -> float:
-        return statistics.median(a / b for a, b in zip(self.seconds[arm], self.seconds[base]))
+        return statistics.median(self.ratios(arm, base))
 
 
 def parse() -> argparse.Namespace:
-    parser = arguments.parser(__doc__, programs="held-out", parallel=False, options=True)
+    parser = arguments.parser(__doc__, programs="held-out", options=True)
     add = parser.add_argument
     add("--measure", default="time", metavar="WHAT", help="what training goes by (default: time)")
+    add("--runs", type=arguments.positive, metavar="N",
+        help="timed runs of each candidate in training (default: as `funcspec train` decides)")
     add("--rounds", type=arguments.positive, default=15, metavar="N",
-        help="timed runs of each build (default: 15)")
-    add("--no-time", action="store_true", help="only train and build, which a later run reuses")
+        help="timed runs of each arm on the other input (default: 15)")
+    add("--no-time", action="store_true", help="only build, which a later run reuses")
     return parser.parse_args()
 
 
@@ -52,9 +59,11 @@ def makefile(workspace: Workspace, program: Program, project: Path) -> str:
     sources = workspace.sources(program)
     objects = [f"{source.stem}.o" for source in sources]
     files = [workspace.relative(project / name) for name in objects]
-    text = rule("program", objects, [WRAPPERS[program.language], *OPTIMIZE, *files, *program.ldflags])
+    link = [WRAPPERS[program.language], *OPTIMIZE, *files, *program.ldflags]
+    text = rule("program", objects, link)
     for source, name in zip(sources, objects):
-        language = "c" if program.language == "fortran" and source.suffix == ".c" else program.language
+        helper = program.language == "fortran" and source.suffix == ".c"
+        language = "c" if helper else program.language
         command = [WRAPPERS[language], *OPTIMIZE, "-w", *program.cflags]
         if language == "fortran":
             command += ["-J", workspace.relative(project), *program.fflags]
@@ -62,57 +71,64 @@ def makefile(workspace: Workspace, program: Program, project: Path) -> str:
     return text
 
 
-def train(workspace: Workspace, program: Program, plugin: Plugin, args: argparse.Namespace) -> Path:
-    project = workspace.home(program) / "train"
+def prepare(workspace: Workspace, program: Program, plugin: Plugin, options: list[str]) -> Trainee:
+    """Everything that minds no noise: the peers, and the candidates of the training."""
+    if not program.train or program.host:
+        raise Failure("it has no second input, or is a library")
+    builder = Builder(workspace, program)
+    with locked(builder.home):
+        stock, pgo = builder.link_stock(), Contest(builder, None, []).pgo("pgo-other", "other")
+
+    project = builder.home / "train"
     here, text = workspace.relative(project), makefile(workspace, program, project)
-    workload = (f"cd {shlex.quote(str(workspace.root))} && export EXE={here}/program OUT={here}/out "
-                f"&& rm -rf $OUT && mkdir $OUT && {{ {program.train}\n}}")
-    command = ["funcspec", "train", "linker=gold", *args.options, "--pgo"]
-    command += ["--measure", args.measure, "--run", workload]
+    workload = (f"cd {shlex.quote(str(workspace.root))} && export EXE={here}/program "
+                f"OUT={here}/out && mkdir -p $OUT && {{ {program.train}\n}}")
+    command = ["funcspec", "train", "linker=gold", *options, "--pgo", "--run", workload]
 
     def step() -> float:
         (project / "Makefile").write_text(text)
-        done = run(command, cwd=project, env=plugin.environment())
-        (project / "train.log").write_text(done.errors + done.output.decode())
+        done = run([*command, "--prepare", "candidates"], cwd=project, env=plugin.environment())
+        (project / "prepare.log").write_text(done.errors)
         return done.cpu_seconds
 
     key = digest(plugin.key, file_digest(plugin.bin / "funcspec"), text, command)
-    say(f"trained {program.name} in {cached(project, key, step):.0f} CPU seconds")
-    return project
-
-
-def prepare(workspace: Workspace, program: Program, plugin: Plugin, args: argparse.Namespace) -> Result:
-    if not program.train or program.host:
-        raise Failure(f"{program.name} has no second input, or is a library")
-    builder = Builder(workspace, program)
-    project = train(workspace, program, plugin, args)
-    stock, pgo = builder.link_stock(), Contest(builder, None, []).pgo("pgo-other", "other")
+    say(f"{program.name}: the candidates took {cached(project, key, step):.0f} CPU seconds")
     binaries = dict(zip(ARMS, [stock.path, stock.path, pgo.path, project / "program"]))
-    for path in pgo.path, project / "program":
-        measure.check_output(workspace, program, path, builder.expected_output)
-    summary = (project / "funcspec-training/summary.txt").read_text()
-    return Result(program, re.findall(r"(?m)^Kept (.*?), ", summary)[0], binaries)
+    return Trainee(program, project, command, binaries)
 
 
-def time(workspace: Workspace, result: Result, rounds: int) -> None:
-    with measure.pinned():
-        for first in range(rounds):
-            for arm in (ARMS[(first + i) % len(ARMS)] for i in range(len(ARMS))):
-                done = measure.execute(workspace, result.binaries[arm], result.program.run)
-                result.seconds.setdefault(arm, []).append(done.cpu_seconds)
+def choose(workspace: Workspace, trainee: Trainee, plugin: Plugin, flags: list[str]) -> None:
+    """Lets the training finish. It sees only the training input."""
+    command = [*trainee.command, *flags, "--resume", "candidates"]
+    done = run(command, cwd=trainee.project, env=plugin.environment())
+    (trainee.project / "resume.log").write_text(done.errors + done.output.decode())
+    trainee.kept = re.findall(r"(?m)^Kept (.*?), ", done.output.decode())[0]
+    expected = Builder(workspace, trainee.program).expected_output
+    for arm in "pgo", "train":
+        measure.check_output(workspace, trainee.program, trainee.binaries[arm], expected)
 
 
-def table(results: list[Result]) -> str:
+def time(workspace: Workspace, trainee: Trainee, rounds: int) -> None:
+    for first in range(rounds):
+        for arm in (ARMS[(first + i) % len(ARMS)] for i in range(len(ARMS))):
+            done = measure.execute(workspace, trainee.binaries[arm], trainee.program.run)
+            trainee.seconds.setdefault(arm, []).append(done.cpu_seconds)
+
+
+def table(trainees: list[Trainee]) -> str:
     pairs = [("control", "stock"), ("pgo", "stock"), ("train", "stock"), ("train", "pgo")]
-    lines = [["Program", "Kept", *(f"{arm} / {base}" for arm, base in pairs), "Code size"],
-             ["---", "---", *["---:"] * (len(pairs) + 1)]]
-    sizes = [code_bytes(each.binaries["train"]) / code_bytes(each.binaries["stock"]) for each in results]
-    for result, size in zip(results, sizes):
-        ratios = [f"{result.ratio(*pair):.2f}" for pair in pairs]
-        lines.append([result.program.name, result.kept, *ratios, f"{size - 1:+.0%}"])
-    means = [statistics.geometric_mean(each.ratio(*pair) for each in results) for pair in pairs]
+    lines = [["Program", "Kept", *(" / ".join(pair) for pair in pairs), "Quartiles", "Code size"],
+             ["---", "---", *["---:"] * (len(pairs) + 2)]]
+    sizes = [code_bytes(each.binaries["train"]) / code_bytes(each.binaries["stock"])
+             for each in trainees]
+    for each, size in zip(trainees, sizes):
+        medians = [f"{each.ratio(*pair):.2f}" for pair in pairs]
+        ours = each.ratios("train", "stock")
+        spread = f"{ours[len(ours) // 4]:.2f} to {ours[-1 - len(ours) // 4]:.2f}"
+        lines.append([each.program.name, each.kept, *medians, spread, f"{size - 1:+.0%}"])
+    means = [statistics.geometric_mean(each.ratio(*pair) for each in trainees) for pair in pairs]
     growth = statistics.geometric_mean(sizes) - 1
-    lines.append(["Geometric mean", "", *(f"{mean:.3f}" for mean in means), f"{growth:+.0%}"])
+    lines.append(["Geometric mean", "", *(f"{mean:.3f}" for mean in means), "", f"{growth:+.0%}"])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
@@ -120,16 +136,31 @@ def main() -> bool:
     args = parse()
     wanted = programs.select(args.programs, hazards=False)
     plugin, workspace = Plugin(args.build), Workspace(args.work, wanted)
-    results = []
-    for program in wanted:
+
+    def try_to_prepare(program: Program) -> Trainee | None:
         try:
-            with locked(workspace.home(program)):
-                results.append(prepare(workspace, program, plugin, args))
+            return prepare(workspace, program, plugin, args.options)
         except Failure as failure:
             say(f"{program.name}: {failure}")
-    for result in [] if args.no_time else results:
-        time(workspace, result, args.rounds)
-        say(f"timed {result.program.name}")
-    if results and not args.no_time:
-        print(table(results), end="")
-    return len(results) == len(wanted)
+            return None
+
+    prepared = [each for each in in_parallel(try_to_prepare, wanted, args.jobs) if each]
+    if args.no_time:
+        return len(prepared) == len(wanted)
+
+    flags = ["--measure", args.measure, *(["--runs", str(args.runs)] if args.runs else [])]
+    timed = []
+    for trainee in prepared:
+        try:
+            with measure.pinned():
+                choose(workspace, trainee, plugin, flags)
+                time(workspace, trainee, args.rounds)
+        except Failure as failure:
+            say(f"{trainee.program.name}: {failure}")
+            continue
+        timed.append(trainee)
+        say(f"{trainee.program.name}: kept {trainee.kept}, "
+            f"{trainee.ratio('train', 'stock'):.2f} of stock's time")
+    if timed:
+        print(table(timed), end="")
+    return len(timed) == len(wanted)

@@ -7,6 +7,7 @@
 #include "plugin/driver/support/process.h"
 #include "plugin/driver/support/run_log.h"
 #include "plugin/driver/train/candidates.h"
+#include "plugin/driver/train/prepared.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@
 struct request {
   struct fs_training training;
   const char *directory;
+  const char *prepare, *resume; /* directories of candidates, or null */
   struct fs_strings against;
 };
 
@@ -71,6 +73,8 @@ static void read_arguments(struct request *request, int argc, char **argv) {
                                         {"compare", required_argument, NULL, 'C'},
                                         {"no-compare", no_argument, NULL, 'n'},
                                         {"against", required_argument, NULL, 'a'},
+                                        {"prepare", required_argument, NULL, 'P'},
+                                        {"resume", required_argument, NULL, 'R'},
                                         FS_RACE_FLAGS,
                                         {0}};
   struct fs_training *training = &request->training;
@@ -97,6 +101,10 @@ static void read_arguments(struct request *request, int argc, char **argv) {
       waived = true;
     else if (flag == 'a')
       fs_append(&request->against, optarg);
+    else if (flag == 'P')
+      request->prepare = optarg;
+    else if (flag == 'R')
+      request->resume = optarg;
     else
       fs_take_race_flag(&training->race, flag);
   }
@@ -104,6 +112,8 @@ static void read_arguments(struct request *request, int argc, char **argv) {
     add_command(workload, (const char *const *)argv + optind);
   if (!workload->count)
     fs_usage_error("no workload to train on");
+  if (request->prepare && request->resume)
+    fs_usage_error("--prepare and --resume cannot both be given");
   if (waived && training->outputs.compared.count)
     fs_usage_error("--compare and --no-compare cannot both be given");
   if (!waived && !training->outputs.compared.count)
@@ -185,27 +195,16 @@ static const char *summarize(const struct request *request, const struct fs_entr
   return fs_text_close(&text);
 }
 
-/* A candidate that was not pruned has the counts of the one that was pruned from it. */
-static const json_t *counts_of(const struct fs_training *training,
-                               const struct fs_candidate *kept) {
-  const struct fs_candidate *end = training->candidates + training->count;
-  for (const struct fs_candidate *other = kept; other < end; other++)
-    if (other->counts && other->recipe.profile == kept->recipe.profile)
-      return other->counts;
-  return NULL;
-}
-
 static json_t *finite_or_null(double number) {
   return isfinite(number) ? json_real(number) : NULL;
 }
 
 static void add_feedback(const struct fs_training *training, const struct fs_candidate *kept) {
-  const json_t *counts = counts_of(training, kept);
   const char *name;
   json_t *report;
   json_object_foreach (kept->reports, name, report) {
-    if (counts)
-      fs_add_counts(report, counts);
+    if (kept->counts)
+      fs_add_counts(report, kept->counts);
     if (kept == training->candidates)
       continue;
     struct fs_gain gain = fs_race_gain(&training->race, kept->entrant);
@@ -240,6 +239,20 @@ static void build_from_directory(struct request *request, const struct fs_candid
   tree->finished = true;
 }
 
+static int prepare(struct request *request) {
+  struct fs_training *training = &request->training;
+  training->tree.store = fs_claim_store(request->prepare);
+  fs_tree_open(&training->tree);
+  fs_tree_clean(&training->tree);
+  fs_make_candidates(training);
+  fs_save_candidates(training);
+  training->tree.finished = true;
+  printf("The candidates wait in %s. To measure them, repeat the command with --resume for "
+         "--prepare.\n",
+         request->prepare);
+  return EXIT_SUCCESS;
+}
+
 static int train(int argc, char **argv) {
   struct request *request = fs_allocate(1, sizeof *request);
   struct fs_training *training = &request->training;
@@ -247,11 +260,18 @@ static int train(int argc, char **argv) {
   training->tree.build = "make";
   read_arguments(request, argc, argv);
   fs_claim_directory(request->directory);
+  if (request->prepare)
+    return prepare(request);
   /* Before the tree is cleaned, since they may be a part of it. */
   struct fs_snapshot present = fs_take_snapshot(fs_scratch_directory(NULL), &request->against);
 
   fs_tree_open(&training->tree);
-  fs_make_candidates(training);
+  if (request->resume) {
+    fs_load_candidates(training, request->resume);
+  } else {
+    fs_tree_clean(&training->tree);
+    fs_make_candidates(training);
+  }
   if (present.count)
     enter_present_build(training, &present);
   fs_race_run(&training->race);
@@ -279,6 +299,8 @@ const struct fs_command fs_train_command = {
     "  --compare FILE       Check this output of the workload, and not what it prints (`-`)\n"
     "  --no-compare         Check only that the workload succeeds\n"
     "  --against PROGRAM    Also measure this build, say GCC's\n" FS_RACE_HELP
+    "  --prepare DIR        Only build, and leave the candidates in DIR\n"
+    "  --resume DIR         Measure those, once the machine is quiet\n"
     "  -o, --output DIR     Where the result is kept (" DEFAULT_DIRECTORY ")\n"
     "\n"
     "The options are those of a link, which `funcspec --help` lists.\n"

@@ -5,6 +5,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_NAME_WIDTH = 12 };
 
 struct fs_entrant *fs_race_enter(struct fs_race *race, struct fs_entrant entrant) {
   struct fs_entrant **all = (struct fs_entrant **)fs_allocate(race->count + 1, sizeof *all);
@@ -144,13 +147,18 @@ static void print_result(FILE *out, const struct fs_race *race, const struct fs_
 
 void fs_race_print(FILE *out, const struct fs_race *race, const char *heading) {
   bool timed = fs_is_clock(&race->meter);
-  fprintf(out, "%-12s %6s %11s %9s %14s  %s\n", heading, "Clones", "Code bytes", "Growth",
+  int width = LEAST_NAME_WIDTH;
+  for (size_t i = 0; i < race->count; i++)
+    width = (int)fmax(width, (double)strlen(race->entrants[i]->name));
+  fprintf(out, "%-*s %6s %11s %9s %14s  %s\n", width, heading, "Clones", "Code bytes", "Growth",
           timed ? "Seconds" : "Instructions", timed ? "Time saved (95% interval)" : "Saved");
   for (size_t i = 0; i < race->count; i++) {
     const struct fs_entrant *entrant = race->entrants[i];
-    fprintf(out, "%-12s %6s %11s %9s", entrant->name,
-            entrant->guest ? "-" : fs_grouped(entrant->clones), fs_grouped(entrant->code_bytes),
-            fs_grouped(entrant->code_bytes - race->entrants[0]->code_bytes));
+    bool built = entrant->files.count;
+    fprintf(out, "%-*s %6s %11s %9s", width, entrant->name,
+            entrant->guest ? "-" : fs_grouped(entrant->clones),
+            built ? fs_grouped(entrant->code_bytes) : "-",
+            built ? fs_grouped(entrant->code_bytes - race->entrants[0]->code_bytes) : "-");
     print_result(out, race, entrant);
     fputc('\n', out);
   }

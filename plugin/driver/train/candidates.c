@@ -8,8 +8,8 @@
 #include "plugin/driver/train/libtool.h"
 #include "plugin/driver/train/prune.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The limit holds even where the build passes a budget of its own. */
 #define NO_CLONES "budget=off limit=0"
@@ -20,14 +20,18 @@ static const struct way {
   const char *options; /* split at spaces */
   enum fs_objects objects;
   bool profiled, pruned;
+  /* Such a row varies the one above, and is tried only if that has something to vary. */
+  enum { ALWAYS, IF_CLONES, IF_CPU_CLONES } when;
 } ways[] = {
-    {"off", NO_CLONES, FS_PLAIN_OBJECTS, false, false},
-    {"default", "", FS_PLAIN_OBJECTS, false, false},
-    {"profile", "", FS_PLAIN_OBJECTS, true, true},
-    {"pruned", "", FS_PLAIN_OBJECTS, false, true},
+    {"off", NO_CLONES, FS_PLAIN_OBJECTS, false, false, ALWAYS},
+    {"default", "", FS_PLAIN_OBJECTS, false, false, ALWAYS},
+    {"pruned", "", FS_PLAIN_OBJECTS, false, true, IF_CLONES},
+    {"profile", "", FS_PLAIN_OBJECTS, true, true, ALWAYS},
+    {"profile/no-cpu", "cpus=none", FS_PLAIN_OBJECTS, true, true, IF_CPU_CLONES},
     /* This one has our profile only so that later links can tell how far the source has moved. */
-    {"pgo", NO_CLONES, FS_PGO_OBJECTS, true, false},
-    {"pgo+profile", "", FS_PGO_OBJECTS, true, true},
+    {"pgo", NO_CLONES, FS_PGO_OBJECTS, true, false, ALWAYS},
+    {"pgo+profile", "", FS_PGO_OBJECTS, true, true, ALWAYS},
+    {"pgo+profile/no-cpu", "cpus=none", FS_PGO_OBJECTS, true, true, IF_CPU_CLONES},
 };
 
 static void tell(const char *doing) {
@@ -48,12 +52,6 @@ static struct fs_recipe plain_recipe(const struct fs_training *training, enum fs
   return recipe;
 }
 
-static void empty_directory(const char *directory) {
-  struct fs_strings files = fs_list_directory(directory);
-  for (size_t i = 0; i < files.count; i++)
-    unlink(files.items[i]);
-}
-
 /* `counting` is the option that instruments the links, or null. What programs count while they run
  * as a part of the build is thrown away. */
 static void build(struct fs_training *training, enum fs_objects objects,
@@ -63,9 +61,9 @@ static void build(struct fs_training *training, enum fs_objects objects,
   if (counting)
     fs_append(&extra, fs_sprintf("%s=%s/%%o", counting, training->tree.counts));
   fs_write_recipe(training->recipe_directory, recipe);
-  empty_directory(training->report_directory);
+  fs_empty_directory(training->report_directory);
   fs_tree_build(&training->tree, objects, training->recipe_directory, &extra);
-  empty_directory(training->tree.counts);
+  fs_empty_directory(training->tree.counts);
 }
 
 /* Those of the files that the workload runs. A build that names its own report leaves none. */
@@ -78,6 +76,13 @@ static json_t *read_reports(const struct fs_training *training) {
         json_load_file(fs_sprintf("%s/%s", training->report_directory, name), 0, NULL));
   }
   return reports;
+}
+
+static bool has_every_report(const struct fs_training *training, const json_t *reports) {
+  for (size_t i = 0; i < training->tree.ran.count; i++)
+    if (!json_object_get(reports, fs_json_text(training->tree.linked, training->tree.ran.items[i])))
+      return false;
+  return true;
 }
 
 /* ---- Profiles ---- */
@@ -97,7 +102,7 @@ static void collect_profile(const char *directory, struct fs_profile *profile, j
       json_object_set_new_nocheck(names, fs_libtool_program(fs_base_name(files.items[i])),
                                   json_true());
   }
-  empty_directory(directory);
+  fs_empty_directory(directory);
 }
 
 static void learn_files(struct fs_training *training, const json_t *names_that_ran) {
@@ -168,81 +173,128 @@ static void record_profiles(struct fs_training *training, enum fs_objects object
 
 /* ---- Candidates ---- */
 
+static bool needs_cpu(const json_t *clone) {
+  size_t i;
+  const json_t *constant;
+  json_array_foreach (json_object_get(clone, "constants"), i, constant)
+    if (fs_equal(fs_json_text(constant, "name"), "cpu"))
+      return true;
+  return false;
+}
+
+static int64_t count_clones(json_t *reports, bool only_for_cpus) {
+  int64_t clones = 0;
+  const char *name;
+  json_t *report, *clone;
+  size_t i;
+  json_object_foreach (reports, name, report)
+    json_array_foreach (json_object_get(report, "clones"), i, clone)
+      clones += !only_for_cpus || needs_cpu(clone);
+  return clones;
+}
+
+/* What came of counting. Without reports, or if the counting build misbehaves, nothing is known. */
+enum pruning { UNCOUNTED, NONE_IDLE, SOME_IDLE, NONE_LEFT };
+
 /* Counts the use of the candidate's clones, and adds the idle ones to its recipe. */
-static void prune(struct fs_training *training, const struct way *way,
-                  struct fs_candidate *candidate) {
+static enum pruning prune(struct fs_training *training, const struct way *way,
+                          struct fs_candidate *candidate) {
   tell("counting the use of each clone");
   build(training, way->objects, &candidate->recipe, "count-clones");
+  json_t *reports = read_reports(training), *report;
   bool sound = !fs_check_outputs(&training->outputs);
   fs_tree_retire_instrumented(&training->tree);
-  if (!sound) /* the candidate's own check will say so */
-    return;
+  if (!sound || !has_every_report(training, reports))
+    return UNCOUNTED;
   candidate->counts = json_object();
   struct fs_strings files = fs_list_directory(training->tree.counts);
   for (size_t i = 0; i < files.count; i++)
     fs_read_counts(candidate->counts, files.items[i]);
 
-  json_t *reports = read_reports(training), *report;
   const char *name;
   json_object_foreach (reports, name, report)
     fs_add_counts(report, candidate->counts);
   struct fs_strings idle = fs_idle_clones(reports);
   for (size_t i = 0; i < idle.count; i++)
     fs_append(&candidate->recipe.options, fs_sprintf("drop=%s", idle.items[i]));
+  bool none_left = count_clones(reports, false) == (int64_t)idle.count;
   json_decref(reports);
+  if (none_left)
+    return NONE_LEFT;
+  return idle.count ? SOME_IDLE : NONE_IDLE;
 }
 
-static int64_t count_clones(json_t *reports) {
-  int64_t clones = 0;
-  const char *name;
-  json_t *report;
-  json_object_foreach (reports, name, report)
-    clones += (int64_t)json_array_size(json_object_get(report, "clones"));
-  return clones;
-}
-
-static void make_candidate(struct fs_training *training, const struct way *way) {
-  struct fs_candidate *candidate = &training->candidates[training->count++];
-  record_profiles(training, way->objects);
-  candidate->recipe = plain_recipe(training, way->objects);
-  add_words(&candidate->recipe.options, way->options);
-  if (way->profiled) {
-    candidate->recipe.profile = training->profiles[way->objects];
-    fs_append_all(&candidate->recipe.options, training->untrained.items);
-  }
-  if (way->pruned)
-    prune(training, way, candidate);
-
+static void link_candidate(struct fs_training *training, const struct way *way,
+                           struct fs_candidate *candidate, struct fs_entrant *entrant) {
   tell("building, and checking the output");
   build(training, way->objects, &candidate->recipe, NULL);
-  struct fs_entrant entrant = {way->name, .what = fs_sprintf("the workload, on `%s`,", way->name)};
   if (way == ways)
     fs_record_outputs(&training->outputs);
-  else if ((entrant.fault = fs_check_outputs(&training->outputs)))
-    fs_warn("`%s` is left out: %s", way->name, entrant.fault);
+  else if ((entrant->fault = fs_check_outputs(&training->outputs)))
+    fs_warn("`%s` is left out: %s", way->name, entrant->fault);
   candidate->reports = read_reports(training);
-  entrant.files = fs_take_snapshot(training->tree.store, &training->tree.ran);
-  entrant.code_bytes = fs_tree_code_bytes(&training->tree, &entrant.files);
-  entrant.clones = count_clones(candidate->reports);
-  candidate->entrant = fs_race_enter(&training->race, entrant);
+  entrant->files = fs_take_snapshot(training->tree.store, &training->tree.ran);
+  entrant->code_bytes = fs_tree_code_bytes(&training->tree, &entrant->files);
+  entrant->clones = count_clones(candidate->reports, false);
+}
+
+void fs_enter_candidate(struct fs_training *training, struct fs_candidate candidate,
+                        struct fs_entrant entrant) {
+  if (!training->candidates)
+    training->candidates = fs_allocate(FS_MOST_CANDIDATES, sizeof *training->candidates);
+  entrant.what = fs_sprintf("the workload, on `%s`,", entrant.name);
+  candidate.entrant = fs_race_enter(&training->race, entrant);
+  training->candidates[training->count++] = candidate;
   training->tree.fallback = &training->candidates[0].entrant->files;
 }
 
+static void make_candidate(struct fs_training *training, const struct way *way) {
+  record_profiles(training, way->objects);
+  struct fs_candidate candidate = {.recipe = plain_recipe(training, way->objects)};
+  add_words(&candidate.recipe.options, way->options);
+  if (way->profiled) {
+    candidate.recipe.profile = training->profiles[way->objects];
+    fs_append_all(&candidate.recipe.options, training->untrained.items);
+  }
+  enum pruning pruning = way->pruned ? prune(training, way, &candidate) : UNCOUNTED;
+  if (way->when == IF_CLONES) {
+    training->candidates[training->count - 1].counts = candidate.counts;
+    if (pruning != SOME_IDLE) /* it would be the row above, or the plain build */
+      return;
+  }
+  struct fs_entrant entrant = {.name = way->name};
+  if (pruning == NONE_LEFT)
+    entrant.fault = "no clone earns its bytes";
+  else
+    link_candidate(training, way, &candidate, &entrant);
+  fs_enter_candidate(training, candidate, entrant);
+}
+
 static bool is_wanted(const struct fs_training *training, const struct way *way) {
-  return training->pgo || way->objects == FS_PLAIN_OBJECTS;
+  return way->when == ALWAYS || count_clones(training->candidates[training->count - 1].reports,
+                                             way->when == IF_CPU_CLONES);
 }
 
 void fs_make_candidates(struct fs_training *training) {
+  _Static_assert(FS_COUNT(ways) <= FS_MOST_CANDIDATES, "no room for every way");
   training->recipe_directory = fs_scratch_directory(NULL);
   training->report_directory = fs_scratch_directory(NULL);
-  training->candidates = fs_allocate(FS_COUNT(ways), sizeof *training->candidates);
   size_t total = 0;
-  for (const struct way *way = ways; way < ways + FS_COUNT(ways); way++)
-    total += is_wanted(training, way);
-  for (const struct way *way = ways; way < ways + FS_COUNT(ways); way++) {
-    if (!is_wanted(training, way))
-      continue;
-    fprintf(stderr, "Candidate %zu of %zu: %s\n", training->count + 1, total, way->name);
-    make_candidate(training, way);
+  while (total < FS_COUNT(ways) && (training->pgo || ways[total].objects == FS_PLAIN_OBJECTS))
+    total++;
+  for (size_t i = 0; i < total; i++) {
+    bool wanted = is_wanted(training, &ways[i]);
+    fprintf(stderr, "Candidate %zu of %zu: %s%s\n", i + 1, total, ways[i].name,
+            wanted ? "" : ", not needed");
+    if (wanted)
+      make_candidate(training, &ways[i]);
+  }
+  /* A counting build may have come last, and taken with it files that no snapshot has. */
+  if (!fs_put_in_place(training->tree.fallback))
+    exit(EXIT_FAILURE);
+  if (fs_tree_first_missing(&training->tree)) {
+    struct fs_recipe recipe = plain_recipe(training, training->tree.compiled);
+    add_words(&recipe.options, NO_CLONES);
+    build(training, training->tree.compiled, &recipe, NULL);
   }
 }

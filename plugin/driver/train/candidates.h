@@ -8,6 +8,8 @@
 #include "plugin/driver/train/outputs.h"
 #include "plugin/driver/train/tree.h"
 
+enum { FS_MOST_CANDIDATES = 8 };
+
 struct fs_candidate {
   struct fs_entrant *entrant;
   struct fs_recipe recipe;
@@ -34,5 +36,8 @@ struct fs_training {
 
 /* Enters each candidate in the race. The tree must be open. */
 void fs_make_candidates(struct fs_training *training);
+/* Enters one that is already made. */
+void fs_enter_candidate(struct fs_training *training, struct fs_candidate candidate,
+                        struct fs_entrant entrant);
 
 #endif

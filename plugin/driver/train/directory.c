@@ -12,7 +12,7 @@
 
 #define FIRST_LINE "# Written by `funcspec train`."
 
-static void make_directory(const char *path) {
+void fs_make_directory(const char *path) {
   if ((mkdir(path, ACCESSPERMS) && errno != EEXIST) || access(fs_sprintf("%s/.", path), W_OK))
     fs_die("cannot write to the directory '%s': %s", path, strerror(errno));
 }
@@ -25,7 +25,7 @@ static void remove_if_empty(int status, void *directory) {
 void fs_claim_directory(const char *directory) {
   if (!fs_is_directory(directory))
     on_exit(remove_if_empty, fs_sprintf("%s", directory));
-  make_directory(directory);
+  fs_make_directory(directory);
   const char *options = fs_read_file(fs_sprintf("%s/" FS_TRAINED_OPTIONS, directory));
   if (fs_list_directory(directory).count && !(options && strstr(options, FIRST_LINE)))
     fs_die("'%s' holds files that `funcspec train` did not write; name another with --output",
@@ -48,7 +48,7 @@ void fs_write_recipe(const char *directory, const struct fs_recipe *recipe) {
     fputs("profile-use=" FS_TRAINED_PROFILE "\n", text.out);
   for (size_t i = 0; i < recipe->options.count; i++)
     fprintf(text.out, "%s\n", recipe->options.items[i]);
-  make_directory(directory); /* a thorough clean may have removed it */
+  fs_make_directory(directory); /* a thorough clean may have removed it */
   fs_write_file(fs_sprintf("%s/" FS_TRAINED_OPTIONS, directory), fs_text_close(&text));
   keep_file(directory, FS_TRAINED_PROFILE, recipe->profile);
   keep_file(directory, FS_TRAINED_CLANG_PROFILE, recipe->clang_profile);
@@ -58,7 +58,7 @@ void fs_write_findings(const char *directory, const char *summary, json_t *repor
   enum { DIGITS = 6 };
   fs_write_file(fs_sprintf("%s/summary.txt", directory), summary);
   const char *folder = fs_sprintf("%s/" FS_TRAINED_REPORTS, directory), *name;
-  make_directory(folder);
+  fs_make_directory(folder);
   struct fs_strings earlier = fs_list_directory(folder);
   for (size_t i = 0; i < earlier.count; i++)
     if (fs_ends_with(earlier.items[i], ".json"))
@@ -68,4 +68,10 @@ void fs_write_findings(const char *directory, const char *summary, json_t *repor
     char *text = fs_keep(json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(DIGITS)));
     fs_write_file(fs_sprintf("%s/%s.json", folder, name), fs_sprintf("%s\n", text));
   }
+}
+
+void fs_empty_directory(const char *directory) {
+  struct fs_strings files = fs_list_directory(directory);
+  for (size_t i = 0; i < files.count; i++)
+    unlink(files.items[i]);
 }

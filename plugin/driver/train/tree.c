@@ -150,7 +150,8 @@ static void run_clean(const struct fs_tree *tree) {
 }
 
 void fs_tree_open(struct fs_tree *tree) {
-  tree->store = fs_scratch_directory(NULL);
+  if (!tree->store)
+    tree->store = fs_scratch_directory(NULL);
   tree->counts = fs_scratch_directory(NULL);
   tree->log = fs_sprintf("%s/log", tree->store);
   tree->objects = json_object();
@@ -168,8 +169,10 @@ void fs_tree_open(struct fs_tree *tree) {
   setenv(FS_TRAINING, "1", 1);
   unsetenv("FUNCSPEC_PROFILE");
   setenv("LLVM_PROFILE_FILE", fs_sprintf("%s/%%m.profraw", tree->counts), 1);
+}
 
-  /* It may fail in a tree that is not yet configured, and then there is nothing to clean. */
+/* It may fail in a tree that is not yet configured, and then there is nothing to clean. */
+void fs_tree_clean(const struct fs_tree *tree) {
   if (tree->clean && fs_try_step(in_shell(tree->clean)) == STATUS_NOT_FOUND)
     run_clean(tree);
 }
@@ -203,7 +206,7 @@ static void prepare_objects(struct fs_tree *tree, enum fs_objects objects) {
     unsetenv(FS_CLANG_COUNTS);
 }
 
-static const char *first_missing(const struct fs_tree *tree) {
+const char *fs_tree_first_missing(const struct fs_tree *tree) {
   const char *path;
   json_t *value;
   json_object_foreach (tree->expected, path, value)
@@ -245,11 +248,11 @@ void fs_tree_build(struct fs_tree *tree, enum fs_objects objects, const char *di
     check_first_build(tree, totals);
     tree->expected = find_instrumented(tree);
   }
-  if (first_missing(tree) && tree->clean) {
+  if (fs_tree_first_missing(tree) && tree->clean) {
     run_clean(tree);
     run_build(tree);
   }
-  if (first_missing(tree))
+  if (fs_tree_first_missing(tree))
     fs_die("the build, `%s`, did not link '%s' again once it was removed%s", tree->build,
-           first_missing(tree), tree->clean ? "" : "; add --clean COMMAND");
+           fs_tree_first_missing(tree), tree->clean ? "" : "; add --clean COMMAND");
 }

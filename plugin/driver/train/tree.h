@@ -12,13 +12,13 @@
 #include <time.h>
 
 /* What the objects are compiled for. */
-enum fs_objects { FS_PLAIN_OBJECTS, FS_COUNTING_OBJECTS, FS_PGO_OBJECTS };
+enum fs_objects { FS_PLAIN_OBJECTS, FS_COUNTING_OBJECTS, FS_PGO_OBJECTS, FS_UNKNOWN_OBJECTS };
 
 struct fs_tree {
   const char *build, *clean; /* shell commands; the second may be null */
   const char *program;       /* the workload's first word, which may lie outside the tree */
+  const char *store; /* a directory for snapshots and profiles; null for a temporary one */
 
-  const char *store;  /* a directory for snapshots */
   const char *counts; /* the directory that instrumented files write to */
   const char *log, *given_options;
   time_t started;
@@ -34,8 +34,10 @@ struct fs_tree {
   bool finished;
 };
 
-/* Enters the build environment, and runs the clean command. The first three fields are given. */
+/* Enters the build environment. The first four fields are given. */
 void fs_tree_open(struct fs_tree *tree);
+/* Runs the clean command, if there is one, before the first build. */
+void fs_tree_clean(const struct fs_tree *tree);
 
 /* Builds with use=`directory` and then the options `extra`, which hold for later workloads too. */
 void fs_tree_build(struct fs_tree *tree, enum fs_objects objects, const char *directory,
@@ -47,6 +49,9 @@ void fs_tree_learn_files(struct fs_tree *tree, const json_t *names_that_ran);
 void fs_tree_retire_instrumented(struct fs_tree *tree);
 /* Makes the next build link every file, and not only those that ran. */
 void fs_tree_retire_all(struct fs_tree *tree);
+
+/* A file that the build links and that is not there, or null. */
+const char *fs_tree_first_missing(const struct fs_tree *tree);
 
 /* Of the files that ran. Copies of one link count once. */
 int64_t fs_tree_code_bytes(const struct fs_tree *tree, const struct fs_snapshot *snapshot);
