@@ -248,10 +248,19 @@ void fs_enter_candidate(struct fs_training *training, struct fs_candidate candid
   training->tree.fallback = &training->candidates[0].entrant->files;
 }
 
+static bool names_cpus(const struct fs_strings *options) {
+  for (size_t i = 0; i < options->count; i++)
+    if (!strncasecmp(options->items[i] + strspn(options->items[i], " "), "cpus", strlen("cpus")))
+      return true;
+  return false;
+}
+
 static void make_candidate(struct fs_training *training, const struct way *way) {
   record_profiles(training, way->objects);
   struct fs_candidate candidate = {.recipe = plain_recipe(training, way->objects)};
   add_words(&candidate.recipe.options, way->options);
+  if (way->profiled && way->pruned && !names_cpus(&candidate.recipe.options))
+    fs_append(&candidate.recipe.options, "cpus=auto");
   if (way->profiled) {
     candidate.recipe.profile = training->profiles[way->objects];
     fs_append_all(&candidate.recipe.options, training->untrained.items);

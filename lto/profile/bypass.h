@@ -1,0 +1,13 @@
+/* A callee that is inlined into a clone leaves its guards behind, and with them its own clones.
+ * The selector cannot see that loss when the call was an indirect one, since a profile counts the
+ * callee's entries without saying whose they are. So such a callee is called, and not inlined. */
+#ifndef FUNCSPEC_PROFILE_BYPASS_H
+#define FUNCSPEC_PROFILE_BYPASS_H
+
+#include "lto/core/graph.h"
+
+/* Whether, by a profile, a guard of the request's function saves more than the call costs, on
+ * values that the request does not know. */
+bool fs_needs_its_guards(const struct fs_graph *graph, const struct fs_spec *request);
+
+#endif
