@@ -3,9 +3,9 @@
 #include "plugin/link/session.h"
 
 #include "plugin/link/advice.h"
-#include "plugin/link/run_log.h"
 #include "plugin/link/command_line.h"
 #include "plugin/link/outputs.h"
+#include "plugin/link/run_log.h"
 
 #include <stdlib.h>
 
@@ -52,7 +52,8 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
   struct fs_link host = {fs_session_options(sink), &advice, machine, .output = output()};
   const char *const *arguments = linking ? fs_command_line(sink) : NULL;
   struct fs_settings settings = {.output = host.output};
-  if (!host.options || (linking && (!arguments || !fs_spares_inputs(&settings, host.options, sink))))
+  if (!host.options ||
+      (linking && (!arguments || !fs_spares_inputs(&settings, host.options, sink))))
     return false;
   if (linking)
     host.traits = fs_traits_of(arguments);

@@ -2,8 +2,6 @@
 
 #include "plugin/driver/support/support.h"
 
-#include <fnmatch.h>
-
 #define CLANG FS_FOR_CLANG
 #define FLANG FS_FOR_FLANG
 #define BOTH (FS_FOR_CLANG | FS_FOR_FLANG)
@@ -155,7 +153,7 @@ static const struct fs_flag_rule rules[] = {
 
 const struct fs_flag_rule *fs_rule_for_flag(const char *flag, enum fs_compiler compiler) {
   const struct fs_flag_rule *rule = rules;
-  while (!(rule->compilers & compiler) || fnmatch(rule->pattern, flag, FNM_EXTMATCH))
+  while (!(rule->compilers & compiler) || !fs_matches(flag, rule->pattern))
     rule++;
   return rule;
 }

@@ -14,7 +14,7 @@ enum fs_flag_action {
 };
 
 struct fs_flag_rule {
-  const char *pattern; /* as for fnmatch, with the extensions of ksh */
+  const char *pattern; /* for fs_matches */
   unsigned compilers;
   enum fs_flag_action action;
   const char *text; /* a final `=` is followed by the flag's own value */

@@ -1,6 +1,7 @@
 #include "plugin/driver/support/support.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -72,6 +73,10 @@ bool fs_equal(const char *a, const char *b) {
 bool fs_ends_with(const char *text, const char *suffix) {
   size_t length = strlen(text), tail = strlen(suffix);
   return length >= tail && fs_equal(text + length - tail, suffix);
+}
+
+bool fs_matches(const char *text, const char *pattern) {
+  return !fnmatch(pattern, text, FNM_EXTMATCH);
 }
 
 const char *fs_without_bom(const char *text) {

@@ -28,6 +28,8 @@ char *fs_sprintf(const char *format, ...) FS_PRINTF;
 const char *fs_after(const char *text, const char *prefix);
 bool fs_equal(const char *a, const char *b);
 bool fs_ends_with(const char *text, const char *suffix);
+/* The pattern is a shell's, with the extensions of ksh. */
+bool fs_matches(const char *text, const char *pattern);
 const char *fs_without_bom(const char *text);
 uint64_t fs_hash(const char *data, size_t size);
 const char *fs_plural(int64_t count);

@@ -7,7 +7,8 @@
 
 struct fs_compile_line {
   struct fs_strings words;
-  bool *is_operand; /* for each word: it belongs to the flag before it, as after -o or -Xlinker */
+  bool *is_operand;   /* for each word: it belongs to the flag before it, as after -o or -Xlinker */
+  const char *target; /* the triple, or empty */
   bool feature_test;
 };
 

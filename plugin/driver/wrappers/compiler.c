@@ -1,6 +1,7 @@
 /* funcspec-cc, funcspec-c++ and funcspec-fc: the compiler of the plugin's own LLVM, with -flto and
  * ld.funcspec. They stand in for GCC in builds that know nothing of us, so they take its flags, and
  * whatever they add must be harmless to a call that only preprocesses or asks for a version. */
+#include "lto/options.h"
 #include "plugin/driver/gcc/translate.h"
 #include "plugin/driver/support/process.h"
 #include "plugin/driver/support/response.h"
@@ -9,6 +10,11 @@
 #include "plugin/driver/wrappers/training.h"
 
 #define USE_OUR_LINKER "-fuse-ld=funcspec"
+
+/* The plugin is for ELF linkers, and clang has no LTO for the MSP430. */
+static bool is_out_of_reach(const char *target) {
+  return fs_matches(target, "*@(wasm|windows|mingw|cygwin|uefi|apple|darwin|aix|nvptx|msp430)*");
+}
 
 /* A linker that the build asks for is still used, but behind ld.funcspec. The choice goes in the
  * environment because any -Wl argument turns `cc -v` into a link. */
@@ -35,7 +41,8 @@ static struct fs_translation translate(const struct fs_compile_line *line,
     const char *word = line->words.items[i], *value;
     if (line->is_operand[i] || *word != '-')
       fs_append(&result.words, word);
-    else if ((value = fs_after(word, "-fuse-ld=")) || (value = fs_after(word, "--ld-path=")))
+    else if (!is_out_of_reach(line->target) &&
+             ((value = fs_after(word, "-fuse-ld=")) || (value = fs_after(word, "--ld-path="))))
       fs_append(&result.words, redirect_linker(word, value));
     else if (fs_equal(word, "--param") && i + 1 < line->words.count)
       fs_translate_flag(&result, fs_sprintf("--param=%s", line->words.items[++i]));
@@ -49,26 +56,73 @@ static struct fs_translation translate(const struct fs_compile_line *line,
   return result;
 }
 
+/* What FUNCSPEC_OPTIONS means for a compiler. */
+struct wishes {
+  bool names_linker, cpu_clones;
+};
+
+static void ignore_message(void *context, enum fs_severity severity, const char *message) {
+  (void)context, (void)severity, (void)message; /* a bad option is left for the link to report */
+}
+
+static struct wishes read_wishes(void) {
+  struct fs_options options;
+  fs_options_init(&options);
+  fs_options_read_environment(&options, &(struct fs_sink){ignore_message, NULL});
+  /* Training links the same objects with and without CPU clones, so use= must not change them. */
+  struct wishes wishes = {options.linker != FS_LINKER_DEFAULT, options.cpus || options.use};
+  fs_options_free(&options);
+  return wishes;
+}
+
+/* Some targets' link lines do not say what they are for, and some differ when they are for lld. */
+static void add_linker(struct fs_strings *command, const struct fs_compile_line *line) {
+  if (fs_is_foreign_triple(line->target) && !read_wishes().names_linker &&
+      !fs_last_flag(line, "@(-fuse-ld|--ld-path)=*"))
+    fs_append(command, fs_sprintf("-fuse-ld=%s", fs_installed(FS_SHIMS "/ld.lld")));
+  else
+    fs_append(command, USE_OUR_LINKER);
+}
+
 /* With machine code beside its bitcode, an object serves tools that know no LTO, and a static
- * library can be shipped. Only ELF has such objects. A build that asks for ThinLTO was written for
- * LLVM, and is spared the time. */
+ * library can be shipped. A build that asks for ThinLTO was written for LLVM, and is spared the
+ * time. */
 static bool wants_fat_object(const struct fs_compile_line *line, enum fs_compiler compiler) {
   return fs_last_flag(line, "-c") && (compiler == FS_FOR_CLANG || FUNCSPEC_MODERN_FLANG) &&
-         !fs_last_flag(line, "-@(emit-llvm|flto=thin|fno-fat-lto-objects|target)") &&
-         !fs_last_flag(line, "--target=*@(wasm|windows|mingw|cygwin|uefi|apple|darwin|aix)*");
+         !fs_last_flag(line, "-@(emit-llvm|flto=thin|fno-fat-lto-objects)");
+}
+
+/* In the compiler the plugin leaves loops for the link to vectorize; see lto/cpu/defer.h. */
+static void defer_loops(struct fs_strings *command, const struct fs_compile_line *line,
+                        enum fs_compiler compiler) {
+  const char *lto = fs_last_flag(line, "-f@(lto|lto=*|no-lto)");
+  if ((lto && fs_equal(lto, "-fno-lto")) || !read_wishes().cpu_clones)
+    return;
+  const char *flag = fs_sprintf("-fpass-plugin=%s", fs_installed(FS_PLUGIN));
+  if (compiler == FS_FOR_CLANG)
+    fs_append_all(command, FS_LIST("-Xclang", flag));
+  else if (fs_last_flag(line, "!(-*).[fF]?(or|OR|pp|PP|[0-9][0-9])")) /* with no source it warns */
+    fs_append_all(command, FS_LIST("-Xflang", flag));
 }
 
 static void add_lto_flags(struct fs_strings *command, const struct fs_compile_line *line,
                           enum fs_compiler compiler) {
   if (fs_last_flag(line, "-@(E|S|fsyntax-only)")) /* with -flto, -S would write LLVM's IR */
     return;
-  if (!fs_last_flag(line, "-c"))
-    fs_append(command, USE_OUR_LINKER);
+  bool links = !fs_last_flag(line, "-c");
+  if (is_out_of_reach(line->target)) {
+    if (links && !line->feature_test && !fs_last_flag(line, "-@(M|MM|-version|print-*|dump*)"))
+      fs_warn("the plugin cannot link for %s, so nothing is specialized", line->target);
+    return;
+  }
+  if (links)
+    add_linker(command, line);
   if (line->feature_test)
     return;
   fs_append(command, "-flto");
   if (wants_fat_object(line, compiler))
     fs_append(command, "-ffat-lto-objects");
+  defer_loops(command, line, compiler);
 }
 
 /* GCC says nothing of an unused flag. dwz, which Debian's packaging runs, and valgrind cannot read

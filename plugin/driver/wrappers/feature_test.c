@@ -1,10 +1,8 @@
 #include "plugin/driver/wrappers/feature_test.h"
 
-#include <fnmatch.h>
-
 static bool matches_any(const char *text, const char *const *patterns) {
   for (; *patterns; patterns++)
-    if (!fnmatch(*patterns, text, 0))
+    if (fs_matches(text, *patterns))
       return true;
   return false;
 }

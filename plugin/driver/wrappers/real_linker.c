@@ -2,7 +2,6 @@
 
 #include "plugin/driver/support/process.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -49,9 +48,15 @@ static const struct target *foreign_target(const char *emulation) {
   if (!emulation || uname(&host))
     return NULL;
   for (size_t i = 0; i < FS_COUNT(targets); i++)
-    if (!fnmatch(targets[i].emulation, emulation, 0))
-      return fnmatch(targets[i].machine, host.machine, 0) ? &targets[i] : NULL;
+    if (fs_matches(emulation, targets[i].emulation))
+      return fs_matches(host.machine, targets[i].machine) ? NULL : &targets[i];
   return &unknown;
+}
+
+bool fs_is_foreign_triple(const char *triple) {
+  struct utsname host;
+  return *triple && !uname(&host) && !fs_after(triple, fs_sprintf("%s-", host.machine)) &&
+         !(fs_equal(host.machine, "x86_64") && fs_matches(triple, "i?86-*"));
 }
 
 /* What gold takes on every target and GNU ld does not, without the dashes and any `no-`. */
@@ -90,6 +95,8 @@ static const char *const gold_options[] = {
 };
 /* Those where GNU ld has the opposite only, and the words of -z. */
 static const char *const gold_words[] = {
+    "--define-common",
+    "--warn-search-mismatch",
     "--no-allow-multiple-definition",
     "--no-cref",
     "--no-pic-executable",
@@ -114,7 +121,7 @@ static bool only_gold_takes(const char *argument) {
     name += strlen("no-");
   name = fs_sprintf("%.*s", (int)strcspn(name, "="), name);
   for (size_t i = 0; i < FS_COUNT(gold_options); i++)
-    if (!fnmatch(gold_options[i], name, 0))
+    if (fs_matches(name, gold_options[i]))
       return true;
   return false;
 }

@@ -9,6 +9,9 @@
 /* The kind that a name such as `gold`, `ld.lld-22` or `/usr/bin/ld.bfd` stands for, or null. */
 const char *fs_linker_kind(const char *name);
 
+/* Whether the target is one that this machine's own GNU ld lacks. */
+bool fs_is_foreign_triple(const char *triple);
+
 enum fs_linker fs_default_linker(const struct fs_link_line *line);
 
 /* The program's path. Dies with the remedy if it is missing. */
