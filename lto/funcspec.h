@@ -28,6 +28,11 @@ struct fs_rest {
   int64_t spent_bytes; /* of the budget */
   struct fs_outside (*outside)(const void *context, LLVMValueRef function);
   const void *context;
+  /* With profile-use: the records of this link, and the identities that the slice's globals have in
+   * their own modules. */
+  struct fs_profile *profile;
+  const struct fs_symbols *symbols;
+  double counted_share; /* of the counted work, the part that is in the slice; 0 if unknown */
 };
 
 /* The link that the engine runs in. */
@@ -39,7 +44,8 @@ struct fs_link {
   const char *output;         /* the file being linked, or null if the linker cannot tell */
   const struct fs_rest *rest; /* null if the module is all that the link compiles */
   struct fs_traits traits;
-  struct fs_edits *edits; /* if not null, receives what fs_run changes; see ir/edits.h */
+  struct fs_edits *edits;       /* if not null, receives what fs_run changes; see ir/edits.h */
+  struct fs_profile_part *part; /* if not null, profile-generate leaves out the run-time */
 };
 
 struct fs_outcome {

@@ -129,6 +129,8 @@ bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program) {
       fs_instrument_begin(arena, program->module, program->link->sink);
   if (!instrumenter)
     return false;
+  if (program->link->part)
+    fs_instrument_as_part(instrumenter, program->link->part);
   fs_each (body, program->bodies) {
     probe_list own = probes[(*body)->unit];
     fs_llvm_forget(program->llvm, (*body)->function);

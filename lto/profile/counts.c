@@ -7,52 +7,69 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *output_name(const struct fs_program *program) {
-  const char *output = program->link->output ? program->link->output : "a.out";
+static const char *output_name(const struct fs_link *link) {
+  const char *output = link->output ? link->output : "a.out";
   return strrchr(output, '/') ? strrchr(output, '/') + 1 : output;
 }
 
-const char *fs_counts_path(struct fs_program *program, const char *pattern) {
+const char *fs_path_for_link(struct fs_arena *arena, const struct fs_link *link,
+                             const char *pattern) {
   const char *path = "";
   for (const char *mark; (mark = strstr(pattern, "%o")); pattern = mark + strlen("%o"))
-    path = fs_format(&program->arena, "%s%.*s%s", path, (int)(mark - pattern), pattern,
-                     output_name(program));
-  return fs_format(&program->arena, "%s%s", path, pattern);
+    path = fs_format(arena, "%s%.*s%s", path, (int)(mark - pattern), pattern, output_name(link));
+  return fs_format(arena, "%s%s", path, pattern);
 }
 
-static void warn_of_strangers(const struct fs_program *program, struct fs_matcher *matcher) {
-  const char *path = program->options->profile_use;
-  struct fs_drift drift = fs_measure_drift(matcher);
+const char *fs_counts_path(struct fs_program *program, const char *pattern) {
+  return fs_path_for_link(&program->arena, program->link, pattern);
+}
+
+bool fs_uses_profile(const struct fs_link *link) {
+  return link->options->profile_use &&
+         !fs_globs_match(&link->options->untrained, output_name(link));
+}
+
+bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile) {
+  const char *path = link->options->profile_use, *error = fs_profile_read(profile, path);
+  if (error)
+    fs_say(link->sink, FS_ERROR, "cannot use %s: %s", path, error);
+  return !error;
+}
+
+void fs_warn_of_strangers(const struct fs_link *link, struct fs_drift drift, int64_t matched) {
+  const char *path = link->options->profile_use;
   if (drift.changed)
-    fs_say(program->link->sink, FS_WARNING,
+    fs_say(link->sink, FS_WARNING,
            "%s: %" PRId64 " of %" PRId64 " functions %s changed since the profile was made; %s "
            "ignored, and %d%% of the counts still match",
-           path, drift.changed, drift.changed + matcher->matched_count,
-           drift.changed == 1 ? "has" : "have",
+           path, drift.changed, drift.changed + matched, drift.changed == 1 ? "has" : "have",
            drift.changed == 1 ? "its record is" : "their records are",
            (int)(100 * drift.matching_share));
-  else if (!matcher->matched_count && program->bodies.count)
-    fs_say(program->link->sink, FS_WARNING, "%s: the profile knows no function of this link", path);
+  else if (!matched)
+    fs_say(link->sink, FS_WARNING, "%s: the profile knows no function of this link", path);
 }
 
 bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
   struct fs_arena *arena = &program->arena;
+  const struct fs_link *link = program->link;
   *counts = (struct fs_counts){0};
-  const char *path = program->options->profile_use;
-  if (!path || fs_globs_match(&program->options->untrained, output_name(program)))
+  if (!fs_uses_profile(link))
     return true;
   counts->profile = fs_new(arena, struct fs_profile, 1);
-  const char *error = fs_profile_read(counts->profile, path);
-  if (error) {
-    fs_say(program->link->sink, FS_ERROR, "cannot use %s: %s", path, error);
+  if (link->rest) /* the records are lent, so none of their memory is ours to free */
+    *counts->profile = (struct fs_profile){link->rest->profile->function_count,
+                                           link->rest->profile->functions, NULL};
+  else if (!fs_read_link_profile(link, counts->profile))
     return false;
-  }
   counts->matcher = fs_new(arena, struct fs_matcher, 1);
   counts->matches = fs_new(arena, const struct fs_match *, program->bodies.count);
-  fs_matcher_init(counts->matcher, arena, program->module, counts->profile);
+  fs_matcher_init_with(counts->matcher, arena,
+                       link->rest ? *link->rest->symbols : fs_identify(arena, program->module),
+                       counts->profile);
   fs_each (body, program->bodies)
     counts->matches[(*body)->unit] = fs_profile_match(counts->matcher, (*body)->function);
-  warn_of_strangers(program, counts->matcher);
+  if (!link->rest && program->bodies.count)
+    fs_warn_of_strangers(link, fs_measure_drift(counts->matcher), counts->matcher->matched_count);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #define FUNCSPEC_PROFILE_COUNTS_H
 
 #include "lto/ir/body.h"
+#include "lto/profile/match.h"
 
 /* All null without profile-use. */
 struct fs_counts {
@@ -19,6 +20,14 @@ bool fs_counts_open(struct fs_counts *counts, struct fs_program *program);
 void fs_counts_close(struct fs_counts *counts);
 /* The file that an instrumented output writes: `%o` in the pattern is the output's name. */
 const char *fs_counts_path(struct fs_program *program, const char *pattern);
+
+/* The steps of the above, for a split link, which reads the profile before it has a program. */
+bool fs_uses_profile(const struct fs_link *link);
+bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile);
+void fs_warn_of_strangers(const struct fs_link *link, struct fs_drift drift, int64_t matched);
+const char *fs_path_for_link(struct fs_arena *arena, const struct fs_link *link,
+                             const char *pattern);
+
 /* The body's record in our profile, or null. */
 const struct fs_match *fs_match_of(const struct fs_counts *counts, const struct fs_body *body);
 

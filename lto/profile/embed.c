@@ -6,6 +6,7 @@
 #include "lto/profile/data/runtime.h"
 #include "lto/profile/kernel.h"
 
+#include <inttypes.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Linker.h>
@@ -21,6 +22,9 @@
       name##_end[] __attribute__((visibility("hidden")))
 INCLUDE_FILE(fs_runtime_on_libc, FUNCSPEC_RUNTIME_BITCODE);
 INCLUDE_FILE(fs_runtime_on_kernel, FUNCSPEC_RUNTIME_BITCODE ".bare");
+
+#define SLABS_SYMBOL "funcspec.profile.slabs"
+#define NO_SLAB_SYMBOL "funcspec.profile.no_slab"
 
 enum { MAP_FLAGS = 0x22, MIPS_MAP_FLAGS = 0x802 };
 
@@ -64,12 +68,12 @@ bool fs_embed_begin(struct fs_embedding *embedding, LLVMModuleRef module,
   *embedding = (struct fs_embedding){
       module,
       sink,
-      add_private(module, "funcspec.profile.slabs", LLVMConstNull(table)),
-      add_private(module, "funcspec.profile.no_slab", LLVMConstNull(pointer)),
+      add_private(module, SLABS_SYMBOL, LLVMConstNull(table)),
+      add_private(module, NO_SLAB_SYMBOL, LLVMConstNull(pointer)),
       declare(module, FS_ATTACH_SYMBOL,
               LLVMFunctionType(pointer, (LLVMTypeRef[]){pointer, pointer}, 2, false)),
-      declare(module, FS_SAMPLE_SYMBOL,
-              LLVMFunctionType(nothing, (LLVMTypeRef[]){pointer, word, word}, 3, false))};
+      .sample = declare(module, FS_SAMPLE_SYMBOL,
+                        LLVMFunctionType(nothing, (LLVMTypeRef[]){pointer, word, word}, 3, false))};
   return true;
 }
 
@@ -104,9 +108,16 @@ static LLVMValueRef add_landmarks(struct fs_arena *arena, LLVMModuleRef module,
                      LLVMConstStructInContext(context, rows.at, rows.count, false));
 }
 
+/* What the plan holds besides the path and the outline. */
+struct layout {
+  uint64_t slab_words;
+  LLVMValueRef landmarks, lists; /* `lists` is null unless there are parts */
+  uint64_t landmark_count, list_count;
+};
+
 /* The path is made absolute, so that runs in any directory add to the same file. */
 static bool add_plan(LLVMModuleRef module, const char *path, const struct fs_profile *outline,
-                     uint64_t slab_words, const struct fs_symbols *symbols) {
+                     struct layout layout) {
   unsigned char *bytes;
   size_t size;
   if (fs_profile_encode(outline, &bytes, &size))
@@ -116,15 +127,15 @@ static bool add_plan(LLVMModuleRef module, const char *path, const struct fs_pro
   if (directory)
     path = fs_format(&arena, "%s/%s", directory, path);
   path = fs_format(&arena, FS_INSTRUMENTED_MARK "%s", path);
-  uint64_t landmark_count;
-  LLVMValueRef landmarks = add_landmarks(&arena, module, symbols, &landmark_count);
   LLVMValueRef fields[] = {add_bytes(module, path, strlen(path)),
                            add_bytes(module, (const char *)bytes, size),
                            word_of(module, size),
-                           landmarks,
-                           word_of(module, landmark_count),
-                           word_of(module, slab_words * sizeof(uint64_t)),
-                           word_of(module, targets(module, "mips") ? MIPS_MAP_FLAGS : MAP_FLAGS)};
+                           layout.landmarks,
+                           word_of(module, layout.landmark_count),
+                           word_of(module, layout.slab_words * sizeof(uint64_t)),
+                           word_of(module, targets(module, "mips") ? MIPS_MAP_FLAGS : MAP_FLAGS),
+                           layout.lists ? layout.lists : word_of(module, 0),
+                           word_of(module, layout.list_count)};
   LLVMValueRef plan = add_private(module, FS_PLAN_SYMBOL,
                                   LLVMConstStructInContext(LLVMGetModuleContext(module), fields,
                                                            sizeof fields / sizeof *fields, false));
@@ -232,18 +243,132 @@ static const char *link_runtime(const struct fs_embedding *embedding) {
   if (LLVMLinkModules2(module, runtime))
     return "it does not link with the program";
   LLVMSetLinkage(LLVMGetNamedGlobal(module, FS_PLAN_SYMBOL), LLVMInternalLinkage);
-  LLVMSetLinkage(LLVMGetNamedFunction(module, FS_ATTACH_SYMBOL), LLVMInternalLinkage);
-  LLVMSetLinkage(LLVMGetNamedFunction(module, FS_SAMPLE_SYMBOL), LLVMInternalLinkage);
   return NULL;
+}
+
+static bool add_runtime(const struct fs_embedding *embedding, const char *path,
+                        const struct fs_profile *outline, struct layout layout) {
+  const char *error = add_plan(embedding->module, path, outline, layout) ? link_runtime(embedding)
+                                                                         : FS_PROFILE_NO_MEMORY;
+  if (error)
+    fs_say(embedding->sink, FS_ERROR, "cannot add the profile's run-time: %s", error);
+  return !error;
+}
+
+/* ---- Parts ---- */
+
+static LLVMValueRef share(LLVMValueRef global) {
+  LLVMSetLinkage(global, LLVMExternalLinkage);
+  LLVMSetVisibility(global, LLVMHiddenVisibility);
+  return global;
+}
+
+/* The module's own declaration or definition of it, or else a new declaration. */
+static LLVMValueRef global_of_part(LLVMModuleRef module, const char *kind, uint64_t number,
+                                   LLVMTypeRef type) {
+  struct fs_arena scratch = {0};
+  const char *name = fs_format(&scratch, "funcspec.profile.%s.%" PRIu64, kind, number);
+  LLVMValueRef global = LLVMGetNamedGlobal(module, name);
+  if (!global)
+    global = share(LLVMAddGlobal(module, type, name));
+  LLVMSetGlobalConstant(global, true);
+  fs_arena_free(&scratch);
+  return global;
+}
+
+void fs_embed_as_part(struct fs_embedding *embedding, struct fs_profile_part *part) {
+  LLVMModuleRef module = embedding->module;
+  embedding->part = part;
+  embedding->start = global_of_part(module, "start", part->number, LLVMTypeOf(word_of(module, 0)));
+  LLVMSetInitializer(share(embedding->slab_table), NULL);
+  LLVMSetInitializer(share(embedding->no_slab), NULL);
+  share(embedding->attach);
+  share(embedding->sample);
+}
+
+static bool finish_part(const struct fs_embedding *embedding, const struct fs_profile *outline,
+                        struct layout layout) {
+  struct fs_profile_part *part = embedding->part;
+  LLVMValueRef rows = LLVMGetInitializer(layout.landmarks),
+               model = plainest_function(embedding->module);
+  LLVMDeleteGlobal(layout.landmarks);
+  LLVMSetInitializer(global_of_part(embedding->module, "list", part->number, LLVMTypeOf(rows)),
+                     rows);
+  unsigned demands = UINT32_MAX;
+  if (model)
+    LLVMGetStringAttributeValue(attribute_of(model, "target-features"), &demands);
+  *part = (struct fs_profile_part){part->number, layout.slab_words, layout.landmark_count,
+                                   .demands = demands};
+  const char *error = fs_profile_encode(outline, &part->outline, &part->outline_bytes);
+  if (error)
+    fs_say(embedding->sink, FS_ERROR, "cannot list the counters: %s", error);
+  return !error;
+}
+
+static struct layout place_parts(struct fs_arena *arena, LLVMModuleRef module,
+                                 const struct fs_profile_part *parts, size_t count) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMTypeRef word = LLVMInt64TypeInContext(context);
+  struct layout layout = {FS_SLAB_HEADER_WORDS, .list_count = count};
+  fs_vec(LLVMValueRef) fields = {0};
+  for (const struct fs_profile_part *part = parts; part < parts + count; part++) {
+    LLVMSetInitializer(global_of_part(module, "start", part->number, word),
+                       word_of(module, layout.slab_words));
+    fs_push(arena, fields, global_of_part(module, "list", part->number, word));
+    fs_push(arena, fields, word_of(module, part->landmark_count));
+    layout.slab_words += part->slab_words;
+    layout.landmark_count += part->landmark_count;
+  }
+  uint64_t words = layout.landmark_count * sizeof(struct fs_landmark) / sizeof(uint64_t);
+  layout.landmarks =
+      add_private(module, "funcspec.profile.landmarks", LLVMConstNull(LLVMArrayType2(word, words)));
+  layout.lists = add_private(module, "funcspec.profile.lists",
+                             LLVMConstStructInContext(context, fields.at, fields.count, false));
+  return layout;
+}
+
+bool fs_embed_for_parts(LLVMModuleRef module, const struct fs_sink *sink, const char *path,
+                        const struct fs_profile_part *parts, size_t count) {
+  struct fs_embedding embedding = {module, sink, LLVMGetNamedGlobal(module, SLABS_SYMBOL),
+                                   LLVMGetNamedGlobal(module, NO_SLAB_SYMBOL),
+                                   .attach = LLVMGetNamedFunction(module, FS_ATTACH_SYMBOL)};
+  struct fs_arena arena = {0};
+  struct fs_profile *outlines = fs_new(&arena, struct fs_profile, count);
+  fs_vec(struct fs_function_record) records = {0};
+  bool good = embedding.slab_table && embedding.no_slab && embedding.attach;
+  for (size_t part = 0; good && part < count; part++) {
+    good = !fs_profile_decode(&outlines[part], parts[part].outline, parts[part].outline_bytes);
+    for (size_t i = 0; good && i < outlines[part].function_count; i++)
+      fs_push(&arena, records, outlines[part].functions[i]);
+  }
+  if (good) {
+    LLVMValueRef variables[] = {embedding.slab_table, embedding.no_slab};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+      LLVMSetInitializer(variables[i], LLVMConstNull(LLVMGlobalGetValueType(variables[i])));
+    good = add_runtime(&embedding, path, &(struct fs_profile){records.count, records.at, NULL},
+                       place_parts(&arena, module, parts, count));
+  } else {
+    fs_say(sink, FS_ERROR, "cannot add the profile's run-time: an instrumented module is damaged");
+  }
+  for (size_t part = 0; part < count; part++)
+    fs_profile_free(&outlines[part]);
+  fs_arena_free(&arena);
+  return good;
 }
 
 bool fs_embed_finish(const struct fs_embedding *embedding, const char *path,
                      const struct fs_profile *outline, uint64_t slab_words,
                      const struct fs_symbols *landmarks) {
-  const char *error = add_plan(embedding->module, path, outline, slab_words, landmarks)
-                          ? link_runtime(embedding)
-                          : FS_PROFILE_NO_MEMORY;
-  if (error)
-    fs_say(embedding->sink, FS_ERROR, "cannot add the profile's run-time: %s", error);
-  return !error;
+  LLVMModuleRef module = embedding->module;
+  struct fs_arena arena = {0};
+  struct layout layout = {.slab_words = slab_words};
+  layout.landmarks = add_landmarks(&arena, module, landmarks, &layout.landmark_count);
+  fs_arena_free(&arena);
+  if (embedding->part)
+    return finish_part(embedding, outline, layout);
+  if (!add_runtime(embedding, path, outline, layout))
+    return false;
+  LLVMSetLinkage(LLVMGetNamedFunction(module, FS_ATTACH_SYMBOL), LLVMInternalLinkage);
+  LLVMSetLinkage(LLVMGetNamedFunction(module, FS_SAMPLE_SYMBOL), LLVMInternalLinkage);
+  return true;
 }

@@ -3,6 +3,7 @@
 #define FUNCSPEC_PROFILE_EMBED_H
 
 #include "lto/profile/identity.h"
+#include "lto/profile/part.h"
 #include "lto/sink.h"
 
 struct fs_embedding {
@@ -10,7 +11,13 @@ struct fs_embedding {
   const struct fs_sink *sink;
   /* What instrumented code refers to. `no_slab` stands for an empty entry of the table. */
   LLVMValueRef slab_table, no_slab, attach, sample;
+  /* Null, unless the module is one of several. `start` is a constant: the part's first word. */
+  struct fs_profile_part *part;
+  LLVMValueRef start;
 };
+
+/* Between the two, a module that is one of several says so. It then gets no run-time. */
+void fs_embed_as_part(struct fs_embedding *embedding, struct fs_profile_part *part);
 
 /* Both return false after an error. */
 bool fs_embed_begin(struct fs_embedding *embedding, LLVMModuleRef module,

@@ -128,6 +128,8 @@ static bool has_usable_address(LLVMValueRef global) {
   if (LLVMGetLinkage(global) == LLVMExternalWeakLinkage ||
       LLVMGetPointerAddressSpace(LLVMTypeOf(global)))
     return false;
+  if (LLVMIsAGlobalVariable(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
+    return true; /* in a split link, the module that uses it does not know its size */
   for (LLVMUseRef use = LLVMGetFirstUse(global); use; use = LLVMGetNextUse(use))
     if (!is_called_by(use))
       return true;

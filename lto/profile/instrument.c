@@ -269,6 +269,11 @@ static void fetch_slab(const struct job *job) {
   LLVMValueRef slab = add_phi(job, LLVMGetInstructionParent(job->slab), pointer);
   LLVMAddIncoming(slab, (LLVMValueRef[]){known, fresh},
                   (LLVMBasicBlockRef[]){entry, LLVMGetInstructionParent(detour)}, 2);
+  if (embedding->part) {
+    LLVMPositionBuilderBefore(builder, job->slab);
+    LLVMValueRef start = LLVMBuildLoad2(builder, job->word, embedding->start, "");
+    slab = LLVMBuildInBoundsGEP2(builder, job->word, slab, &start, 1, "");
+  }
   LLVMReplaceAllUsesWith(job->slab, slab);
   LLVMInstructionEraseFromParent(job->slab);
 }
@@ -317,6 +322,12 @@ struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRe
   *instrumenter = (struct fs_instrumenter){
       .arena = arena, .symbols = fs_identify(arena, module), .slab_words = FS_SLAB_HEADER_WORDS};
   return fs_embed_begin(&instrumenter->embedding, module, sink) ? instrumenter : NULL;
+}
+
+void fs_instrument_as_part(struct fs_instrumenter *instrumenter, struct fs_profile_part *part) {
+  fs_embed_as_part(&instrumenter->embedding, part);
+  instrumenter->slab_words = 0;
+  instrumenter->probes_pointers = true; /* another part may */
 }
 
 /* Counters make these false of a function and of whatever calls it. */

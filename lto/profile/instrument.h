@@ -4,6 +4,7 @@
 
 #include "lto/core/base.h"
 #include "lto/profile/data/profile.h"
+#include "lto/profile/part.h"
 #include "lto/sink.h"
 
 #include <llvm-c/Types.h>
@@ -27,6 +28,9 @@ struct fs_probe {
 /* Null, after an error, if the run-time does not support the module's target. */
 struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,
                                             const struct fs_sink *sink);
+
+/* Before any function, if the module is one of several. The end fills in `part`. */
+void fs_instrument_as_part(struct fs_instrumenter *instrumenter, struct fs_profile_part *part);
 
 /* Once for each function. One that must not be touched, a naked one say, is passed over. */
 void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef function,

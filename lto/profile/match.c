@@ -13,9 +13,14 @@ static int by_identity(const void *left, const void *right) {
 
 void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, LLVMModuleRef module,
                      const struct fs_profile *profile) {
+  fs_matcher_init_with(matcher, arena, fs_identify(arena, module), profile);
+}
+
+void fs_matcher_init_with(struct fs_matcher *matcher, struct fs_arena *arena,
+                          struct fs_symbols symbols, const struct fs_profile *profile) {
   *matcher = (struct fs_matcher){.arena = arena,
                                  .profile = profile,
-                                 .symbols = fs_identify(arena, module),
+                                 .symbols = symbols,
                                  .claimed = fs_new(arena, bool, profile->function_count)};
   fs_each (symbol, matcher->symbols.all)
     if (symbol->landmark_bytes)

@@ -177,6 +177,9 @@ static void choose_path(void) {
 __attribute__((constructor(1))) static void start(void) {
   int program_errno = errno;
   choose_path();
+  for (size_t list = 0, gathered = 0; list < plan.list_count; list++)
+    for (size_t i = 0; i < plan.lists[list].count; i++)
+      plan.landmarks[gathered++] = plan.lists[list].at[i];
   qsort(plan.landmarks, plan.landmark_count, sizeof *plan.landmarks, by_address);
   sorted_landmarks = plan.landmark_count;
   pthread_atfork(NULL, NULL, forget_parent);

@@ -25,6 +25,11 @@ struct fs_landmark {
   struct fs_identity identity;
 };
 
+struct fs_landmarks {
+  const struct fs_landmark *at;
+  uint64_t count;
+};
+
 struct fs_runtime_plan {
   const char *marked_path;      /* after FS_INSTRUMENTED_MARK */
   const unsigned char *outline; /* an encoded profile in which nothing has run */
@@ -33,6 +38,9 @@ struct fs_runtime_plan {
   uint64_t landmark_count;
   uint64_t slab_bytes;
   uint64_t map_flags; /* MAP_PRIVATE | MAP_ANONYMOUS on this target */
+  /* Those of a split link's modules, which are gathered into `landmarks` at the start. */
+  const struct fs_landmarks *lists;
+  uint64_t list_count;
 };
 
 #endif
