@@ -87,11 +87,15 @@ static void plan_clones(struct fs_ledger *ledger) {
   struct fs_analysis *analysis = ledger->trials->analysis;
   unsigned dump = program->options->dump;
   warn_if_unoptimized(program);
-  ledger->run_cycles = analysis->cycles;
+  const struct fs_rest *rest = program->link->rest;
+  double counted_cycles = analysis->counted_cycles; /* in the whole program */
+  if (rest && rest->counted_share > 0)
+    counted_cycles /= rest->counted_share;
+  ledger->run_cycles = analysis->cycles + (counted_cycles - analysis->counted_cycles);
   if (dump & FS_DUMP_SUMMARIES)
     fs_dump_summaries(analysis);
   if (program->options->min_gain < 0)
-    ledger->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * analysis->counted_cycles);
+    ledger->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * counted_cycles);
   fs_place_guards(analysis, ledger->proposer);
   if (dump & FS_DUMP_HINTS)
     fs_dump_hints(analysis);
@@ -146,8 +150,9 @@ bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome 
   struct fs_program program;
   fs_program_open(&program, module, link);
   struct fs_counts counts;
-  bool good = fs_counts_open(&counts, &program), instrumenting = options->profile_generate;
-  bool planning = good && !instrumenting && options->budget.kind != FS_BUDGET_OFF;
+  bool good = fs_counts_open(&counts, &program);
+  bool instrumenting = options->profile_generate && !link->rest; /* modules are, but no slice */
+  bool planning = good && !options->profile_generate && options->budget.kind != FS_BUDGET_OFF;
   struct fs_analysis *analysis = planning || instrumenting ? fs_summarize(&program, &counts) : NULL;
   struct fs_proposer proposer = {&program.graph, fs_estimate, analysis,
                                  .everything = options->stress};
@@ -162,7 +167,7 @@ bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome 
     plan_clones(&ledger);
   else
     fs_plan_init(&ledger.plan, &program.graph);
-  good = good && tell(&ledger, code_bytes);
+  good = good && (link->part || tell(&ledger, code_bytes));
   bool counting = good && options->count_clones;
   if (counting)
     good = fs_rewrite_with_counts(&trials, &ledger.plan);

@@ -7,7 +7,8 @@ add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-Og>)
 # What the three ways into the engine share: gold/, pass/ and thin/.
 funcspec_folder(funcspec_link link funcspec_thin)
 target_include_directories(funcspec_link SYSTEM PUBLIC ${FUNCSPEC_PLUGIN_API_DIR})
-add_library(funcspec_split STATIC thin/distribute.cpp thin/jobs.cpp thin/split.cpp thin/steps.cpp)
+add_library(funcspec_split STATIC
+  thin/distribute.cpp thin/instrument.cpp thin/jobs.cpp thin/split.cpp thin/steps.cpp)
 target_link_libraries(funcspec_split PUBLIC funcspec_link)
 
 add_executable(funcspec-backend thin/backend.cpp thin/lld.cpp)

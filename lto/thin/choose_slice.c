@@ -63,6 +63,16 @@ static double heat_of(const struct fs_choice *choice, fs_id id) {
   return choice->graph.units.at[id]->heat;
 }
 
+static const struct fs_activity *activity_of(const struct fs_choice *choice, fs_id id) {
+  return fs_activity_of(choice->terms.records, id);
+}
+
+/* The instructions that it runs in all. */
+static double work_of(const struct fs_choice *choice, fs_id id) {
+  return activity_of(choice, id) ? activity_of(choice, id)->work
+                                 : heat_of(choice, id) * choice->symbols.at[id].own->work;
+}
+
 /* ---- The program ---- */
 
 static uint32_t main_dialect(struct fs_choice *choice) {
@@ -151,6 +161,23 @@ static void follow_assembly(struct fs_choice *choice, const struct fs_summary *s
   }
 }
 
+static void mark_early(struct fs_choice *choice) {
+  fs_ids pending = {0};
+  for (fs_id id = 0; id < choice->symbols.count; id++)
+    if (is(&choice->symbols.at[id], FS_RUNS_EARLY))
+      fs_push(&choice->arena, pending, id);
+  while (pending.count) {
+    fs_id id = fs_pop(pending);
+    if (id == FS_NONE || choice->placings[id].early)
+      continue;
+    choice->placings[id].early = true;
+    const struct symbol *symbol = &choice->symbols.at[id];
+    each_use (use, symbol)
+      if (use->is_call || !is(symbol, FS_IS_FUNCTION)) /* an alias leads on to its function */
+        fs_push(&choice->arena, pending, target_of(choice, symbol, use));
+  }
+}
+
 static bool is_visible(const struct fs_choice *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   if (is(symbol, FS_IS_LOCAL))
@@ -197,9 +224,9 @@ static void find_heat(struct fs_choice *choice) {
     if (symbol->visible)
       symbol->entries = strcmp(choice->placings[id].name, "main") ? FS_EXPORTED_HEAT : 1;
     unit->heat = is_only_called_back(symbol) ? FS_EXPORTED_HEAT : symbol->entries;
-    unit->counted = is(symbol, FS_IS_COUNTED);
+    unit->counted = activity_of(choice, id) || is(symbol, FS_IS_COUNTED);
     if (unit->counted)
-      unit->heat = symbol->own->entries;
+      unit->heat = activity_of(choice, id) ? activity_of(choice, id)->entries : symbol->own->entries;
     each_use (use, symbol)
       if (use->is_call && target_of(choice, symbol, use) != FS_NONE)
         fs_push(&choice->arena, fs_original(graph, id)->sites,
@@ -330,7 +357,20 @@ static double promise_of(const struct fs_choice *choice, fs_id id) {
     supplied |= symbol->own->wanted_parameters && supplies(user, symbol->own->wanted_parameters);
   each_field (field, symbol)
     supplied |= setters_of(choice, field).count > 0;
-  return supplied ? heat_of(choice, id) * symbol->own->profit / fs_max(symbol->own->size, 1) : 0;
+  const struct fs_activity *activity = activity_of(choice, id);
+  double gain = supplied ? heat_of(choice, id) * symbol->own->profit : 0;
+  if (activity && (supplied || activity->saw_values))
+    gain = activity->work;
+  if (choice->terms.for_cpus)
+    gain += work_of(choice, id) * symbol->own->cpu_share;
+  return gain / fs_max(symbol->own->size, 1);
+}
+
+/* The callbacks and tables that a profile has met in the function. */
+static void take_seen(struct fs_choice *choice, fs_id id) {
+  const struct fs_activity *activity = activity_of(choice, id);
+  for (uint32_t i = 0; activity && choice->placings[id].in_slice && i < activity->seen_count; i++)
+    take(choice, activity->seen[i]);
 }
 
 static void grow_from_seeds(struct fs_choice *choice) {
@@ -348,6 +388,7 @@ static void grow_from_seeds(struct fs_choice *choice) {
   fs_each (seed, seeds) {
     const struct symbol *symbol = &choice->symbols.at[seed->id];
     take_with_helpers(choice, seed->id, true);
+    take_seen(choice, seed->id);
     take_suppliers(choice, seed->id,
                    is(symbol, FS_IS_REQUESTED) ? UINT32_MAX : symbol->own->wanted_parameters, 0);
   }
@@ -413,6 +454,7 @@ struct fs_choice *fs_choose_slice(const struct fs_summary *summaries, uint32_t c
   choice->graph.arena = &choice->arena;
   list_symbols(choice, summaries, count);
   resolve(choice);
+  mark_early(choice);
   if (!terms.most_instructions)
     return choice;
   follow_assembly(choice, summaries, count);
@@ -434,6 +476,16 @@ void fs_choice_free(struct fs_choice *choice) {
 
 const struct fs_placing *fs_choice_placings(const struct fs_choice *choice, uint32_t module) {
   return choice->placings + choice->firsts[module];
+}
+
+double fs_choice_counted_share(const struct fs_choice *choice) {
+  double inside = 0, all = 0;
+  for (fs_id id = 0; id < choice->graph.units.count; id++) {
+    double work = choice->graph.units.at[id]->counted ? work_of(choice, id) : 0;
+    inside += choice->placings[id].in_slice ? work : 0;
+    all += work;
+  }
+  return all > 0 ? inside / all : 0;
 }
 
 int64_t fs_choice_rest_size_cost(const struct fs_choice *choice) {

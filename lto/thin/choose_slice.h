@@ -3,7 +3,7 @@
 #ifndef FUNCSPEC_THIN_CHOICE_H
 #define FUNCSPEC_THIN_CHOICE_H
 
-#include "lto/thin/summary.h"
+#include "lto/thin/records.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,6 +16,8 @@ struct fs_split_terms {
   /* Whether anything but the modules names a symbol. Null where the linker does not say. */
   bool (*is_visible)(const void *context, const char *name);
   const void *context;
+  const struct fs_records *records; /* null without a profile */
+  bool for_cpus;                    /* the link may clone for CPUs */
 };
 
 /* One symbol of one module. */
@@ -25,6 +27,7 @@ struct fs_placing {
   bool in_slice;
   bool direct; /* a declaration of what another module defines, and no other file can replace */
   bool sealed; /* only the slice names it, so it may count as local there, and be removed */
+  bool early;  /* it may run before its thread can have counters */
   struct fs_outside outside;
 };
 
@@ -37,6 +40,8 @@ void fs_choice_free(struct fs_choice *choice);
 
 /* One for each symbol of the module's summary. */
 const struct fs_placing *fs_choice_placings(const struct fs_choice *choice, uint32_t module);
+/* Of the work that a profile has counted, the part that is in the slice; or 0. */
+double fs_choice_counted_share(const struct fs_choice *choice);
 /* Of the functions that are not in the slice. */
 int64_t fs_choice_rest_size_cost(const struct fs_choice *choice);
 

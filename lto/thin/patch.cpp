@@ -155,7 +155,35 @@ public:
   }
 };
 
+Expected<bool> embed_runtime(Module &module, const Edit &edit, const fs_sink &sink) {
+  std::vector<fs_profile_part> parts;
+  for (StringRef bytes : parts_of(edit.other)) {
+    std::optional<fs_profile_part> part = read_part(bytes);
+    if (!part)
+      return fault("the patch is damaged");
+    parts.push_back(*part);
+  }
+  return fs_embed_for_parts(wrap(&module), &sink, edit.symbol.c_str(), parts.data(), parts.size());
+}
+
+constexpr size_t part_head_bytes = offsetof(fs_profile_part, outline);
+
 } // namespace
+
+std::string funcspec::write_part(const fs_profile_part &part) {
+  return std::string(reinterpret_cast<const char *>(&part), part_head_bytes)
+      .append(reinterpret_cast<const char *>(part.outline), part.outline_bytes);
+}
+
+std::optional<fs_profile_part> funcspec::read_part(StringRef bytes) {
+  if (bytes.size() < part_head_bytes)
+    return std::nullopt;
+  fs_profile_part part = {};
+  memcpy(&part, bytes.data(), part_head_bytes);
+  part.outline = const_cast<unsigned char *>(bytes.bytes_begin()) + part_head_bytes;
+  part.outline_bytes = bytes.size() - part_head_bytes;
+  return part;
+}
 
 std::string Patch::write() const {
   std::string whole;
@@ -166,18 +194,22 @@ std::string Patch::write() const {
   return whole;
 }
 
-Expected<bool> funcspec::apply_patch(Module &module, StringRef patch) {
+Expected<bool> funcspec::apply_patch(Module &module, StringRef patch, const fs_sink &sink) {
   std::vector<StringRef> parts = parts_of(patch);
   if (parts.size() % parts_per_edit != 1)
     return fault("the patch is damaged");
   Patcher patcher(module);
+  std::optional<Edit> runtime;
   for (size_t i = 1; i < parts.size(); i += parts_per_edit) {
     Edit edit = {Edit::Kind(parts[i].str()[0]), parts[i + 1].str(), parts[i + 2].str()};
     parts[i + 3].getAsInteger(10, edit.call);
-    if (Error error = patcher.add(std::move(edit)))
+    if (edit.kind == Edit::Runtime)
+      runtime = std::move(edit);
+    else if (Error error = patcher.add(std::move(edit)))
       return error;
   }
-  return patcher.apply(parts[0]);
+  Expected<bool> changed = patcher.apply(parts[0]);
+  return changed && runtime ? embed_runtime(module, *runtime, sink) : std::move(changed);
 }
 
 std::vector<CallBase *> funcspec::calls_in(Function &function) {

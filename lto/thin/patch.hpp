@@ -3,6 +3,7 @@
 #ifndef FUNCSPEC_THIN_PATCH_HPP
 #define FUNCSPEC_THIN_PATCH_HPP
 
+#include "lto/profile/part.h"
 #include "lto/thin/container.hpp"
 
 #include <llvm/IR/InstrTypes.h>
@@ -19,6 +20,7 @@ struct Edit {
     Retarget = 't', // the function's call number `call` goes to the clone `other`
     Remove = 'm',
     Confine = 'c', // no other module calls the clone
+    Runtime = 'p', // adds the profile's, for the path `symbol` and the list of parts `other`
   } kind;
   std::string symbol, other = {};
   uint32_t call = 0;
@@ -34,8 +36,12 @@ struct Patch {
 // The calls that edits number.
 std::vector<llvm::CallBase *> calls_in(llvm::Function &function);
 
-// Returns whether any code has changed.
-llvm::Expected<bool> apply_patch(llvm::Module &module, llvm::StringRef patch);
+// Returns whether any code has changed. Errors in adding a run-time go to the sink.
+llvm::Expected<bool> apply_patch(llvm::Module &module, llvm::StringRef patch, const fs_sink &sink);
+
+std::string write_part(const fs_profile_part &part);
+// Its outline points into the bytes.
+std::optional<fs_profile_part> read_part(llvm::StringRef bytes);
 
 // A name by which other modules can reach a local symbol.
 void add_hidden_alias(llvm::GlobalValue &local, const llvm::Twine &name);

@@ -8,6 +8,8 @@
 #include "lto/profile/counts.h"
 #include "lto/propose/summarize.h"
 #include "lto/thin/portable.h"
+#include "lto/cpu/survey.h"
+#include "lto/profile/match.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +17,8 @@
 struct writer {
   struct fs_program program;
   struct fs_analysis *analysis;
+  struct fs_cpus *cpus;
+  struct fs_symbols identities;
   fs_values globals;
   struct fs_map ids;  /* global -> symbol */
   struct fs_map seen; /* constant -> the last symbol that named it */
@@ -142,6 +146,10 @@ static void describe_body(struct writer *writer, const struct fs_body *body) {
     symbol->flags |= FS_IS_COUNTED;
     symbol->entries = (float)entries;
   }
+  for (fs_id id = body->parameter_count; id < body->node_count; id++)
+    symbol->work += (float)frequency[body->nodes[id].block];
+  symbol->cpu_share =
+      (float)(fs_cpu_work(writer->cpus, body, frequency) / fs_max(symbol->work, 1));
   if (!unit->refusal)
     note_profit(writer, body, frequency);
   fs_each_block (block, body->function) {
@@ -172,12 +180,38 @@ static uint32_t flags_of(LLVMValueRef global) {
          (defined && portable ? FS_IS_PORTABLE : 0) | (annotations ? FS_IS_ANNOTATIONS : 0);
 }
 
+static void identify(struct writer *writer, LLVMValueRef global) {
+  struct fs_summary_symbol *symbol = current(writer);
+  symbol->stable_name = symbol->name;
+  fs_id id = fs_map_get(&writer->identities.by_global, (uintptr_t)global);
+  if (id == FS_NONE)
+    return;
+  const struct fs_symbol *known = &writer->identities.all.at[id];
+  symbol->hash = known->identity.hash;
+  symbol->landmark_bytes = known->landmark_bytes;
+  if (strcmp(known->identity.name, fs_name(global)) != 0) {
+    symbol->stable_name = writer->names.count;
+    add_name(writer, known->identity.name, strlen(known->identity.name));
+  }
+  if (known->countable) {
+    struct fs_arena scratch = {0};
+    struct fs_counters counters = fs_place_counters(&scratch, global);
+    symbol->counter_count = counters.count;
+    symbol->counters_hash = counters.hash;
+    fs_arena_free(&scratch);
+  } else if (fs_body_of(&writer->program, global) && !fs_has(global, "noprofile") &&
+             !fs_has(global, "skipprofile")) {
+    symbol->flags |= FS_RUNS_EARLY;
+  }
+}
+
 static void describe(struct writer *writer, LLVMValueRef global) {
   struct fs_program *program = &writer->program;
   fs_push(&program->arena, writer->symbols,
           {writer->names.count, flags_of(global), .first_use = writer->uses.count,
            .first_field = writer->fields.count});
   add_name(writer, fs_name(global), strlen(fs_name(global)));
+  identify(writer, global);
   if (fs_assembly_names(&program->assembly, global))
     current(writer)->flags |= FS_IS_IN_ASSEMBLY;
   if (fs_is_tied_by_assembly(&program->assembly, global))
@@ -223,11 +257,15 @@ char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_
   struct fs_options options; /* the defaults, so that a cached summary serves any link */
   fs_options_init(&options);
   struct fs_sink silence = {ignore, NULL};
+  fs_options_set(&options, "cpus=none", &silence); /* the analysis need not ask for clones */
   struct fs_link link = {.options = &options, .sink = &silence, .machine = machine};
   struct writer writer = {0};
   fs_program_open(&writer.program, module, &link);
   struct fs_counts no_profile = {0};
   writer.analysis = fs_summarize(&writer.program, &no_profile);
+  fs_options_set(&options, "cpus=auto", &silence);
+  writer.cpus = fs_open_cpus(&writer.program);
+  writer.identities = fs_identify(&writer.program.arena, module);
   describe_all(&writer, module);
   uint32_t first_word = writer.names.count;
   fs_each (word, writer.program.assembly.words.keys)
@@ -245,9 +283,9 @@ char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_
   if (!out)
     abort();
   fwrite(&header, sizeof header, 1, out);
+  write_all(writer.symbols, out);
   write_all(writer.fields, out);
   write_all(writer.uses, out);
-  write_all(writer.symbols, out);
   write_all(writer.names, out);
   if (fclose(out))
     abort();
@@ -261,14 +299,14 @@ bool fs_summary_read(const char *bytes, size_t size, struct fs_summary *summary)
   if (size < sizeof *header)
     return false;
   memcpy(header, bytes, sizeof *header);
-  size_t uses = sizeof *header + header->field_count * sizeof *summary->fields;
-  size_t symbols = uses + header->use_count * sizeof *summary->uses;
-  size_t names = symbols + header->symbol_count * sizeof *summary->symbols;
+  size_t fields = sizeof *header + header->symbol_count * sizeof *summary->symbols;
+  size_t uses = fields + header->field_count * sizeof *summary->fields;
+  size_t names = uses + header->use_count * sizeof *summary->uses;
   if (header->version != FS_SUMMARY_VERSION || names + header->name_bytes != size)
     return false;
-  summary->fields = (const struct fs_summary_field *)(bytes + sizeof *header);
+  summary->fields = (const struct fs_summary_field *)(bytes + fields);
   summary->uses = (const struct fs_summary_use *)(bytes + uses);
-  summary->symbols = (const struct fs_summary_symbol *)(bytes + symbols);
+  summary->symbols = (const struct fs_summary_symbol *)(bytes + sizeof *header);
   summary->names = bytes + names;
   return true;
 }

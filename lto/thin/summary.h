@@ -1,5 +1,5 @@
 /* What a split link knows of one optimized module without loading it. The summary is one block of
- * plain data with no pointers: a header, then its fields, uses, symbols and names. */
+ * plain data with no pointers: a header, then its symbols, fields, uses and names. */
 #ifndef FUNCSPEC_THIN_SUMMARY_H
 #define FUNCSPEC_THIN_SUMMARY_H
 
@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { FS_SUMMARY_VERSION = 2 };
+enum { FS_SUMMARY_VERSION = 3 };
 
 enum fs_symbol_flag {
   FS_IS_FUNCTION = 1 << 0,
@@ -25,6 +25,7 @@ enum fs_symbol_flag {
   FS_IS_COUNTED = 1 << 10,    /* a profile gives its entries */
   FS_IS_ALIAS = 1 << 11,      /* of a variable, or of a function whose address matters */
   FS_HAS_ASSEMBLY = 1 << 12,
+  FS_RUNS_EARLY = 1 << 13,  /* before a thread can have counters, as an ifunc's resolver does */
 };
 
 struct fs_summary_symbol {
@@ -35,7 +36,13 @@ struct fs_summary_symbol {
   uint32_t first_use, end_use, first_field, end_field;
   uint32_t wanted_parameters; /* a bit each; the last stands for all the rest */
   float profit;               /* per entry, the instructions run that a constant could cheapen */
+  float work;                 /* per entry, all the instructions run */
+  float cpu_share;            /* of those, the part that another CPU could speed up */
   float entries;
+  uint32_t unused; /* it keeps what follows aligned */
+  /* How a profile knows it. `counter_count` is 0 unless it can be instrumented. */
+  uint32_t stable_name, counter_count;
+  uint64_t hash, counters_hash, landmark_bytes;
 };
 
 /* One symbol naming another. */
@@ -56,6 +63,7 @@ struct fs_summary_header {
   uint32_t version, field_count, use_count, symbol_count, name_bytes;
   uint32_t first_word; /* the names from here on are the words of its assembly */
   uint32_t dialect;    /* modules that differ in it would not compile one function alike */
+  uint32_t unused;     /* it keeps the symbols aligned */
 };
 
 struct fs_summary {

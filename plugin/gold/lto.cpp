@@ -4,10 +4,10 @@
 #include "lto/bridge/version.h"
 #include "lto/thin/partition.hpp"
 #include "plugin/gold/input.hpp"
+#include "plugin/link/waiting.hpp"
 #include "plugin/thin/split.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/Remarks/HotnessThresholdParser.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/TimeProfiler.h>
 
@@ -25,6 +25,7 @@ struct fs_lto {
 
   fs_shape shape;
   std::unique_ptr<Jobs> jobs; // unless the shape is one module
+  std::optional<Waiting> waiting; // of the full-LTO input of a split link
   SplitLink split;            // or the partitions
 
   // The first input that names a target.
@@ -52,15 +53,8 @@ Error configure_records(lto::Config &config, const fs_settings &settings) {
   config.DebugPassManager = settings.debug_passes;
   config.StatsFile = or_empty(settings.statistics_file);
   config.RemarksFilename = or_empty(settings.remarks_file);
-  config.RemarksPasses = or_empty(settings.remarks_passes);
-  config.RemarksFormat = or_empty(settings.remarks_format);
-  config.RemarksWithHotness = settings.remarks_hotness;
-  if (settings.remarks_threshold) {
-    auto threshold = remarks::parseHotnessThresholdOption(settings.remarks_threshold);
-    if (!threshold)
-      return createFileError("opt-remarks-hotness-threshold", threshold.takeError());
-    config.RemarksHotnessThreshold = *threshold;
-  }
+  if (Error error = configure_remarks(config, settings))
+    return error;
   return settings.save_temps ? config.addSaveTemps(std::string(settings.output) + ".")
                              : Error::success();
 }
@@ -105,6 +99,10 @@ void configure_split(lto::Config &config, fs_lto &lto) {
   config.PassPlugins.clear();
   config.CombinedIndexHook = [&lto](const ModuleSummaryIndex &, const DenseSet<uint64_t> &visible) {
     lto.split.visible = visible;
+    return true;
+  };
+  config.PreOptModuleHook = [&lto](unsigned, const Module &module) {
+    lto.waiting.emplace(const_cast<Module &>(module));
     return true;
   };
   config.PreCodeGenModuleHook = [&lto](unsigned, const Module &module) {

@@ -131,7 +131,6 @@ static const char *need_for_one_module(const struct fs_settings *settings) {
       {settings->emit_assembly, "emit-asm"},
       {settings->no_output, "disable-output"},
       {settings->save_temps, "save-temps"},
-      {settings->remarks_file, "opt-remarks-filename"},
   };
   for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
     if (needs[i].asked)
@@ -151,8 +150,7 @@ bool fs_settings_split(const struct fs_settings *settings, const struct fs_optio
                        int64_t thin_instructions) {
   bool large = options->thin == FS_THIN_AUTO && thin_instructions > FS_MOST_MERGED_INSTRUCTIONS;
   return thin_instructions >= 0 && (asks_to_split(options) || large) &&
-         !need_for_one_module(settings) && !options->profile_generate && !options->profile_use &&
-         !options->count_clones;
+         !need_for_one_module(settings);
 }
 
 /* A correct program comes before any other wish. Only an output that is itself one module leaves no
@@ -164,7 +162,10 @@ static enum fs_shape avoid_merge(const struct fs_settings *settings,
     fs_say(sink, FS_WARNING, "the ThinLTO input is merged into one module, although %s", conflict);
     return FS_ONE_MODULE;
   }
-  if (settings->output_kind == LDPO_REL) {
+  if (settings->output_kind == LDPO_REL && options->profile_generate) {
+    fs_say(sink, FS_ERROR, "profile-generate with -r needs the ThinLTO input as one module, and %s",
+           conflict);
+  } else if (settings->output_kind == LDPO_REL) {
     if (options->budget.kind != FS_BUDGET_OFF)
       fs_say(sink, FS_WARNING,
              "nothing was specialized, because -r needs the ThinLTO input as one module and %s",
@@ -186,6 +187,6 @@ enum fs_shape fs_settings_shape(const struct fs_settings *settings,
   const char *need = need_for_one_module(settings);
   if (thin_instructions >= 0 && asks_to_split(options))
     fs_say(&advice, FS_WARNING, "the ThinLTO input is merged, because %s needs it as one module",
-           need ? need : "a profile");
+           need);
   return !need && options->jobs >= 0 && settings->partitions == 1 ? FS_PARTITIONED : FS_ONE_MODULE;
 }

@@ -12,8 +12,9 @@ using namespace funcspec;
 namespace {
 
 constexpr StringLiteral usage =
-    "usage: funcspec-backend WORD... -- optimize MODULE INDEX OUTPUT\n"
-    "       funcspec-backend WORD... -- generate MODULE PATCH OUTPUT [DWO]\n"
+    "usage: funcspec-backend WORD... -- optimize MODULE INDEX OUTPUT [remarks=FILE]\n"
+    "       funcspec-backend WORD... -- instrument MODULE GUIDE OUTPUT\n"
+    "       funcspec-backend WORD... -- generate MODULE PATCH OUTPUT [dwo=FILE] [remarks=FILE]\n"
     "       funcspec-backend WORD... -- lld JOBS.json\n"
     "A link with thin=split runs these commands; see docs/thinlto.md.\n";
 
@@ -30,6 +31,7 @@ struct Words {
   fs_settings settings = fs_default_settings;
   fs_options options;
   bool exports_all = false;
+  const char *moves = nullptr;
 
   bool take(const char *word) {
     StringRef text = word;
@@ -37,6 +39,8 @@ struct Words {
       settings.output_kind = text == "fixed" ? LDPO_EXEC : text == "pie" ? LDPO_PIE : LDPO_DYN;
     else if (text == "relocatable")
       settings.traits.relocatable = true;
+    else if (text.consume_front("moved="))
+      moves = text.data();
     else if (text == "lld")
       settings.for_lld = true;
     else if (text == "export-dynamic")
@@ -65,11 +69,46 @@ struct Words {
   }
 };
 
-Error run_step(Step::Kind kind, ArrayRef<const char *> files, const fs_settings &settings) {
+std::optional<Step> parse_step(StringRef verb, ArrayRef<const char *> files) {
+  const auto *known = find(Step::verbs, verb);
+  if (known == std::end(Step::verbs) || files.size() < 3)
+    return std::nullopt;
+  Step step = {Step::Kind(known - Step::verbs), files[0], files[0], files[1], files[2]};
+  for (StringRef word : files.drop_front(3))
+    if (word.consume_front("dwo="))
+      step.dwo = word;
+    else if (word.consume_front("remarks="))
+      step.remarks = word;
+    else
+      return std::nullopt;
+  return step;
+}
+
+// On another machine the step's files are not at their paths, but those still name modules in the
+// index and files in the object. `moves` lists each path and then its file, all ending in a zero.
+Error run_step(Step step, fs_settings settings, const char *moves) {
+  StringMap<std::string> files;
+  Bytes list;
+  if (Error error = moves ? read_file(moves).moveInto(list) : Error::success())
+    return error;
+  for (StringRef rest = list ? list->getBuffer() : "", path, file; !rest.empty();) {
+    std::tie(path, rest) = rest.split('\0');
+    std::tie(file, rest) = rest.split('\0');
+    files[path] = file;
+  }
+  auto file_of = [&](StringRef path) -> const char * {
+    return files.try_emplace(path, path).first->second.c_str();
+  };
+  for (const char **profile : {&settings.sample_profile, &settings.context_profile})
+    *profile = *profile ? file_of(*profile) : nullptr;
+  step.remarks = file_of(step.remarks);
+  step.dwo_file = file_of(step.dwo);
+
   turn_off_llvm_specializer();
-  Step step = {kind, files[0], files[0], files[1], files[2], files.size() > 3 ? files[3] : ""};
-  auto bytes = perform(step, settings, read_file, sink);
-  return bytes ? write_file(step.output, *bytes) : createFileError(step.name, bytes.takeError());
+  auto read = [&](StringRef path) -> Expected<Bytes> { return read_file(file_of(path)); };
+  auto bytes = perform(step, settings, read, sink);
+  return bytes ? write_file(file_of(step.output), *bytes)
+               : createFileError(step.name, bytes.takeError());
 }
 
 } // namespace
@@ -80,8 +119,8 @@ int main(int argc, const char **argv) {
   ArrayRef<const char *> command = arguments.drop_front(given.size());
   StringRef verb = command.size() > 1 ? command[1] : "";
   ArrayRef<const char *> files = command.drop_front(std::min<size_t>(command.size(), 2));
-  if (!(verb == "lld" && files.size() == 1) && !(verb == "optimize" && files.size() == 3) &&
-      !(verb == "generate" && (files.size() == 3 || files.size() == 4))) {
+  std::optional<Step> step = parse_step(verb, files);
+  if (!step && !(verb == "lld" && files.size() == 1)) {
     errs() << usage;
     return 2;
   }
@@ -94,11 +133,9 @@ int main(int argc, const char **argv) {
               (verb != "lld" || fs_spares_inputs(&words.settings, &words.options, &sink));
   if (good)
     if (Error error =
-            verb == "lld"
-                ? serve_lld(files[0], words.settings, words.options, words.exports_all, sink,
-                            sys::fs::getMainExecutable(argv[0], reinterpret_cast<void *>(&emit)))
-                : run_step(verb == "optimize" ? Step::Optimize : Step::Generate, files,
-                           words.settings)) {
+step ? run_step(*step, words.settings, words.moves)
+                : serve_lld(files[0], words.settings, words.options, words.exports_all, sink,
+                            sys::fs::getMainExecutable(argv[0], reinterpret_cast<void *>(&emit)))) {
       fs_say(&sink, FS_ERROR, "%s", toString(std::move(error)).c_str());
       good = false;
     }

@@ -53,11 +53,13 @@ Error Jobs::distribute(ArrayRef<Job *> jobs) {
         if (Error error = write_file(path, found->second->getBuffer()))
           return error;
     const Step &step = *job->step;
-    std::vector<std::string> arguments = {step.verb(), step.module, step.guide};
+    std::vector<std::string> arguments = {step.verb(), step.module, step.guide, step.output};
     std::vector<std::string> outputs = {step.output};
-    if (!step.dwo.empty())
-      outputs.push_back(step.dwo);
-    append_range(arguments, outputs);
+    for (auto [key, path] : {std::pair("dwo=", step.dwo), {"remarks=", step.remarks}})
+      if (!path.empty()) {
+        arguments.push_back(key + path);
+        outputs.push_back(path);
+      }
     entries.push_back(json::Object{{"args", texts(arguments, refused)},
                                    {"inputs", texts(job->needs.inputs, refused)},
                                    {"outputs", texts(outputs, refused)}});

@@ -5,7 +5,9 @@
 
 #include "lto/core/tuning.h"
 #include "lto/thin/slice.hpp"
+#include "plugin/link/advice.h"
 #include "plugin/link/run_log.h"
+#include "plugin/thin/instrument.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticHandler.h>
@@ -51,7 +53,8 @@ Expected<std::vector<Unit>> optimize_all(ArrayRef<Unit> units, Jobs &jobs) {
   for (auto [index, unit] : enumerate(units)) {
     std::string path = unit.index.empty() ? unit.module : jobs.scratch_path(index, "optimized");
     if (!unit.index.empty())
-      steps.push_back({Step::Optimize, unit.name, unit.module, unit.index, path});
+      steps.push_back({Step::Optimize, unit.name, unit.module, unit.index, path, "",
+                       remarks_path(jobs.settings, Twine(index + 1))});
     optimized.push_back({unit.name, path, ""});
   }
   if (Error error = jobs.run(steps))
@@ -74,6 +77,8 @@ Expected<std::vector<std::string>> generate_all(ArrayRef<Unit> units, ArrayRef<s
                      jobs.scratch_path(index, (stage + "patch").str()), objects.back()});
     if (dwo_directory && stage.empty())
       steps.back().dwo = (dwo_directory + ("/" + Twine(index)) + ".dwo").str();
+    if (stage.empty())
+      steps.back().remarks = remarks_path(jobs.settings, Twine(index + 1) + ".code");
     jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(patches[index]));
   }
   if (Error error = jobs.run(steps))
@@ -87,6 +92,18 @@ class Planner {
   Jobs &jobs;
   std::vector<std::string> summary_bytes, digests;
   std::vector<fs_summary> summaries;
+  std::unique_ptr<fs_records, decltype(&fs_records_free)> records = {nullptr, fs_records_free};
+
+  fs_sink advice = fs_advice_sink(&jobs.sink);
+
+  fs_link host_with(const fs_sink &sink) const {
+    fs_link host = {};
+    host.options = &jobs.options;
+    host.sink = &sink;
+    host.output = jobs.settings.output;
+    host.traits = jobs.settings.traits;
+    return host;
+  }
 
   Choice choose(int64_t most_instructions) const {
     auto is_visible = [](const void *context, const char *name) {
@@ -94,7 +111,7 @@ class Planner {
           MD5Hash(GlobalValue::dropLLVMManglingEscape(name)));
     };
     fs_split_terms terms = {most_instructions, is_executable(), link.exports_all,
-                            link.visible ? +is_visible : nullptr, &link};
+                            link.visible ? +is_visible : nullptr, &link, records.get(), jobs.options.cpus != 0};
     return {fs_choose_slice(summaries.data(), summaries.size(), terms), fs_choice_free};
   }
 
@@ -117,7 +134,9 @@ class Planner {
   int64_t slice_limit() const {
     const fs_options &options = jobs.options;
     // After -r, the hidden names that patches add could clash in a later link.
-    if (options.budget.kind == FS_BUDGET_OFF || jobs.settings.output_kind == LDPO_REL)
+    if (jobs.settings.output_kind == LDPO_REL)
+      return 0;
+    if (options.budget.kind == FS_BUDGET_OFF || options.profile_generate)
       return 0;
     if (options.slice >= 0)
       return options.slice;
@@ -159,25 +178,32 @@ class Planner {
     auto outside = [](const void *context, LLVMValueRef function) {
       return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
     };
-    fs_rest rest = {fs_choice_rest_size_cost(choice.get()), link.spent_bytes, outside, &slice};
+    fs_rest rest = {};
+    rest.size_cost = fs_choice_rest_size_cost(choice.get());
+    rest.spent_bytes = link.spent_bytes;
+    rest.outside = outside;
+    rest.context = &slice;
+    rest.counted_share = fs_choice_counted_share(choice.get());
+    if (records)
+      fs_lend_records(records.get(), fs_choice_placings(choice.get(), 0), wrap(&slice.module), &rest);
     fs_edits edits = {};
     std::unique_ptr<fs_edits, decltype(&fs_edits_free)> owner(&edits, fs_edits_free);
-    fs_link host = {};
-    host.options = &jobs.options;
-    host.sink = &held.sink;
+    HeldErrors engines(advice);
+    fs_link host = host_with(engines.sink);
     host.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
-    host.output = jobs.settings.output;
     host.rest = &rest;
-    host.traits = jobs.settings.traits;
     host.edits = &edits;
     Plan plan;
-    fs_run(wrap(&slice.module), &host, &plan.outcome);
+    if (Error error = with_remarks(context, remarks_path(jobs.settings, "0"), jobs.settings, [&] {
+          fs_run(wrap(&slice.module), &host, &plan.outcome);
+          return joinErrors(engines.take(), held.take());
+        }))
+      return error;
+    held.warned |= engines.warned;
     std::vector<Patch> patches = mark_direct(choice);
-    if (Error error = held.take())
-      return error;
-    if (Error error =
-            plan.outcome.clones ? slice.cut({edits.at, edits.count}, patches) : Error::success())
-      return error;
+    if (plan.outcome.clones || jobs.options.count_clones)
+      if (Error error = slice.cut({edits.at, edits.count}, patches))
+        return error;
     for (const Patch &patch : patches)
       plan.patches.push_back(patch.write());
     return plan;
@@ -196,10 +222,11 @@ class Planner {
     return Error::success();
   }
 
-  // Empty when the user wants to hear from the engine itself.
+  // Empty when the user wants to hear from the engine itself, or the plan holds a path.
   std::string digest() const {
     const fs_options &options = jobs.options;
-    if (options.report || options.verify || (options.dump & ~FS_DUMP_JOBS))
+    if (options.report || options.verify || (options.dump & ~FS_DUMP_JOBS) ||
+        jobs.settings.remarks_file || options.count_clones)
       return "";
     std::vector<uint64_t> numbers;
     if (link.visible)
@@ -212,6 +239,9 @@ class Planner {
     SmallVector<StringRef> parts(digests.begin(), digests.end());
     parts.emplace_back(reinterpret_cast<const char *>(numbers.data()),
                        numbers.size() * sizeof numbers[0]);
+    size_t size = 0;
+    const char *counts = records ? fs_records_bytes(records.get(), &size) : "";
+    parts.emplace_back(counts, size);
     return digest_of(parts);
   }
 
@@ -230,7 +260,43 @@ public:
       if (!fs_summary_read(bytes.data(), bytes.size(), &summary))
         return fault("the summary of " + unit.name + " is of another version of funcspec-lto");
     }
-    return Error::success();
+    HeldErrors held(advice);
+    fs_link host = host_with(held.sink);
+    fs_records *found = nullptr;
+    fs_find_records(&host, summaries.data(), summaries.size(), &found);
+    records.reset(found);
+    return held.take();
+  }
+
+  // Returns the instrumented modules, and gives the plan their patches.
+  Expected<std::vector<Unit>> instrument_all(Plan &plan) {
+    Choice choice = choose(0);
+    std::vector<Unit> instrumented;
+    std::vector<Step> steps;
+    for (auto [index, unit] : enumerate(units)) {
+      instrumented.push_back({unit.name, jobs.scratch_path(index, "instrumented"), ""});
+      steps.push_back({Step::Instrument, unit.name, unit.module, jobs.scratch_path(index, "guide"),
+                       instrumented.back().module});
+      jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(guide_to_instrument(
+                                        index, placings(choice, index), jobs.options)));
+    }
+    if (Error error = jobs.run(steps))
+      return error;
+    std::vector<std::string> parts;
+    for (const Unit &unit : instrumented) {
+      Optimized module;
+      if (Error error = Optimized::read(unit.module, jobs).moveInto(module))
+        return error;
+      parts.emplace_back(module.summary);
+    }
+    fs_link host = host_with(jobs.sink);
+    std::unique_ptr<char, decltype(&free)> path(fs_recording_path(&host), free);
+    std::vector<Patch> patches = mark_direct(choice);
+    if (Error error = add_runtime(parts, path.get(), patches))
+      return error;
+    for (auto [bytes, patch] : zip(plan.patches, patches))
+      bytes = patch.write();
+    return instrumented;
   }
 
   Expected<Plan> plan() {
@@ -319,12 +385,18 @@ Expected<std::vector<std::string>> funcspec::compile_split(const SplitLink &link
     return error;
   if (Error error = planner.plan().moveInto(plan))
     return error;
-  if (Error error = generate_all(units, plan.patches, jobs).moveInto(objects))
+  const fs_options &options = jobs.options;
+  std::vector<Unit> ready = units;
+  if (options.profile_generate)
+    if (Error error = planner.instrument_all(plan).moveInto(ready))
+      return error;
+  if (Error error = generate_all(ready, plan.patches, jobs).moveInto(objects))
     return error;
-  if (jobs.options.verify && !jobs.options.stress)
+  if (options.verify && !options.stress && !options.profile_generate && !options.count_clones)
     if (Error error = verify_growth(units, objects, plan, planner.patches_without_clones(), jobs))
       return error;
-  fs_log_link(jobs.settings.output, &plan.outcome, &jobs.sink);
+  fs_sink advice = fs_advice_sink(&jobs.sink);
+  fs_log_link(jobs.settings.output, &plan.outcome, &advice);
   return objects;
 }
 

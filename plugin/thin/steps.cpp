@@ -3,13 +3,16 @@
 
 #define FUNCSPEC_WITH_THIN_LTO
 #include "lto/bridge/version.h"
-#include "lto/thin/patch.hpp"
+#include "plugin/link/waiting.hpp"
+#include "plugin/thin/instrument.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/LLVMRemarkStreamer.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Remarks/HotnessThresholdParser.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
@@ -79,17 +82,44 @@ Expected<std::string> optimize(const Step &step, const fs_settings &settings, Re
   std::unique_ptr<Module> module;
   if (Error error = modules.front().second.parseModule(context).moveInto(module))
     return error;
-  if (Error error =
-          run_thin_backend(config, *module, *imports.index, imports.list, imports.defined, modules))
+  // LLVM's backend sets the context's hotness from these.
+  if (Error error = step.remarks.empty() ? Error::success() : configure_remarks(config, settings))
+    return error;
+  Waiting waiting(*module);
+  if (Error error = with_remarks(context, step.remarks, settings, [&] {
+        return run_thin_backend(config, *module, *imports.index, imports.list, imports.defined,
+                                modules);
+      }))
     return error;
   return Optimized::write(*module, &settings);
 }
 
-Expected<std::string> generate(const Step &step, const fs_settings &settings, Reader read,
-                               const fs_sink &sink) {
-  Bytes patch;
+Error apply(Module &module, StringRef patch, bool planned, const fs_settings &settings,
+            const fs_sink &sink) {
+  bool changed = false;
+  if (Error error = apply_patch(module, patch, sink).moveInto(changed))
+    return error;
+  if (planned) { // a partition has been finished as a whole
+    auto machine = machine_for(module, settings);
+    if (!machine)
+      return machine.takeError();
+    changed |= fs_finish(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine->get()));
+  }
+  std::string complaint;
+  raw_string_ostream stream(complaint);
+  if (changed && !settings.no_verify && verifyModule(module, &stream))
+    return fault("the specialized code is malformed, which is a fault of the plugin; link with "
+                 "budget=off: " +
+                 complaint);
+  return Error::success();
+}
+
+// Instruments it, or generates its code.
+Expected<std::string> take_further(const Step &step, const fs_settings &settings, Reader read,
+                                   const fs_sink &sink) {
+  Bytes guide;
   Optimized optimized;
-  if (Error error = read(step.guide).moveInto(patch))
+  if (Error error = read(step.guide).moveInto(guide))
     return error;
   if (Error error = Optimized::read(step.module, read).moveInto(optimized))
     return error;
@@ -97,27 +127,25 @@ Expected<std::string> generate(const Step &step, const fs_settings &settings, Re
   lto::Config config = config_for(settings, sink);
   config.CodeGenOnly = true;
   config.DwoDir.clear();
-  config.SplitDwarfFile = config.SplitDwarfOutput = step.dwo;
+  config.SplitDwarfFile = step.dwo;
+  config.SplitDwarfOutput = step.dwo_file.empty() ? step.dwo : step.dwo_file;
   lto::LTOLLVMContext context(config);
   std::unique_ptr<Module> module;
   if (Error error = parseBitcodeFile({optimized.bitcode, "optimized"}, context).moveInto(module))
     return error;
-  std::string complaint;
-  raw_string_ostream stream(complaint);
-  bool changed = false;
-  if (Error error = apply_patch(*module, patch->getBuffer()).moveInto(changed))
+  if (step.kind == Step::Instrument)
+    return instrument(*module, guide->getBuffer(), settings, sink);
+  if (Error error = apply(*module, guide->getBuffer(), !optimized.summary.empty(), settings, sink))
     return error;
-  if (changed && !settings.no_verify && verifyModule(*module, &stream))
-    return fault("the specialized code is malformed, which is a fault of the plugin; link with "
-                 "budget=off: " +
-                 complaint);
 
   SmallString<0> object;
   ModuleSummaryIndex no_index(/*HaveGVs=*/false);
   auto open_object = [&](unsigned, const Twine &) {
     return std::make_unique<CachedFileStream>(std::make_unique<raw_svector_ostream>(object));
   };
-  if (Error error = lto::backend(config, open_object, 1, *module, no_index))
+  if (Error error = with_remarks(context, step.remarks, settings, [&] {
+        return lto::backend(config, open_object, 1, *module, no_index);
+      }))
     return error;
   return std::string(object);
 }
@@ -141,30 +169,32 @@ Expected<Needs> needs_to_optimize(const Step &step, const fs_settings &settings,
   return needs;
 }
 
-Expected<Needs> needs_to_generate(const Step &step, Reader read) {
-  Bytes patch;
+Expected<Needs> needs_to_go_on(const Step &step, Reader read) {
+  Bytes guide;
   Optimized optimized;
-  if (Error error = read(step.guide).moveInto(patch))
+  if (Error error = read(step.guide).moveInto(guide))
     return error;
   if (Error error = Optimized::read(step.module, read).moveInto(optimized))
     return error;
-  // The cache holds one file for a step.
   return Needs{{step.module, step.guide},
-               step.dwo.empty() ? digest_of({optimized.digest, patch->getBuffer()}) : ""};
+               digest_of({step.verb(), optimized.digest, guide->getBuffer()})};
 }
 
 } // namespace
 
 Expected<Needs> funcspec::needs_of(const Step &step, const fs_settings &settings, Reader read) {
-  return step.kind == Step::Optimize ? needs_to_optimize(step, settings, read)
-                                     : needs_to_generate(step, read);
+  auto needs = step.kind == Step::Optimize ? needs_to_optimize(step, settings, read)
+                                           : needs_to_go_on(step, read);
+  if (needs && !(step.dwo.empty() && step.remarks.empty()))
+    needs->digest.clear();
+  return needs;
 }
 
 Expected<std::string> funcspec::perform(const Step &step, const fs_settings &settings, Reader read,
                                         const fs_sink &sink) {
   HeldErrors held(sink); // LLVM reports some errors only as diagnostics, and goes on
   auto result =
-      (step.kind == Step::Optimize ? optimize : generate)(step, settings, read, held.sink);
+      (step.kind == Step::Optimize ? optimize : take_further)(step, settings, read, held.sink);
   if (Error error = joinErrors(result.takeError(), held.take()))
     return error;
   return result;
@@ -185,12 +215,16 @@ std::vector<std::string> funcspec::words_of(const fs_settings &settings) {
   for (auto [name, value] : {std::pair("mcpu=", settings.cpu),
                              {"mtriple=", settings.triple},
                              {"sample-profile=", settings.sample_profile},
-                             {"cs-profile-path=", settings.context_profile}})
+                             {"cs-profile-path=", settings.context_profile},
+                             {"opt-remarks-passes=", settings.remarks_passes},
+                             {"opt-remarks-format=", settings.remarks_format},
+                             {"opt-remarks-hotness-threshold=", settings.remarks_threshold}})
     if (value)
       words.push_back(std::string(name) + value);
   for (auto [name, given] : {std::pair("lld", settings.for_lld),
                              {"cs-profile-generate", settings.context_instrument},
                              {"whole-program-visibility", settings.whole_program_visibility},
+                             {"opt-remarks-with-hotness", settings.remarks_hotness},
                              {"disable-verify", settings.no_verify}})
     if (given)
       words.emplace_back(name);
@@ -207,6 +241,48 @@ std::vector<std::string> funcspec::files_of(const fs_settings &settings) {
   return files;
 }
 
+std::string funcspec::remarks_path(const fs_settings &settings, const Twine &task) {
+  const char *format = settings.remarks_format ? settings.remarks_format : "yaml";
+  return settings.remarks_file ? (settings.remarks_file + (".thin." + task) + "." + format).str()
+                               : "";
+}
+
+Error funcspec::configure_remarks(lto::Config &config, const fs_settings &settings) {
+  config.RemarksPasses = or_empty(settings.remarks_passes);
+  config.RemarksFormat = or_empty(settings.remarks_format);
+  config.RemarksWithHotness = settings.remarks_hotness;
+  if (settings.remarks_threshold) {
+    auto threshold = remarks::parseHotnessThresholdOption(settings.remarks_threshold);
+    if (!threshold)
+      return createFileError("opt-remarks-hotness-threshold", threshold.takeError());
+    config.RemarksHotnessThreshold = *threshold;
+  }
+  return Error::success();
+}
+
+Error funcspec::with_remarks(LLVMContext &context, StringRef path, const fs_settings &settings,
+                             function_ref<Error()> work) {
+  if (path.empty())
+    return work();
+  lto::Config config;
+  if (Error error = configure_remarks(config, settings))
+    return error;
+  auto file =
+      setupLLVMOptimizationRemarks(context, path, config.RemarksPasses, config.RemarksFormat,
+                                   config.RemarksWithHotness, config.RemarksHotnessThreshold);
+  if (!file)
+    return createFileError(path, file.takeError());
+  Error error = work();
+  return joinErrors(std::move(error), lto::finalizeOptimizationRemarks(std::move(*file)));
+}
+
+std::string Optimized::write_with(const Module &module, StringRef summary) {
+  std::string bitcode;
+  raw_string_ostream stream(bitcode);
+  WriteBitcodeToFile(module, stream);
+  return join_parts({digest_of({bitcode}), summary, bitcode});
+}
+
 Expected<std::string> Optimized::write(Module &module, const fs_settings *settings) {
   for (GlobalValue &global : module.global_values())
     if (!global.hasName())
@@ -214,11 +290,8 @@ Expected<std::string> Optimized::write(Module &module, const fs_settings *settin
   // So that a function compiles alike in the slice, whether or not its module was built -fPIC.
   if (settings && fs_is_executable(settings) && module.getPIELevel() == PIELevel::Default)
     module.setPIELevel(PIELevel::Large);
-  std::string bitcode;
-  raw_string_ostream stream(bitcode);
-  WriteBitcodeToFile(module, stream);
   if (!settings)
-    return join_parts({digest_of({bitcode}), "", bitcode});
+    return write_with(module, "");
 
   auto machine = machine_for(module, *settings);
   if (!machine)
@@ -228,7 +301,7 @@ Expected<std::string> Optimized::write(Module &module, const fs_settings *settin
       fs_summary_write(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine->get()),
                        &size),
       free);
-  return join_parts({digest_of({bitcode}), {summary.get(), size}, bitcode});
+  return write_with(module, {summary.get(), size});
 }
 
 Expected<Optimized> Optimized::read(StringRef path, Reader reader) {

@@ -1,4 +1,4 @@
-// The two things that a split link does to each module. A step reads the files that it declares and
+// The things that a split link does to each module. A step reads the files that it declares and
 // makes one, and nothing else bears on its result but the words of the link. So it gives the same
 // bytes on a thread, from the cache, or as a command on another machine.
 #ifndef FUNCSPEC_STEPS_HPP
@@ -12,6 +12,7 @@
 
 namespace llvm {
 class CachedFileStream;
+class LLVMContext;
 class Module;
 class TargetMachine;
 } // namespace llvm
@@ -28,14 +29,18 @@ llvm::Error write_entry(std::unique_ptr<llvm::CachedFileStream> cache_entry,
 std::string digest_of(llvm::ArrayRef<llvm::StringRef> parts);
 
 struct Step {
-  enum Kind { Optimize, Generate } kind;
-  std::string name;   // for messages
-  std::string module; // ThinLTO bitcode; or an optimized module
-  std::string guide;  // its part of the thin link's index; or its patch
-  std::string output; // an optimized module; or an object
-  std::string dwo = {};
+  enum Kind { Optimize, Instrument, Generate } kind;
+  static constexpr const char *verbs[] = {"optimize", "instrument", "generate"};
 
-  const char *verb() const { return kind == Optimize ? "optimize" : "generate"; }
+  std::string name;   // for messages
+  std::string module; // ThinLTO bitcode to optimize, and otherwise an optimized module
+  std::string guide;  // its part of the thin link's index; see instrument.hpp; or its patch
+  std::string output; // an optimized module, or from the last step an object
+  // More outputs. The cache holds one file for a step, so with any of these it always runs.
+  std::string dwo = {}, remarks = {};
+  std::string dwo_file = {}; // where to write the first, if not at the path that the object names
+
+  const char *verb() const { return verbs[kind]; }
 };
 
 struct Needs {
@@ -55,6 +60,14 @@ bool is_result_of(const Step &step, llvm::MemoryBufferRef bytes);
 std::vector<std::string> words_of(const fs_settings &settings);
 std::vector<std::string> files_of(const fs_settings &settings);
 
+// The file for the remarks of a task, as LLVM names it, or "". Task 0 is the plan.
+std::string remarks_path(const fs_settings &settings, const llvm::Twine &task);
+// Runs `work`. Unless the path is empty, the remarks made in the context meanwhile go there.
+llvm::Error with_remarks(llvm::LLVMContext &context, llvm::StringRef path,
+                         const fs_settings &settings, llvm::function_ref<llvm::Error()> work);
+// Which remarks are wanted, and in what form.
+llvm::Error configure_remarks(llvm::lto::Config &config, const fs_settings &settings);
+
 // What the first step makes.
 struct Optimized {
   Bytes file;
@@ -62,6 +75,7 @@ struct Optimized {
 
   // With no settings it has no summary.
   static llvm::Expected<std::string> write(llvm::Module &module, const fs_settings *settings);
+  static std::string write_with(const llvm::Module &module, llvm::StringRef summary);
   static llvm::Expected<Optimized> read(llvm::StringRef path, Reader reader);
 };
 

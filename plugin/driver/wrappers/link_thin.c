@@ -26,7 +26,6 @@ static const char *const unsupported[] = {"relocatable",
                                           "emit-llvm",
                                           "emit-asm",
                                           "save-temps",
-                                          "opt-remarks-filename",
                                           "lto-cs-profile",
                                           "cs-profile",
                                           "lto-newpm-passes",
@@ -42,7 +41,7 @@ static const char *bare(const char *argument) {
   return fs_after(argument, "plugin-opt=") ? fs_after(argument, "plugin-opt=") : argument;
 }
 
-static bool is_supported(const struct fs_link_line *line, const struct fs_options *options) {
+static bool is_supported(const struct fs_link_line *line) {
   for (size_t i = 0; i < line->rest.count; i++) {
     if (fs_equal(line->rest.items[i], "-r"))
       return false;
@@ -50,8 +49,7 @@ static bool is_supported(const struct fs_link_line *line, const struct fs_option
       if (fs_after(bare(line->rest.items[i]), unsupported[j]))
         return false;
   }
-  return FUNCSPEC_LLD_DISTRIBUTES && !options->profile_generate && !options->profile_use &&
-         !options->count_clones;
+  return FUNCSPEC_LLD_DISTRIBUTES;
 }
 
 /* The value of the flag at `*at`, which then stands on the value's word; or null. */
@@ -84,8 +82,15 @@ static void copy_flag(const struct fs_strings *arguments, size_t at, struct fs_s
     fs_append(words, flag);
   else if (fs_after(flag, "mcpu="))
     fs_append(words, fs_sprintf("-%s", flag));
+  else if (fs_equal(flag, "opt-remarks-with-hotness"))
+    fs_append(words, flag);
   else if ((value = take(arguments, &at, "mllvm")))
     fs_append(words, value);
+  static const char *const remarks[] = {"opt-remarks-filename", "opt-remarks-passes",
+                                        "opt-remarks-format", "opt-remarks-hotness-threshold"};
+  for (size_t i = 0; i < FS_COUNT(remarks); i++)
+    if ((value = take(arguments, &at, remarks[i])))
+      fs_append(words, fs_sprintf("%s=%s", remarks[i], value));
 }
 
 /* These may have come as -plugin-opt, which lld would have read itself. */
@@ -138,7 +143,7 @@ void fs_link_thin(struct fs_link_line *line) {
   fs_options_read_environment(&options, &fs_terminal); /* all have been checked */
   for (size_t i = 0; i < line->options.count; i++)
     fs_options_set(&options, line->options.items[i], &fs_terminal);
-  if (is_supported(line, &options))
+  if (is_supported(line))
     distribute(line);
   else
     give_back(line, &options);
