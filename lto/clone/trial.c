@@ -29,6 +29,7 @@
 #include "lto/legal/functions.h"
 #include "lto/legal/inlining.h"
 #include "lto/legal/promises.h"
+#include "lto/profile/bypass.h"
 #include "lto/propose/summarize.h"
 #include "lto/prove/walk.h"
 
@@ -106,7 +107,7 @@ static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk
   fs_each (fact, request->binding)
     told |= fs_slot_cell(callee, fact->slot) != NULL;
   return told && callee->size_cost <= FS_MOST_INLINE_COST &&
-         !fs_unit_of(graph, trial->spec->id)->shrink_only &&
+         !fs_unit_of(graph, trial->spec->id)->shrink_only && !fs_needs_its_guards(graph, request) &&
          fs_entered(trial->program, call->value, callee->function) &&
          fs_may_redirect(call->value, callee) && fs_may_inline(walk->body, callee) &&
          graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle &&
