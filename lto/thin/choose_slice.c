@@ -226,7 +226,8 @@ static void find_heat(struct fs_choice *choice) {
     unit->heat = is_only_called_back(symbol) ? FS_EXPORTED_HEAT : symbol->entries;
     unit->counted = activity_of(choice, id) || is(symbol, FS_IS_COUNTED);
     if (unit->counted)
-      unit->heat = activity_of(choice, id) ? activity_of(choice, id)->entries : symbol->own->entries;
+      unit->heat =
+          activity_of(choice, id) ? activity_of(choice, id)->entries : symbol->own->entries;
     each_use (use, symbol)
       if (use->is_call && target_of(choice, symbol, use) != FS_NONE)
         fs_push(&choice->arena, fs_original(graph, id)->sites,

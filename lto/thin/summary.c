@@ -4,12 +4,12 @@
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
+#include "lto/cpu/survey.h"
 #include "lto/heat/frequency.h"
 #include "lto/profile/counts.h"
+#include "lto/profile/match.h"
 #include "lto/propose/summarize.h"
 #include "lto/thin/portable.h"
-#include "lto/cpu/survey.h"
-#include "lto/profile/match.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -148,8 +148,7 @@ static void describe_body(struct writer *writer, const struct fs_body *body) {
   }
   for (fs_id id = body->parameter_count; id < body->node_count; id++)
     symbol->work += (float)frequency[body->nodes[id].block];
-  symbol->cpu_share =
-      (float)(fs_cpu_work(writer->cpus, body, frequency) / fs_max(symbol->work, 1));
+  symbol->cpu_share = (float)(fs_cpu_work(writer->cpus, body, frequency) / fs_max(symbol->work, 1));
   if (!unit->refusal)
     note_profit(writer, body, frequency);
   fs_each_block (block, body->function) {

@@ -25,7 +25,7 @@ enum fs_symbol_flag {
   FS_IS_COUNTED = 1 << 10,    /* a profile gives its entries */
   FS_IS_ALIAS = 1 << 11,      /* of a variable, or of a function whose address matters */
   FS_HAS_ASSEMBLY = 1 << 12,
-  FS_RUNS_EARLY = 1 << 13,  /* before a thread can have counters, as an ifunc's resolver does */
+  FS_RUNS_EARLY = 1 << 13, /* before a thread can have counters, as an ifunc's resolver does */
 };
 
 struct fs_summary_symbol {

@@ -24,9 +24,9 @@ struct fs_lto {
   std::atomic<bool> failed = false; // LLVM reports some errors only as diagnostics, and goes on
 
   fs_shape shape;
-  std::unique_ptr<Jobs> jobs; // unless the shape is one module
+  std::unique_ptr<Jobs> jobs;     // unless the shape is one module
   std::optional<Waiting> waiting; // of the full-LTO input of a split link
-  SplitLink split;            // or the partitions
+  SplitLink split;                // or the partitions
 
   // The first input that names a target.
   std::string target_input;

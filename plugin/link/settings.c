@@ -127,10 +127,8 @@ static const char *need_for_one_module(const struct fs_settings *settings) {
     const char *name;
   } needs[] = {
       {settings->output_kind == LDPO_REL, "-r"}, /* new hidden names could clash in a later link */
-      {settings->emit_bitcode, "emit-llvm"},
-      {settings->emit_assembly, "emit-asm"},
-      {settings->no_output, "disable-output"},
-      {settings->save_temps, "save-temps"},
+      {settings->emit_bitcode, "emit-llvm"},     {settings->emit_assembly, "emit-asm"},
+      {settings->no_output, "disable-output"},   {settings->save_temps, "save-temps"},
   };
   for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
     if (needs[i].asked)

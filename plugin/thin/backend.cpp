@@ -133,7 +133,8 @@ int main(int argc, const char **argv) {
               (verb != "lld" || fs_spares_inputs(&words.settings, &words.options, &sink));
   if (good)
     if (Error error =
-step ? run_step(*step, words.settings, words.moves)
+            step
+                ? run_step(*step, words.settings, words.moves)
                 : serve_lld(files[0], words.settings, words.options, words.exports_all, sink,
                             sys::fs::getMainExecutable(argv[0], reinterpret_cast<void *>(&emit)))) {
       fs_say(&sink, FS_ERROR, "%s", toString(std::move(error)).c_str());

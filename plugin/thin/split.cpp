@@ -110,8 +110,13 @@ class Planner {
       return static_cast<const SplitLink *>(context)->visible->contains(
           MD5Hash(GlobalValue::dropLLVMManglingEscape(name)));
     };
-    fs_split_terms terms = {most_instructions, is_executable(), link.exports_all,
-                            link.visible ? +is_visible : nullptr, &link, records.get(), jobs.options.cpus != 0};
+    fs_split_terms terms = {most_instructions,
+                            is_executable(),
+                            link.exports_all,
+                            link.visible ? +is_visible : nullptr,
+                            &link,
+                            records.get(),
+                            jobs.options.cpus != 0};
     return {fs_choose_slice(summaries.data(), summaries.size(), terms), fs_choice_free};
   }
 
@@ -185,7 +190,8 @@ class Planner {
     rest.context = &slice;
     rest.counted_share = fs_choice_counted_share(choice.get());
     if (records)
-      fs_lend_records(records.get(), fs_choice_placings(choice.get(), 0), wrap(&slice.module), &rest);
+      fs_lend_records(records.get(), fs_choice_placings(choice.get(), 0), wrap(&slice.module),
+                      &rest);
     fs_edits edits = {};
     std::unique_ptr<fs_edits, decltype(&fs_edits_free)> owner(&edits, fs_edits_free);
     HeldErrors engines(advice);

@@ -18,20 +18,13 @@ static const struct {
              {"thinlto-remote-compiler-prepend-arg", NULL}};
 
 /* Each as it starts, after the dashes and any `plugin-opt=`. */
-static const char *const unsupported[] = {"relocatable",
-                                          "thinlto-index-only",
-                                          "thinlto-emit-",
-                                          "thinlto-single-module",
-                                          "lto-emit-",
-                                          "emit-llvm",
-                                          "emit-asm",
-                                          "save-temps",
-                                          "lto-cs-profile",
-                                          "cs-profile",
-                                          "lto-newpm-passes",
-                                          "lto-aa-pipeline",
-                                          "lto-basic-block",
-                                          "lto-CGO",
+static const char *const unsupported[] = {"relocatable",      "thinlto-index-only",
+                                          "thinlto-emit-",    "thinlto-single-module",
+                                          "lto-emit-",        "emit-llvm",
+                                          "emit-asm",         "save-temps",
+                                          "lto-cs-profile",   "cs-profile",
+                                          "lto-newpm-passes", "lto-aa-pipeline",
+                                          "lto-basic-block",  "lto-CGO",
                                           "load-pass-plugin"};
 
 static const char *bare(const char *argument) {
