@@ -1,6 +1,6 @@
 /* A callee that is inlined into a clone leaves its guards behind, and with them its own clones.
- * The selector cannot see that loss when the call was an indirect one, since a profile counts the
- * callee's entries without saying whose they are. So such a callee is called, and not inlined. */
+ * The selector does not always see that loss, and where it does it can only give up the caller's
+ * clone. So such a callee is called, and not inlined. */
 #ifndef FUNCSPEC_PROFILE_BYPASS_H
 #define FUNCSPEC_PROFILE_BYPASS_H
 

@@ -64,7 +64,7 @@ def makefile(workspace: Workspace, program: Program, project: Path) -> str:
     for source, name in zip(sources, objects):
         helper = program.language == "fortran" and source.suffix == ".c"
         language = "c" if helper else program.language
-        command = [WRAPPERS[language], *OPTIMIZE, "-w", *program.cflags]
+        command = [WRAPPERS[language], *OPTIMIZE, "-fno-fat-lto-objects", "-w", *program.cflags]
         if language == "fortran":
             command += ["-J", workspace.relative(project), *program.fflags]
         text += rule(name, [], [*command, "-c", workspace.relative(source)])

@@ -95,7 +95,9 @@ static void print_reports(const json_t *reports, bool all) {
   json_array_foreach (reports, i, report) {
     if (every || has_clones(report))
       continue;
-    if (first)
+    if (first && json_object_get(report, "measured"))
+      printf("%sLinks in which training kept no clones (--all shows the measured gain)\n", gap);
+    else if (first)
       printf("%sLinks with no clones (--all shows why, and `funcspec train` may find some)\n", gap);
     first = false;
     printf("  %s\n", fs_printable(fs_report_title(report)));

@@ -200,14 +200,13 @@ static json_t *finite_or_null(double number) {
 }
 
 static void add_feedback(const struct fs_training *training, const struct fs_candidate *kept) {
+  struct fs_gain gain = kept == training->candidates ? (struct fs_gain){0, -INFINITY, INFINITY}
+                                                     : fs_race_gain(&training->race, kept->entrant);
   const char *name;
   json_t *report;
   json_object_foreach (kept->reports, name, report) {
     if (kept->counts)
       fs_add_counts(report, kept->counts);
-    if (kept == training->candidates)
-      continue;
-    struct fs_gain gain = fs_race_gain(&training->race, kept->entrant);
     json_object_set_new(report, "measured",
                         json_pack("{ss sb ss sf so* so*}", "candidate", kept->entrant->name, "pgo",
                                   kept->recipe.clang_profile != NULL, "unit",

@@ -58,11 +58,14 @@ void fs_note_measured_gain(struct fs_strings *notes, const json_t *report) {
           ? fs_sprintf(" (%.1f%% to %.1f%%)", 100 * fs_json_number(measured, "low"),
                        100 * fs_json_number(measured, "high"))
           : "";
+  const char *estimate =
+      json_array_size(json_object_get(report, "clones"))
+          ? fs_sprintf(" The estimate for this link's clones is %s.",
+                       fs_gain_text(report, fs_json_number(report, "saved_cycles")))
+          : "";
   fs_append(notes,
-            fs_sprintf("Measured: the whole build%s saves %.1f%%%s of the %s. The estimate "
-                       "for this link's clones is %s.",
+            fs_sprintf("Measured: the whole build%s saves %.1f%%%s of the %s.%s",
                        json_is_true(json_object_get(measured, "pgo")) ? ", with clang's PGO," : "",
                        100 * fs_json_number(measured, "saved"), interval,
-                       timed ? "time" : "instructions",
-                       fs_gain_text(report, fs_json_number(report, "saved_cycles"))));
+                       timed ? "time" : "instructions", estimate));
 }

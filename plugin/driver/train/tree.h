@@ -17,7 +17,7 @@ enum fs_objects { FS_PLAIN_OBJECTS, FS_COUNTING_OBJECTS, FS_PGO_OBJECTS, FS_UNKN
 struct fs_tree {
   const char *build, *clean; /* shell commands; the second may be null */
   const char *program;       /* the workload's first word, which may lie outside the tree */
-  const char *store; /* a directory for snapshots and profiles; null for a temporary one */
+  const char *store;         /* a directory for snapshots and profiles; null for a temporary one */
 
   const char *counts; /* the directory that instrumented files write to */
   const char *log, *given_options;
