@@ -2,6 +2,8 @@
 
 #include "lto/bridge/context.h"
 #include "lto/bridge/generate.hpp"
+#include "lto/bridge/machine_code.hpp"
+#include "lto/bridge/tables.hpp"
 #include "lto/bridge/vectors.h"
 
 #include <llvm/CodeGen/TargetLowering.h>
@@ -125,6 +127,8 @@ public:
       if (!real || !real->isConstant() || !real->hasDefinitiveInitializer())
         continue;
       auto *copy = cast<GlobalVariable>(stand_ins[i].first);
+      if (funcspec::may_stay_hidden(*copy, *real->getInitializer()))
+        continue;
       copy->setInitializer(
           MapValue(real->getInitializer(), map, RF_NoModuleLevelChanges, nullptr, this));
       copy->setLinkage(linkage);
@@ -214,9 +218,11 @@ void forget_promises(Function &stand_in) {
 
 /* The passes see nothing of the program but the function. So it comes out the same when it is
  * measured and when it is installed, whichever clones it calls by then and in whichever module. */
-Function *finished_copy(fs_llvm *llvm, Function &function) {
+Function *finished_copy(fs_llvm *llvm, Function &function, funcspec::Census *census = nullptr) {
   ValueToValueMapTy map;
   Function *copy = funcspec::copy_plainly(function, llvm->module, map, nullptr);
+  if (census)
+    census->follow(map);
   map.clear();
   copy->setComdat(nullptr);
   optimize_alone(llvm, *copy, /*simplifying=*/false, [](Scratch &scratch) {
@@ -285,28 +291,33 @@ static void visit(const object::ObjectFile &object, const Scratch &scratch,
   }
 }
 
-static bool compile(fs_llvm *llvm, Function &function, const fs_llvm_code_visitor *visitor,
-                    int64_t *frame_bytes) {
+static bool compile(fs_llvm *llvm, Function &function, funcspec::Census &census,
+                    const fs_llvm_code_visitor *visitor, int64_t *frame_bytes) {
   Scratch scratch(llvm->module);
   Function *copy = funcspec::copy_plainly(function, scratch.module, scratch.map, &scratch);
+  census.follow(scratch.map);
   stripDebugInfo(*copy);
   copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
   scratch.map.clear();
-  funcspec::Compiled compiled(llvm->machine, scratch.module);
+  funcspec::Compiled compiled(llvm->machine, scratch.module, &census);
   if (!compiled.object || compiled.warned)
     return false;
   visit(*compiled.object, scratch, *visitor);
+  for (auto [from, to, count] : census.counts)
+    if (visitor->instructions)
+      visitor->instructions(visitor->context, wrap(from), wrap(to), count);
   *frame_bytes = compiled.frame_bytes;
   return true;
 }
 
 bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_visitor *visitor,
                      int64_t *frame_bytes) {
+  funcspec::Census census(*unwrap<Function>(function));
   if (!fs_llvm_is_deferred(function))
-    return compile(llvm, *unwrap<Function>(function), visitor, frame_bytes);
-  Function *finished = finished_copy(llvm, *unwrap<Function>(function));
-  bool compiled = compile(llvm, *finished, visitor, frame_bytes);
+    return compile(llvm, *unwrap<Function>(function), census, visitor, frame_bytes);
+  Function *finished = finished_copy(llvm, *unwrap<Function>(function), &census);
+  bool compiled = compile(llvm, *finished, census, visitor, frame_bytes);
   finished->eraseFromParent();
   return compiled;
 }

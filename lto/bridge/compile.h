@@ -26,6 +26,8 @@ struct fs_llvm_code_visitor {
   void (*relocation)(void *context, uint64_t type, LLVMValueRef target);
   void (*needs)(void *context, const char *symbol); /* a function that another file may define */
   void *context;
+  /* May be null. Machine instructions in a block, or on the way from one block to another. */
+  void (*instructions)(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to, unsigned count);
 };
 /* Generates the machine code of one function, as it will be once it is finished. False if the code
  * generator fails or warns. */

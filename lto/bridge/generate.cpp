@@ -1,8 +1,9 @@
 #include "lto/bridge/generate.hpp"
 
+#include "lto/bridge/machine_code.hpp"
+
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Support/thread.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -82,11 +83,11 @@ Silence::~Silence() {
   context.setDiagnosticHandler(std::move(hosts), /*RespectFilters=*/true);
 }
 
-Compiled::Compiled(TargetMachine &machine, Module &module) {
+Compiled::Compiled(TargetMachine &machine, Module &module, Census *census) {
   Silence silence(module.getContext());
   bool survived = survives([&] {
     raw_svector_ostream stream(bytes);
-    legacy::PassManager passes;
+    CountingPasses passes(census);
     passes.add(new TargetLibraryInfoWrapperPass(Triple(module.getTargetTriple())));
     if (!machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
       passes.run(module);

@@ -30,11 +30,13 @@ public:
   ~Silence();
 };
 
+class Census;
+
 class Compiled : public Heard {
   llvm::SmallString<0> bytes;
 
 public:
-  Compiled(llvm::TargetMachine &machine, llvm::Module &module);
+  Compiled(llvm::TargetMachine &machine, llvm::Module &module, Census *census = nullptr);
   std::unique_ptr<llvm::object::ObjectFile> object; // null after an error
 };
 

@@ -14,6 +14,7 @@ struct fs_clone {
   fs_ids passed;        /* of a region: the host's nodes that are its arguments */
   unsigned *alignments; /* of its guard's loads, by fact */
   int64_t frame_bytes;
+  fs_machine_code code;
   bool checks_late; /* it tests loads of its own */
   bool tail_call;   /* it needs nothing in its host's frame */
 };

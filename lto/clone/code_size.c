@@ -11,6 +11,8 @@ struct tally {
   int64_t most_bytes, least_bytes;
   void (*needs)(void *context, const char *symbol);
   void *context;
+  struct fs_arena *arena;
+  fs_machine_code code;
 };
 
 static void add_section(void *context, int64_t bytes, int64_t alignment) {
@@ -57,18 +59,24 @@ static void pass_on_need(void *context, const char *symbol) {
     tally->needs(tally->context, symbol);
 }
 
-struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding,
+static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to, unsigned count) {
+  struct tally *tally = context;
+  fs_push(tally->arena, tally->code, {from, to, count});
+}
+
+struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
                                  LLVMValueRef function,
                                  void (*needs)(void *context, const char *symbol), void *context) {
-  struct tally tally = {fs_llvm_target(program->llvm), padding, .needs = needs, .context = context};
+  struct tally tally = {fs_llvm_target(program->llvm), padding, .needs = needs, .context = context,
+                        .arena = &program->arena};
   int64_t frame_bytes;
-  if (!fs_llvm_compile(
-          program->llvm, function,
-          &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need, &tally},
-          &frame_bytes))
-    return (struct fs_code_size){-1, -1, 0};
+  if (!fs_llvm_compile(program->llvm, function,
+                       &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need,
+                                                      &tally, add_piece},
+                       &frame_bytes))
+    return (struct fs_code_size){.bytes = -1, .least_bytes = -1};
   /* The machine outliner may share any part of it with other functions. */
   bool shareable = tally.target.outlines && fs_has(function, "minsize");
   return (struct fs_code_size){tally.most_bytes, shareable ? 0 : fs_max(tally.least_bytes, 0),
-                               frame_bytes};
+                               frame_bytes, tally.code};
 }

@@ -5,14 +5,21 @@
 
 #include "lto/clone/padding.h"
 
+/* Machine instructions in a block, or on the way from one block to another. */
+typedef fs_vec(struct fs_machine_piece {
+  LLVMBasicBlockRef from, to;
+  unsigned instructions;
+}) fs_machine_code;
+
 struct fs_code_size {
   int64_t bytes;       /* alignment included; -1 if it does not compile */
   int64_t least_bytes; /* if the rest of the program and the linker shorten all that they can */
   int64_t frame_bytes; /* of its stack frame, less what it allocates as it runs */
+  fs_machine_code code;
 };
 
 /* `needs`, which may be null, hears of each symbol that the code wants from a library. */
-struct fs_code_size fs_code_size(const struct fs_program *program, struct fs_padding padding,
+struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
                                  LLVMValueRef function,
                                  void (*needs)(void *context, const char *symbol), void *context);
 

@@ -1,10 +1,13 @@
 #include "lto/clone/decide.h"
 
+#include "lto/clone/compare.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/rewrite.h"
 #include "lto/clone/trial.h"
 #include "lto/core/plan.h"
 #include "lto/core/tuning.h"
+#include "lto/core/worth.h"
+#include "lto/propose/hedge.h"
 
 /* Returns the clones, the most valuable first. */
 static fs_ids choose(struct fs_ledger *ledger, int64_t most_stress_clones) {
@@ -33,6 +36,7 @@ static void close_trials(struct fs_ledger *ledger, int round) {
 static void try_clone(struct fs_ledger *ledger, struct fs_spec *spec) {
   ledger->fuel -= fs_try(ledger->trials, spec);
   fs_propose_below(ledger->proposer, spec);
+  ledger->fuel -= fs_compare(ledger->trials, spec);
 }
 
 /* Returns whether it has learnt anything, as do the next three. */
@@ -139,12 +143,41 @@ static void scout(struct fs_ledger *ledger) {
       try_clone(ledger, fs_spec(&ledger->program->graph, *id));
 }
 
-/* A link should take longer only as far as that can pay. Whoever sets a budget has decided that. */
+static bool is_wanted_for_more_than_speed(struct fs_ledger *ledger) {
+  fs_ids clones = fs_plan_effects(&ledger->plan).clones;
+  bool wanted = ledger->plan.price.always;
+  fs_each (id, clones)
+    wanted |= fs_unit_of(ledger->plan.graph, *id)->shrink_only;
+  return wanted;
+}
+
+/* Sets the price of a byte by what the estimates promise. False if that is something, but too
+ * little to be worth a trial. */
+static bool set_price(struct fs_ledger *ledger) {
+  struct fs_analysis *analysis = ledger->trials->analysis;
+  double floor = ledger->terms.min_gain, price = 0;
+  if (analysis->counted_cycles == 0) {
+    fs_hedge_heat(analysis);
+    price = fs_full_price(ledger->run_cycles, ledger->budget_bytes);
+  }
+  ledger->terms.min_gain = fs_max(floor, price);
+  choose(ledger, 0);
+  ledger->terms.min_gain =
+      fs_max(floor, fs_price_at_knee(ledger->run_cycles, ledger->plan.price, price));
+  return !ledger->plan.price.clones ||
+         ledger->plan.price.saved_cycles >= FS_LEAST_EXPECTED_SHARE * ledger->run_cycles ||
+         is_wanted_for_more_than_speed(ledger);
+}
+
+static void give_up(struct fs_ledger *ledger) {
+  fs_each (spec, ledger->program->graph.specs)
+    if ((*spec)->candidate && !(*spec)->refusal)
+      (*spec)->refusal = FS_REASON_LITTLE_GAIN;
+  fs_make_exact(ledger);
+}
+
+/* A link should take longer only as far as that can pay. */
 static void ration_trials(struct fs_ledger *ledger) {
-  const struct fs_program *program = ledger->program;
-  if (program->options->budget.kind != FS_BUDGET_AUTO || program->options->stress ||
-      ledger->run_cycles <= 0)
-    return;
   double worth =
       fs_min(ledger->plan.price.saved_cycles / ledger->run_cycles / FS_WORTHWHILE_SHARE, 1);
   if (ledger->fuel > FS_LEAST_TRIAL_FUEL)
@@ -155,11 +188,18 @@ static void ration_trials(struct fs_ledger *ledger) {
 void fs_decide(struct fs_ledger *ledger) {
   const struct fs_options *options = ledger->program->options;
   ledger->measured_guards = fs_new(&ledger->program->arena, fs_ids, ledger->program->bodies.count);
+  /* Whoever sets a budget has decided what the bytes and the link's time are worth. */
+  bool thrifty =
+      options->budget.kind == FS_BUDGET_AUTO && !options->stress && ledger->run_cycles > 0;
+  if (thrifty && options->min_gain < 0 && !set_price(ledger)) {
+    give_up(ledger);
+    return;
+  }
   scout(ledger);
   bool learnt = true;
   for (int round = 1; learnt && round <= FS_MOST_TRIAL_ROUNDS + FS_SETTLING_ROUNDS; round++) {
     fs_ids clones = choose(ledger, FS_STRESS_CLONES);
-    if (round == 1)
+    if (round == 1 && thrifty)
       ration_trials(ledger);
     learnt = try_plan(ledger, clones, round) || (!options->stress && measure_hosts(ledger));
   }

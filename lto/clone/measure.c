@@ -154,6 +154,7 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
       fs_code_size(program, trials->padding, clone->function, note_need, &needs);
   spec->bytes = size.bytes;
   clone->frame_bytes = size.frame_bytes;
+  clone->code = size.code;
   if (spec->bytes < 0)
     spec->refusal = FS_REASON_TRIAL_FAILED;
   else

@@ -7,13 +7,36 @@
 
 #include <math.h>
 
-static bool may_descend(struct fs_proposer *proposer, fs_id unit) {
+static uint32_t repeats_of(const struct fs_proposer *proposer, fs_id unit) {
   uint32_t repeats = 0;
   fs_each (caller, proposer->chain)
     repeats += *caller == unit;
-  bool may = proposer->chain.count < FS_MOST_CHAIN_DEPTH && repeats < FS_MOST_RECURSION;
+  return repeats;
+}
+
+static bool may_descend(struct fs_proposer *proposer, fs_id unit) {
+  bool may =
+      proposer->chain.count < FS_MOST_CHAIN_DEPTH && repeats_of(proposer, unit) < FS_MOST_RECURSION;
   proposer->graph->limits_reached[FS_LIMIT_DEPTH] += !may;
   return may;
+}
+
+/* Visits the requests that a spec adds. Where a recursion branches, each branch may have constants
+ * of its own: their number multiplies at every level, while the heat of each divides. */
+static void descend(struct fs_proposer *proposer, const struct fs_spec *spec,
+                    void (*visit)(struct fs_proposer *, fs_id request)) {
+  double thinning = proposer->thinning;
+  fs_push(proposer->graph->arena, proposer->chain, spec->unit);
+  fs_each (change, spec->changes) {
+    if (change->frequency <= 0)
+      continue;
+    bool recurs = repeats_of(proposer, fs_spec(proposer->graph, change->request)->unit) > 0;
+    proposer->thinning = thinning - (recurs ? log2(fs_min(change->frequency, 1)) : 0);
+    if (proposer->thinning <= FS_MOST_THINNING)
+      visit(proposer, change->request);
+  }
+  proposer->thinning = thinning;
+  proposer->chain.count--;
 }
 
 static double own_promise(const struct fs_spec *spec) {
@@ -31,8 +54,9 @@ static bool sum_promise(const struct fs_graph *graph, struct fs_spec *spec) {
 }
 
 /* Estimates the spec and what is new below it, and lists them, callees first. */
-static void explore(struct fs_proposer *proposer, struct fs_spec *spec) {
+static void explore(struct fs_proposer *proposer, fs_id request) {
   struct fs_graph *graph = proposer->graph;
+  struct fs_spec *spec = fs_spec(graph, request);
   if (spec->estimated || !spec->binding.count || !may_descend(proposer, spec->unit))
     return;
   if (proposer->fuel <= 0) {
@@ -45,18 +69,14 @@ static void explore(struct fs_proposer *proposer, struct fs_spec *spec) {
       proposer->most_bytes)
     return;
   spec->promise = own_promise(spec);
-  fs_push(graph->arena, proposer->chain, spec->unit);
-  fs_each (change, spec->changes)
-    if (change->frequency > 0)
-      explore(proposer, fs_spec(graph, change->request));
-  proposer->chain.count--;
+  descend(proposer, spec, explore);
   fs_push(graph->arena, proposer->explored, spec->id);
 }
 
 double fs_promise(struct fs_proposer *proposer, fs_id id) {
   struct fs_graph *graph = proposer->graph;
   proposer->explored.count = 0;
-  explore(proposer, fs_spec(graph, id));
+  explore(proposer, id);
   /* Until a recursion has settled, its promises depend on where it was entered. */
   bool risen = true;
   for (int sweep = 0; risen && sweep < FS_RECURSION_SWEEPS; sweep++) {
@@ -208,11 +228,7 @@ static void follow(struct fs_proposer *proposer, fs_id request) {
 }
 
 void fs_propose_below(struct fs_proposer *proposer, const struct fs_spec *spec) {
-  fs_push(proposer->graph->arena, proposer->chain, spec->unit);
-  fs_each (change, spec->changes)
-    if (change->frequency > 0)
-      follow(proposer, change->request);
-  proposer->chain.count--;
+  descend(proposer, spec, follow);
 }
 
 static void follow_common(struct fs_proposer *proposer, fs_id unit, fs_binding common) {

@@ -15,6 +15,7 @@ struct fs_proposer {
   bool everything;    /* propose whatever is legal, for stress */
 
   fs_ids chain;           /* the units of the requests being followed */
+  double thinning;        /* how many times the heat halves in that chain's recursive calls */
   fs_ids explored;        /* scratch */
   struct fs_map followed; /* request -> its candidate, or its unit's original */
 };

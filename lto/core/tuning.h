@@ -10,6 +10,25 @@
 #define FS_AUTO_BUDGET_BYTES 16384
 /* Cycles per byte. Below it a guess of heat is mostly noise, and the clone mostly never runs. */
 #define FS_MIN_GAIN 0.3
+/* With budget=auto and no profile: the share of a run that all of the budget would have to save. */
+#define FS_BUDGET_WORTH 0.025
+/* A plan that is expected to save less of a run than this is not tried. */
+#define FS_LEAST_EXPECTED_SHARE 0.002
+/* The knee: the part of what the plan's bytes earn on average that each must earn. A plan of fewer
+ * bytes than the last figure counts as that large. */
+#define FS_MOST_KNEE 0.5
+#define FS_LEAST_KNEE 0.02
+#define FS_LEAST_KNEE_BYTES 4096
+/* A plan that is expected to save up to this share of a run pays the full price, and the larger
+ * knee. Both fall with this power of what it saves beyond. */
+#define FS_DOUBTED_SHARE 0.035
+#define FS_DOUBT_POWER 4
+/* A call that is made this often in a run is sure to be made. If its constants save the second
+ * figure of its callee's time in a nest of unknown length, that counts for the third figure of the
+ * run. */
+#define FS_SURE_HEAT 0.5
+#define FS_HEDGED_GAIN 0.15
+#define FS_HEDGED_SHARE 0.015
 /* Cycles per byte that a byte is worth even with min-gain=0, so that the smaller plan wins ties. */
 #define FS_LEAST_BYTE_WORTH 1e-6
 /* Factors by which a remedy allows for a clone to be larger than this link found it. An estimate
@@ -59,6 +78,7 @@
   X(CALLS, 0.76)           /* or to a call */ \
   X(MAY_GROW, 0.50)        /* or to code that may move a buffer to a larger one */ \
   X(GROWS, 0.29)           /* it is sure to do that */ \
+  X(OUTGROWN, 0.01)        /* and does so because a count has reached a limit: set, not fitted */ \
   X(ALLOCATES, 0.31)       /* or to allocate */ \
   X(PRINTS, 0.17)          /* or to print */ \
   X(COUNTED_OUT, 0.14)     /* a counter in memory has reached its mark: `--n == 0` */ \
@@ -85,6 +105,9 @@
 #define FS_FIRM_PROBABILITY 0.8
 /* The work that a call stands for besides its callee's, as a size cost. */
 #define FS_CALL_WORK 10.0
+/* The source's iterations of every loop with no known count, where two versions of it are compared.
+ */
+#define FS_PLAIN_TRIPS 32.0
 /* Recursive calls per call, at most: a recursion is then ten times as hot as its entry. */
 #define FS_RECURSION_SHARE 0.9
 /* Sweeps over a recursive group; 0.9^40 leaves 1.5% of its heat unaccounted for. */
@@ -129,6 +152,9 @@
 /* Of a clone's own time. Compiling the same code again moves it by this much either way, as
  * registers and layout fall, so a smaller estimated gain is no reason for a second copy. */
 #define FS_RECOMPILATION_SHARE 0.02
+/* A clone whose machine code is clearly cheaper keeps its estimate up to this many times what the
+ * code shows. The comparison weighs all paths alike, so it dilutes a gain on the hot one. */
+#define FS_COMPILED_SLACK 4.0
 /* Testing one value in a guard, and passing one value in or out of a region. */
 #define FS_TEST_CYCLES 0.75
 #define FS_PASS_CYCLES 0.5
@@ -194,6 +220,7 @@
 #define FS_MOST_CANDIDATES 64  /* per function or region */
 #define FS_MOST_CHAIN_DEPTH 32 /* calls that a constant is followed down */
 #define FS_MOST_RECURSION 16   /* bindings of one function along one chain */
+#define FS_MOST_THINNING 5     /* times that a recursion is followed into half of its calls */
 #define FS_MOST_RESULT_DEPTH 3 /* calls that a constant result is followed up */
 #define FS_MOST_INTERSECTED 12 /* hottest bindings of a function that are intersected */
 #define FS_MOST_PATHS 48       /* moves that start at one candidate */
@@ -235,6 +262,8 @@
 #define FS_MOST_MEMOS 32768
 /* Functions whose LLVM analyses stay cached. Those of even a tiny one take 80 KB. */
 #define FS_MOST_ANALYSED 8
+/* Entries of a constant table that is copied for a trial. Arrays of numbers need no copy. */
+#define FS_MOST_REVEALED 512
 
 /* Fuel is a floor plus so much per instruction of the module, and never a clock. */
 #define FS_WALK_FUEL 4000000 /* instructions visited by estimates */

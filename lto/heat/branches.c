@@ -125,7 +125,7 @@ static bool has_one_way_in(const struct fs_body *body, fs_id id) {
 static unsigned signs_of_side(const struct fs_body *body, const struct outlook *outlooks, fs_id to,
                               fs_id other) {
   if (!has_one_way_in(body, to))
-    return 0;
+    return outlooks[to].sure & ~outlooks[other].sure & (bit(GROWS) | bit(ALLOCATES));
   unsigned own = with_growth(outlooks[to].signs);
   return (own & (bit(LOOPS) | bit(CALLS))) | (own & outlooks[to].sure & ~outlooks[other].sure) |
          (own & bit(GROWS) ? bit(MAY_GROW) : 0);
@@ -169,8 +169,9 @@ static unsigned signs_of_equality(const struct fs_body *body, const struct fs_no
 static LLVMValueRef default_of(const void *context, fs_id id) {
   const struct fs_body *body = context;
   const struct fs_node *load = &body->nodes[id];
-  LLVMValueRef global =
-      load->opcode == LLVMLoad ? LLVMIsAGlobalVariable(LLVMGetOperand(load->value, 0)) : NULL;
+  LLVMValueRef global = load->opcode == LLVMLoad && fs_is_plain_access(load)
+                            ? LLVMIsAGlobalVariable(LLVMGetOperand(load->value, 0))
+                            : NULL;
   if (!global || !LLVMGetInitializer(global) ||
       LLVMGlobalGetValueType(global) != LLVMTypeOf(load->value))
     return NULL;
@@ -184,6 +185,16 @@ static LLVMValueRef default_of(const void *context, fs_id id) {
   return LLVMGetInitializer(global);
 }
 
+/* Whether it compares a variable in memory with another variable, or with null. */
+static bool checks_capacity(const struct fs_body *body, const struct fs_node *test) {
+  if (test->opcode != LLVMICmp && test->opcode != LLVMFCmp)
+    return false;
+  const struct fs_node *a = operand_of(body, test, 0), *b = operand_of(body, test, 1);
+  if (a && b)
+    return a->opcode == LLVMLoad || b->opcode == LLVMLoad || test->opcode == LLVMFCmp;
+  return a && !fs_is_call(a) && LLVMIsAConstantPointerNull(LLVMGetOperand(test->value, 1));
+}
+
 /* By side: that of a true condition, and that of a false one. */
 static void add_signs_of_condition(const struct fs_body *body, const struct fs_node *branch,
                                    unsigned signs[2]) {
@@ -193,6 +204,9 @@ static void add_signs_of_condition(const struct fs_body *body, const struct fs_n
     return;
   }
   const struct fs_node *test = operand_of(body, branch, 0);
+  for (int side = 0; test && side < 2; side++)
+    if ((signs[side] & bit(GROWS)) && checks_capacity(body, test))
+      signs[side] |= bit(OUTGROWN);
   if (test && test->opcode == LLVMFCmp) {
     LLVMRealPredicate predicate = LLVMGetFCmpPredicate(test->value);
     if (predicate == LLVMRealOEQ || predicate == LLVMRealUNE)

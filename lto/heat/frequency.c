@@ -144,7 +144,7 @@ static double weight_of(const struct fs_body_heat *heat, double trips, const str
   /* The count is only a bound if the loop can also end early. */
   if (trips == 0 || (level->exits.count > 1 && trips > guess))
     return guess;
-  return heat->profiled ? trips : damped(trips);
+  return heat->profiled || heat->plain ? trips : damped(trips);
 }
 
 static void close_loop(struct weigher *weigher, fs_id header) {
@@ -181,12 +181,12 @@ static void spread(struct weigher *weigher, fs_id loop) {
     close_loop(weigher, loop);
 }
 
-static struct fs_weights weigh(const struct fs_walk *walk, const struct fs_body_heat *own,
-                               struct fs_loop_counts counts) {
+struct fs_weights fs_weigh_by(const struct fs_body_heat *heat, const struct fs_walk *walk) {
   uint32_t count = walk->body->block_count;
-  struct weigher weigher = {walk,
-                            {fs_new(walk->arena, double, count), counts, own},
-                            fs_new(walk->arena, struct level, count + 1)};
+  struct weigher weigher = {
+      walk,
+      {fs_new(walk->arena, double, count), fs_count_loops(walk, heat->trips), heat},
+      fs_new(walk->arena, struct level, count + 1)};
   fs_each (block, walk->blocks) {
     fs_id loop = fs_loop_in(walk, *block);
     if (walk->live_blocks[*block])
@@ -214,8 +214,7 @@ static struct fs_weights weigh(const struct fs_walk *walk, const struct fs_body_
 }
 
 struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk) {
-  const struct fs_body_heat *own = heat_of(heat, walk->body);
-  return weigh(walk, own, fs_count_loops(walk, own->trips));
+  return fs_weigh_by(heat_of(heat, walk->body), walk);
 }
 
 struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,
@@ -225,5 +224,5 @@ struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_b
   walk.arena = arena;
   own->entries = heat->bodies[body->unit].entries;
   study(heat, body, own, true, arena);
-  return weigh(&walk, own, fs_count_loops(&walk, own->trips));
+  return fs_weigh_by(own, &walk);
 }

@@ -24,6 +24,7 @@ struct fs_body_heat {
     double guessed_trips;
     double turns; /* iterations in a whole run, were every branch towards it taken */
   } *loops;       /* by loop header */
+  bool plain;     /* see plain.h */
   bool profiled;  /* the probabilities were measured */
 };
 
@@ -41,6 +42,8 @@ struct fs_weights {
 };
 
 struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk);
+/* By guesses of the caller's own. */
+struct fs_weights fs_weigh_by(const struct fs_body_heat *heat, const struct fs_walk *walk);
 /* With nothing assumed, and without asking LLVM: for a function that is only a part of the run. */
 struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,
                                    struct fs_arena *arena);

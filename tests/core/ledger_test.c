@@ -1,9 +1,11 @@
 /* The ledger against a pretended compiler that contradicts the estimates, refuses clones, and
  * prices each set of guards differently. Whatever happens, the plan must be measured and fit. */
+#include "lto/clone/compare.h"
 #include "lto/clone/decide.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/rewrite.h"
 #include "lto/clone/trial.h"
+#include "lto/propose/hedge.h"
 #include "tests/core/check.h"
 #include "tests/core/oracle.h"
 #include "tests/core/world.h"
@@ -42,6 +44,16 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
     fs_correct_sites(&program->graph, spec, calls);
   }
   return TRIAL_FUEL;
+}
+
+int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
+  (void)trials;
+  assert_true(spec->measured);
+  return 0;
+}
+
+void fs_hedge_heat(struct fs_analysis *analysis) {
+  (void)analysis;
 }
 
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
@@ -90,6 +102,7 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
 struct link {
   struct fs_options options;
   struct fs_program program;
+  struct fs_analysis analysis;
   struct fs_trials trials;
   struct fs_ledger ledger;
 };
@@ -97,9 +110,9 @@ struct link {
 static void open_link(struct link *link, enum family family, uint64_t seed) {
   struct world *world = new_world(family, seed);
   compiler = (__typeof__(compiler)){world, 10, 250, 0};
-  *link = (struct link){.options.limit = -1,
+  *link = (struct link){.options = {.limit = -1, .min_gain = -1},
                         .program = {.options = &link->options, .graph = *world->graph},
-                        .trials.program = &link->program,
+                        .trials = {&link->program, .analysis = &link->analysis},
                         .ledger = {.program = &link->program,
                                    .trials = &link->trials,
                                    .proposer = &world->proposer,
@@ -248,6 +261,35 @@ TEST(code_optimized_for_size_never_grows) {
   assert_in_range(shrunk, 100, 999);
 }
 
+/* The clones made of 100 whose gains fall as 1, 1/2, 1/3..., if the first saves this share of a
+ * run. */
+static int64_t clones_for(double share, int budget_kind) {
+  const double run_cycles = 1e15;
+  struct link link;
+  open_link(&link, CHAINS, 0);
+  add_queue(&link, 100, share * run_cycles);
+  compiler.percent_refused = 0;
+  link.options.budget.kind = budget_kind;
+  link.ledger.run_cycles = run_cycles;
+  link.ledger.budget_bytes = FS_AUTO_BUDGET_BYTES;
+  decide_and_check(&link);
+  int64_t clones = link.ledger.plan.price.clones;
+  close_link(&link);
+  return clones;
+}
+
+TEST(spending_stops_earlier_the_less_is_expected) {
+  int64_t few = clones_for(0.002, FS_BUDGET_AUTO), more = clones_for(0.02, FS_BUDGET_AUTO);
+  assert_in_range(few, 1, 15);
+  assert_in_range(more, 2 * few, 200);
+  assert_true(clones_for(0.002, FS_BUDGET_BYTES) >= 100);
+}
+
+TEST(a_program_with_nothing_to_win_has_no_trial) {
+  assert_int_equal(clones_for(0.0005, FS_BUDGET_AUTO), 0);
+  assert_int_equal(compiler.trials, 0);
+}
+
 TEST(stress_obeys_the_limit) {
   int at_limit = 0;
   for (uint64_t seed = 0; seed < 1000; seed++) {
@@ -271,6 +313,8 @@ int main(void) {
       cmocka_unit_test(originals_that_would_die_leave_fuel_for_clones),
       cmocka_unit_test(a_clone_that_the_user_asked_for_needs_no_fuel),
       cmocka_unit_test(code_optimized_for_size_never_grows),
+      cmocka_unit_test(spending_stops_earlier_the_less_is_expected),
+      cmocka_unit_test(a_program_with_nothing_to_win_has_no_trial),
       cmocka_unit_test(stress_obeys_the_limit),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
