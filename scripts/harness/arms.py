@@ -7,11 +7,13 @@ from pathlib import Path
 
 from .build import GCC, GOLD, Binary, Builder, Objects, Plugin
 from .measure import code_digest, execute
-from .shell import Failure, llvm, run
+from .shell import ROOT, Failure, llvm, run
 from .workspace import cached, digest, file_digest
 
 INLINE = "-inline-threshold=1000"
 V3 = "-march=x86-64-v3"
+# All that the plugin does while compiling. Objects are kept as long as this stays the same.
+DEFERRAL = ROOT / "lto/cpu/defer.c"
 
 
 class Contest:
@@ -51,6 +53,13 @@ class Contest:
         objects = objects or self.builder.compile()
         everything = [*self.options, *options]
         return self.builder.specialize(name, objects, self.plugin, everything, depends)
+
+    def wrapped(self, name: str) -> Binary:
+        """As the compiler wrappers build it: vectorizing is put off until the link."""
+        assert self.plugin
+        flags = [f"-fpass-plugin={self.plugin.library}"]
+        objects = self.builder.compile("deferred", flags, depends=file_digest(DEFERRAL))
+        return self.funcspec(name, objects=objects)
 
     def instrumented(self, name: str, objects: Objects | None = None) -> Binary:
         profile = self.builder.workspace.relative(self.builder.home / name / "profile")
@@ -113,10 +122,16 @@ class Arm:
     build: Callable[[Contest, str], Binary]
     ours: bool = False
     timed: bool = True
+    # If stock's objects are linked with just these options, the link can be timed against stock's.
+    options: list[str] | None = None
 
     @property
     def needs_other_input(self) -> bool:
         return self.name.endswith("-other")
+
+
+def plain_arm(name: str, *options: str) -> Arm:
+    return Arm(name, lambda contest, _: contest.funcspec(name, *options), True, True, [*options])
 
 
 ARMS = [
@@ -126,7 +141,9 @@ ARMS = [
     Arm("inline", Contest.inline),
     Arm("v3", Contest.v3),
     Arm("gcc", Contest.gcc),
-    Arm("funcspec", Contest.funcspec, ours=True),
+    plain_arm("funcspec"),
+    plain_arm("no-cpus", "cpus=none"),
+    Arm("wrapped", Contest.wrapped, ours=True),
     Arm("instrumented", Contest.instrumented, ours=True),
     Arm("profile", lambda contest, name: contest.profile(name, "same"), ours=True),
     Arm("profile-other", lambda contest, name: contest.profile(name, "other"), ours=True),

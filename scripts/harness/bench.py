@@ -4,20 +4,14 @@ size and link cost with stock clang LTO. docs/benchmark.md gives the method."""
 import argparse
 import dataclasses
 import json
-import re
-from pathlib import Path
 
-from . import arguments, arms, measure, programs, results
+from . import arguments, arms, measure, page, programs, results
 from .arms import Arm, Contest
-from .build import Binary, Builder, Plugin, version
+from .build import Binary, Builder, Plugin
 from .programs import Program
 from .results import Cell, Row
-from .shell import ROOT, Failure, in_parallel, llvm, say
+from .shell import Failure, in_parallel, say
 from .workspace import Workspace, locked
-
-PAGE = ROOT / "docs/benchmark.md"
-# The page names each of its tables: <!-- table KIND GROUP,GROUP ARM,ARM -->
-TABLE = re.compile(r"(?s)(<!-- table (\S+) (\S+) (\S+) -->\n).*?(?=<!-- end of table -->)")
 
 
 def parse() -> argparse.Namespace:
@@ -27,20 +21,24 @@ def parse() -> argparse.Namespace:
         help=f"any of {', '.join(arm.name for arm in arms.ARMS)} and budget=VALUE, or the groups "
         "peers, sweep and all (default: all)")
     add("--no-time", action="store_true", help="only count instructions, which needs no quiet core")
-    add("--seconds", type=float, default=0.4, metavar="S",
-        help="least CPU time spent timing each arm of each program (default: 0.4)")
+    add("--no-count", action="store_true", help="only time, without cachegrind")
+    add("--seconds", type=float, default=1, metavar="S",
+        help="least CPU time spent timing each arm of each program (default: 1)")
     add("--links", type=int, default=3, metavar="N",
-        help="times that stock and funcspec are linked in turn, for the link time (default: 3)")
+        help="times that stock, funcspec and no-cpus are linked in turn, for the link time "
+        "(default: 3)")
     add("--update-docs", action="store_true",
         help="rewrite each table in docs/benchmark.md that this run has every figure for")
     return parser.parse_args()
 
 
 def count_clones(cell: Cell, binary: Binary) -> None:
-    clones, entered = binary.report()["clones"], measure.functions_run(binary.path)
+    clones = binary.report()["clones"]
     cell.clones = len(clones)
-    cell.clone_bytes = sum(clone["bytes"] for clone in clones)
-    cell.clone_bytes_run = sum(clone["bytes"] for clone in clones if clone["symbol"] in entered)
+    if cell.instructions:
+        entered = measure.functions_run(binary.path)
+        cell.clone_bytes = sum(clone["bytes"] for clone in clones)
+        cell.clone_bytes_run = sum(clone["bytes"] for clone in clones if clone["symbol"] in entered)
 
 
 class Entry:
@@ -54,19 +52,16 @@ class Entry:
         self.row = Row(self.program.name, self.program.language, self.program.group)
         self.binaries: dict[str, Binary] = {}
 
-    def count(self) -> None:
+    def build(self, counting: bool) -> None:
         workspace, program = self.workspace, self.program
         for arm in self.arms:
             try:
                 binary = arm.build(self.contest, arm.name)
                 expected = self.contest.builder.expected_output
                 measure.check_output(workspace, program, binary.path, expected)
-                self.row.arms[arm.name] = cell = Cell(
-                    instructions=measure.instructions(workspace, program, binary.path),
-                    code_bytes=binary.code_bytes,
-                    link_seconds=binary.link_seconds,
-                    link_peak_bytes=binary.link_peak_bytes,
-                )
+                self.row.arms[arm.name] = cell = Cell(code_bytes=binary.code_bytes)
+                if counting:
+                    cell.instructions = measure.instructions(workspace, program, binary.path)
                 if arm.ours:
                     count_clones(cell, binary)
                 self.binaries[arm.name] = binary
@@ -77,25 +72,30 @@ class Entry:
                     return
 
     def time(self, seconds: float) -> None:
-        for arm in self.arms[1:]:
-            if arm.timed and arm.name in self.binaries:
-                pair = self.binaries["stock"].path, self.binaries[arm.name].path
-                times = measure.compare_time(self.workspace, self.program, *pair, seconds)
-                self.row.stock_seconds, self.row.arms[arm.name].time_ratio = times
+        names = [arm.name for arm in self.arms if arm.timed and arm.name in self.binaries]
+        if names:
+            paths = [self.binaries[name].path for name in names]
+            times = measure.compare_time(self.workspace, self.program, paths, seconds)
+            self.row.stock_seconds, ratios = times
+            for name, ratio in zip(names, ratios):
+                self.row.arms[name].time_ratio = ratio
 
     def time_links(self, count: int) -> None:
-        """The earlier links shared the machine, and stock's may be from another day."""
+        """Earlier links shared the machine, wrote a report, or are from another day."""
         builder, plugin = self.contest.builder, self.contest.plugin
-        if "funcspec" in self.binaries and plugin:
-            with measure.pinned():
-                rounds = [
-                    (builder.link_stock("stock.timed", reuse=False),
-                     builder.link_plainly("funcspec.timed", plugin, self.contest.options))
-                    for _ in range(count)
-                ]
-            for name, links in zip(("stock", "funcspec"), zip(*rounds)):
-                self.row.arms[name].link_seconds = min(link.link_seconds for link in links)
-                self.row.arms[name].link_peak_bytes = min(link.link_peak_bytes for link in links)
+        options = {arm.name: [*self.contest.options, *arm.options]
+                   for arm in self.arms if arm.options is not None and arm.name in self.binaries}
+        if not (options and plugin):
+            return
+        with measure.pinned():
+            rounds = [
+                [builder.link_stock("stock.timed", reuse=False),
+                 *(builder.link_plainly("funcspec.timed", plugin, own) for own in options.values())]
+                for _ in range(count)
+            ]
+        for name, links in zip(["stock", *options], zip(*rounds)):
+            self.row.arms[name].link_seconds = min(link.link_seconds for link in links)
+            self.row.arms[name].link_peak_bytes = min(link.link_peak_bytes for link in links)
 
     def failed(self) -> bool:
         """A peer that fails is a result. Stock or the plugin failing is an error."""
@@ -103,36 +103,29 @@ class Entry:
         return any(name not in self.binaries for name in vital)
 
 
-def machine() -> str:
-    model = re.search(r"(?m)^model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    tools = [version(tool) for tool in (llvm("clang"), "gcc", "ld.gold", "valgrind")]
-    return "; ".join([model[1] if model else "unknown CPU", *tools])
-
-
 def update_docs(rows: list[Row], names: list[str]) -> None:
     measured = {row.program: row for row in rows}
 
-    def rewrite(table: re.Match[str]) -> str:
-        marker, kind, groups, wanted_arms = table.groups()
-        wanted = [program.name for program in programs.select(groups.split(","), hazards=False)]
-        if not (set(wanted) <= set(measured) and set(wanted_arms.split(",")) <= set(names)):
-            return table[0]
-        say(f"rewrote the table of {kind} for {groups} in {PAGE}")
-        chosen = [measured[name] for name in wanted]
-        return marker + results.TABLES[kind](chosen, wanted_arms.split(","))
+    def table(kind: str, wanted: list[Program], wanted_arms: list[str]) -> str | None:
+        chosen = [measured[program.name] for program in wanted if program.name in measured]
+        complete = len(chosen) == len(wanted) and set(wanted_arms) <= set(names)
+        if not complete or kind not in results.TABLES or not results.has_figures(kind, chosen):
+            return None
+        return results.TABLES[kind](chosen, wanted_arms)
 
-    PAGE.write_text(TABLE.sub(rewrite, PAGE.read_text()))
+    page.update(table)
 
 
 def publish(rows: list[Row], names: list[str], args: argparse.Namespace) -> None:
     rivals = [name for name in names if name not in ("stock", "control")] or ["stock"]
-    print(f"Against stock, on {machine()}.\n")
+    print(f"Against stock, on {page.machine()}.\n")
     for arm in rivals:
         print(f"{arm}\n\n{results.programs_table(rows, [arm])}")
     print(results.means_table(rows, rivals))
-    if "funcspec" in names:
-        print(results.cost_table(rows, ["funcspec"]))
-    record = {"machine": machine(), "options": args.options}
+    for arm in "funcspec", "no-cpus":
+        if arm in names and not args.no_count:
+            print(f"{arm}\n\n{results.cost_table(rows, [arm])}")
+    record = {"machine": page.machine(), "options": args.options}
     record["programs"] = [dataclasses.asdict(row) for row in rows]
     (args.work / "results.json").write_text(json.dumps(record, indent=1) + "\n")
     say(f"wrote {args.work / 'results.json'}")
@@ -152,16 +145,16 @@ def main() -> bool:
     plugin = Plugin(args.build) if any(arm.ours for arm in chosen) else None
     workspace = Workspace(args.work, wanted)
 
-    def count(program: Program) -> Entry:
+    def build(program: Program) -> Entry:
         entry = Entry(Contest(Builder(workspace, program), plugin, args.options), chosen)
         with locked(workspace.home(program)):
-            entry.count()
+            entry.build(counting=not args.no_count)
         return entry
 
     entries = []
-    for entry in in_parallel(count, wanted, args.jobs):
+    for entry in in_parallel(build, wanted, args.jobs):
         entries.append(entry)
-        say(f"[{len(entries)}/{len(wanted)}] built and counted {entry.program.name}")
+        say(f"[{len(entries)}/{len(wanted)}] built {entry.program.name}")
     for number, entry in enumerate([] if args.no_time else entries, 1):
         with locked(workspace.home(entry.program)):
             entry.time(args.seconds)

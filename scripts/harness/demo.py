@@ -15,7 +15,8 @@ def show(builder: Builder, plugin: Plugin) -> None:
     stock = builder.link("demo-stock", objects, [GOLD])
     ours = builder.specialize("demo", objects, plugin, [])
     measure.check_output(workspace, program, ours.path, builder.expected_output)
-    seconds, ratio = measure.compare_time(workspace, program, stock.path, ours.path, TIMING_SECONDS)
+    paths = [stock.path, ours.path]
+    seconds, (_, ratio) = measure.compare_time(workspace, program, paths, TIMING_SECONDS)
     report = ours.report()
 
     print(f"\n{program.name}, linked twice from the same objects. The output is right.\n")

@@ -5,7 +5,7 @@ import re
 import statistics
 from dataclasses import astuple, dataclass
 
-from . import arguments, programs
+from . import arguments, page, programs
 from .arms import Contest
 from .build import Binary, Builder, Plugin
 from .programs import Program
@@ -45,8 +45,18 @@ def score(guess: Shares, truth: Shares) -> Score:
     )
 
 
+def table(rows: dict[str, list[Score]]) -> str:
+    return markdown([["Programs", "Right function", "Right block", "Never runs"]] + [
+        [label, *(f"{statistics.mean(column):.0%}" for column in zip(*map(astuple, members)))]
+        for label, members in rows.items()
+    ])
+
+
 def main() -> bool:
-    args = arguments.parser(__doc__, programs="held-out,tuning,corpus").parse_args()
+    parser = arguments.parser(__doc__, programs="held-out,tuning")
+    parser.add_argument("--update-docs", action="store_true",
+                        help="rewrite the table in docs/benchmark.md")
+    args = parser.parse_args()
     plugin, wanted = Plugin(args.build), programs.select(args.programs, hazards=False)
     workspace = Workspace(args.work, wanted)
 
@@ -60,12 +70,18 @@ def main() -> bool:
             counted = contest.profile("heat-counted", "same", options=DUMP)
             return score(shares(guessed), shares(counted))
 
-    scores = list(zip(wanted, in_parallel(score_program, wanted, args.jobs)))
-    rows = {program.name: [one] for program, one in scores}
-    for program, one in scores:
-        rows.setdefault(f"Mean of {program.group}", []).append(one)
-    print(markdown([["Program", "Right function", "Right block", "Never runs"]] + [
-        [label, *(f"{statistics.mean(column):.0%}" for column in zip(*map(astuple, members)))]
-        for label, members in rows.items()
-    ]), end="")
+    scores = dict(zip([one.name for one in wanted], in_parallel(score_program, wanted, args.jobs)))
+
+    def means(kind: str, chosen: list[Program], _: list[str]) -> str | None:
+        if kind != "heat" or any(one.name not in scores for one in chosen):
+            return None
+        groups: dict[str, list[Score]] = {}
+        for one in chosen:
+            groups.setdefault(f"Mean of {one.group}", []).append(scores[one.name])
+        return table(groups)
+
+    print(table({name: [one] for name, one in scores.items()}))
+    print(means("heat", wanted, []), end="")
+    if args.update_docs:
+        page.update(means)
     return True

@@ -15,7 +15,7 @@ from .workspace import Workspace, cached, digest, file_digest
 
 # A miscompiled program may never end.
 CPU_LIMIT_SECONDS = 120
-LEAST_ROUNDS = 3
+LEAST_ROUNDS = 7
 
 
 def code_digest(path: Path) -> str:
@@ -92,15 +92,16 @@ def pinned() -> Iterator[None]:
 
 
 def compare_time(
-    workspace: Workspace, program: Program, base: Path, other: Path, seconds: float
-) -> tuple[float, float]:
-    """The CPU seconds of `base`, and the ratio of `other` to it: medians over A B B A rounds."""
-    rounds: list[tuple[float, float]] = []
+    workspace: Workspace, program: Program, paths: list[Path], seconds: float
+) -> tuple[float, list[float]]:
+    """The CPU seconds of the first binary, and the ratio of each to it. These are medians over
+    rounds in which each runs once, in an order that turns."""
+    times: list[list[float]] = [[] for _ in paths]
     with pinned():
-        while len(rounds) < LEAST_ROUNDS or sum(a + b for a, b in rounds) < seconds:
-            a1, b1, b2, a2 = [
-                execute(workspace, path, program.run).cpu_seconds
-                for path in (base, other, other, base)
-            ]
-            rounds.append((a1 + a2, b1 + b2))
-    return statistics.median(a / 2 for a, _ in rounds), statistics.median(b / a for a, b in rounds)
+        while len(times[0]) < LEAST_ROUNDS or sum(times[0]) < seconds:
+            first = len(times[0])
+            for turn in range(first, first + len(paths)):
+                index = turn % len(paths)
+                times[index].append(execute(workspace, paths[index], program.run).cpu_seconds)
+    ratios = [statistics.median(b / a for a, b in zip(times[0], own)) for own in times]
+    return statistics.median(times[0]), ratios

@@ -100,11 +100,35 @@ def programs_table(rows: list[Row], arms: list[str]) -> str:
                 f"{cell.code_bytes - stock.code_bytes:+,}",
                 number(cell.clones, 0),
                 share_run([cell]),
-                number(row.ratio(arm, "link_seconds") if arm == "funcspec" else None),
+                number(row.ratio(arm, "link_seconds")),
             ])
         elif cell:
             lines.append([row.program, "fails"] + ["-"] * (len(lines[0]) - 2))
+    for group, members in by_group(rows).items():
+        if group != "cases" and len(members) > 2:  # the cases were written to show gains
+            lines.append([
+                f"Mean of {group}",
+                number(mean_ratio(members, arm, "instructions"), 3),
+                number(mean_ratio(members, arm, "time_ratio")),
+                number(mean_ratio(members, "control", "time_ratio")),
+                growth(mean_ratio(members, arm, "code_bytes")),
+                "-",
+                "-",
+                share_run([row.arms[arm] for row in members if arm in row.arms]),
+                number(mean_ratio(members, arm, "link_seconds")),
+            ])
     return markdown(without_empty_columns(lines)) if lines[1:] else ""
+
+
+def times_table(rows: list[Row], arms: list[str]) -> str:
+    """Which way of building makes each program fastest?"""
+    arms = ["control", *arms]
+    lines = [["Program", *(f"`{arm}`" for arm in arms)]]
+    for row in rows:
+        lines.append([row.program, *(number(row.ratio(arm, "time_ratio")) for arm in arms)])
+    lines.append(["Mean", *(number(mean_ratio(rows, arm, "time_ratio"), 3) for arm in arms)])
+    lines.append(["Code size", *(growth(mean_ratio(rows, arm, "code_bytes")) for arm in arms)])
+    return markdown(lines)
 
 
 def means_table(rows: list[Row], arms: list[str]) -> str:
@@ -147,4 +171,11 @@ def cost_table(rows: list[Row], arms: list[str]) -> str:
     return markdown([list(line) for line in zip(*without_empty_columns(columns))])
 
 
-TABLES = {"programs": programs_table, "means": means_table, "cost": cost_table}
+TABLES = {"programs": programs_table, "times": times_table, "cost": cost_table}
+
+
+def has_figures(kind: str, rows: list[Row]) -> bool:
+    """Whether the run took the measurements that a table of this kind is about."""
+    stock = rows[0].arms["stock"]
+    needs = {"programs": stock.instructions, "times": stock.time_ratio}
+    return bool(needs.get(kind, stock.instructions and stock.link_seconds))
