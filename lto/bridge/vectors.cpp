@@ -15,16 +15,17 @@
 #include <llvm/Transforms/Scalar/LoopRotation.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
 
 using namespace llvm;
 
 constexpr char deferred_mark[] = FS_LLVM_DEFERRED, number_mark[] = "funcspec.number";
 constexpr char features_attribute[] = "target-features";
 
-void fs_llvm_defer(fs_llvm *llvm, LLVMBasicBlockRef header_handle) {
-  const BasicBlock *header = unwrap(header_handle);
-  addStringMetadataToLoop(llvm->get<LoopAnalysis>(*header->getParent()).getLoopFor(header),
-                          deferred_mark, 1);
+void fs_llvm_defer(fs_llvm *llvm, LLVMBasicBlockRef block_handle) {
+  const BasicBlock *block = unwrap(block_handle);
+  if (Loop *loop = llvm->get<LoopAnalysis>(*block->getParent()).getLoopFor(block))
+    addStringMetadataToLoop(loop, deferred_mark, 1);
 }
 
 static MDNode *deferred_loop_of(const BasicBlock &block) {
@@ -122,6 +123,26 @@ void fs_llvm_try_vectorizer(fs_llvm *llvm, LLVMValueRef function_handle, const c
       visit(context, {wrap(headers[number]), found.first, blocks.data(), blocks.size()});
     }
   }
+  copy.eraseFromParent();
+}
+
+void fs_llvm_try_packing(fs_llvm *llvm, LLVMValueRef function_handle, const char *features,
+                         void (*visit)(void *context, LLVMBasicBlockRef block,
+                                       LLVMBasicBlockRef packed),
+                         void *context) {
+  Function &function = *unwrap<Function>(function_handle);
+  funcspec::Silence silence(function.getContext());
+  ValueToValueMapTy map;
+  Function &copy = *funcspec::copy_plainly(function, llvm->module, map, nullptr);
+  map.clear();
+  copy.addFnAttr(features_attribute, features);
+  {
+    funcspec::Analyses analyses;
+    funcspec::register_analyses(analyses, llvm->machine);
+    SLPVectorizerPass().run(copy, analyses.functions);
+  }
+  for (auto [block, packed] : zip(function, copy))
+    visit(context, wrap(&block), wrap(&packed));
   copy.eraseFromParent();
 }
 

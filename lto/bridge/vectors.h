@@ -11,7 +11,8 @@ extern "C" {
 /* The mark is a property of the loop, so it follows the loop when that is inlined or copied. To an
  * LLVM without the plugin it means nothing. */
 #define FS_LLVM_DEFERRED "funcspec.deferred"
-void fs_llvm_defer(struct fs_llvm *llvm, LLVMBasicBlockRef header);
+/* Marks the innermost loop around the block, if there is one. */
+void fs_llvm_defer(struct fs_llvm *llvm, LLVMBasicBlockRef block);
 /* Whether it has a marked loop, and fs_llvm_finish can replace its body. */
 bool fs_llvm_is_deferred(LLVMValueRef function);
 void fs_llvm_drop_deferrals(LLVMValueRef function);
@@ -28,6 +29,12 @@ struct fs_llvm_vector_loop {
 void fs_llvm_try_vectorizer(struct fs_llvm *llvm, LLVMValueRef function, const char *features,
                             void (*visit)(void *context, struct fs_llvm_vector_loop loop),
                             void *context);
+/* Runs the SLP vectorizer, which packs straight code into vectors, on such a copy. Visits each
+ * block with what has become of it. */
+void fs_llvm_try_packing(struct fs_llvm *llvm, LLVMValueRef function, const char *features,
+                         void (*visit)(void *context, LLVMBasicBlockRef block,
+                                       LLVMBasicBlockRef packed),
+                         void *context);
 /* As fs_llvm_speed_cost, if the instruction's function had these target features. */
 unsigned fs_llvm_cost_with(struct fs_llvm *llvm, LLVMValueRef instruction, const char *features);
 

@@ -32,6 +32,21 @@ static void defer_loop(void *llvm, struct fs_llvm_vector_loop loop) {
   fs_llvm_defer(llvm, loop.header);
 }
 
+/* Narrow vectors, and wide ones that are only copied, are as good when they are made early. */
+static void defer_if_wide(void *llvm, LLVMBasicBlockRef block, LLVMBasicBlockRef packed) {
+  LLVMTargetDataRef layout =
+      LLVMGetModuleDataLayout(LLVMGetGlobalParent(LLVMGetBasicBlockParent(block)));
+  fs_each_instruction (instruction, packed) {
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (LLVMIsABinaryOperator(instruction) || LLVMIsAIntrinsicInst(instruction))
+      if (LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
+          LLVMStoreSizeOfType(layout, type) > FS_BASELINE_VECTOR_BYTES) {
+        fs_llvm_defer(llvm, block);
+        return;
+      }
+  }
+}
+
 /* The link's options are not known yet, so one CPU stands for all of its architecture. */
 void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   enum fs_architecture architecture = fs_architecture_of(module);
@@ -42,9 +57,11 @@ void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   struct fs_arena scratch = {0};
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
        function = LLVMGetNextFunction(function))
-    if (may_defer(llvm, function, cpu))
-      fs_llvm_try_vectorizer(llvm, function, fs_features_for(&scratch, function, cpu, false),
-                             defer_loop, llvm);
+    if (may_defer(llvm, function, cpu)) {
+      const char *features = fs_features_for(&scratch, function, cpu, false);
+      fs_llvm_try_vectorizer(llvm, function, features, defer_loop, llvm);
+      fs_llvm_try_packing(llvm, function, features, defer_if_wide, llvm);
+    }
   fs_arena_free(&scratch);
   fs_llvm_close(llvm);
 }

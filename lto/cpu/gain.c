@@ -11,22 +11,26 @@
 #include <stdio.h>
 #include <string.h>
 
-/* One of the source's iterations of a loop, as it is compiled for some target. */
-struct iteration {
-  unsigned lanes; /* done at a time; 0 if the loop stays scalar */
+/* A block, or an iteration of the source's loop, as it is compiled for some target. */
+struct price {
+  unsigned lanes; /* iterations at a time; 0 if the loop vectorizer leaves the loop */
   double cost;    /* in the target's units */
   double size_cost;
 };
 
-struct fs_loop_costs {
-  struct iteration baseline, wide;
+struct comparison {
+  struct price baseline, wide;
+};
+
+struct fs_block_costs {
+  struct comparison block, loop; /* the latter if the block is a loop's header */
 };
 
 struct pricer {
   const struct fs_body *body;
   const char *features, *float_features;
   bool wide;
-  struct fs_loop_costs *costs; /* by header */
+  struct fs_block_costs *costs; /* by block */
 };
 
 static bool is_float_arithmetic(LLVMValueRef instruction) {
@@ -58,45 +62,64 @@ static double cost_of(const struct pricer *pricer, LLVMValueRef instruction) {
                                                             : pricer->features);
 }
 
+static struct price *price_in(const struct pricer *pricer, struct comparison *comparison) {
+  return pricer->wide ? &comparison->wide : &comparison->baseline;
+}
+
+static void add_block(const struct pricer *pricer, LLVMBasicBlockRef block, struct price *price) {
+  fs_each_instruction (instruction, block) {
+    double cost = cost_of(pricer, instruction);
+    price->cost += cost / fs_max(price->lanes, 1);
+    price->size_cost += cost > 0;
+  }
+}
+
 static void price_vector_loop(void *context, struct fs_llvm_vector_loop loop) {
   const struct pricer *pricer = context;
   fs_id header = fs_block_of(pricer->body, loop.header);
   if (header == FS_NONE)
     return;
-  struct iteration iteration = {.lanes = loop.lanes};
+  struct price *price = price_in(pricer, &pricer->costs[header].loop);
+  price->lanes = loop.lanes;
   for (size_t i = 0; i < loop.block_count; i++)
-    fs_each_instruction (instruction, loop.blocks[i]) {
-      double cost = cost_of(pricer, instruction);
-      iteration.cost += cost / loop.lanes;
-      iteration.size_cost += cost > 0;
-    }
-  *(pricer->wide ? &pricer->costs[header].wide : &pricer->costs[header].baseline) = iteration;
+    add_block(pricer, loop.blocks[i], price);
 }
 
-/* By header; null if the body has no loop that waits. */
-static const struct fs_loop_costs *loop_costs_of(struct fs_cpus *cpus, const struct fs_body *body,
-                                                 enum fs_cpu cpu, const double *frequency) {
+static void price_packed_block(void *context, LLVMBasicBlockRef block, LLVMBasicBlockRef packed) {
+  const struct pricer *pricer = context;
+  fs_id id = fs_block_of(pricer->body, block);
+  if (id != FS_NONE)
+    add_block(pricer, packed, price_in(pricer, &pricer->costs[id].block));
+}
+
+static void try_vectorizers(struct pricer pricer) {
+  struct fs_llvm *llvm = pricer.body->program->llvm;
+  fs_llvm_try_vectorizer(llvm, pricer.body->function, pricer.features, price_vector_loop, &pricer);
+  fs_llvm_try_packing(llvm, pricer.body->function, pricer.features, price_packed_block, &pricer);
+}
+
+/* By block; null if the body has no loop that waits. */
+static const struct fs_block_costs *costs_of(struct fs_cpus *cpus, const struct fs_body *body,
+                                             enum fs_cpu cpu, const double *frequency) {
   struct fs_program *program = cpus->program;
-  struct fs_loop_costs **costs = &cpus->loop_costs[body->unit][cpu];
-  if (*costs || !fs_llvm_is_deferred(body->function))
-    return *costs;
-  *costs = fs_new(&program->arena, struct fs_loop_costs, body->block_count);
+  struct fs_block_costs *costs = cpus->block_costs[body->unit][cpu];
+  if (costs || !fs_llvm_is_deferred(body->function))
+    return costs;
+  costs = cpus->block_costs[body->unit][cpu] =
+      fs_new(&program->arena, struct fs_block_costs, body->block_count);
   const char *own = fs_setting_of(body->function, "target-features"),
              *exact = fs_features_for(&program->arena, body->function, cpu, false),
              *wide = fs_features_for(&program->arena, body->function, cpu,
                                      program->options->fast_cpu_math);
-  struct pricer on_cpu = {body, wide, wide, true, *costs},
-                on_baseline = {body, own, exact, false, *costs};
-  fs_llvm_try_vectorizer(program->llvm, body->function, wide, price_vector_loop, &on_cpu);
-  fs_llvm_try_vectorizer(program->llvm, body->function, own, price_vector_loop, &on_baseline);
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    fs_id block = body->nodes[id].block, header = body->blocks[block].loop;
-    if (header != FS_NONE && (*costs)[header].wide.lanes && !(*costs)[header].baseline.lanes &&
-        frequency[header] > 0)
-      (*costs)[header].baseline.cost +=
-          cost_of(&on_baseline, body->nodes[id].value) * frequency[block] / frequency[header];
+  try_vectorizers((struct pricer){body, wide, wide, true, costs});
+  try_vectorizers((struct pricer){body, own, exact, false, costs});
+  for (fs_id block = 0; block < body->block_count; block++) {
+    fs_id header = body->blocks[block].loop;
+    if (header != FS_NONE && !costs[header].loop.baseline.lanes && frequency[header] > 0)
+      costs[header].loop.baseline.cost +=
+          costs[block].block.baseline.cost * frequency[block] / frequency[header];
   }
-  return *costs;
+  return costs;
 }
 
 /* The bytes that an iteration moves to or from beyond the cache, as far as that shows. */
@@ -142,7 +165,7 @@ static double known_trips_of(const struct fs_body *body, struct fs_weights weigh
 
 /* In cycles for each entry of the walk. */
 static double saving_of_loop(const struct fs_body *body, struct fs_weights weights, fs_id header,
-                             struct fs_loop_costs costs) {
+                             struct comparison costs) {
   double trips = known_trips_of(body, weights, header),
          most_trips = trips > 0 ? trips : (double)weights.body->trips[header].most;
   double least_cycles = streamed_bytes(body, header, trips) * FS_MEMORY_CYCLES_PER_BYTE;
@@ -161,6 +184,25 @@ static double saving_of_loop(const struct fs_body *body, struct fs_weights weigh
                   iterations, gains ? "" : ": no clear gain");
   return (gains ? (before - after) * iterations : 0) -
          (fitted ? 0 : entries_of(body, weights, header) * FS_CPU_ENTRY_CYCLES);
+}
+
+/* In the target's units, for one run of a block whose loop is not widened. */
+static double saving_of_packing(const struct fs_body *body, fs_id block, struct comparison costs) {
+  bool gains = costs.wide.cost <= costs.baseline.cost * FS_CPU_MOST_COST_RATIO &&
+               costs.baseline.cost - costs.wide.cost >= FS_CPU_LEAST_PACKED_COST;
+  if ((body->program->options->dump & FS_DUMP_ESTIMATE) &&
+      costs.baseline.cost - costs.wide.cost >= FS_CPU_LEAST_PACKED_COST)
+    (void)fprintf(stderr, "  block %u: cost %g, on the CPU %g%s\n", block, costs.baseline.cost,
+                  costs.wide.cost, gains ? "" : ": no clear gain");
+  return gains ? costs.baseline.cost - costs.wide.cost : 0;
+}
+
+static double saving_of_instructions(const struct fs_cpus *cpus, const struct fs_walk *walk,
+                                     fs_id block, enum fs_cpu cpu) {
+  double cost = 0;
+  for (fs_id id = fs_first_node(walk, block); id < walk->body->blocks[block].end; id++)
+    cost += walk->values[id] ? 0 : fs_cost_saved_by(cpus, walk->body, id, cpu);
+  return cost;
 }
 
 void fs_pass_cpu_down(const struct fs_cpus *cpus, const struct fs_walk *walk, enum fs_cpu cpu) {
@@ -187,25 +229,27 @@ void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_we
                                                                : fs_judge_for_cpu(walk, cpu);
   if (spec->refusal)
     return;
-  const struct fs_loop_costs *costs = loop_costs_of(cpus, body, cpu, weights.body->frequency);
-  double saved_in_loops = 0;
+  const struct fs_block_costs *costs = costs_of(cpus, body, cpu, weights.body->frequency);
+  double saved_by_vectors = 0;
   fs_each (block, walk->blocks) {
     fs_id header = fs_loop_in(walk, *block);
-    bool widens = costs && header != FS_NONE && costs[header].wide.lanes;
+    bool widens = costs && header != FS_NONE && costs[header].loop.wide.lanes;
     if (!walk->live_blocks[*block] || (widens && header != *block))
       continue;
     if (widens) {
-      saved_in_loops += saving_of_loop(body, weights, header, costs[header]);
-      spec->bytes += (int64_t)(costs[header].wide.size_cost * FS_EXPECTED_BYTES_PER_COST);
+      saved_by_vectors += saving_of_loop(body, weights, header, costs[header].loop);
+      spec->bytes += (int64_t)(costs[header].loop.wide.size_cost * FS_EXPECTED_BYTES_PER_COST);
       continue;
     }
-    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++)
-      if (!walk->values[id])
-        spec->saved_cycles +=
-            weights.frequency[*block] * fs_cost_saved_by(cpus, body, id, cpu) * FS_CYCLES_PER_COST;
+    double cycles_per_cost = weights.frequency[*block] * FS_CYCLES_PER_COST,
+           scalar = saving_of_instructions(cpus, walk, *block, cpu);
+    bool whole = fs_first_node(walk, *block) == body->blocks[*block].first;
+    double packed = costs && whole ? saving_of_packing(body, *block, costs[*block].block) : 0;
+    spec->saved_cycles += scalar * cycles_per_cost;
+    saved_by_vectors += fs_max(packed - scalar, 0) * cycles_per_cost;
   }
-  spec->saved_cycles += fs_max(saved_in_loops, 0);
-  if (saved_in_loops > 0)
+  spec->saved_cycles += fs_max(saved_by_vectors, 0);
+  if (saved_by_vectors > 0)
     fs_map_put(&cpus->program->arena, &cpus->widened, spec->id, 0);
   fs_pass_cpu_down(cpus, walk, cpu);
 }

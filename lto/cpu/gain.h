@@ -1,6 +1,6 @@
-/* What a CPU saves in a spec. LLVM's vectorizer is tried on the function for the baseline and for
- * the CPU, and the two loops that it makes are priced by the target's costs. Only a clear gain
- * counts, and none where a loop is short or waits for memory. */
+/* What a CPU saves in a spec. LLVM's vectorizers are tried on the function for the baseline and for
+ * the CPU, and the loops and blocks that they make are priced by the target's costs. Only a clear
+ * gain counts, and none where a loop is short or waits for memory. */
 #ifndef FUNCSPEC_CPU_GAIN_H
 #define FUNCSPEC_CPU_GAIN_H
 

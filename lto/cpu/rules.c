@@ -1,16 +1,16 @@
 #include "lto/cpu/rules.h"
 
 #include "lto/bridge/compile.h"
+#include "lto/cpu/targets.h"
 
 /* Whether every CPU passes a value of the type in the same registers. One with wider registers
  * would take a wide vector in one piece, and one with mask registers a vector of bits in those. */
 static bool is_passed_alike(const struct fs_program *program, LLVMTypeRef type) {
-  enum { BASELINE_VECTOR_BYTES = 16 };
   switch (LLVMGetTypeKind(type)) {
   case LLVMScalableVectorTypeKind:
     return false;
   case LLVMVectorTypeKind:
-    return fs_bytes_of(program, type) <= BASELINE_VECTOR_BYTES &&
+    return fs_bytes_of(program, type) <= FS_BASELINE_VECTOR_BYTES &&
            LLVMSizeOfTypeInBits(program->layout, LLVMGetElementType(type)) >= 8;
   case LLVMArrayTypeKind:
     return is_passed_alike(program, LLVMGetElementType(type));

@@ -43,7 +43,7 @@ struct fs_cpus *fs_open_cpus(struct fs_program *program) {
       cpus->wanted |= program->options->cpus & 1U << cpu;
   if (cpus->wanted) {
     cpus->baseline = find_baseline(program);
-    cpus->loop_costs = fs_alloc(arena, program->bodies.count * sizeof *cpus->loop_costs);
+    cpus->block_costs = fs_alloc(arena, program->bodies.count * sizeof *cpus->block_costs);
   }
   return cpus;
 }
@@ -93,7 +93,7 @@ static bool may_clone(const struct fs_cpus *cpus, const struct fs_body *body) {
 bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body) {
   if (!may_clone(cpus, body))
     return false;
-  if (cpus->program->options->stress || fs_llvm_is_deferred(body->function))
+  if (fs_llvm_is_deferred(body->function))
     return true;
   for (fs_id id = body->parameter_count; id < body->node_count; id++)
     if (most_cost_saved(cpus, body, id))
@@ -135,9 +135,9 @@ void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run
   const struct fs_program *program = cpus->program;
   fs_each (body, program->bodies) {
     const double *frequency = heat->bodies[(*body)->unit].frequency;
-    if (frequency && may_clone(cpus, *body) &&
-        (program->options->stress ||
-         stake_in(cpus, *body, frequency) > FS_CPU_LEAST_STAKE * run_cycles))
+    if (frequency && (program->options->stress
+                          ? fs_has_cpu_work(cpus, *body)
+                          : stake_in(cpus, *body, frequency) > FS_CPU_LEAST_STAKE * run_cycles))
       cpus->nearness[(*body)->unit] = FS_CPU_MOST_HOPS + 1;
   }
   for (uint8_t nearness = FS_CPU_MOST_HOPS; cpus->wanted && nearness; nearness--)

@@ -12,8 +12,8 @@ struct fs_cpus {
   uint8_t *nearness;     /* by unit: 0, or more the fewer calls lead from it to what gains */
 
   /* Only gain.c uses these. */
-  struct fs_loop_costs *(*loop_costs)[FS_CPU_COUNT]; /* by unit; null until they are needed */
-  struct fs_map widened; /* the specs that have a loop which gains, as a set */
+  struct fs_block_costs *(*block_costs)[FS_CPU_COUNT]; /* by unit; null until they are needed */
+  struct fs_map widened; /* the specs that gain by wider vectors, as a set */
 };
 
 struct fs_cpus *fs_open_cpus(struct fs_program *program);

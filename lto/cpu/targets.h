@@ -8,6 +8,8 @@
 
 enum fs_architecture { FS_NO_CPUS, FS_X86_64, FS_AARCH64 };
 
+enum { FS_BASELINE_VECTOR_BYTES = 16 };
+
 /* FS_NO_CPUS for any other, and for a system other than Linux. */
 enum fs_architecture fs_architecture_of(LLVMModuleRef module);
 enum fs_architecture fs_architecture_for(enum fs_cpu cpu);

@@ -15,7 +15,10 @@
 #define FS_CPU_ALONE_SHARE 0.01
 /* In the target's units: what an intrinsic must save to have been a call or a long sequence. */
 #define FS_CPU_LEAST_SAVED_COST 3
-/* A loop is clearly cheaper at this part of the baseline's cost. */
+/* What packing a block into wider vectors must save, in those units. Less is the cost model's
+ * noise. */
+#define FS_CPU_LEAST_PACKED_COST 8
+/* A loop or a block is clearly cheaper at this part of the baseline's cost. */
 #define FS_CPU_MOST_COST_RATIO 0.7
 /* A loop that runs fewer of its wide iterations than this spends its time in the remainder. */
 #define FS_CPU_LEAST_VECTOR_TRIPS 2
