@@ -25,6 +25,9 @@ BINDINGS = [
 ]
 # From one with nothing beyond the baseline, to the newest that the emulator has.
 EMULATED_CPUS = {"x86_64": ["qemu64", "Nehalem", "max"], "aarch64": ["cortex-a53", "max"]}
+CPU_LISTS = {
+    "x86_64": ["auto", "auto", "v2", "v2+v3", "v3+v4"], "aarch64": ["dotprod", "i8mm+sve2"],
+}
 SCRIPTS = {
     "exports.map": "{ global: run_programs; *_kernel*; *_replaced*; local: *; };\n",
     "dynamic.list": "{ *_kernel*; };\n",
@@ -103,4 +106,5 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
     if "emulated" in traits:
         cpus = EMULATED_CPUS.get(platform.machine(), [])
         recipe.emulators = [f"qemu-{platform.machine()} -cpu {cpu}" for cpu in cpus]
+        recipe.options.append("cpus=" + rng.choice(CPU_LISTS.get(platform.machine(), ["auto"])))
     return recipe

@@ -27,6 +27,8 @@ class Outcome:
         self.counts["clones"] += len(attempt.clones)
         self.counts["guarded"] += sum(clone["guarded"] for clone in attempt.clones)
         self.counts["regions"] += sum(clone["kind"] == "region" for clone in attempt.clones)
+        facts = [fact for clone in attempt.clones for fact in clone["constants"]]
+        self.counts["clones for CPUs"] += sum(fact["name"] == "cpu" for fact in facts)
 
     def add_fault(self, message: str) -> None:
         self.counts["faults"] += 1
