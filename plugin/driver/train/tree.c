@@ -51,11 +51,21 @@ static json_t *find_instrumented(struct fs_tree *tree) {
   return found;
 }
 
+/* Those that lack our mark: archives, and what flang has instrumented. */
+static void find_counters_of_llvm(const struct fs_tree *tree, json_t *found) {
+  struct fs_search archives = {"__llvm_profile_raw_version", FS_ARCHIVES, tree->compiling_since},
+                   linked = {"__llvm_prf_cnts", FS_LINKED_FILES, tree->compiling_since};
+  fs_find_marked(".", archives, found);
+  const char *path;
+  json_t *value;
+  json_object_foreach (tree->linked, path, value)
+    fs_find_marked(path, linked, found);
+}
+
 void fs_tree_retire_instrumented(struct fs_tree *tree) {
   json_t *found = find_instrumented(tree), *value;
   if (tree->compiled == FS_COUNTING_OBJECTS)
-    fs_find_marked(
-        ".", (struct fs_search){"__llvm_profile_raw_version", FS_ARCHIVES, tree->started}, found);
+    find_counters_of_llvm(tree, found);
   const char *path;
   json_object_foreach (found, path, value) {
     unlink(path);
@@ -139,6 +149,11 @@ static void do_nothing(int number) {
 
 /* ---- Building ---- */
 
+/* Some file systems round times down. */
+static time_t file_time_now(void) {
+  return time(NULL) - 2;
+}
+
 static const char *const *in_shell(const char *command) {
   struct fs_strings words = {0};
   fs_append_all(&words, FS_LIST("/bin/sh", "-c", command));
@@ -157,7 +172,7 @@ void fs_tree_open(struct fs_tree *tree) {
   tree->objects = json_object();
   tree->outputs = json_object();
   tree->linked = json_object();
-  tree->started = time(NULL) - 2; /* some file systems round times down */
+  tree->started = file_time_now();
   const char *options = getenv("FUNCSPEC_OPTIONS");
   tree->given_options = fs_sprintf("%s", options ? options : "");
 
@@ -199,6 +214,7 @@ static void prepare_objects(struct fs_tree *tree, enum fs_objects objects) {
     run_clean(tree);
   remove_objects(tree);
   tree->compiled = objects;
+  tree->compiling_since = file_time_now();
   setenv("CCACHE_DISABLE", "1", 1); /* in front of a wrapper, it does not see the flags change */
   if (objects == FS_COUNTING_OBJECTS)
     setenv(FS_CLANG_COUNTS, tree->counts, 1);

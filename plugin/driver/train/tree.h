@@ -24,6 +24,7 @@ struct fs_tree {
   time_t started;
 
   enum fs_objects compiled;
+  time_t compiling_since;    /* for that */
   json_t *objects, *outputs; /* sets of the paths that the wrappers logged */
   json_t *linked;            /* path -> the name that it was linked under */
   json_t *expected;          /* the set of those that the build itself writes, not a workload */

@@ -66,10 +66,15 @@ static const char *trained_directory(void) {
   return directory;
 }
 
-static const char *profile_flag(const char *directory) {
+static bool is_clang(const struct fs_strings *command) {
+  return !fs_after(fs_base_name(command->items[0]), "flang");
+}
+
+/* flang takes no directory for the counts, and goes by the LLVM_PROFILE_FILE of the training. */
+static const char *profile_flag(const struct fs_strings *command, const char *directory) {
   const char *counts = getenv(FS_CLANG_COUNTS);
   if (counts)
-    return fs_sprintf("-fprofile-generate=%s", counts);
+    return is_clang(command) ? fs_sprintf("-fprofile-generate=%s", counts) : "-fprofile-generate";
   const char *profile = fs_sprintf("%s/" FS_TRAINED_CLANG_PROFILE, directory);
   return access(profile, F_OK) ? NULL : fs_sprintf("-fprofile-use=%s", profile);
 }
@@ -79,7 +84,7 @@ static const char *profile_flag(const char *directory) {
  * function would fail a build under -Werror, and a feature test whose `main` is not the profile's;
  * the link says how much has changed instead. */
 static void add_flags(struct fs_strings *command, const char *flag, const struct job *job) {
-  bool clang = !fs_after(fs_base_name(command->items[0]), "flang");
+  bool clang = is_clang(command);
   if (clang)
     fs_append_all(command, FS_LIST("--start-no-unused-arguments", "-Wno-backend-plugin"));
   if (job->sources.count || job->compiles_only)
@@ -105,7 +110,7 @@ void fs_add_training_flags(struct fs_strings *command) {
     log_objects(&job);
 
   struct fs_strings edited = {0};
-  const char *flag = profile_flag(directory);
+  const char *flag = profile_flag(command, directory);
   fs_append(&edited, command->items[0]);
   if (flag)
     add_flags(&edited, flag, &job);
