@@ -20,10 +20,44 @@ static const char *value_of(const char *word, const char *next, const char *name
   return next ? next : "";
 }
 
+static const char *with_one_dash(const char *word) {
+  return word + (strncmp(word, "--", 2) == 0);
+}
+
+struct fs_exception fs_exception_at(const char *const *argument) {
+  const char *word = with_one_dash(*argument), *next = argument[1];
+  if (matches(word, "-export-dynamic-symbol", "-export-dynamic-symbol=*"))
+    return (struct fs_exception){value_of(word, next, "-export-dynamic-symbol"), ""};
+  if (matches(word, "-dynamic-list-cpp*"))
+    return (struct fs_exception){"_Z*", ""};
+  if (matches(word, "-dynamic-list", "-dynamic-list=*"))
+    return (struct fs_exception){"", value_of(word, next, "-dynamic-list")};
+  return (struct fs_exception){"", value_of(word, next, "-export-dynamic-symbol-list")};
+}
+
+/* The last of the options decides. A dynamic list binds all that it leaves out, except under gold.
+ * Weak functions are never taken for bound, so the -non-weak forms count too. */
+static void find_binding(const char *const *arguments, struct fs_traits *traits) {
+  bool lists_bind =
+      *arguments && matches(*arguments, "*ld.bfd", "*lld", "*lld-[0-9][0-9]", "*mold");
+  for (const char *const *argument = arguments; *argument; argument++) {
+    const char *word = with_one_dash(*argument);
+    struct fs_exception exception = fs_exception_at(argument);
+    if (*exception.pattern || *exception.script)
+      traits->exceptions = arguments;
+    if (matches(word, "-Bsymbolic", "-Bsymbolic-functions", "-Bsymbolic-non-weak*") ||
+        (lists_bind && matches(word, "-dynamic-list", "-dynamic-list=*")))
+      traits->symbolic = true;
+    else if (matches(word, "-Bno-symbolic"))
+      traits->symbolic = false;
+  }
+}
+
 struct fs_traits fs_traits_of(const char *const *arguments) {
   struct fs_traits traits = {.lacks_libc = true};
+  find_binding(arguments, &traits);
   for (; *arguments; arguments++) {
-    const char *word = *arguments + (strncmp(*arguments, "--", 2) == 0), *next = arguments[1];
+    const char *word = with_one_dash(*arguments), *next = arguments[1];
     const char *icf = value_of(word, next, "-icf");
     if (matches(icf, "all"))
       traits.folding = FS_FOLDS_ALL;
@@ -40,5 +74,6 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
   }
   if (traits.relocatable)
     traits.folding = FS_FOLDS_ALL;
+  traits.symbolic &= !traits.relocatable;
   return traits;
 }

@@ -21,9 +21,17 @@ struct fs_traits {
   bool relocatable;
   bool lacks_libc;
   bool protects_branches; /* its PLT entries are the long kind, whatever the code is */
+  bool symbolic; /* it binds a library's references to the functions that the library exports */
+  const char *const *exceptions; /* the command line, if that keeps some of those open; or null */
 };
 
-/* The list ends with a null. */
+/* Names that a library's references are not bound to. Each is "" if the option gives none. */
+struct fs_exception {
+  const char *pattern, *script;
+};
+struct fs_exception fs_exception_at(const char *const *argument);
+
+/* The list starts with the linker, ends with a null, and must outlive the traits. */
 struct fs_traits fs_traits_of(const char *const *arguments);
 
 #ifdef __cplusplus

@@ -1,11 +1,15 @@
 #include "lto/bridge/edit.h"
 
 #include "lto/bridge/context.h"
+#include "lto/bridge/version.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -13,6 +17,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopPeel.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
@@ -163,6 +170,29 @@ bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle) {
   InlineFunctionInfo info;
   info.UpdateProfile = false; /* the callee's counts steer its own code generation */
   return InlineFunction(call, info, /*MergeAttributes=*/true).isSuccess();
+}
+
+bool fs_llvm_peel(fs_llvm *llvm, LLVMBasicBlockRef header, unsigned trips) {
+  Function &function = *unwrap(header)->getParent();
+  fs_llvm_forget(llvm, wrap(&function));
+  auto &evolution = llvm->get<ScalarEvolutionAnalysis>(function);
+  auto &dominators = llvm->get<DominatorTreeAnalysis>(function);
+  auto &assumptions = llvm->get<AssumptionAnalysis>(function);
+  auto &loops = llvm->get<LoopAnalysis>(function);
+  Loop *loop = loops.getLoopFor(unwrap(header));
+  bool may = loop && loop->getHeader() == unwrap(header);
+  if (may) {
+    Loop *nest = loop->getOutermostLoop();
+    simplifyLoop(nest, &dominators, &loops, &evolution, &assumptions, nullptr, false);
+    formLCSSARecursively(*nest->getOutermostLoop(), dominators, &loops, &evolution);
+    may = loop->isSafeToClone() && canPeel(loop);
+  }
+  ValueToValueMapTy map;
+  if (may)
+    funcspec::peel_first(peelLoop, loop, trips, &loops, &evolution, dominators, &assumptions, true,
+                         map);
+  fs_llvm_forget(llvm, wrap(&function));
+  return may;
 }
 
 static bool is_property(const Metadata *operand, StringRef property) {

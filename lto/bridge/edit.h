@@ -33,6 +33,8 @@ void fs_llvm_drop_body(LLVMValueRef function);
 bool fs_llvm_can_hold(struct fs_llvm *llvm, LLVMValueRef caller, LLVMValueRef callee);
 /* Inlines the call if LLVM's inliner would at -O3. */
 bool fs_llvm_inline(struct fs_llvm *llvm, LLVMValueRef call);
+/* Puts copies of the first iterations of a loop before it. Returns whether it could. */
+bool fs_llvm_peel(struct fs_llvm *llvm, LLVMBasicBlockRef header, unsigned trips);
 bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property);
 unsigned fs_llvm_loop_property_count(LLVMValueRef latch_branch);
 void fs_llvm_loop_add(LLVMValueRef latch_branch, const char *property);

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -47,6 +48,25 @@ LLVMValueRef fs_llvm_extract(fs_llvm *llvm, LLVMValueRef constant, int64_t offse
                              LLVMTypeRef type) {
   return wrap(ConstantFoldLoadFromConst(unwrap<Constant>(constant), unwrap(type),
                                         APInt(64, offset, true), llvm->module.getDataLayout()));
+}
+
+const char *fs_llvm_constant_bytes(LLVMValueRef address, size_t *length) {
+  StringRef bytes;
+  if (!getConstantStringInfo(unwrap(address), bytes, /*TrimAtNul=*/false))
+    return nullptr;
+  *length = bytes.size();
+  return bytes.data();
+}
+
+bool fs_llvm_is_library_call(fs_llvm *llvm, LLVMValueRef call_handle) {
+  const auto &call = *unwrap<CallBase>(call_handle);
+  const TargetLibraryInfo &library = llvm->get<TargetLibraryAnalysis>(*call.getFunction());
+  LibFunc function = NotLibFunc;
+  return library.getLibFunc(call, function) && library.has(function);
+}
+
+bool fs_llvm_is_not_null(fs_llvm *llvm, LLVMValueRef pointer) {
+  return isKnownNonZero(unwrap(pointer), SimplifyQuery(llvm->module.getDataLayout()));
 }
 
 LLVMValueRef fs_llvm_lane(LLVMValueRef vector, unsigned lane) {

@@ -39,6 +39,12 @@ inline llvm::SmallVector<llvm::DbgVariableRecord *> variables_in(llvm::Value *va
   return records;
 }
 
+/* `peel` is llvm::peelLoop. */
+template <typename Peel, typename Loop, typename... Rest>
+void peel_first(Peel peel, Loop *loop, unsigned trips, Rest &&...rest) {
+  peel(loop, trips, /*PeelLast=*/false, std::forward<Rest>(rest)...);
+}
+
 /* Has `add` extend the pipeline of each ThinLTO backend, at its end. This is a template only so
  * that the header need not include PassBuilder.h, which takes seconds to compile. */
 template <typename Builder, typename Add> void after_thin_backend(Builder &builder, Add add) {
@@ -68,6 +74,10 @@ inline llvm::SmallVector<llvm::DbgVariableRecord *> variables_in(llvm::Value *va
   llvm::SmallVector<llvm::DbgVariableRecord *> records;
   llvm::findDbgUsers(intrinsics, value, &records);
   return records;
+}
+
+template <typename Peel, typename... Rest> void peel_first(Peel peel, Rest &&...rest) {
+  peel(std::forward<Rest>(rest)...);
 }
 
 /* The callback is not told the phase. Of the pipelines that end in it, only a ThinLTO backend's

@@ -3,7 +3,6 @@
 #include "lto/bridge/edit.h"
 #include "lto/core/tuning.h"
 #include "lto/heat/trips.h"
-#include "lto/propose/estimate.h"
 
 static const char disable[] = "llvm.loop.unroll.disable";
 
@@ -34,18 +33,25 @@ static bool is_remainder(const struct fs_body *body, fs_id header, LLVMValueRef 
          (has_larger_neighbour(body, header, -1) || has_larger_neighbour(body, header, 1));
 }
 
-void fs_release_loops(const struct fs_heat *heat, const struct fs_walk *walk) {
-  const struct fs_body *body = walk->body;
-  const enum fs_unrolling *unrolling = fs_foresee_unrolling(heat, walk);
+void fs_release_loops(const struct fs_body *body, const struct fs_unrolling *unrolling) {
   for (fs_id header = 0; header < body->block_count; header++)
     fs_each (edge, body->blocks[header].incoming) {
       LLVMValueRef latch = fs_terminator(body, body->edges.at[*edge].from)->value;
-      if (!unrolling[header] || !fs_in_loop(body, body->edges.at[*edge].from, header))
+      if (!unrolling[header].may || !fs_in_loop(body, body->edges.at[*edge].from, header))
         continue;
       if (is_remainder(body, header, latch))
         fs_llvm_loop_drop(latch, disable);
-      if (unrolling[header] == FS_UNROLL_NEST && !fs_llvm_loop_has(latch, disable) &&
+      if (unrolling[header].nest && !fs_llvm_loop_has(latch, disable) &&
           !fs_llvm_loop_has(latch, "llvm.loop.unroll.count"))
         fs_llvm_loop_add(latch, "llvm.loop.unroll.full");
     }
+}
+
+bool fs_peel_patterns(const struct fs_body *body, const struct fs_unrolling *unrolling) {
+  bool peeled = false;
+  for (fs_id header = 0; header < body->block_count; header++)
+    if (unrolling[header].peeled)
+      peeled |=
+          fs_llvm_peel(body->program->llvm, body->blocks[header].block, unrolling[header].peeled);
+  return peeled;
 }

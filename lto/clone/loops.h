@@ -1,10 +1,12 @@
-/* What a clone's loops are told about unrolling, now that their trip counts may be known. A user's
- * own pragma stays as it is. */
+/* Lets a clone's loops be laid out flat, as its estimate has foreseen. */
 #ifndef FUNCSPEC_CLONE_LOOPS_H
 #define FUNCSPEC_CLONE_LOOPS_H
 
-#include "lto/heat/frequency.h"
+#include "lto/propose/estimate.h"
 
-void fs_release_loops(const struct fs_heat *heat, const struct fs_walk *walk);
+/* Changes the marks that LLVM's unroller reads. It keeps a user's pragma. */
+void fs_release_loops(const struct fs_body *body, const struct fs_unrolling *unrolling);
+/* Returns whether it has peeled any. The body's index is then out of date. */
+bool fs_peel_patterns(const struct fs_body *body, const struct fs_unrolling *unrolling);
 
 #endif

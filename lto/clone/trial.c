@@ -7,6 +7,7 @@
 #include "lto/bridge/values.h"
 #include "lto/clone/emit_checks.h"
 #include "lto/clone/floats.h"
+#include "lto/clone/lookups.h"
 #include "lto/clone/loops.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/outline.h"
@@ -74,7 +75,8 @@ static void rebase_seeds(struct trial *trial) {
     struct fs_seed seed = seeds->list.at[i];
     LLVMValueRef pointer = LLVMIsAConstant(seed.base);
     fs_each (other, seeds->list)
-      if (!other->in_memory && other->base == seed.base && !seeds->tested_address)
+      if (!other->in_memory && other->constant && other->base == seed.base &&
+          !seeds->tested_address)
         pointer = other->constant;
     if (!seed.in_memory || !pointer)
       continue;
@@ -134,10 +136,12 @@ static bool specialize(struct trial *trial, bool may_inline) {
   fs_values calls = {0};
   if (trial->cpu != FS_CPU_COUNT && !trial->spec->refusal)
     trial->spec->refusal = fs_judge_for_cpu(walk, trial->cpu);
-  fs_release_loops(&trial->analysis->heat, walk);
+  const struct fs_unrolling *unrolling = fs_foresee_unrolling(&trial->analysis->heat, walk);
+  fs_release_loops(body, unrolling);
   for (fs_id id = 0; may_inline && id < body->node_count; id++)
     if (may_inline_now(trial, walk, id))
       fs_push(&trial->arena, calls, body->nodes[id].value);
+  fs_lookups lookups = fs_find_lookups(walk);
   bool changed = false;
   for (fs_id id = 0; id < body->node_count; id++) {
     LLVMValueRef value = body->nodes[id].value;
@@ -147,11 +151,12 @@ static bool specialize(struct trial *trial, bool may_inline) {
     LLVMReplaceAllUsesWith(value, walk->values[id]);
   }
   rebase_seeds(trial);
+  fs_apply_lookups(trial->program, lookups);
   fs_each (call, calls) {
     fs_llvm_forget(trial->program->llvm, body->function);
     changed |= fs_llvm_inline(trial->program->llvm, *call);
   }
-  return changed && may_inline;
+  return may_inline && (fs_peel_patterns(body, unrolling) || changed);
 }
 
 static void list_calls(struct trial *trial, const struct fs_walk *walk) {

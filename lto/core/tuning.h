@@ -56,6 +56,8 @@
 /* Calls per run of a function that code outside the link may call: a library's entry point or a
  * callback. `main` and constructors run once. */
 #define FS_EXPORTED_HEAT 64.0
+/* Calls that a sort makes to its comparison. */
+#define FS_CALLBACK_REPEATS 256.0
 /* Iterations of a loop with no known count, if it is entered once in a run. They fall with this
  * power of its entries, so that heat does not measure the depth of loops and calls. */
 #define FS_MAIN_LOOP_TRIPS 256.0
@@ -134,6 +136,12 @@
 /* A call to memcpy or its kin, against the few moves that a short known length needs. */
 #define FS_COPY_CALL_CYCLES 12.0
 #define FS_SHORT_COPY_BYTES 128
+/* A call to strchr or its kin, against a lookup in a table or a few comparisons. LLVM compares a
+ * string in line only up to this length. */
+#define FS_STRING_CALL_CYCLES 12.0
+#define FS_SHORT_STRING_BYTES 2
+/* A call that raises a float to a whole power, against the few products of a known one. */
+#define FS_POWER_CALL_CYCLES 12.0
 /* Entering and leaving a loop, with its share of a mispredicted exit. */
 #define FS_LOOP_ENTRY_CYCLES 3.0
 /* Size cost of a loop laid out flat, up to which LLVM does so at -O3. */
@@ -235,6 +243,9 @@
 #define FS_MOST_EVOLVED_LOOPS                                                                      \
   512 /* in a function: scalar evolution is quadratic in a row of them */
 #define FS_MOST_SIMULATED_TRIPS 32
+#define FS_MOST_PATTERN_TRIPS 32         /* iterations that are laid out over a pattern */
+#define FS_MOST_PEELED_INSTRUCTIONS 8000 /* in them, before they are folded */
+#define FS_MOST_PEELED_COST 1200         /* their size cost afterwards */
 #define FS_MOST_EXPRESSION_DEPTH 12
 #define FS_MOST_SCANNED 512    /* instructions searched for a proof that a load is safe */
 #define FS_MOST_REGIONS 24     /* per function */

@@ -6,6 +6,7 @@
 #include "lto/core/tuning.h"
 #include "lto/cpu/targets.h"
 #include "lto/cpu/tuning.h"
+#include "lto/legal/functions.h"
 
 #include <string.h>
 
@@ -86,8 +87,7 @@ static unsigned most_cost_saved(const struct fs_cpus *cpus, const struct fs_body
 }
 
 static bool may_clone(const struct fs_cpus *cpus, const struct fs_body *body) {
-  const struct fs_unit *unit = cpus->program->graph.units.at[body->unit];
-  return cpus->wanted && !unit->refusal && !unit->shrink_only;
+  return cpus->wanted && fs_may_hold_guard(body);
 }
 
 bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body) {

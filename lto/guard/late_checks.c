@@ -14,7 +14,7 @@ static bool is_worth_checking(const struct fs_hinter *hinter, const struct fs_bo
                               fs_id id) {
   const struct fs_node *load = &body->nodes[id];
   return load->opcode == LLVMLoad && load->want == FS_STRONG && fs_is_plain_access(load) &&
-         fs_node_has_hint(hinter, body, id);
+         fs_is_scalar(LLVMTypeOf(load->value)) && fs_node_has_hint(hinter, body, id);
 }
 
 static bool may_check_for(const struct fs_program *program, LLVMValueRef constant) {

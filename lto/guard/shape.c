@@ -173,12 +173,15 @@ static bool follows_landing_pad(const struct fs_body *body, fs_id first) {
   return follows;
 }
 
-static bool is_usable(struct fs_region *region, struct fs_arena *arena) {
+static bool is_usable(struct fs_region *region, enum fs_reason *refusal, struct fs_arena *arena) {
   if (!region)
     return false;
   region->after_unwind = follows_landing_pad(region->body, region->blocks.at[0]);
   trace_border(region, arena);
-  return region->outputs.count <= FS_MOST_LIVE_OUTS && !fs_judge_region(region);
+  if (region->outputs.count > FS_MOST_LIVE_OUTS)
+    return false;
+  *refusal = fs_judge_region(region);
+  return !*refusal;
 }
 
 struct fs_region *fs_shape_region(struct fs_body *body, fs_id start, fs_ids loops,
@@ -189,8 +192,10 @@ struct fs_region *fs_shape_region(struct fs_body *body, fs_id start, fs_ids loop
       tail && (!part || (double)tail->size_cost <=
                             FS_TAIL_GROWTH * (double)part->size_cost + FS_TAIL_SLACK_COST);
   struct fs_region *choices[] = {tail_first ? tail : part, tail_first ? part : tail};
+  enum fs_reason refusal = FS_REASON_ALLOWED;
   for (int i = 0; i < 2; i++)
-    if (is_usable(choices[i], arena))
+    if (is_usable(choices[i], &refusal, arena))
       return choices[i];
+  body->region_refusals |= refusal ? (uint64_t)1 << refusal : 0;
   return NULL;
 }

@@ -66,7 +66,7 @@ static void find_cell_slots(struct slot_finder *finder) {
   uint64_t read = cells_read(finder->hinter, region, memory.known);
   for (fs_id id = 0; id < body->cells.count; id++) {
     const struct fs_cell *cell = &body->cells.at[id];
-    if (!(read >> id & 1) || !is_at_hand(region, cell->base))
+    if (!(read >> id & 1) || !is_at_hand(region, cell->base) || !fs_is_scalar(cell->type))
       continue;
     /* A guard tests the bytes, which serves every alias tag at once. A proof holds for its own. */
     bool proved = (memory.known >> id & 1) && fs_may_bind(body->program, memory.values[id]);
@@ -80,9 +80,12 @@ static void find_cell_slots(struct slot_finder *finder) {
     if (proved)
       fs_push(finder->arena, region->proved,
               {slot, fs_constant_id(body->program, memory.values[id])});
-    if (proved || (fs_has_hint(finder->hinter, cell->set) &&
-                   fs_safe_alignment(body, region->start, cell, NULL)))
+    if (!proved && !fs_has_hint(finder->hinter, cell->set))
+      continue;
+    if (proved || fs_safe_alignment(body, region->start, cell, NULL))
       fs_push(finder->arena, finder->found, {cell->want, slot});
+    else if (cell->want == FS_STRONG)
+      body->region_refusals |= (uint64_t)1 << FS_REASON_UNSAFE_LOAD;
   }
 }
 

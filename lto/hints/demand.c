@@ -4,6 +4,7 @@
 #include "lto/core/tuning.h"
 #include "lto/hints/rules.h"
 #include "lto/ir/cells.h"
+#include "lto/prove/strings.h"
 
 struct demand {
   const struct fs_hinter *hinter;
@@ -38,15 +39,43 @@ static bool leaves_loop(const struct fs_body *body, fs_id id) {
   return false;
 }
 
+static void want_not_null(struct fs_body *body, fs_id node, unsigned level) {
+  if (node < body->parameter_count && body->nodes[node].null_want < level)
+    body->nodes[node].null_want = (uint8_t)level;
+}
+
+/* LLVM has moved the test itself out of any loop, but not what depends on it. */
+static bool steers_loop(const struct fs_body *body, fs_id id, int *steps) {
+  const struct fs_node *node = &body->nodes[id];
+  if (body->blocks[node->block].loop != FS_NONE)
+    return true;
+  fs_each_use (use, node->value) {
+    fs_id user = fs_node_of(body, LLVMGetUser(use));
+    if (--*steps < 0)
+      break;
+    if (user != FS_NONE && (body->nodes[user].pure || fs_is_choice(&body->nodes[user])) &&
+        steers_loop(body, user, steps))
+      return true;
+  }
+  return false;
+}
+
 static void want_for_call(struct demand *demand, fs_id id) {
   const struct fs_node *node = &demand->body->nodes[id];
   want(demand, node->operands[fs_callee_operand(node)], FS_STRONG);
   if (fs_length_operand(node) != FS_NONE)
     want(demand, node->operands[fs_length_operand(node)], FS_STRONG);
+  if (fs_calls_named(node->value, "llvm.powi."))
+    want(demand, node->operands[1], FS_STRONG);
+  for (unsigned strings = fs_string_operands(demand->body, node); strings; strings &= strings - 1)
+    want(demand, node->operands[__builtin_ctz(strings)], FS_STRONG);
   struct fs_targets targets = fs_likely_targets(demand->hinter, demand->body, id);
   for (uint32_t i = 0; i < targets.count; i++)
-    for (fs_id parameter = 0; parameter < targets.at[i]->parameter_count; parameter++)
-      want(demand, node->operands[parameter], targets.at[i]->nodes[parameter].want);
+    for (fs_id parameter = 0; parameter < targets.at[i]->parameter_count; parameter++) {
+      const struct fs_node *wanting = &targets.at[i]->nodes[parameter];
+      want(demand, node->operands[parameter], wanting->want);
+      want_not_null(demand->body, node->operands[parameter], wanting->null_want);
+    }
 }
 
 static void want_for_use(struct demand *demand, fs_id id) {
@@ -73,6 +102,15 @@ static void want_for_use(struct demand *demand, fs_id id) {
     want(demand, node->operands[0], FS_WEAK);
     want(demand, node->operands[1], FS_WEAK);
     break;
+  case LLVMExtractElement:
+  case LLVMInsertElement:
+    want(demand, node->operands[node->operand_count - 1], FS_STRONG);
+    break;
+  case LLVMICmp:
+    if (fs_is_null_test(node) && node->operands[0] < body->parameter_count)
+      want_not_null(demand->body, node->operands[0],
+                    steers_loop(body, id, &(int){FS_MOST_EXPRESSION_DEPTH}) ? FS_STRONG : FS_WEAK);
+    break;
   case LLVMSelect:
   case LLVMAlloca:
   case LLVMRet:
@@ -90,8 +128,13 @@ static void want_for_use(struct demand *demand, fs_id id) {
 
 static bool is_worth_following(const struct fs_hinter *hinter, const struct fs_body *body,
                                struct fs_cell cell) {
-  if (!cell.base || !fs_is_scalar(cell.type))
+  if (!cell.base)
     return false;
+  /* A vector has no hints. It is followed from a caller's variable, as a wide one is passed. */
+  if (!fs_is_scalar(cell.type))
+    return fs_is_vector_of_numbers(cell.type) && cell.want == FS_STRONG &&
+           cell.hops <= FS_MOST_CELL_HOPS &&
+           (LLVMIsAArgument(cell.base) || LLVMIsAAllocaInst(cell.base));
   if (LLVMIsAGlobalVariable(cell.base))
     return !LLVMIsGlobalConstant(cell.base) && !LLVMIsThreadLocal(cell.base) &&
            cell.hops <= FS_MOST_GLOBAL_HOPS &&
@@ -199,7 +242,7 @@ void fs_find_demand(const struct fs_hinter *hinter, struct fs_body *body) {
 static void start_demand(struct fs_body *body) {
   body->cells.count = 0;
   for (fs_id id = 0; id < body->node_count; id++)
-    body->nodes[id].want = body->nodes[id].cell = 0;
+    body->nodes[id].want = body->nodes[id].null_want = body->nodes[id].cell = 0;
   fs_each (slot, body->program->graph.units.at[body->unit]->always_slots)
     body->nodes[*slot].want = FS_STRONG;
 }

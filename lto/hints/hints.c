@@ -32,12 +32,14 @@ static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
     }
     distinct += !repeated;
   }
-  return !(node->doubt & FS_VARIES) && !fs_is_hidden(hinter, set) && distinct && distinct <= FS_MOST_HINT_VALUES;
+  return !(node->doubt & FS_VARIES) && !fs_is_hidden(hinter, set) && distinct &&
+         distinct <= FS_MOST_HINT_VALUES;
 }
 
 bool fs_has_hint(const struct fs_hinter *hinter, fs_id set) {
-  return set != FS_NONE && !fs_is_hidden(hinter, set) && (hinter->all_hinted || fs_map_get(&hinter->steady, set) != FS_NONE ||
-                            is_few_constants(hinter, set));
+  return set != FS_NONE && !fs_is_hidden(hinter, set) &&
+         (hinter->all_hinted || fs_map_get(&hinter->steady, set) != FS_NONE ||
+          is_few_constants(hinter, set));
 }
 
 bool fs_node_has_hint(const struct fs_hinter *hinter, const struct fs_body *body, fs_id node) {
@@ -99,9 +101,19 @@ static struct fs_hint read_hint(const struct fs_hinter *hinter, struct fs_progra
   return hint;
 }
 
+/* Such as a variable that is passed by reference. It is a value, and not a field of an object. */
+static bool is_lone_scalar(const struct fs_body *body, const struct fs_cell *cell) {
+  fs_id base = fs_node_of(body, cell->base);
+  LLVMAttributeRef bytes = base < body->parameter_count
+                               ? fs_attribute(body->function, base + 1, "dereferenceable")
+                               : NULL;
+  return bytes &&
+         (int64_t)LLVMGetEnumAttributeValue(bytes) == fs_bytes_of(body->program, cell->type);
+}
+
 struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
   struct fs_program *program = body->program;
-  if (slot == FS_CPU_SLOT)
+  if (slot >= FS_FIRST_NOT_NULL_SLOT)
     return (struct fs_hint){.slot = slot};
   LLVMTypeRef type;
   fs_id set = set_of(hinter, body, slot, &type);
@@ -115,17 +127,21 @@ struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body,
   const struct fs_cell *cell = fs_cell_behind(body, slot);
   hint.slot = slot;
   /* What is reached through a pointer in an object was most likely set with that object. */
-  hint.object = cell && !LLVMIsALoadInst(cell->base) ? fs_node_of(body, cell->base) : FS_NONE;
+  hint.object = cell && !LLVMIsALoadInst(cell->base) && !is_lone_scalar(body, cell)
+                    ? fs_node_of(body, cell->base)
+                    : FS_NONE;
   return hint;
 }
 
 LLVMValueRef fs_origin_of(const struct fs_hinter *hinter, const struct fs_body *body,
                           struct fs_fact fact) {
   const struct fs_program *program = body->program;
-  if (fact.slot == FS_CPU_SLOT)
+  if (fact.slot >= FS_FIRST_NOT_NULL_SLOT)
     return NULL;
   LLVMTypeRef type;
   fs_id set = set_of(hinter, body, fact.slot, &type);
+  if (!fs_is_scalar(type))
+    return NULL;
   fs_each (id, hinter->trace->sets.nodes.at[set].items) {
     struct fs_item item = fs_sets_item(&hinter->trace->sets, *id);
     if (item.origin != FS_NONE &&
@@ -135,14 +151,17 @@ LLVMValueRef fs_origin_of(const struct fs_hinter *hinter, const struct fs_body *
   return NULL;
 }
 
-static void add_target(const struct fs_body *body, LLVMValueRef call, LLVMValueRef function,
-                       struct fs_targets *targets) {
-  struct fs_body *callee = fs_entered(body->program, call, function);
+static void add_body(struct fs_body *callee, struct fs_targets *targets) {
   for (uint32_t i = 0; i < targets->count; i++)
     if (targets->at[i] == callee)
       return;
   if (callee)
     targets->at[targets->count++] = callee;
+}
+
+static void add_target(const struct fs_body *body, LLVMValueRef call, LLVMValueRef function,
+                       struct fs_targets *targets) {
+  add_body(fs_entered(body->program, call, function), targets);
 }
 
 struct fs_targets fs_possible_targets(const struct fs_hinter *hinter, const struct fs_body *body,
@@ -167,5 +186,20 @@ struct fs_targets fs_likely_targets(const struct fs_hinter *hinter, const struct
   struct fs_targets targets = fs_possible_targets(hinter, body, call);
   if (targets.count > FS_MOST_CALL_TARGETS)
     targets.count = 0;
+  return targets;
+}
+
+struct fs_targets fs_onward_targets(const struct fs_hinter *hinter, const struct fs_body *body,
+                                    fs_id call) {
+  const struct fs_trace *trace = hinter->trace;
+  fs_id set = fs_map_get(&trace->onward, fs_set_of(trace, body, call));
+  struct fs_targets targets;
+  targets.count = 0;
+  if (set != FS_NONE)
+    fs_each (item, trace->sets.nodes.at[set].items) {
+      fs_id object = fs_sets_item(&trace->sets, *item).object;
+      if (object != FS_NONE && trace->objects.at[object])
+        add_body(fs_body_of(body->program, trace->objects.at[object]), &targets);
+    }
   return targets;
 }

@@ -40,5 +40,8 @@ struct fs_targets fs_possible_targets(const struct fs_hinter *hinter, const stru
                                       fs_id id);
 struct fs_targets fs_likely_targets(const struct fs_hinter *hinter, const struct fs_body *body,
                                     fs_id call);
+/* The functions that a call leads to through an ifunc or a hand-off. */
+struct fs_targets fs_onward_targets(const struct fs_hinter *hinter, const struct fs_body *body,
+                                    fs_id call);
 
 #endif

@@ -3,6 +3,7 @@
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/hints/allocators.h"
+#include "lto/prove/handoffs.h"
 
 #include <string.h>
 
@@ -83,10 +84,20 @@ static void add_literal(struct tracer *tracer, fs_id set, LLVMValueRef constant,
   fs_sets_add(tracer->sets, set, item);
 }
 
+/* An ifunc, such as a `target_clones` function, stands for whatever its resolver returns. */
+static const struct fs_body *resolver_of(const struct fs_program *program, LLVMValueRef value) {
+  if (LLVMIsAGlobalAlias(value))
+    value = LLVMAliasGetAliasee(value);
+  return LLVMIsAGlobalIFunc(value) ? fs_body_of(program, LLVMGetGlobalIFuncResolver(value)) : NULL;
+}
+
 static fs_id set_for(struct tracer *tracer, LLVMValueRef value, fs_id from) {
   fs_id node = fs_node_of(tracer->body, value);
   if (node != FS_NONE && !LLVMValueIsBasicBlock(value))
     return fs_set_of(tracer->trace, tracer->body, node);
+  const struct fs_body *resolver = resolver_of(tracer->program, value);
+  if (resolver)
+    return tracer->headings[resolver->unit] + resolver->parameter_count;
   fs_id set = fs_sets_node(tracer->sets);
   if (LLVMIsAConstant(value))
     add_literal(tracer, set, value, from);
@@ -223,24 +234,65 @@ static bool frees(LLVMValueRef call, unsigned argument) {
          !strncmp(callee, "_ZdaPv", 6);
 }
 
+static fs_id argument_set(struct tracer *tracer, LLVMValueRef call, unsigned index) {
+  LLVMValueRef argument = LLVMGetOperand(call, index);
+  return set_for(tracer, argument,
+                 LLVMIsAConstant(argument) ? origin(tracer, call, call, 0) : FS_NONE);
+}
+
+static fs_id load_pointer(struct tracer *tracer, fs_id address, unsigned index) {
+  int64_t bytes = LLVMPointerSize(tracer->program->layout);
+  fs_id loaded = fs_sets_node(tracer->sets);
+  fs_sets_rule(tracer->sets, (struct fs_rule){FS_LOAD, loaded, address, FS_NONE,
+                                              .offset = index * bytes, .bytes = bytes});
+  return loaded;
+}
+
+/* As the call that the run-time will make. */
+static void trace_handoff(struct tracer *tracer, fs_id id, const struct fs_handoff *handoff) {
+  LLVMValueRef call = tracer->body->nodes[id].value;
+  struct fs_sets *sets = tracer->sets;
+  fs_id own = fs_set_of(tracer->trace, tracer->body, id), unknown = fs_sets_node(sets);
+  fs_id first =
+      handoff->passing == FS_PASSES_RESULT ? own : argument_set(tracer, call, handoff->argument);
+  struct fs_rule rule = {FS_CALL, fs_sets_node(sets), .other = FS_NONE};
+  if (handoff->passing == FS_PASSES_OBJECT) {
+    first = load_pointer(tracer, first, 0);
+    rule.input = load_pointer(tracer, load_pointer(tracer, first, 0), handoff->callback);
+  } else {
+    rule.input = set_for(tracer, LLVMGetOperand(call, handoff->callback), FS_NONE);
+  }
+  fs_sets_doubt(sets, unknown, FS_VARIES);
+  for (unsigned i = 0; i <= handoff->parameter; i++)
+    fs_push(&sets->scratch, rule.arguments, i < handoff->parameter ? unknown : first);
+  for (unsigned i = handoff->argument + 1;
+       handoff->passing == FS_PASSES_REST && i < LLVMGetNumArgOperands(call); i++)
+    fs_push(&sets->scratch, rule.arguments, argument_set(tracer, call, i));
+  fs_sets_rule(sets, rule);
+  fs_map_put(&tracer->program->arena, &tracer->trace->onward, own, rule.input);
+}
+
 static void trace_call(struct tracer *tracer, fs_id id) {
   LLVMValueRef call = tracer->body->nodes[id].value, callee = LLVMGetCalledValue(call);
   const struct fs_body *body = fs_body_of(tracer->program, callee);
   fs_id result = fs_set_of(tracer->trace, tracer->body, id);
-  bool native = !body && LLVMIsAConstant(callee);
+  bool dispatched = resolver_of(tracer->program, callee);
+  bool native = !body && !dispatched && LLVMIsAConstant(callee);
   bool fresh = fs_attribute(call, LLVMAttributeReturnIndex, "noalias");
   if (fs_is_pointer(call) && (!body || tracer->allocators[body->unit]))
     point_to_new_object(tracer, id, 0);
   if (native && !fresh)
     fs_sets_doubt(tracer->sets, result, FS_FROM_OUTSIDE);
+  if (native && fs_handoff_at(call)) {
+    trace_handoff(tracer, id, fs_handoff_at(call));
+    return;
+  }
 
   struct fs_rule rule = {FS_CALL, result, .other = FS_NONE};
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
     if (!native) {
-      fs_push(&tracer->sets->scratch, rule.arguments,
-              set_for(tracer, argument,
-                      LLVMIsAConstant(argument) ? origin(tracer, call, call, 0) : FS_NONE));
+      fs_push(&tracer->sets->scratch, rule.arguments, argument_set(tracer, call, i));
     } else if (fs_is_pointer(argument) && !fresh && fs_llvm_writes_argument(call, i) &&
                !frees(call, i)) {
       fs_id input = fs_sets_node(tracer->sets);
@@ -252,6 +304,8 @@ static void trace_call(struct tracer *tracer, fs_id id) {
     rule.input = set_for(tracer, callee, FS_NONE);
     fs_sets_rule(tracer->sets, rule);
   }
+  if (dispatched)
+    fs_map_put(&tracer->program->arena, &tracer->trace->onward, result, rule.input);
 }
 
 /* Whether `next` is a step from `pointer`, which then visits every row of an array. */

@@ -13,6 +13,8 @@ struct fs_trace {
   fs_values objects; /* by the sets' id: the global, or null for stack and heap */
   fs_values origins; /* by the sets' id: the instruction or global where a constant was written */
   struct fs_map hidden; /* the sets that are computed from a volatile load in their own function */
+  /* For a call to an ifunc, or a hand-off: its set -> the set of the functions that it leads to. */
+  struct fs_map onward;
 };
 
 struct fs_trace fs_trace_values(struct fs_program *program);

@@ -1,6 +1,7 @@
 #include "lto/hints/sources.h"
 
 #include "lto/legal/constants.h"
+#include "lto/legal/functions.h"
 #include "lto/prove/walk.h"
 
 /* A choice between values that are set elsewhere, and not a count that a loop starts from. */
@@ -36,8 +37,7 @@ bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs
 }
 
 bool fs_may_want_guard(const struct fs_hinter *hinter, const struct fs_body *body) {
-  const struct fs_unit *unit = body->program->graph.units.at[body->unit];
-  if (unit->refusal || unit->shrink_only)
+  if (!fs_may_hold_guard(body))
     return false;
   for (fs_id id = 0; id < body->node_count; id++)
     if (fs_is_source(hinter, body, id))

@@ -213,6 +213,12 @@ bool fs_is_repeatable(const struct fs_node *node) {
   return node->pure && node->opcode != LLVMFreeze && !fs_has_fast_math(node->value);
 }
 
+bool fs_is_null_test(const struct fs_node *node) {
+  return node->opcode == LLVMICmp && node->operands[1] == FS_NONE &&
+         LLVMIsAConstantPointerNull(LLVMGetOperand(node->value, 1)) &&
+         LLVMGetICmpPredicate(node->value) <= LLVMIntNE;
+}
+
 bool fs_is_division(const struct fs_node *node) {
   return node->opcode == LLVMUDiv || node->opcode == LLVMSDiv || node->opcode == LLVMURem ||
          node->opcode == LLVMSRem;

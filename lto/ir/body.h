@@ -14,10 +14,11 @@ struct fs_node {
   uint32_t operand_count;
   fs_id block;
   uint16_t size_cost;
-  uint8_t opcode; /* an LLVMOpcode; 0 for a parameter */
-  uint8_t want;   /* how much a constant here could be worth */
-  uint8_t cell;   /* that a load reads, plus 1; or 0 */
-  bool pure;      /* its value follows from its operands alone */
+  uint8_t opcode;    /* an LLVMOpcode; 0 for a parameter */
+  uint8_t want;      /* how much a constant here could be worth */
+  uint8_t null_want; /* of a parameter: the same, for knowing that it is not null */
+  uint8_t cell;      /* that a load reads, plus 1; or 0 */
+  bool pure;         /* its value follows from its operands alone */
   bool writes;
 };
 
@@ -72,6 +73,7 @@ struct fs_body {
   fs_vec(struct fs_cell) cells;       /* those worth following */
   fs_calls calls;                     /* its direct ones */
   fs_vec(struct fs_region *) regions; /* those that may get a guard */
+  uint64_t region_refusals; /* why other parts of it may not: a bit for each enum fs_reason */
 
   /* What has been proved of it. Only prove/ writes these. */
   struct fs_effects *effects;
@@ -107,6 +109,7 @@ bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header);
 bool fs_is_real_call(const struct fs_node *node);
 /* Whether computing it again from the same operands must give the same value. */
 bool fs_is_repeatable(const struct fs_node *node);
+bool fs_is_null_test(const struct fs_node *node); /* of the pointer in its first operand */
 bool fs_is_division(const struct fs_node *node);
 /* The operand that gives the length of a copy, fill or comparison of memory, or FS_NONE. */
 fs_id fs_length_operand(const struct fs_node *node);

@@ -8,12 +8,19 @@
 /* The slot that says which CPU the code runs on. It is the same in every unit, and comes last. */
 #define FS_CPU_SLOT (FS_NONE - 1)
 
-/* Any other slot is a node, or a cell as it is on entry. A frozen cell keeps that value throughout. */
+/* The slot that says of a parameter that it is not null. Its constant is `true`. */
+enum { FS_FIRST_NOT_NULL_SLOT = 1 << 30, FS_MOST_NOT_NULL_SLOTS = 64 };
+static inline bool fs_is_not_null_slot(fs_id slot) {
+  return slot - FS_FIRST_NOT_NULL_SLOT < FS_MOST_NOT_NULL_SLOTS;
+}
+
+/* Any other slot is a node, or a cell as it is on entry. A frozen cell keeps that value throughout.
+ */
 static inline fs_id fs_cell_slot(const struct fs_body *body, fs_id cell, bool frozen) {
   return body->node_count + 2 * cell + frozen;
 }
 static inline const struct fs_cell *fs_slot_cell(const struct fs_body *body, fs_id slot) {
-  return slot < body->node_count || slot == FS_CPU_SLOT
+  return slot < body->node_count || slot >= FS_FIRST_NOT_NULL_SLOT
              ? NULL
              : &body->cells.at[(slot - body->node_count) / 2];
 }
@@ -24,7 +31,7 @@ static inline const struct fs_cell *fs_cell_behind(const struct fs_body *body, f
   return body->nodes[slot].cell ? &body->cells.at[body->nodes[slot].cell - 1] : NULL;
 }
 static inline bool fs_slot_is_frozen(const struct fs_body *body, fs_id slot) {
-  return slot >= body->node_count && (slot - body->node_count) % 2;
+  return fs_slot_cell(body, slot) && (slot - body->node_count) % 2;
 }
 
 fs_id fs_find_cell(const struct fs_body *body, struct fs_cell key); /* or FS_NONE */

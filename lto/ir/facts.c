@@ -44,6 +44,24 @@ static const char *describe_cell(const struct fs_body *body, struct fs_arena *ar
   return fs_describe_cell(body, arena, fs_slot_cell(body, slot));
 }
 
+/* ---- A parameter that is not null. Only a caller's proof says so, and no guard tests it. ---- */
+
+static struct fs_seed assume_not_null(const struct fs_body *body, fs_id slot,
+                                      LLVMValueRef constant) {
+  (void)constant;
+  return (struct fs_seed){.base = body->nodes[slot - FS_FIRST_NOT_NULL_SLOT].value};
+}
+
+static const char *describe_pointer(const struct fs_body *body, struct fs_arena *arena,
+                                    fs_id slot) {
+  return describe_value(body, arena, slot - FS_FIRST_NOT_NULL_SLOT);
+}
+
+static const char *name_not_null(LLVMValueRef constant) {
+  (void)constant;
+  return "not null";
+}
+
 /* ---- The CPU ---- */
 
 static enum fs_cpu cpu_of(LLVMValueRef constant) {
@@ -97,18 +115,19 @@ static const char *name_cpu(LLVMValueRef constant) {
 
 /* ---- The table ---- */
 
-enum { VALUE, CELL, CPU };
+enum { VALUE, CELL, NOT_NULL, CPU };
 
 static const struct fs_fact_kind kinds[] = {
     [VALUE] = {read_value, assume_value, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_value},
     [CELL] = {read_cell, assume_cell, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_cell},
+    [NOT_NULL] = {.assume = assume_not_null, .describe = describe_pointer, .name = name_not_null},
     /* It tells a walk nothing. */
     [CPU] = {read_cpus, NULL, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_cpu, test_cpu,
              name_cpu},
 };
 
 const struct fs_fact_kind *fs_kind_of(const struct fs_body *body, fs_id slot) {
-  if (slot == FS_CPU_SLOT)
-    return &kinds[CPU];
+  if (slot >= FS_FIRST_NOT_NULL_SLOT)
+    return &kinds[slot == FS_CPU_SLOT ? CPU : NOT_NULL];
   return &kinds[slot < body->node_count ? VALUE : CELL];
 }

@@ -11,8 +11,8 @@ struct fs_seed {
   LLVMValueRef base;
   bool in_memory, frozen;
   int64_t offset;
-  LLVMValueRef tag; /* it holds only for loads with this alias tag; for all if null */
-  LLVMValueRef constant;
+  LLVMValueRef tag;      /* it holds only for loads with this alias tag; for all if null */
+  LLVMValueRef constant; /* if null, all that is known is that the parameter is not null */
 };
 
 /* Where a guard is being built: in its host, or in a draft of it. */

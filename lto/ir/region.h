@@ -11,6 +11,7 @@ struct fs_region {
   fs_id unit;
   fs_id start; /* node */
   bool tail;
+  bool iteration;    /* it is one iteration of a loop, which only an estimate walks */
   bool after_unwind; /* a landing pad can lead to the start */
   bool *covers;      /* by block */
   fs_ids blocks;     /* the start's first, then in order */

@@ -24,6 +24,13 @@ static const char *describe_float(struct fs_arena *arena, LLVMValueRef constant)
 
 const char *fs_describe_constant(const struct fs_program *program, struct fs_arena *arena,
                                  LLVMValueRef constant) {
+  if (LLVMGetTypeKind(LLVMTypeOf(constant)) == LLVMVectorTypeKind) {
+    const char *lanes = "";
+    for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(constant)); i++)
+      lanes = fs_format(arena, "%s%s%s", lanes, i ? ", " : "",
+                        fs_describe_constant(program, arena, LLVMGetAggregateElement(constant, i)));
+    return fs_format(arena, "{%s}", lanes);
+  }
   if (LLVMIsAConstantFP(constant))
     return describe_float(arena, constant);
   if (LLVMIsAConstantInt(constant) && LLVMGetIntTypeWidth(LLVMTypeOf(constant)) == 1)

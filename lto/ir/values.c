@@ -58,6 +58,11 @@ bool fs_is_scalar(LLVMTypeRef type) {
   }
 }
 
+bool fs_is_vector_of_numbers(LLVMTypeRef type) {
+  return LLVMGetTypeKind(type) == LLVMVectorTypeKind && fs_holds_only_numbers(type) &&
+         fs_is_scalar(LLVMGetElementType(type));
+}
+
 bool fs_calls_named(LLVMValueRef instruction, const char *prefix) {
   LLVMValueRef callee =
       LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
@@ -66,8 +71,11 @@ bool fs_calls_named(LLVMValueRef instruction, const char *prefix) {
 
 bool fs_is_exact(LLVMValueRef function) {
   LLVMLinkage linkage = LLVMGetLinkage(function);
-  if (LLVMIsDeclaration(function) || linkage == LLVMAvailableExternallyLinkage ||
-      fs_llvm_is_interposable(function))
+  if (LLVMIsDeclaration(function) || linkage == LLVMAvailableExternallyLinkage)
+    return false;
+  if (linkage == LLVMExternalLinkage && fs_has(function, FS_BOUND_WITHIN))
+    return true;
+  if (fs_llvm_is_interposable(function))
     return false;
   /* Another copy of an inline function or template may be optimized differently, but it means the
    * same. LLVM inlines such a body, and so we may clone it. */

@@ -29,10 +29,14 @@ bool fs_is_definite(const struct fs_program *program, LLVMValueRef constant) {
   /* The code generator would trust what LLVM has inferred from a body that may be replaced. */
   bool function = LLVMIsAFunction(base) && !fs_may_be_replaced(base);
   return (function || (LLVMIsAGlobalVariable(base) && !LLVMIsThreadLocal(base))) &&
-         LLVMGetLinkage(base) != LLVMExternalWeakLinkage && !(program->link->traits.relocatable && fs_is_tied_to_comdat(base));
+         LLVMGetLinkage(base) != LLVMExternalWeakLinkage &&
+         !(program->link->traits.relocatable && fs_is_tied_to_comdat(base));
 }
 
 bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant) {
+  /* A vector of any other form has a lane that is undefined, or is an address. */
+  if (constant && fs_is_vector_of_numbers(LLVMTypeOf(constant)))
+    return LLVMIsAConstantDataVector(constant) || LLVMIsAConstantAggregateZero(constant);
   return constant && fs_is_scalar(LLVMTypeOf(constant)) && fs_is_definite(program, constant);
 }
 
@@ -43,7 +47,7 @@ bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef cons
   struct fs_llvm_address address = fs_llvm_address(program->llvm, constant);
   return LLVMIsAGlobalVariable(address.base) &&
          (address.offset <= 0 || LLVMIsDeclaration(address.base) ||
- LLVMGetUnnamedAddress(address.base) == LLVMGlobalUnnamedAddr ||
+          LLVMGetUnnamedAddress(address.base) == LLVMGlobalUnnamedAddr ||
           address.offset >= fs_bytes_of(program, LLVMGlobalGetValueType(address.base)));
 }
 

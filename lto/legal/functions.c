@@ -4,6 +4,7 @@
 #include "lto/bridge/describe.h"
 #include "lto/ir/comdats.h"
 #include "lto/legal/attributes.h"
+#include "lto/legal/exports.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -20,6 +21,11 @@ static bool matches(struct fs_globs globs, const char *symbol) {
   return match;
 }
 
+/* OpenMP's barriers are marked convergent for GPUs. On a CPU, threads may reach one from two copies. */
+static bool is_openmp(LLVMValueRef call) {
+  return !strncmp(fs_name(LLVMGetCalledValue(call)), "__kmpc_", strlen("__kmpc_"));
+}
+
 static enum fs_reason judge_call(const struct fs_program *program, LLVMValueRef call) {
   LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
   if (assembly && !fs_may_copy_assembly(&program->assembly, assembly))
@@ -32,7 +38,7 @@ static enum fs_reason judge_call(const struct fs_program *program, LLVMValueRef 
   if (fs_has(call, "returns_twice") || fs_calls_named(call, "llvm.eh.sjlj"))
     return FS_REASON_RETURNS_TWICE;
   if (fs_has(call, "noduplicate") || fs_calls_named(call, "llvm.localescape") ||
-      (!assembly && fs_has(call, "convergent")))
+      (!assembly && fs_has(call, "convergent") && !is_openmp(call)))
     return FS_REASON_NO_DUPLICATE;
   return FS_REASON_ALLOWED;
 }
@@ -122,8 +128,6 @@ static enum fs_reason judge_function(const struct fs_body *body) {
   for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
     if (fs_has(function, refused[i].attribute))
       return refused[i].reason;
-  if (!body->exact)
-    return FS_REASON_INTERPOSABLE;
   if (section && *section)
     return FS_REASON_SECTION;
   if (LLVMHasPrefixData(function) || LLVMHasPrologueData(function))
@@ -139,7 +143,9 @@ static enum fs_reason judge_function(const struct fs_body *body) {
     return FS_REASON_SKIPPED;
   if (body->program->link->traits.relocatable && fs_needs_its_comdat(function))
     return FS_REASON_COMDAT;
-  return judge_instructions(body);
+  /* This comes last, since it alone leaves room for a guard. */
+  enum fs_reason reason = judge_instructions(body);
+  return reason || body->exact ? reason : FS_REASON_INTERPOSABLE;
 }
 
 /* A call through a pointer does not say that it may return twice. */
@@ -153,6 +159,7 @@ static void find_returning_twice(struct fs_program *program) {
 
 void fs_judge_functions(struct fs_program *program) {
   program->assembly = fs_scan_assembly(&program->arena, program->module);
+  fs_mark_bound_exports(program);
   find_returning_twice(program);
   fs_each (body, program->bodies) {
     struct fs_unit *unit = program->graph.units.at[(*body)->unit];
@@ -161,6 +168,11 @@ void fs_judge_functions(struct fs_program *program) {
     unit->shrink_only =
         fs_has((*body)->function, "optsize") || fs_has((*body)->function, "minsize");
   }
+}
+
+bool fs_may_hold_guard(const struct fs_body *body) {
+  const struct fs_unit *unit = body->program->graph.units.at[body->unit];
+  return (!unit->refusal || unit->refusal == FS_REASON_INTERPOSABLE) && !unit->shrink_only;
 }
 
 enum fs_reason fs_judge_clone(const struct fs_body *clone) {

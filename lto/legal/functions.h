@@ -6,9 +6,12 @@
 
 /* Sets each unit's refusal, and pins the functions that assembly names. */
 void fs_judge_functions(struct fs_program *program);
+/* A function that may be replaced may still have a guard: its replacement never runs that. */
+bool fs_may_hold_guard(const struct fs_body *body);
 /* A clone holds code that its original did not: calls that were made direct, and inlined ones. */
 enum fs_reason fs_judge_clone(const struct fs_body *clone);
-/* The program's own `calloc` or `memset` may call the clone, which must not turn into a call back. */
+/* The program's own `calloc` or `memset` may call the clone, which must not turn into a call back.
+ */
 void fs_forbid_own_idioms(const struct fs_program *program, LLVMValueRef clone);
 
 #endif

@@ -29,7 +29,7 @@ struct fs_slot_keys fs_slot_keys(const struct fs_body *body, struct fs_arena *ar
 uint64_t fs_slot_key(const struct fs_slot_keys *keys, fs_id slot) {
   const struct fs_cell *cell = fs_slot_cell(keys->body, slot);
   if (!cell)
-    return keys->of_nodes[slot];
+    return slot < keys->body->node_count ? keys->of_nodes[slot] : slot;
   uint64_t key = address_key(keys->body, cell->base, cell->offset);
   fs_id load = fs_map_get(&keys->first_loads, key);
   return load == FS_NONE ? key : load;

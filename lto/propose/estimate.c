@@ -12,15 +12,15 @@
 #include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/region.h"
-#include "lto/legal/calls.h"
-#include "lto/legal/inlining.h"
+#include "lto/propose/patterns.h"
+#include "lto/propose/savings.h"
 #include "lto/propose/summarize.h"
 #include "lto/prove/walk.h"
 
 #include <stdio.h>
 
 struct estimate {
-  const struct fs_hinter *hinter;
+  const struct fs_heat *heat;
   const struct fs_body *body;
   const struct fs_walk *walk;
   struct fs_weights weights;
@@ -29,12 +29,15 @@ struct estimate {
   double *saved;        /* by node: cycles, each time it runs */
   bool *gone;           /* by node */
   double executed_cost; /* the size of the code that one entry runs */
+  int64_t steps;        /* of the walks over patterns */
 
   struct loop {
     double size_cost;    /* of an iteration, inner loops included */
     double control_cost; /* the part of it that flattening removes */
     bool flat, holds_loop, holds_dependent;
-  } *loops; /* by header */
+    uint32_t peeled;      /* iterations, if it is laid out over a pattern */
+    double peeled_saving; /* cycles, each time it is entered */
+  } *loops;               /* by header */
 };
 
 static double cycles_of(const struct estimate *estimate, const struct fs_node *node) {
@@ -42,63 +45,9 @@ static double cycles_of(const struct estimate *estimate, const struct fs_node *n
                         (fs_id)(node - estimate->body->nodes));
 }
 
-/* The operand's magnitude, if the walk made it a known integer; else 0. */
-static uint64_t bound_number(const struct fs_walk *walk, const struct fs_node *node,
-                             uint32_t index) {
-  LLVMValueRef constant = fs_is_bound(walk, node, index) ? fs_operand(walk, node, index) : NULL;
-  return constant && LLVMIsAConstantInt(constant) && fs_is_scalar(LLVMTypeOf(constant))
-             ? LLVMConstIntGetZExtValue(constant)
-             : 0;
-}
-
-static bool is_power_of_two(uint64_t number) {
-  return number && !(number & (number - 1));
-}
-
-/* The callee that a call made direct is expected to take in, or null. */
-static const struct fs_body *inlined_by(const struct fs_walk *walk, const struct fs_node *call) {
-  const struct fs_program *program = walk->body->program;
-  if (!fs_is_call(call) || !fs_is_bound(walk, call, fs_callee_operand(call)))
-    return NULL;
-  const struct fs_body *callee =
-      fs_entered(program, call->value, fs_operand(walk, call, fs_callee_operand(call)));
-  return callee && fs_is_expected_to_inline(call->value, callee) ? callee : NULL;
-}
-
-static double saving_of_call(const struct fs_walk *walk, const struct fs_node *call) {
-  fs_id length = fs_length_operand(call);
-  if (length != FS_NONE && fs_is_bound(walk, call, length))
-    return bound_number(walk, call, length) <= FS_SHORT_COPY_BYTES ? FS_COPY_CALL_CYCLES : 0;
-  if (!fs_is_bound(walk, call, fs_callee_operand(call)))
-    return 0;
-  return FS_INDIRECT_CYCLES + (inlined_by(walk, call) ? FS_CALL_CYCLES : 0);
-}
-
-/* What an instruction that stays saves by a constant operand. */
-static double saving_of(const struct estimate *estimate, const struct fs_node *node) {
-  const struct fs_walk *walk = estimate->walk;
-  if (fs_is_division(node) && fs_is_bound(walk, node, 1))
-    return cycles_of(estimate, node) - (is_power_of_two(bound_number(walk, node, 1))
-                                            ? FS_CYCLES_PER_COST
-                                            : FS_MAGIC_DIVIDE_CYCLES);
-  if (node->opcode == LLVMMul && (is_power_of_two(bound_number(walk, node, 0)) ||
-                                  is_power_of_two(bound_number(walk, node, 1))))
-    return cycles_of(estimate, node) - FS_CYCLES_PER_COST;
-  return fs_is_call(node) ? saving_of_call(walk, node) : 0;
-}
-
-static bool folds_away(const struct fs_walk *walk, fs_id id) {
-  const struct fs_node *node = &walk->body->nodes[id];
-  if (fs_is_choice(node))
-    return fs_is_bound(walk, node, 0);
-  if (walk->values[id])
-    return !node->writes;
-  return node->pure && fs_fold(walk, node);
-}
-
 /* Returns the size cost that the check adds. */
 static double price_late_check(struct estimate *estimate, fs_id id) {
-  struct fs_targets targets = fs_few_small_targets(estimate->hinter, estimate->body, id);
+  struct fs_targets targets = fs_few_small_targets(estimate->heat->hinter, estimate->body, id);
   double size_cost = 0;
   for (uint32_t i = 0; i < targets.count; i++)
     size_cost += (double)targets.at[i]->size_cost;
@@ -114,10 +63,10 @@ static double price_block(struct estimate *estimate, fs_id block, double *contro
   double size_cost = 0;
   for (fs_id id = fs_first_node(walk, block); id < estimate->body->blocks[block].end; id++) {
     const struct fs_node *node = &estimate->body->nodes[id];
-    const struct fs_body *inlined = inlined_by(walk, node);
-    estimate->gone[id] = folds_away(walk, id);
-    estimate->saved[id] =
-        estimate->gone[id] ? cycles_of(estimate, node) : saving_of(estimate, node);
+    const struct fs_body *inlined = fs_inlined_by(walk, node);
+    estimate->gone[id] = fs_folds_away(walk, id);
+    estimate->saved[id] = estimate->gone[id] ? cycles_of(estimate, node)
+                                             : fs_saving_of(walk, node, cycles_of(estimate, node));
     estimate->own_cycles += cycles_of(estimate, node) * estimate->weights.frequency[block];
     if (fs_is_checked_late(walk, id))
       size_cost += price_late_check(estimate, id);
@@ -128,6 +77,39 @@ static double price_block(struct estimate *estimate, fs_id block, double *contro
     *control_cost += estimate->weights.counts.steady[id] ? node->size_cost : 0;
   }
   return size_cost;
+}
+
+static double lay_out(struct estimate *estimate, const struct fs_heat *heat,
+                      const struct fs_walk *walk);
+static double saving_of_walk(const struct estimate *estimate, bool verbose);
+
+/* A loop that reads a pattern costs and saves what its iterations do. */
+static void price_pattern(struct estimate *estimate, fs_id header) {
+  const struct fs_walk *walk = estimate->walk;
+  if (walk->region && walk->region->iteration)
+    return;
+  fs_iterations iterations = fs_follow_pattern(walk, header, &estimate->steps);
+  double size_cost = 0, saving = FS_LOOP_ENTRY_CYCLES;
+  fs_each (iteration, iterations) {
+    struct estimate part;
+    size_cost += lay_out(&part, estimate->heat, *iteration);
+    saving += saving_of_walk(&part, false);
+  }
+  struct loop *loop = &estimate->loops[header];
+  if (!iterations.count || size_cost > FS_MOST_PEELED_COST)
+    return;
+  loop->size_cost = size_cost;
+  loop->peeled = iterations.count;
+  loop->peeled_saving = saving;
+}
+
+/* The outermost loop around the block that is laid out over a pattern, or FS_NONE. */
+static fs_id pattern_around(const struct estimate *estimate, fs_id block) {
+  fs_id outermost = FS_NONE;
+  for (fs_id header = fs_loop_in(estimate->walk, block); header != FS_NONE;
+       header = fs_outer_loop_in(estimate->walk, header))
+    outermost = estimate->loops[header].peeled ? header : outermost;
+  return outermost;
 }
 
 /* Decides which loops will be laid out flat, inner ones first. Returns the whole size cost. */
@@ -155,6 +137,8 @@ static double flatten(struct estimate *estimate) {
     double most_cost = loop->holds_dependent ? FS_NEST_UNROLL_COST : FS_FULL_UNROLL_COST;
     loop->flat =
         trips > 0 && ((trips == 1 && !dependent) || (!loop->holds_loop && flat_cost <= most_cost));
+    if (!loop->flat)
+      price_pattern(estimate, header);
     outer->holds_dependent |= dependent;
     outer->size_cost += loop->flat ? flat_cost : loop->size_cost;
     outer->holds_loop |= !loop->flat || loop->holds_loop;
@@ -168,7 +152,7 @@ static double flatten(struct estimate *estimate) {
 static double lay_out(struct estimate *estimate, const struct fs_heat *heat,
                       const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
-  *estimate = (struct estimate){.hinter = heat->hinter,
+  *estimate = (struct estimate){.heat = heat,
                                 .body = body,
                                 .walk = walk,
                                 .weights = fs_weigh(heat, walk),
@@ -179,17 +163,19 @@ static double lay_out(struct estimate *estimate, const struct fs_heat *heat,
   return flatten(estimate);
 }
 
-enum fs_unrolling *fs_foresee_unrolling(const struct fs_heat *heat, const struct fs_walk *walk) {
+struct fs_unrolling *fs_foresee_unrolling(const struct fs_heat *heat, const struct fs_walk *walk) {
   struct estimate estimate;
-  enum fs_unrolling *unrolling = fs_new(walk->arena, enum fs_unrolling, walk->body->block_count);
+  struct fs_unrolling *unrolling =
+      fs_new(walk->arena, struct fs_unrolling, walk->body->block_count);
   lay_out(&estimate, heat, walk);
   fs_each (header, walk->blocks) {
     const struct loop *loop = &estimate.loops[*header];
-    if (loop->flat && loop->holds_dependent)
-      unrolling[*header] = FS_UNROLL_NEST;
-    else if (loop->flat || (estimate.weights.counts.trips[*header] > 0 &&
-                            !estimate.weights.counts.dependent[*header]))
-      unrolling[*header] = FS_MAY_UNROLL;
+    bool counted =
+        estimate.weights.counts.trips[*header] > 0 && !estimate.weights.counts.dependent[*header];
+    unrolling[*header] = (struct fs_unrolling){
+        .may = loop->flat || counted,
+        .nest = loop->flat && loop->holds_dependent,
+        .peeled = pattern_around(&estimate, *header) == *header ? loop->peeled : 0};
   }
   return unrolling;
 }
@@ -218,6 +204,20 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
     total += saved;
   }
   return total * frequency;
+}
+
+static double saving_of_walk(const struct estimate *estimate, bool verbose) {
+  const struct fs_walk *walk = estimate->walk;
+  double total = 0;
+  fs_each (block, walk->blocks) {
+    fs_id pattern = pattern_around(estimate, *block);
+    if (walk->live_blocks[*block] && pattern == FS_NONE)
+      total += saving_of_block(estimate, *block, verbose);
+    else if (pattern == *block)
+      total += estimate->loops[pattern].peeled_saving *
+               estimate->weights.frequency[estimate->body->blocks[pattern].dominator];
+  }
+  return total;
 }
 
 static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
@@ -266,9 +266,7 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
   spec->crowding_cycles =
       estimate.executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
       estimate.own_cycles * FS_RECOMPILATION_SHARE;
-  fs_each (block, estimate.walk->blocks)
-    if (estimate.walk->live_blocks[*block])
-      spec->saved_cycles += saving_of_block(&estimate, *block, verbose);
+  spec->saved_cycles += saving_of_walk(&estimate, verbose);
   fs_price_cpu(analysis->cpus, estimate.walk, estimate.weights, spec);
   if (region)
     fs_charge_guard(region, spec);
@@ -279,7 +277,7 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
                   (long long)spec->bytes);
 
   /* Clearing the arrays is a small part of a step, but it is paid for the whole function. */
-  int64_t fuel = estimate.walk->steps + body->node_count / 16;
+  int64_t fuel = estimate.walk->steps + estimate.steps + body->node_count / 16;
   fs_arena_free(arena);
   return fuel;
 }

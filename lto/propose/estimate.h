@@ -7,12 +7,13 @@
 /* The proposer's estimator. The context is the analysis. */
 int64_t fs_estimate(void *context, struct fs_spec *spec);
 
-enum fs_unrolling {
-  FS_STAYS_A_LOOP,
-  FS_MAY_UNROLL,  /* it has a trip count now */
-  FS_UNROLL_NEST, /* its inner loops have one once it is flat, which LLVM does not foresee */
+/* What will become of a loop. */
+struct fs_unrolling {
+  bool may;        /* it has a trip count now */
+  bool nest;       /* its inner loops have one once it is flat, which LLVM does not foresee */
+  uint32_t peeled; /* iterations, if it is laid out over a pattern */
 };
 /* By loop header. */
-enum fs_unrolling *fs_foresee_unrolling(const struct fs_heat *heat, const struct fs_walk *walk);
+struct fs_unrolling *fs_foresee_unrolling(const struct fs_heat *heat, const struct fs_walk *walk);
 
 #endif

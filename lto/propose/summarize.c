@@ -12,6 +12,7 @@
 #include "lto/legal/promises.h"
 #include "lto/profile/counts.h"
 #include "lto/prove/effects.h"
+#include "lto/prove/handoffs.h"
 #include "lto/prove/walk.h"
 
 /* Lists the body's calls in the graph. With no frequencies, each counts once. */
@@ -30,6 +31,10 @@ static void list_sites(const struct fs_hinter *hinter, struct fs_body *body,
       fs_push(graph->arena, body->calls, {node->value, request});
     } else if (fs_is_real_call(node)) {
       struct fs_targets targets = fs_possible_targets(hinter, body, id);
+      const struct fs_handoff *handoff = fs_handoff_at(node->value);
+      if (!targets.count)
+        targets = fs_onward_targets(hinter, body, id);
+      weight *= handoff && handoff->repeats ? FS_CALLBACK_REPEATS : 1;
       for (uint32_t i = 0; i < targets.count; i++)
         fs_push(graph->arena, unit->indirect,
                 {graph->units.at[targets.at[i]->unit]->original, weight / targets.count});

@@ -36,7 +36,7 @@ struct fs_walk {
 
   bool tested_address;
   const LLVMValueRef *expected_loads;
-  uint64_t frozen;
+  uint64_t frozen, not_null;      /* a bit for each cell, and for each parameter */
   struct fs_memory entry, *exits; /* the latter by block */
   int depth;                      /* of walks that wait for a callee's result */
 };

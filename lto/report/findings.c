@@ -11,6 +11,15 @@
 #include <inttypes.h>
 #include <string.h>
 
+bool *fs_find_cloned(struct fs_ledger *ledger) {
+  struct fs_program *program = ledger->program;
+  bool *cloned = fs_new(&program->arena, bool, program->bodies.count);
+  fs_ids clones = fs_plan_effects(&ledger->plan).clones;
+  fs_each (clone, clones)
+    cloned[fs_host_of(program, fs_spec(&program->graph, *clone)->unit)->unit] = true;
+  return cloned;
+}
+
 /* The units that some call passes a constant. A refusal of any other would be noise. */
 static bool *find_offered(struct fs_program *program) {
   bool *offered = fs_new(&program->arena, bool, program->bodies.count);
@@ -32,6 +41,18 @@ static void list_refused_functions(struct fs_program *program, fs_rejections *re
       fs_push(&program->arena, *rejections,
               {.spec = fs_original(graph, unit), .verdict.reason = refusal});
   }
+}
+
+/* These were refused before they had a binding. They matter if the function has no clone at all. */
+static void list_refused_parts(struct fs_ledger *ledger, fs_rejections *rejections) {
+  struct fs_program *program = ledger->program;
+  const bool *cloned = fs_find_cloned(ledger);
+  fs_each (body, program->bodies)
+    for (uint64_t rest = (*body)->region_refusals; rest && !cloned[(*body)->unit]; rest &= rest - 1)
+      fs_push(&program->arena, *rejections,
+              {.spec = fs_original(&program->graph, (*body)->unit),
+               .verdict.reason = (enum fs_reason)__builtin_ctzll(rest),
+               .part = true});
 }
 
 static struct fs_verdict verdict_on(const struct fs_spec *spec, struct fs_verdict selected) {
@@ -93,6 +114,7 @@ static void list_rejected_bindings(struct fs_ledger *ledger, fs_rejections *reje
 fs_rejections fs_list_rejections(struct fs_ledger *ledger) {
   fs_rejections rejections = {0};
   list_refused_functions(ledger->program, &rejections);
+  list_refused_parts(ledger, &rejections);
   list_rejected_bindings(ledger, &rejections);
   fs_find_remedies(ledger, rejections);
   return rejections;
@@ -109,8 +131,8 @@ static const char *subject_of(struct fs_program *program, const struct fs_spec *
 
 static const char *explanation_of(struct fs_program *program,
                                   const struct fs_rejection *rejection) {
-  return fs_format(&program->arena, "did not specialize %s: %s%s%s",
-                   subject_of(program, rejection->spec),
+  return fs_format(&program->arena, "did not specialize %s%s: %s%s%s",
+                   rejection->part ? "part of " : "", subject_of(program, rejection->spec),
                    fs_reasons[rejection->verdict.reason].detail, rejection->remedy ? "; try " : "",
                    rejection->remedy ? rejection->remedy : "");
 }

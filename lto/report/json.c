@@ -11,7 +11,10 @@
 #include "lto/ir/region.h"
 #include "lto/ir/source_names.h"
 #include "lto/propose/summarize.h"
+#include "lto/report/advice.h"
+#include "lto/report/findings.h"
 #include "lto/report/path.h"
+#include "lto/report/trails.h"
 #include "lto/report/verdicts.h"
 
 #include <errno.h>
@@ -180,10 +183,41 @@ static json_t *list_rejected(const struct fs_ledger *ledger, fs_rejections rejec
       set(entry, "bytes", json_integer(rejection->verdict.bytes));
       set(entry, "saved_cycles", json_real(rejection->verdict.saved_cycles));
     }
+    set(entry, "kind", rejection->part ? text("region") : NULL);
     set(entry, "remedy", text(rejection->remedy));
+    set(entry, "advice",
+        text(fs_advice_for(fs_host_of(program, rejection->spec->unit), rejection->verdict.reason)));
     json_array_append_new(list, entry);
   }
   return list;
+}
+
+/* Every function with no clone: in `missed` if some constant would help it, else in `plain`. */
+static void add_trails(struct fs_ledger *ledger, json_t *report) {
+  struct fs_program *program = ledger->program;
+  const bool *cloned = fs_find_cloned(ledger);
+  json_t *missed = json_array(), *plain = json_array();
+  fs_each (each, program->bodies) {
+    const struct fs_body *body = *each;
+    if (cloned[body->unit])
+      continue;
+    struct fs_trail trail = fs_follow_trail(ledger->trials->analysis, body, &program->arena);
+    if (!trail.reason) {
+      json_array_append_new(plain, text(fs_name(body->function)));
+      continue;
+    }
+    json_t *entry = entry_for(program, fs_original(&program->graph, body->unit)),
+           *end = json_object();
+    add_location(program, end, trail.end);
+    set(entry, "reason", text(trail.reason));
+    set(entry, "value", text(trail.value));
+    set(entry, "detail", text(trail.detail));
+    set(entry, "advice", text(trail.advice));
+    set(entry, "source", end);
+    json_array_append_new(missed, entry);
+  }
+  set(report, "missed", missed);
+  set(report, "plain", plain);
 }
 
 static json_t *list_curve(struct fs_ledger *ledger) {
@@ -227,6 +261,8 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
   set(report, "hosts", list_hosts(program, effects));
   set(report, "removed", list_removed(program, effects));
   set(report, "rejected", list_rejected(ledger, rejections));
+  if (analysis)
+    add_trails(ledger, report);
   set(report, "limits", list_limits(&program->graph));
   set(report, "curve", list_curve(ledger));
   return report;

@@ -8,6 +8,7 @@ struct fs_rejection {
   const struct fs_spec *spec; /* the original, if the whole function is refused */
   struct fs_verdict verdict;
   const char *remedy; /* options, or null */
+  bool part;          /* only a part of the function is refused */
 };
 typedef fs_vec(struct fs_rejection) fs_rejections;
 

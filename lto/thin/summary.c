@@ -6,6 +6,7 @@
 #include "lto/bridge/values.h"
 #include "lto/cpu/survey.h"
 #include "lto/heat/frequency.h"
+#include "lto/legal/functions.h"
 #include "lto/profile/counts.h"
 #include "lto/profile/match.h"
 #include "lto/propose/summarize.h"
@@ -149,7 +150,7 @@ static void describe_body(struct writer *writer, const struct fs_body *body) {
   for (fs_id id = body->parameter_count; id < body->node_count; id++)
     symbol->work += (float)frequency[body->nodes[id].block];
   symbol->cpu_share = (float)(fs_cpu_work(writer->cpus, body, frequency) / fs_max(symbol->work, 1));
-  if (!unit->refusal)
+  if (!unit->refusal || fs_may_hold_guard(body))
     note_profit(writer, body, frequency);
   fs_each_block (block, body->function) {
     fs_id id = fs_block_of(body, block); /* none if nothing reaches it */

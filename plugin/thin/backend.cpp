@@ -47,6 +47,8 @@ struct Words {
       exports_all = true;
     else if (text == "folds-all" || text == "folds-unnamed")
       settings.traits.folding = text == "folds-all" ? FS_FOLDS_ALL : FS_FOLDS_UNNAMED;
+    else if (text == "symbolic")
+      settings.traits.symbolic = true;
     else if (text == "lacks-libc")
       settings.traits.lacks_libc = true;
     else if (text == "protects-branches")

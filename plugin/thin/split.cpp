@@ -102,6 +102,7 @@ class Planner {
     host.sink = &sink;
     host.output = jobs.settings.output;
     host.traits = jobs.settings.traits;
+    host.traits.symbolic &= !host.traits.exceptions; // the key does not cover a list's contents
     return host;
   }
 
@@ -239,9 +240,11 @@ class Planner {
       numbers.assign(link.visible->begin(), link.visible->end());
     sort(numbers);
     // This form does not compile once there is a trait that it lacks.
-    const auto &[folding, relocatable, lacks_libc, protects_branches] = jobs.settings.traits;
-    numbers.insert(numbers.end(), {options.digest, link.exports_all, uint64_t(link.spent_bytes),
-                                   folding, relocatable, lacks_libc, protects_branches});
+    const auto &[folding, relocatable, lacks_libc, protects_branches, symbolic, exceptions] =
+        jobs.settings.traits;
+    numbers.insert(numbers.end(),
+                   {options.digest, link.exports_all, uint64_t(link.spent_bytes), folding,
+                    relocatable, lacks_libc, protects_branches, symbolic && !exceptions});
     SmallVector<StringRef> parts(digests.begin(), digests.end());
     parts.emplace_back(reinterpret_cast<const char *>(numbers.data()),
                        numbers.size() * sizeof numbers[0]);

@@ -57,15 +57,23 @@ static void write_page(const json_t *reports, const char *path) {
 }
 
 static void explain(const json_t *reports, const char *function) {
-  bool found = false, limited = false;
+  bool found = false, limited = false, complete = true;
   size_t i;
   const json_t *report;
   json_array_foreach (reports, i, report) {
     found |= fs_print_why(stdout, report, function);
+    complete &= json_object_get(report, "plain") != NULL;
     limited |= json_array_size(json_object_get(report, "limits")) > 0;
   }
   if (found)
     return;
+  if (complete) {
+    printf("No function '%s' reached the specializer. It was inlined into its callers (ask about\n"
+           "those), or is unused, or is not in the link's bitcode (see `funcspec inspect`). In a\n"
+           "split link, a larger slice= may bring it in.\n",
+           fs_printable(function));
+    return;
+  }
   printf("No candidate is named '%s'. Either no constant reaches anything in it that would\n"
          "profit, or it was inlined into its callers (ask about those), or it is not in the\n"
          "link's bitcode (see `funcspec inspect`). No budget changes that.\n",

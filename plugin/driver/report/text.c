@@ -162,6 +162,31 @@ static void explain_refusal(FILE *out, const json_t *report, const json_t *entry
   const char *remedy = fs_json_text(entry, "remedy");
   if (*remedy)
     print_line(out, fs_sprintf("  To change that, link with %s", remedy));
+  if (*fs_json_text(entry, "advice"))
+    print_line(out, fs_sprintf("  %s", fs_json_text(entry, "advice")));
+}
+
+static void explain_miss(FILE *out, const json_t *report, const json_t *entry) {
+  const char *place = fs_entry_place(json_object_get(entry, "source"));
+  print_verdict(out, report, entry, "lacks a constant");
+  print_line(out,
+             fs_sprintf("  It would gain most from %s, which %s%s.", fs_json_text(entry, "value"),
+                        fs_json_text(entry, "detail"), *place ? fs_sprintf(" (%s)", place) : ""));
+  print_line(out, fs_sprintf("  %s", fs_json_text(entry, "advice")));
+}
+
+static bool explain_plain(FILE *out, const json_t *report, const char *query) {
+  size_t i;
+  const json_t *name;
+  json_array_foreach (json_object_get(report, "plain"), i, name) {
+    if (!json_is_string(name) || !fs_name_matches(query, json_string_value(name)))
+      continue;
+    print_line(out, fs_sprintf("In %s:", fs_report_title(report)));
+    print_line(out, fs_sprintf("%s was not cloned: no constant would make anything in it cheaper.",
+                               fs_demangle(json_string_value(name))));
+    return true;
+  }
+  return false;
 }
 
 bool fs_print_why(FILE *out, const json_t *report, const char *query) {
@@ -171,7 +196,8 @@ bool fs_print_why(FILE *out, const json_t *report, const char *query) {
   } parts[] = {{"clones", explain_clone},
                {"hosts", explain_host},
                {"removed", explain_removal},
-               {"rejected", explain_refusal}};
+               {"rejected", explain_refusal},
+               {"missed", explain_miss}};
   bool found = false;
   for (size_t part = 0; part < FS_COUNT(parts); part++) {
     size_t i;
@@ -185,5 +211,5 @@ bool fs_print_why(FILE *out, const json_t *report, const char *query) {
       parts[part].explain(out, report, entry);
     }
   }
-  return found;
+  return found || explain_plain(out, report, query);
 }

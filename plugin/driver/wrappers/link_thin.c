@@ -103,6 +103,8 @@ static void add_traits(const struct fs_strings *arguments, struct fs_strings *wo
     fs_append(words, traits.folding == FS_FOLDS_ALL ? "folds-all" : "folds-unnamed");
   if (traits.relocatable)
     fs_append(words, "relocatable");
+  if (traits.symbolic && !traits.exceptions)
+    fs_append(words, "symbolic");
   if (traits.lacks_libc)
     fs_append(words, "lacks-libc");
   if (traits.protects_branches)

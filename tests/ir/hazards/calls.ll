@@ -94,7 +94,7 @@ define void @addresses(i32 %x) {
   ret void
 }
 
-; Only what is certain is passed on unguarded. Whatever guard follows is in the caller.
+; Only what is certain is passed on unguarded. optsize keeps guards out of the caller.
 ; CHECK-LABEL: @loads(
 ; CHECK: call i32 @divide.funcspec.{{.*}}(i32 %x, i32 %certain)
 ; CHECK: call i32 @divide(i32 %x, i32 %replaced)
@@ -102,7 +102,7 @@ define void @addresses(i32 %x) {
 ; CHECK: call i32 @divide(i32 %x, i32 %device)
 ; CHECK: call i32 @divide(i32 %x, i32 %shared)
 ; CHECK: call i32 @divide(i32 %x, i32 %narrowed)
-define void @loads(i32 %x, ptr %memory) {
+define void @loads(i32 %x, ptr %memory) optsize {
   store i32 10, ptr %memory
   %certain = load i32, ptr %memory
   call i32 @divide(i32 %x, i32 %certain)

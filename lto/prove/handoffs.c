@@ -1,0 +1,110 @@
+#include "lto/prove/handoffs.h"
+
+#include "lto/core/tuning.h"
+
+#include <string.h>
+
+/* The last is libstdc++'s way to start a std::thread. libc++ calls pthread_create. */
+static const struct fs_handoff handoffs[] = {
+    {"__kmpc_fork_call", FS_PASSES_REST, 2, 3, 2, .joins = true},
+    {"__kmpc_fork_teams", FS_PASSES_REST, 2, 3, 2, .joins = true},
+    {"__kmpc_fork_call_if", FS_PASSES_ONE, 2, 4, 2, .joins = true},
+    {"__kmpc_omp_task_alloc", FS_PASSES_RESULT, 5, 0, .parameter = 1},
+    {"pthread_create", FS_PASSES_ONE, 2, 3, .parameter = 0},
+    {"thrd_create", FS_PASSES_ONE, 1, 2, .parameter = 0},
+    {"qsort_r", FS_PASSES_ONE, 3, 4, 2, .repeats = true},
+    {"_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
+     FS_PASSES_OBJECT, 2, 1, .parameter = 0},
+};
+
+const struct fs_handoff *fs_handoff_at(LLVMValueRef instruction) {
+  if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
+    return NULL;
+  LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(instruction));
+  if (!callee || !LLVMIsDeclaration(callee) || fs_has(callee, FS_UNSEEN_BODY))
+    return NULL;
+  const char *symbol = fs_name(callee);
+  for (size_t i = 0; i < sizeof handoffs / sizeof *handoffs; i++)
+    if (!strcmp(symbol, handoffs[i].symbol) &&
+        fs_max(handoffs[i].callback, handoffs[i].argument) < LLVMGetNumArgOperands(instruction))
+      return &handoffs[i];
+  return NULL;
+}
+
+/* A call that returns only after a function of the program has run on some of its arguments. */
+struct entry {
+  LLVMValueRef function; /* null if the instruction is no such call */
+  unsigned named_by;     /* the operand */
+  unsigned argument, parameter, count;
+};
+
+static struct entry entry_at(LLVMValueRef call) {
+  if (!LLVMIsACallInst(call) && !LLVMIsAInvokeInst(call))
+    return (struct entry){0};
+  const struct fs_handoff *handoff = fs_handoff_at(call);
+  unsigned count = LLVMGetNumArgOperands(call);
+  struct entry entry = {.named_by = (unsigned)LLVMGetNumOperands(call) - 1, .count = count};
+  if (handoff && handoff->joins)
+    entry = (struct entry){NULL, handoff->callback, handoff->argument, handoff->parameter,
+                           handoff->passing == FS_PASSES_REST ? count - handoff->argument : 1};
+  LLVMValueRef function = LLVMIsAFunction(LLVMGetOperand(call, entry.named_by));
+  if (function && fs_is_local(function) && !fs_has(function, "naked") &&
+      LLVMCountParams(function) == entry.parameter + entry.count)
+    entry.function = function;
+  return entry;
+}
+
+/* The parameter that this use of a pointer becomes, or null. */
+static LLVMValueRef parameter_for(LLVMUseRef use) {
+  struct entry entry = entry_at(LLVMGetUser(use));
+  for (unsigned i = 0; entry.function && i < entry.count; i++)
+    if (LLVMGetOperandUse(LLVMGetUser(use), entry.argument + i) == use)
+      return LLVMGetParam(entry.function, entry.parameter + i);
+  return NULL;
+}
+
+/* Whether the pointer is kept nowhere, and only its owner stores through it. */
+static bool stays_private(LLVMValueRef pointer, bool owned, int *steps) {
+  fs_each_use (use, pointer) {
+    LLVMValueRef user = LLVMGetUser(use), parameter = parameter_for(use);
+    bool written = (LLVMIsAStoreInst(user) && use == LLVMGetOperandUse(user, 1)) ||
+                   LLVMIsAMemIntrinsic(user) || fs_calls_named(user, "llvm.lifetime.");
+    bool harmless =
+        --*steps > 0 && (LLVMIsALoadInst(user) || (written && owned) ||
+                         (LLVMIsAGetElementPtrInst(user) && stays_private(user, owned, steps)) ||
+                         (parameter && stays_private(parameter, false, steps)));
+    if (!harmless)
+      return false;
+  }
+  return true;
+}
+
+/* Each caller passes a private stack slot, its own or a caller's. The slot's owner is the only one
+ * that can write it, and waits for the call to return. */
+static bool is_given_private_slots(LLVMValueRef parameter, int *steps) {
+  LLVMValueRef function = LLVMGetParamParent(parameter);
+  unsigned index = 0;
+  while (LLVMGetParam(function, index) != parameter)
+    index++;
+  fs_each_use (use, function) {
+    LLVMValueRef call = LLVMGetUser(use);
+    struct entry entry = entry_at(call);
+    if (--*steps <= 0 || entry.function != function || index < entry.parameter ||
+        use != LLVMGetOperandUse(call, entry.named_by))
+      return false;
+    LLVMValueRef given = LLVMGetOperand(call, entry.argument + index - entry.parameter);
+    if (!(LLVMIsAAllocaInst(given) && stays_private(given, true, steps)) &&
+        !(LLVMIsAArgument(given) && is_given_private_slots(given, steps)))
+      return false;
+  }
+  return LLVMGetFirstUse(function);
+}
+
+bool fs_points_to_unchanging(const struct fs_body *callback, LLVMValueRef parameter) {
+  int steps = FS_MOST_SCANNED;
+  return LLVMIsAArgument(parameter) && fs_is_local(callback->function) &&
+         fs_is_address_taken(callback->function) &&
+         !fs_outside_of(callback->program, callback->function).named &&
+         !fs_assembly_names(&callback->program->assembly, callback->function) &&
+         is_given_private_slots(parameter, &steps);
+}
