@@ -35,7 +35,7 @@ uint64_t fs_file_digest(const char *path) {
     return 0;
   char block[BUFSIZ];
   uint64_t digest = 1;
-  for (size_t size; (size = fread(block, 1, sizeof block, in));) {
+  for (size_t size; !feof(in) && !ferror(in) && (size = fread(block, 1, sizeof block, in));) {
     uint64_t both[] = {digest, fs_hash(block, size)};
     digest = fs_hash((const char *)both, sizeof both);
   }
