@@ -143,7 +143,7 @@ class Campaign:
 
 
 def print_table(packages: list[Package], results: list[dict[str, Outcome]]) -> None:
-    print("| Package | Group | Language | Arm | Result | Tests | Links | Clones | First error |")
+    print("| Package | Group | Language | Arm | Result | Tested | Links | Clones | First error |")
     print("|---" * 9 + "|")
     for package, outcomes in zip(packages, results):
         for arm, outcome in outcomes.items():
@@ -155,7 +155,7 @@ def print_table(packages: list[Package], results: list[dict[str, Outcome]]) -> N
         tried = [outcomes[arm] for outcomes in results if arm in outcomes]
         built = [outcome for outcome in tried if not outcome.status]
         print(f"\n{arm}: {len(built)} of {len(tried)} build, "
-              f"{sum(outcome.ran_tests for outcome in built)} of them with tests")
+              f"{sum(outcome.ran_tests for outcome in built)} of them with a test step")
 
 
 def is_our_failure(outcomes: dict[str, Outcome]) -> bool:

@@ -109,7 +109,8 @@ def take(ranked: list[Package], draws: int, fetch: Callable[[str], bool]) -> lis
     taken: list[Package] = []
     for group, (first, later) in SHARES.items():
         share = total - len(taken) if group == "make" else first + later * (draws - 1)
-        taken += islice((each for each in ranked if each.group == group and fetch(each.name)), share)
+        members = (each for each in ranked if each.group == group and fetch(each.name))
+        taken += islice(members, share)
     if len(taken) < total:
         raise Failure(f"only {len(taken)} packages fit the rule, and {total} are needed")
     return taken

@@ -56,6 +56,20 @@ static const struct fs_flag_rule rules[] = {
     {"-fno-tree-loop-distribute-patterns", CLANG,
      REPLACE("-fno-builtin-memset -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-strlen")},
 
+    /* A build under -Werror that turns a warning off must turn off clang's name for it too. */
+    {"-Wno-?(error=)nonnull-compare", CLANG,
+     REPLACE("-Wno-tautological-pointer-compare -Wno-pointer-bool-conversion "
+             "-Wno-tautological-undefined-compare -Wno-undefined-bool-conversion")},
+    {"-Wno-?(error=)maybe-uninitialized", CLANG,
+     REPLACE("-Wno-sometimes-uninitialized -Wno-conditional-uninitialized")},
+    {"-Wno-?(error=)discarded-qualifiers", CLANG,
+     REPLACE("-Wno-incompatible-pointer-types-discards-qualifiers")},
+    {"-Wno-?(error=)class-memaccess", CLANG,
+     REPLACE("-Wno-nontrivial-memaccess -Wno-dynamic-class-memaccess")},
+    {"-Wno-?(error=)stringop-overflow", CLANG, REPLACE("-Wno-fortify-source")},
+    {"-Wno-?(error=)literal-suffix", CLANG, REPLACE("-Wno-reserved-user-defined-literal")},
+    {"-Wno-?(error=)terminate", CLANG, REPLACE("-Wno-exceptions")},
+
     /* What would change the program */
     {"-fsingle-precision-constant", BOTH, REFUSE("constants would be double, and not float")},
     {"-funsigned-bitfields", BOTH, REFUSE("plain bit-fields would be signed")},
