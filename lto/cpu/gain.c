@@ -6,6 +6,7 @@
 #include "lto/cpu/rules.h"
 #include "lto/cpu/targets.h"
 #include "lto/cpu/tuning.h"
+#include "lto/ir/region.h"
 #include "lto/legal/calls.h"
 
 #include <stdio.h>
@@ -205,6 +206,28 @@ static double saving_of_instructions(const struct fs_cpus *cpus, const struct fs
   return cost;
 }
 
+static bool is_widened(const struct fs_body *body, fs_id id) {
+  return id != FS_NONE &&
+         (body->nodes[id].opcode == LLVMSExt || body->nodes[id].opcode == LLVMZExt ||
+          body->nodes[id].opcode == LLVMAShr);
+}
+
+/* Vectors multiply narrow numbers much faster than wide ones. The costs are those of the whole
+ * function, but a region's clone gets a factor that was widened earlier as a plain wide number. */
+static bool hides_narrow_factor(const struct fs_walk *walk, fs_id block) {
+  const struct fs_body *body = walk->body;
+  for (fs_id id = fs_first_node(walk, block); walk->region && id < body->blocks[block].end; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if (node->opcode != LLVMMul || !is_widened(body, node->operands[0]) ||
+        !is_widened(body, node->operands[1]))
+      continue;
+    for (uint32_t i = 0; i < 2; i++)
+      if (!walk->values[node->operands[i]] && !fs_in_region(walk->region, node->operands[i]))
+        return true;
+  }
+  return false;
+}
+
 void fs_pass_cpu_down(const struct fs_cpus *cpus, const struct fs_walk *walk, enum fs_cpu cpu) {
   struct fs_program *program = cpus->program;
   for (fs_id id = 0; id < walk->body->node_count; id++) {
@@ -234,7 +257,8 @@ void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_we
   fs_each (block, walk->blocks) {
     fs_id header = fs_loop_in(walk, *block);
     bool widens = costs && header != FS_NONE && costs[header].loop.wide.lanes;
-    if (!walk->live_blocks[*block] || (widens && header != *block))
+    if (!walk->live_blocks[*block] || hides_narrow_factor(walk, *block) ||
+        (widens && header != *block))
       continue;
     if (widens) {
       saved_by_vectors += saving_of_loop(body, weights, header, costs[header].loop);
