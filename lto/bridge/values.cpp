@@ -188,6 +188,10 @@ bool fs_llvm_writes_argument(LLVMValueRef call_handle, unsigned index) {
          !call->onlyReadsMemory(index);
 }
 
+bool fs_llvm_may_keep_argument(LLVMValueRef call, unsigned index) {
+  return funcspec::may_keep(*unwrap<CallBase>(call), index);
+}
+
 bool fs_llvm_only_reads(LLVMValueRef function_or_call) {
   const auto *call = dyn_cast<CallBase>(unwrap(function_or_call));
   return call ? call->onlyReadsMemory() : unwrap<Function>(function_or_call)->onlyReadsMemory();

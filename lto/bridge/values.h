@@ -70,6 +70,7 @@ enum {
 /* What a function's or call's attributes let it write. */
 unsigned fs_llvm_writes(LLVMValueRef function_or_call);
 bool fs_llvm_writes_argument(LLVMValueRef call, unsigned index);
+bool fs_llvm_may_keep_argument(LLVMValueRef call, unsigned index);
 bool fs_llvm_only_reads(LLVMValueRef function_or_call);
 bool fs_llvm_writes_memory(LLVMValueRef instruction);
 bool fs_llvm_is_atomic(LLVMValueRef instruction);

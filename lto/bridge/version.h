@@ -33,6 +33,11 @@ inline bool may_be_captured(const llvm::Value *pointer) {
   return llvm::PointerMayBeCaptured(pointer, /*ReturnCaptures=*/true);
 }
 
+/* A callee that only compares the address keeps nothing that it could reach the object by. */
+inline bool may_keep(const llvm::CallBase &call, unsigned argument) {
+  return llvm::capturesAnyProvenance(call.getCaptureInfo(argument));
+}
+
 inline llvm::SmallVector<llvm::DbgVariableRecord *> variables_in(llvm::Value *value) {
   llvm::SmallVector<llvm::DbgVariableRecord *> records;
   llvm::findDbgUsers(value, records);
@@ -67,6 +72,10 @@ inline int64_t value_of(llvm::InstructionCost valid_cost) {
 
 inline bool may_be_captured(const llvm::Value *pointer) {
   return llvm::PointerMayBeCaptured(pointer, /*ReturnCaptures=*/true, /*StoreCaptures=*/true);
+}
+
+inline bool may_keep(const llvm::CallBase &call, unsigned argument) {
+  return !call.doesNotCapture(argument);
 }
 
 inline llvm::SmallVector<llvm::DbgVariableRecord *> variables_in(llvm::Value *value) {

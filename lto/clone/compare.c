@@ -11,6 +11,7 @@
 #include "lto/ir/describe.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
+#include "lto/prove/strings.h"
 #include "lto/prove/walk.h"
 
 #include <math.h>
@@ -33,6 +34,14 @@ static double delay_of(const struct fs_weights *weights, const struct fs_body *b
   return slow ? fs_max(fs_node_cycles(weights->body, body, id) - FS_CYCLES_PER_COST, 0) : 0;
 }
 
+/* The library's side of a call that the clone does in line. A span is a loop on both sides. */
+static double cycles_in_library(const struct fs_walk *walk, fs_id id) {
+  enum fs_string_use use = fs_string_call(walk, &walk->body->nodes[id]).use;
+  if (use == FS_STRING_SPANNED)
+    return FS_STRING_CALL_CYCLES + FS_PLAIN_TRIPS * FS_SPAN_CYCLES;
+  return use ? FS_STRING_CALL_CYCLES : 0;
+}
+
 /* A region may start inside a block, and then has its share of the block's instructions. */
 static double share_in(const struct fs_walk *walk, fs_id id) {
   const struct fs_block *block = &walk->body->blocks[id];
@@ -52,7 +61,8 @@ static double cycles_of_code(const struct fs_walk *walk, const struct fs_weights
   }
   fs_each (block, walk->blocks)
     for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++)
-      cycles += weights->frequency[*block] * delay_of(weights, body, id);
+      cycles +=
+          weights->frequency[*block] * (delay_of(weights, body, id) + cycles_in_library(walk, id));
   return cycles;
 }
 

@@ -37,7 +37,11 @@ void fs_release_loops(const struct fs_body *body, const struct fs_unrolling *unr
   for (fs_id header = 0; header < body->block_count; header++)
     fs_each (edge, body->blocks[header].incoming) {
       LLVMValueRef latch = fs_terminator(body, body->edges.at[*edge].from)->value;
-      if (!unrolling[header].may || !fs_in_loop(body, body->edges.at[*edge].from, header))
+      if (!fs_in_loop(body, body->edges.at[*edge].from, header))
+        continue;
+      if (unrolling[header].scalar)
+        fs_llvm_loop_add(latch, "llvm.loop.disable_nonforced");
+      if (!unrolling[header].may)
         continue;
       if (is_remainder(body, header, latch))
         fs_llvm_loop_drop(latch, disable);

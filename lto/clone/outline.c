@@ -122,11 +122,9 @@ static void keep_apart(const struct crossing *crossing, const struct fs_clone *c
   fs_each (input, crossing->inputs)
     if (input->how != FS_LLVM_REDO)
       fs_push(arena, outer, input->value);
-  unsigned noalias = LLVMGetEnumAttributeKindForName("noalias", sizeof "noalias" - 1);
   for (uint32_t i = 0; i < clone->passed.count; i++)
     if (fs_is_sole_handle(host, clone->passed.at[i], outer))
-      LLVMAddAttributeAtIndex(clone->function, i + 1,
-                              LLVMCreateEnumAttribute(host->program->context, noalias, 0));
+      fs_add_attribute(clone->function, i + 1, "noalias");
 }
 
 static LLVMValueRef inner_value(const struct crossing *crossing, LLVMValueRef value) {

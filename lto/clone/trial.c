@@ -11,6 +11,7 @@
 #include "lto/clone/loops.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/outline.h"
+#include "lto/clone/signs.h"
 #include "lto/clone/verify.h"
 #include "lto/core/tuning.h"
 #include "lto/cpu/detector.h"
@@ -50,9 +51,13 @@ struct trial {
 
 static void copy_function(struct trial *trial, const struct fs_body *original) {
   trial->clone->function = fs_llvm_clone(original->function);
-  fs_each (seed, trial->seeds.list)
+  fs_each (seed, trial->seeds.list) {
+    fs_id parameter = fs_node_of(original, seed->base);
+    if (seed->unshared)
+      fs_add_attribute(trial->clone->function, parameter + 1, "noalias");
     if (LLVMIsAArgument(seed->base))
-      seed->base = LLVMGetParam(trial->clone->function, fs_node_of(original, seed->base));
+      seed->base = LLVMGetParam(trial->clone->function, parameter);
+  }
 }
 
 static void name_clone(struct trial *trial, const struct fs_body *original) {
@@ -152,6 +157,7 @@ static bool specialize(struct trial *trial, bool may_inline) {
   }
   rebase_seeds(trial);
   fs_apply_lookups(trial->program, lookups);
+  fs_drop_signs(trial->program, body->function);
   fs_each (call, calls) {
     fs_llvm_forget(trial->program->llvm, body->function);
     changed |= fs_llvm_inline(trial->program->llvm, *call);

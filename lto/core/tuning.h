@@ -140,8 +140,19 @@
  * string in line only up to this length. */
 #define FS_STRING_CALL_CYCLES 12.0
 #define FS_SHORT_STRING_BYTES 2
+/* For each byte that strspn passes over. */
+#define FS_SPAN_CYCLES 2.5
 /* A call that raises a float to a whole power, against the few products of a known one. */
 #define FS_POWER_CALL_CYCLES 12.0
+/* Pointers that are known to differ count only where this size cost, and this share of a loop,
+ * would leave it. A few loads cost a wide core nothing, and the rest only this share of their
+ * cycles. */
+#define FS_LEAST_HOISTED_COST 4
+#define FS_LEAST_HOISTED_SHARE 0.12
+#define FS_HOISTED_CYCLES_SHARE 0.5
+/* The size cost past which such a loop is kept scalar. Its vector versions are ten times as large.
+ */
+#define FS_MOST_WIDENED_COST 80
 /* Entering and leaving a loop, with its share of a mispredicted exit. */
 #define FS_LOOP_ENTRY_CYCLES 3.0
 /* Size cost of a loop laid out flat, up to which LLVM does so at -O3. */

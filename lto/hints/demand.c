@@ -2,8 +2,10 @@
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
+#include "lto/hints/hoisting.h"
 #include "lto/hints/rules.h"
 #include "lto/ir/cells.h"
+#include "lto/prove/pointers.h"
 #include "lto/prove/strings.h"
 
 struct demand {
@@ -44,6 +46,27 @@ static void want_not_null(struct fs_body *body, fs_id node, unsigned level) {
     body->nodes[node].null_want = (uint8_t)level;
 }
 
+static void want_unshared(struct fs_body *body, LLVMValueRef pointer) {
+  fs_id node = fs_node_of(body, fs_llvm_object(pointer));
+  if (node < body->parameter_count && !fs_attribute(body->function, node + 1, "noalias"))
+    body->nodes[node].wants_unshared = true;
+}
+
+static void want_for_hoisting(struct fs_body *body) {
+  uint64_t pointers = 0;
+  for (fs_id id = 0; id < fs_min(body->parameter_count, FS_MOST_POINTER_SLOTS); id++)
+    if (body->loop_count && fs_is_pointer(body->nodes[id].value) &&
+        !fs_attribute(body->function, id + 1, "noalias"))
+      pointers |= (uint64_t)1 << id;
+  for (fs_id header = 0; pointers && header < body->block_count; header++) {
+    if (body->blocks[header].loop != header)
+      continue;
+    uint64_t used = fs_foresee_hoisting(body, header, pointers).parameters;
+    for (; used; used &= used - 1)
+      body->nodes[__builtin_ctzll(used)].wants_unshared = true;
+  }
+}
+
 /* LLVM has moved the test itself out of any loop, but not what depends on it. */
 static bool steers_loop(const struct fs_body *body, fs_id id, int *steps) {
   const struct fs_node *node = &body->nodes[id];
@@ -75,6 +98,8 @@ static void want_for_call(struct demand *demand, fs_id id) {
       const struct fs_node *wanting = &targets.at[i]->nodes[parameter];
       want(demand, node->operands[parameter], wanting->want);
       want_not_null(demand->body, node->operands[parameter], wanting->null_want);
+      if (wanting->wants_unshared)
+        want_unshared(demand->body, LLVMGetOperand(node->value, parameter));
     }
 }
 
@@ -245,6 +270,7 @@ static void start_demand(struct fs_body *body) {
     body->nodes[id].want = body->nodes[id].null_want = body->nodes[id].cell = 0;
   fs_each (slot, body->program->graph.units.at[body->unit]->always_slots)
     body->nodes[*slot].want = FS_STRONG;
+  want_for_hoisting(body);
 }
 
 void fs_find_all_demand(const struct fs_hinter *hinter, struct fs_program *program, fs_ids order) {

@@ -20,6 +20,7 @@ struct fs_node {
   uint8_t cell;      /* that a load reads, plus 1; or 0 */
   bool pure;         /* its value follows from its operands alone */
   bool writes;
+  bool wants_unshared; /* of a parameter: a loop would gain if nothing else pointed to its object */
 };
 
 struct fs_edge {
@@ -79,6 +80,7 @@ struct fs_body {
   struct fs_effects *effects;
   struct fs_walk *generic; /* its walk with nothing assumed */
   struct fs_map results;   /* request -> the constant that it then returns, plus 1; or 0 */
+  struct fs_map escapes;   /* node -> whether a pointer to its object may be kept */
 };
 
 struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena, LLVMValueRef function);

@@ -8,11 +8,14 @@
 /* The slot that says which CPU the code runs on. It is the same in every unit, and comes last. */
 #define FS_CPU_SLOT (FS_NONE - 1)
 
-/* The slot that says of a parameter that it is not null. Its constant is `true`. */
-enum { FS_FIRST_NOT_NULL_SLOT = 1 << 30, FS_MOST_NOT_NULL_SLOTS = 64 };
-static inline bool fs_is_not_null_slot(fs_id slot) {
-  return slot - FS_FIRST_NOT_NULL_SLOT < FS_MOST_NOT_NULL_SLOTS;
-}
+/* Two slots for each of the first parameters say what a caller has proved of a pointer: that it is
+ * not null, and that it is *unshared*, the callee's only way to its object. Their constant is true.
+ */
+enum {
+  FS_MOST_POINTER_SLOTS = 64,
+  FS_FIRST_NOT_NULL_SLOT = 1 << 30,
+  FS_FIRST_UNSHARED_SLOT = FS_FIRST_NOT_NULL_SLOT + FS_MOST_POINTER_SLOTS,
+};
 
 /* Any other slot is a node, or a cell as it is on entry. A frozen cell keeps that value throughout.
  */

@@ -37,29 +37,36 @@ static LLVMValueRef read_cell(struct fs_test_site site, fs_id slot, unsigned ali
 static struct fs_seed assume_cell(const struct fs_body *body, fs_id slot, LLVMValueRef constant) {
   const struct fs_cell *cell = fs_slot_cell(body, slot);
   return (struct fs_seed){cell->base,   true,      fs_slot_is_frozen(body, slot),
-                          cell->offset, cell->tag, constant};
+                          cell->offset, cell->tag, .constant = constant};
 }
 
 static const char *describe_cell(const struct fs_body *body, struct fs_arena *arena, fs_id slot) {
   return fs_describe_cell(body, arena, fs_slot_cell(body, slot));
 }
 
-/* ---- A parameter that is not null. Only a caller's proof says so, and no guard tests it. ---- */
+/* ---- A pointer parameter. Only a caller's proof gives these facts, and no guard tests them. ----
+ */
 
-static struct fs_seed assume_not_null(const struct fs_body *body, fs_id slot,
-                                      LLVMValueRef constant) {
+static struct fs_seed assume_pointer(const struct fs_body *body, fs_id slot,
+                                     LLVMValueRef constant) {
   (void)constant;
-  return (struct fs_seed){.base = body->nodes[slot - FS_FIRST_NOT_NULL_SLOT].value};
+  return (struct fs_seed){.base = body->nodes[slot % FS_MOST_POINTER_SLOTS].value,
+                          .unshared = slot >= FS_FIRST_UNSHARED_SLOT};
 }
 
 static const char *describe_pointer(const struct fs_body *body, struct fs_arena *arena,
                                     fs_id slot) {
-  return describe_value(body, arena, slot - FS_FIRST_NOT_NULL_SLOT);
+  return describe_value(body, arena, slot % FS_MOST_POINTER_SLOTS);
 }
 
 static const char *name_not_null(LLVMValueRef constant) {
   (void)constant;
   return "not null";
+}
+
+static const char *name_unshared(LLVMValueRef constant) {
+  (void)constant;
+  return "unshared";
 }
 
 /* ---- The CPU ---- */
@@ -115,12 +122,13 @@ static const char *name_cpu(LLVMValueRef constant) {
 
 /* ---- The table ---- */
 
-enum { VALUE, CELL, NOT_NULL, CPU };
+enum { VALUE, CELL, NOT_NULL, UNSHARED, CPU };
 
 static const struct fs_fact_kind kinds[] = {
     [VALUE] = {read_value, assume_value, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_value},
     [CELL] = {read_cell, assume_cell, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_cell},
-    [NOT_NULL] = {.assume = assume_not_null, .describe = describe_pointer, .name = name_not_null},
+    [NOT_NULL] = {.assume = assume_pointer, .describe = describe_pointer, .name = name_not_null},
+    [UNSHARED] = {.assume = assume_pointer, .describe = describe_pointer, .name = name_unshared},
     /* It tells a walk nothing. */
     [CPU] = {read_cpus, NULL, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_cpu, test_cpu,
              name_cpu},
@@ -128,6 +136,6 @@ static const struct fs_fact_kind kinds[] = {
 
 const struct fs_fact_kind *fs_kind_of(const struct fs_body *body, fs_id slot) {
   if (slot >= FS_FIRST_NOT_NULL_SLOT)
-    return &kinds[slot == FS_CPU_SLOT ? CPU : NOT_NULL];
+    return &kinds[slot == FS_CPU_SLOT ? CPU : slot < FS_FIRST_UNSHARED_SLOT ? NOT_NULL : UNSHARED];
   return &kinds[slot < body->node_count ? VALUE : CELL];
 }

@@ -12,7 +12,8 @@ struct fs_seed {
   bool in_memory, frozen;
   int64_t offset;
   LLVMValueRef tag;      /* it holds only for loads with this alias tag; for all if null */
-  LLVMValueRef constant; /* if null, all that is known is that the parameter is not null */
+  LLVMValueRef constant; /* if null, the base is a parameter that is unshared, or else not null */
+  bool unshared;
 };
 
 /* Where a guard is being built: in its host, or in a draft of it. */

@@ -21,6 +21,14 @@ LLVMAttributeRef fs_attribute(LLVMValueRef function_or_call, unsigned index, con
   return own || !callee ? own : fs_attribute(callee, index, name);
 }
 
+void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name) {
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+  unsigned length = (unsigned)strlen(name), kind = LLVMGetEnumAttributeKindForName(name, length);
+  LLVMAddAttributeAtIndex(function, index,
+                          kind ? LLVMCreateEnumAttribute(context, kind, 0)
+                               : LLVMCreateStringAttribute(context, name, length, "", 0));
+}
+
 bool fs_has(LLVMValueRef function_or_call, const char *attribute) {
   return fs_attribute(function_or_call, (unsigned)LLVMAttributeFunctionIndex, attribute);
 }

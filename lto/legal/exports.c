@@ -78,9 +78,7 @@ void fs_mark_bound_exports(struct fs_program *program) {
           is_excepted(&exceptions, fs_name(body->function)) ||
           fs_assembly_names(&program->assembly, body->function))
         continue;
-      LLVMAddAttributeAtIndex(body->function, (unsigned)LLVMAttributeFunctionIndex,
-                              LLVMCreateStringAttribute(program->context, FS_BOUND_WITHIN,
-                                                        sizeof FS_BOUND_WITHIN - 1, "", 0));
+      fs_add_attribute(body->function, (unsigned)LLVMAttributeFunctionIndex, FS_BOUND_WITHIN);
       body->exact = true;
     }
   fs_arena_free(&exceptions.arena);

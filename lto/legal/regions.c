@@ -157,6 +157,11 @@ static bool is_other_object(LLVMValueRef object, LLVMValueRef pointer) {
                                LLVMIsALoadInst(object) || fs_llvm_is_identified_object(object));
 }
 
+bool fs_may_lead_to(LLVMValueRef value, LLVMValueRef object) {
+  return !fs_holds_only_numbers(LLVMTypeOf(value)) &&
+         !(fs_is_pointer(value) && fs_llvm_all_objects(value, is_other_object, object));
+}
+
 bool fs_is_sole_handle(const struct fs_body *body, fs_id id, fs_values others) {
   LLVMValueRef pointer = body->nodes[id].value;
   bool own_object = id < body->parameter_count
@@ -165,8 +170,7 @@ bool fs_is_sole_handle(const struct fs_body *body, fs_id id, fs_values others) {
   if (!own_object || fs_llvm_may_be_captured(pointer))
     return false;
   fs_each (other, others)
-    if (*other != pointer && !fs_holds_only_numbers(LLVMTypeOf(*other)) &&
-        !(fs_is_pointer(*other) && fs_llvm_all_objects(*other, is_other_object, pointer)))
+    if (*other != pointer && fs_may_lead_to(*other, pointer))
       return false;
   return true;
 }

@@ -15,6 +15,8 @@ bool fs_points_into_frame(const struct fs_node *node);
 /* Whether it is computed from a constant address. Such a pointer is never passed to a clone: alias
  * analysis has recorded which globals no argument can point to. */
 bool fs_indexes_global(LLVMValueRef pointer);
+/* Whether the value may hold a pointer into an object whose address is stored nowhere. */
+bool fs_may_lead_to(LLVMValueRef value, LLVMValueRef object);
 /* Whether a clone that is given the node and the `others` can reach the node's object only through
  * the node, so that its parameter may be `noalias`. */
 bool fs_is_sole_handle(const struct fs_body *body, fs_id id, fs_values others);

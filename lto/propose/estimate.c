@@ -10,6 +10,7 @@
 #include "lto/guard/tests.h"
 #include "lto/heat/cycles.h"
 #include "lto/hints/hints.h"
+#include "lto/hints/hoisting.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/region.h"
 #include "lto/propose/patterns.h"
@@ -175,6 +176,8 @@ struct fs_unrolling *fs_foresee_unrolling(const struct fs_heat *heat, const stru
     unrolling[*header] = (struct fs_unrolling){
         .may = loop->flat || counted,
         .nest = loop->flat && loop->holds_dependent,
+        .scalar = walk->unshared && !loop->flat && loop->size_cost > FS_MOST_WIDENED_COST &&
+                  fs_foresee_hoisting(walk->body, *header, walk->unshared).size_cost,
         .peeled = pattern_around(&estimate, *header) == *header ? loop->peeled : 0};
   }
   return unrolling;
@@ -189,6 +192,10 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
   double total = block == header && (flat || counted)
                      ? FS_LOOP_ENTRY_CYCLES / estimate->weights.counts.trips[header]
                      : 0;
+  if (block == header && !flat && estimate->walk->unshared)
+    total +=
+        (double)fs_foresee_hoisting(estimate->body, header, estimate->walk->unshared).size_cost *
+        FS_CYCLES_PER_COST * FS_HOISTED_CYCLES_SHARE;
   for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
        id++) {
     const struct fs_node *node = &estimate->body->nodes[id];

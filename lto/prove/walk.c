@@ -12,6 +12,7 @@
 #include "lto/legal/constants.h"
 #include "lto/prove/effects.h"
 #include "lto/prove/handoffs.h"
+#include "lto/prove/pointers.h"
 #include "lto/prove/strings.h"
 
 static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
@@ -110,12 +111,8 @@ LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node) {
   return fs_fold_node(walk->body, node, operands);
 }
 
-static bool is_assumed_not_null(const struct fs_walk *walk, fs_id node) {
-  return node < FS_MOST_NOT_NULL_SLOTS && (walk->not_null >> node & 1);
-}
-
 static LLVMValueRef evaluate_pure(const struct fs_walk *walk, const struct fs_node *node) {
-  if (fs_is_null_test(node) && is_assumed_not_null(walk, node->operands[0]))
+  if (fs_is_null_test(node) && fs_has_parameter(walk->not_null, node->operands[0]))
     return LLVMConstInt(LLVMTypeOf(node->value), LLVMGetICmpPredicate(node->value) == LLVMIntNE,
                         false);
   if (node->opcode == LLVMFreeze && fs_may_bind(walk->body->program, fs_operand(walk, node, 0)))
@@ -179,27 +176,6 @@ static void bind_cell(struct fs_walk *walk, fs_id call, const struct fs_body *ca
   bind(walk, binding, fs_cell_slot(callee, wanted, frozen), memory.values[cell]);
 }
 
-static bool passes_not_null(const struct fs_walk *walk, const struct fs_node *call, fs_id index) {
-  LLVMValueRef constant = fs_operand(walk, call, index);
-  LLVMValueRef pointer = constant ? constant : LLVMGetOperand(call->value, index);
-  LLVMValueRef object = fs_llvm_object(pointer);
-  if (is_assumed_not_null(walk, call->operands[index]))
-    return true;
-  /* What LLVM has inferred of a result may not hold of the function that replaces the callee. */
-  return (LLVMIsAAllocaInst(object) || LLVMIsAArgument(object) || LLVMIsAGlobalValue(object)) &&
-         fs_llvm_is_not_null(walk->body->program->llvm, pointer);
-}
-
-/* A test that runs once is worth no clone of its own, but one that is made anyway may drop it. */
-static void bind_not_null(const struct fs_walk *walk, const struct fs_node *call,
-                          const struct fs_body *callee, fs_binding *binding) {
-  unsigned least = binding->count ? FS_WEAK : FS_STRONG;
-  for (fs_id i = 0; i < fs_min(callee->parameter_count, FS_MOST_NOT_NULL_SLOTS); i++)
-    if (callee->nodes[i].null_want >= least && passes_not_null(walk, call, i))
-      bind(walk, binding, FS_FIRST_NOT_NULL_SLOT + i,
-           LLVMConstAllOnes(LLVMInt1TypeInContext(walk->body->program->context)));
-}
-
 static fs_id request_at(struct fs_walk *walk, fs_id id, struct fs_memory memory) {
   struct fs_program *program = walk->body->program;
   const struct fs_node *call = &walk->body->nodes[id];
@@ -210,14 +186,14 @@ static fs_id request_at(struct fs_walk *walk, fs_id id, struct fs_memory memory)
   if (!fs_entered(program, call->value, callee->function) || !fs_may_redirect(call->value, callee))
     return program->graph.units.at[callee->unit]->original;
 
-  struct fs_fact facts[2 * callee->parameter_count + callee->cells.count + 1];
+  struct fs_fact facts[3 * callee->parameter_count + callee->cells.count + 1];
   fs_binding binding = {.at = facts};
   for (fs_id i = 0; i < callee->parameter_count; i++)
     if (callee->nodes[i].want && fs_operand(walk, call, i) && fs_may_bind_parameter(callee, i))
       bind(walk, &binding, i, fs_operand(walk, call, i));
   for (fs_id cell = 0; memory.known && cell < callee->cells.count; cell++)
     bind_cell(walk, id, callee, cell, memory, &binding);
-  bind_not_null(walk, call, callee, &binding);
+  fs_bind_pointers(walk, call, callee, &binding);
   return fs_request(&program->graph, callee->unit, binding);
 }
 
@@ -409,7 +385,7 @@ static void plant(struct fs_walk *walk, struct fs_seeds seeds) {
   walk->entry.values = fs_new(walk->arena, LLVMValueRef, body->cells.count);
   fs_each (seed, seeds.list) {
     if (!seed->constant)
-      walk->not_null |= bit(fs_node_of(body, seed->base));
+      *(seed->unshared ? &walk->unshared : &walk->not_null) |= bit(fs_node_of(body, seed->base));
     else if (!seed->in_memory)
       walk->values[fs_node_of(body, seed->base)] = seed->constant;
     for (fs_id id = 0; seed->in_memory && id < body->cells.count; id++) {

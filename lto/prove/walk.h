@@ -36,7 +36,8 @@ struct fs_walk {
 
   bool tested_address;
   const LLVMValueRef *expected_loads;
-  uint64_t frozen, not_null;      /* a bit for each cell, and for each parameter */
+  uint64_t frozen;                /* a bit for each cell */
+  uint64_t not_null, unshared;    /* a bit for each parameter */
   struct fs_memory entry, *exits; /* the latter by block */
   int depth;                      /* of walks that wait for a callee's result */
 };

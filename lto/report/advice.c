@@ -42,6 +42,8 @@ const char *fs_advice_for(const struct fs_body *body, enum fs_reason reason) {
   case FS_REASON_BUDGET:
   case FS_REASON_FUEL:
     return "If it is hotter than the link guessed, `funcspec train` will show that.";
+  case FS_REASON_SLOWER:
+    return "To time it all the same, mark the function FUNCSPEC_ALWAYS.";
   case FS_REASON_COVERED:
   case FS_REASON_UNREACHED:
     return "Ask about the other clones of this function and of its callers.";

@@ -140,7 +140,9 @@ struct fs_trail fs_follow_trail(struct fs_analysis *analysis, const struct fs_bo
   int most = 0;
   for (fs_id id = 0; id < body->node_count; id++) {
     int worth = worth_of(body, id);
-    if (worth > most && !is_told(&follower, body, id)) {
+    bool minor = body->nodes[id].want < FS_STRONG &&
+                 (!body->loop_count || body->program->graph.units.at[body->unit]->candidates.count);
+    if (worth > most && !minor && !is_told(&follower, body, id)) {
       most = worth;
       best = id;
     }

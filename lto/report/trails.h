@@ -6,7 +6,7 @@
 #include "lto/propose/summarize.h"
 
 struct fs_trail {
-  const char *reason; /* a code; null if no constant would make anything in the function cheaper */
+  const char *reason; /* a code; null if no constant would make the function much cheaper */
   const char *value;  /* as the function names it */
   const char *detail; /* what follows the value's name in a sentence */
   const char *advice; /* what would change that, or null */

@@ -182,7 +182,7 @@ static bool explain_plain(FILE *out, const json_t *report, const char *query) {
     if (!json_is_string(name) || !fs_name_matches(query, json_string_value(name)))
       continue;
     print_line(out, fs_sprintf("In %s:", fs_report_title(report)));
-    print_line(out, fs_sprintf("%s was not cloned: no constant would make anything in it cheaper.",
+    print_line(out, fs_sprintf("%s was not cloned: no constant would make it much cheaper.",
                                fs_demangle(json_string_value(name))));
     return true;
   }

@@ -31,6 +31,7 @@ FAMILIES = {
     "wipes": Family(libc.add_wipes, 0.5),
     "vfork": Family(libc.add_vfork, 0.5),
     "restrict": Family(calls.add_restrict, 0.7),
+    "unshared": Family(calls.add_unshared),
     "aggregates": Family(calls.add_aggregates, 0.7),
     "variadic": Family(calls.add_variadic, 0.3),
     "jumps": Family(calls.add_jumps, 0.7, ("c",)),

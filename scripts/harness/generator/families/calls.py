@@ -32,6 +32,31 @@ def add_restrict(world: World) -> None:
     world.statements.append(update)
 
 
+def add_unshared(world: World) -> None:
+    """A loop reloads what its stores may change. Its callers' arrays overlap, or do not."""
+
+    def call(body: Body) -> None:
+        if not body.spend(200):
+            return
+        taps, out = world.fresh("taps"), world.fresh("out")
+        with body.block(""):
+            body.emit(f"u32 {taps}[6] = {{h, {body.word()}, 3, 4}}, {out}[4] = {{h}};")
+            kept = body.chance(0.2)
+            target = body.choice([
+                out, out, body.read(ARRAY), f"{taps} + {body.choice('012')}",
+                f"h & 1 ? {taps} : {out}",
+            ])
+            body.emit(*[f"@kept = {taps};"] * kept)
+            body.emit(f"@filter({taps}, {'@kept' if kept else target}, {body.size()});")
+            body.absorb(f"{taps}[1] + 3 * {taps}[2] + 5 * {out}[0] + 7 * {out}[3]")
+
+    terms = " + ".join(f"(taps[{index}] ^ {world.odd()}) * (i + {index})" for index in range(4))
+    loop = f"for (u32 i = 0; i < count + zero; i++) out[i & 3] += {terms};"
+    world.variable("u32 *@kept", "0")
+    world.define("void @filter(const u32 *taps, u32 *out, u32 count)", f"  {loop}", noinline=1)
+    world.statements.append(call)
+
+
 def add_aggregates(world: World) -> None:
     """Structs that are passed and returned by value, in registers or in memory."""
     names, count = ["@map_a", "@map_b"], world.random.choice([1, 3, 9])

@@ -13,6 +13,7 @@ COSTLY = {
     "an indirect call": r"\bcallq?\s+\*|\bblr\b",
     "a division": r"\b[isu]?div[lq]?\s",
     "a call to memcpy": r"<memcpy",
+    "a call to a string function": r"<(str|memchr|memcmp|bcmp)",
 }
 
 
