@@ -33,13 +33,27 @@ static MDNode *deferred_loop_of(const BasicBlock &block) {
   return loop && findOptionMDForLoopID(loop, deferred_mark) ? loop : nullptr;
 }
 
+void fs_llvm_defer_call(LLVMValueRef call_handle) {
+  auto *call = unwrap<CallInst>(call_handle);
+  call->setMetadata(deferred_mark, MDNode::get(call->getContext(), {}));
+}
+
+static bool is_deferred_call(const Instruction &instruction) {
+  return isa<CallInst>(instruction) && instruction.hasMetadataOtherThanDebugLoc() &&
+         instruction.getMetadata(deferred_mark);
+}
+
 bool fs_llvm_is_deferred(LLVMValueRef function_handle) {
   const Function &function = *unwrap<Function>(function_handle);
-  return any_of(function, deferred_loop_of) && !function.hasOptNone() &&
+  return (any_of(function, deferred_loop_of) || any_of(instructions(function), is_deferred_call)) &&
+         !function.hasOptNone() &&
          none_of(function, [](const BasicBlock &block) { return block.hasAddressTaken(); });
 }
 
 void fs_llvm_drop_deferrals(LLVMValueRef function) {
+  for (Instruction &instruction : instructions(unwrap<Function>(function)))
+    if (is_deferred_call(instruction))
+      instruction.setMetadata(deferred_mark, nullptr);
   DenseMap<MDNode *, MDNode *> unmarked; /* the latches of a loop must agree */
   for (BasicBlock &block : *unwrap<Function>(function))
     if (MDNode *loop = deferred_loop_of(block)) {

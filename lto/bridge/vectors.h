@@ -13,7 +13,9 @@ extern "C" {
 #define FS_LLVM_DEFERRED "funcspec.deferred"
 /* Marks the innermost loop around the block, if there is one. */
 void fs_llvm_defer(struct fs_llvm *llvm, LLVMBasicBlockRef block);
-/* Whether it has a marked loop, and fs_llvm_finish can replace its body. */
+/* For code that must not be packed into vectors yet, and need not be in a loop. */
+void fs_llvm_defer_call(LLVMValueRef call);
+/* Whether it has a marked loop or call, and fs_llvm_finish can replace its body. */
 bool fs_llvm_is_deferred(LLVMValueRef function);
 void fs_llvm_drop_deferrals(LLVMValueRef function);
 /* Whether it calls a function that has a vector version in a library. */

@@ -24,7 +24,7 @@ static bool may_defer(struct fs_llvm *llvm, LLVMValueRef function, enum fs_cpu c
   return !LLVMIsDeclaration(function) && !fs_has(function, "optnone") &&
          !fs_has(function, "optsize") && !fs_has(function, "minsize") &&
          !fs_has(function, "presplitcoroutine") && !fs_forbids_cpu(function, cpu) &&
-         may_have_loop(function) && !fs_llvm_has_feature(llvm, function, fs_hallmark_of(cpu)) &&
+         !fs_llvm_has_feature(llvm, function, fs_hallmark_of(cpu)) &&
          !fs_llvm_calls_vector_library(llvm, function);
 }
 
@@ -47,6 +47,21 @@ static void defer_if_wide(void *llvm, LLVMBasicBlockRef block, LLVMBasicBlockRef
   }
 }
 
+/* The baseline has no instruction that counts bits, so it packs such counts into a vector. In that
+ * form a newer CPU could not use its own. */
+static void defer_bit_counts(LLVMValueRef function) {
+  fs_each_block (block, function) {
+    LLVMValueRef earlier = NULL;
+    fs_each_instruction (call, block) {
+      if (!LLVMIsACallInst(call) || !fs_calls_named(call, "llvm.ctpop.i"))
+        continue;
+      if (earlier)
+        fs_llvm_defer_call(call);
+      earlier = call;
+    }
+  }
+}
+
 /* The link's options are not known yet, so one CPU stands for all of its architecture. */
 void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   enum fs_architecture architecture = fs_architecture_of(module);
@@ -56,12 +71,17 @@ void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   struct fs_llvm *llvm = fs_llvm_open(module, machine, 1);
   struct fs_arena scratch = {0};
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-       function = LLVMGetNextFunction(function))
-    if (may_defer(llvm, function, cpu)) {
-      const char *features = fs_features_for(&scratch, function, cpu, false);
-      fs_llvm_try_vectorizer(llvm, function, features, defer_loop, llvm);
-      fs_llvm_try_packing(llvm, function, features, defer_if_wide, llvm);
-    }
+       function = LLVMGetNextFunction(function)) {
+    if (!may_defer(llvm, function, cpu))
+      continue;
+    if (architecture == FS_X86_64)
+      defer_bit_counts(function);
+    if (!may_have_loop(function))
+      continue;
+    const char *features = fs_features_for(&scratch, function, cpu, false);
+    fs_llvm_try_vectorizer(llvm, function, features, defer_loop, llvm);
+    fs_llvm_try_packing(llvm, function, features, defer_if_wide, llvm);
+  }
   fs_arena_free(&scratch);
   fs_llvm_close(llvm);
 }
