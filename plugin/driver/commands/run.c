@@ -26,7 +26,8 @@ static const char *why_no_link(const struct fs_log_totals *totals, int status) {
          "names its compiler by a full path, configure it again under `funcspec run`";
 }
 
-static void print_summary(const struct fs_log_totals *totals, const char *reports, int status) {
+static void print_summary(const struct fs_log_totals *totals, const char *reports, bool trained,
+                          int status) {
   if (!totals->links) {
     fprintf(stderr, "funcspec: no link was specialized: %s\n", why_no_link(totals, status));
     return;
@@ -48,7 +49,7 @@ static void print_summary(const struct fs_log_totals *totals, const char *report
     fprintf(stderr, "; the command failed with status %d", status);
   if (reports)
     fprintf(stderr, "; see %s", reports);
-  else if (!totals->clones && !totals->instrumented)
+  else if (!totals->clones && !totals->instrumented && !trained)
     fputs("; link with report=FILE to see why", stderr);
   fputc('\n', stderr);
 }
@@ -88,7 +89,7 @@ static int run(int argc, char **argv) {
   const char *renamed = fs_report_settle(events);
   if ((options.profile_use || options.use) && !totals.instrumented && !status)
     warn_of_instrumented_files();
-  print_summary(&totals, renamed ? renamed : options.report, status);
+  print_summary(&totals, renamed ? renamed : options.report, options.use, status);
   fs_options_free(&options);
   json_decref(events);
   return status;

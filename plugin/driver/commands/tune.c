@@ -17,7 +17,7 @@
 #define DEFAULT_BUDGETS "1K,4K,16K,64K"
 
 struct tuning {
-  const char *program, *build;
+  const char *program, *build, *against;
   const char *const *benchmark;
   const char *original, *directory, *log;
   struct fs_strings budgets;
@@ -76,6 +76,13 @@ static void enter_budget(struct tuning *tuning, const char *budget) {
                                     files, files.files[0].code_bytes, .clones = totals.clones});
 }
 
+static void enter_present_build(struct tuning *tuning, struct fs_snapshot files) {
+  files.files[0].place = tuning->program;
+  fs_race_enter(&tuning->race,
+                (struct fs_entrant){"against", "the benchmark, on the build of --against,", files,
+                                    files.files[0].code_bytes, .guest = true});
+}
+
 static void measure_and_recommend(struct fs_race *race) {
   fs_race_run(race);
   fs_race_print(stdout, race, "Budget");
@@ -107,6 +114,7 @@ static struct tuning *read_arguments(int argc, char **argv) {
   static const struct option flags[] = {{"program", required_argument, NULL, 'p'},
                                         {"build", required_argument, NULL, 'b'},
                                         {"budgets", required_argument, NULL, 'B'},
+                                        {"against", required_argument, NULL, 'a'},
                                         FS_RACE_FLAGS,
                                         {0}};
   struct tuning *tuning = fs_allocate(1, sizeof *tuning);
@@ -119,6 +127,8 @@ static struct tuning *read_arguments(int argc, char **argv) {
       tuning->build = optarg;
     else if (flag == 'B')
       budgets = optarg;
+    else if (flag == 'a')
+      tuning->against = optarg;
     else
       fs_take_race_flag(&tuning->race, flag);
   }
@@ -142,6 +152,12 @@ static int tune(int argc, char **argv) {
   fs_defer_interrupts();
   fs_enter_build_environment(tuning->log);
 
+  struct fs_strings against = {0};
+  if (tuning->against)
+    fs_append(&against, tuning->against);
+  /* Before the build, which may replace it. */
+  struct fs_snapshot present = fs_take_snapshot(fs_scratch_directory(NULL), &against);
+
   /* Once the rest is up to date, only the missing program is linked at our budgets. */
   run_build(tuning);
   set_original_aside(tuning);
@@ -152,6 +168,8 @@ static int tune(int argc, char **argv) {
   }
   fs_show_progress("Linking", count, count);
   unsetenv("FUNCSPEC_TUNE_BUDGET");
+  if (present.count)
+    enter_present_build(tuning, present);
   measure_and_recommend(&tuning->race);
   return EXIT_SUCCESS;
 }
@@ -160,6 +178,7 @@ const struct fs_command fs_tune_command = {
     "tune", "[FLAG...] -- BENCHMARK...", "Measure speed against size at several budgets",
     "  --program FILE       The linked file; by default the benchmark's first word, as in ./app\n"
     "  --build COMMAND      A shell command that links FILE when it is missing (make)\n"
+    "  --against PROGRAM    Also measure this build of it, say GCC's\n"
     "  --budgets LIST       Rising budgets to try beside `off` (" DEFAULT_BUDGETS ")\n" FS_RACE_HELP
     "\n"
     "  funcspec tune -- ./app input.dat\n"
