@@ -92,7 +92,8 @@ def prepare(workspace: Workspace, program: Program, plugin: Plugin, options: lis
         return done.cpu_seconds
 
     key = digest(plugin.key, file_digest(plugin.bin / "funcspec"), text, command)
-    say(f"{program.name}: the candidates took {cached(project, key, step):.0f} CPU seconds")
+    with locked(project.with_suffix(".lock")):
+        say(f"{program.name}: the candidates took {cached(project, key, step):.0f} CPU seconds")
     binaries = dict(zip(ARMS, [stock.path, stock.path, pgo.path, project / "program"]))
     return Trainee(program, project, command, binaries)
 
@@ -152,7 +153,7 @@ def main() -> bool:
     timed = []
     for trainee in prepared:
         try:
-            with measure.pinned():
+            with locked(trainee.project.with_suffix(".lock")), measure.pinned():
                 choose(workspace, trainee, plugin, flags)
                 time(workspace, trainee, args.rounds)
         except Failure as failure:
