@@ -12,6 +12,8 @@
 #define FS_MIN_GAIN 0.3
 /* With budget=auto and no profile: the share of a run that all of the budget would have to save. */
 #define FS_BUDGET_WORTH 0.025
+/* A function gets no guard if all of its time would not pay for this many bytes at that price. */
+#define FS_LEAST_STAKE_BYTES 400
 /* A plan that is expected to save less of a run than this is not tried. */
 #define FS_LEAST_EXPECTED_SHARE 0.002
 /* The knee: the part of what the plan's bytes earn on average that each must earn. A plan of fewer

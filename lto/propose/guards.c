@@ -17,6 +17,7 @@
 #include "lto/ir/region.h"
 #include "lto/legal/calls.h"
 #include "lto/profile/values.h"
+#include "lto/propose/stakes.h"
 
 /* How the constants of a slot reach it, from the way that most needs a guard to the least. */
 enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
@@ -349,6 +350,7 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
 void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer) {
   struct fs_program *program = analysis->program;
   fs_ranking hosts = {0};
+  const bool *at_stake = fs_find_stakes(analysis, 2 * proposer->most_bytes);
   fs_survey_cpus(analysis->cpus, &analysis->heat, analysis->cycles);
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
@@ -356,7 +358,7 @@ void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer)
     double hottest = 0;
     for (fs_id block = 0; frequency && block < body->block_count; block++)
       hottest = fs_max(hottest, frequency[block] * program->graph.units.at[body->unit]->heat);
-    if (frequency && (hottest > 0 || proposer->everything) &&
+    if (frequency && at_stake[body->unit] && (hottest > 0 || proposer->everything) &&
         (analysis->cpus->nearness[body->unit] || fs_may_want_guard(&analysis->hinter, body)))
       fs_push(&program->arena, hosts, {hottest / body->node_count, body->unit});
   }

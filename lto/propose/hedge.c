@@ -3,9 +3,12 @@
 #include "lto/core/tuning.h"
 #include "lto/prove/walk.h"
 
+/* A large number among the hints is more often the room in a buffer than a count. */
 static bool has_no_count(struct fs_weights weights, fs_id header) {
-  return header != FS_NONE && weights.counts.trips[header] == 0 &&
-         !weights.body->trips[header].known && !weights.body->loops[header].likely_trips;
+  if (header == FS_NONE || weights.counts.trips[header] > 0 || weights.body->trips[header].known)
+    return false;
+  double likely = (double)weights.body->loops[header].likely_trips;
+  return likely == 0 || likely > FS_LONG_TRIPS;
 }
 
 static bool has_open_nest(struct fs_analysis *analysis, const struct fs_spec *spec) {
