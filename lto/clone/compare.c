@@ -177,7 +177,8 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
   const struct fs_body *host = fs_host_of(program, spec->unit);
   if (spec->refusal || !must_be_faster(program, spec))
     return 0;
-  int64_t fuel = fs_measure_original(trials, host);
+  int64_t fuel =
+      fs_measure_original(trials, host) + (int64_t)(host->node_count * FS_COMPARE_FUEL_SHARE);
   if (trials->sizes[host->unit].bytes < 0)
     return fuel;
   double share = share_saved(trials, spec);

@@ -292,8 +292,9 @@
 /* Fuel is a floor plus so much per instruction of the module, and never a clock. */
 #define FS_WALK_FUEL 4000000 /* instructions visited by estimates */
 #define FS_WALK_FUEL_RATE 100
-#define FS_HOST_FUEL_SHARE 0.125 /* of the fuel for placing guards, that one function may use */
-#define FS_SELECT_FUEL 3000000   /* sites priced in one selection */
+#define FS_ESTIMATE_SETUP_FUEL 100 /* an estimate's fixed cost, in instructions */
+#define FS_HOST_FUEL_SHARE 0.125   /* of the fuel for placing guards, that one function may use */
+#define FS_SELECT_FUEL 3000000     /* sites priced in one selection */
 #define FS_SELECT_FUEL_RATE 20
 #define FS_MEMO_FUEL 2      /* recalling a price, in sites */
 #define FS_TRIAL_FUEL 12000 /* instructions optimized and compiled */
@@ -303,8 +304,9 @@
 #define FS_LEAST_TRIAL_FUEL 2500
 /* Trial fuel per byte of a budget that the user set: whoever asks for more code waits for it. */
 #define FS_TRIAL_FUEL_PER_BYTE 0.5
-#define FS_TRIAL_SETUP_FUEL 40    /* a trial's fixed cost, in instructions */
-#define FS_MEASURE_FUEL_SHARE 0.4 /* compiling alone, against optimizing and compiling */
+#define FS_TRIAL_SETUP_FUEL 40     /* a trial's fixed cost, in instructions */
+#define FS_COMPARE_FUEL_SHARE 0.05 /* comparing a clone with its original, against a trial */
+#define FS_MEASURE_FUEL_SHARE 0.4  /* compiling alone, against optimizing and compiling */
 
 /* ---- Split links ---- */
 

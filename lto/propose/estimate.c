@@ -284,7 +284,8 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
                   (long long)spec->bytes);
 
   /* Clearing the arrays is a small part of a step, but it is paid for the whole function. */
-  int64_t fuel = estimate.walk->steps + estimate.steps + body->node_count / 16;
+  int64_t fuel =
+      FS_ESTIMATE_SETUP_FUEL + estimate.walk->steps + estimate.steps + body->node_count / 16;
   fs_arena_free(arena);
   return fuel;
 }
