@@ -1,8 +1,7 @@
 #include "lto/bridge/compile.h"
 
+#include "lto/bridge/compilers.hpp"
 #include "lto/bridge/context.h"
-#include "lto/bridge/generate.hpp"
-#include "lto/bridge/machine_code.hpp"
 #include "lto/bridge/tables.hpp"
 #include "lto/bridge/vectors.h"
 
@@ -105,12 +104,13 @@ public:
     return copy;
   }
 
-  /* The program's global that a symbol here stands for, or null. */
-  const GlobalValue *real_global(StringRef symbol) const {
-    const GlobalValue *declared = module.getNamedValue(symbol);
-    const auto *found =
-        find_if(stand_ins, [&](const auto &pair) { return pair.first == declared; });
-    return declared && found != stand_ins.end() ? found->second : nullptr;
+  StringMap<fs_llvm_compilation::Symbol> symbols() const {
+    StringMap<fs_llvm_compilation::Symbol> all;
+    for (const auto &[copy, real] : stand_ins)
+      if (copy)
+        all[copy->getName()] = {real, isa<Function>(real) &&
+                                          (real->isDeclaration() || !real->isDSOLocal())};
+    return all;
   }
 
   template <typename Visit> void visit_functions(Visit visit) const {
@@ -263,8 +263,8 @@ void fs_llvm_finish(fs_llvm *llvm, LLVMValueRef function_handle) {
   copy->eraseFromParent();
 }
 
-static void visit(const object::ObjectFile &object, const Scratch &scratch,
-                  const fs_llvm_code_visitor &visitor) {
+static void visit(const fs_llvm_compilation &compilation, const fs_llvm_code_visitor &visitor) {
+  const object::ObjectFile &object = *compilation.compiled->object;
   auto name_of = [](const object::SymbolRef &symbol) {
     return expectedToOptional(symbol.getName()).value_or("");
   };
@@ -277,22 +277,29 @@ static void visit(const object::ObjectFile &object, const Scratch &scratch,
       continue;
     for (const object::RelocationRef &relocation : section.relocations()) {
       object::symbol_iterator symbol = relocation.getSymbol();
-      visitor.relocation(
-          visitor.context, relocation.getType(),
-          symbol == object.symbol_end() ? nullptr : wrap(scratch.real_global(name_of(*symbol))));
+      visitor.relocation(visitor.context, relocation.getType(),
+                         symbol == object.symbol_end()
+                             ? nullptr
+                             : wrap(compilation.symbols.lookup(name_of(*symbol)).real));
     }
   }
   for (const object::SymbolRef &symbol : object.symbols()) {
-    const GlobalValue *real = scratch.real_global(name_of(symbol));
+    auto known = compilation.symbols.find(name_of(symbol));
     if ((expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) &&
         !name_of(symbol).empty() &&
-        (!real || (isa<Function>(real) && (real->isDeclaration() || !real->isDSOLocal()))))
+        (known == compilation.symbols.end() || known->second.foreign_function))
       visitor.needs(visitor.context, name_of(symbol).str().c_str());
   }
+  for (auto [from, to, count] : compilation.counts)
+    if (visitor.instructions)
+      visitor.instructions(visitor.context, wrap(from), wrap(to), count);
 }
 
-static bool compile(fs_llvm *llvm, Function &function, funcspec::Census &census,
-                    const fs_llvm_code_visitor *visitor, int64_t *frame_bytes) {
+void fs_llvm_use_threads(fs_llvm *llvm, unsigned threads) {
+  llvm->compilers = std::make_shared<funcspec::Compilers>(llvm->machine, llvm->module, threads);
+}
+
+static fs_llvm_compilation *begin(fs_llvm *llvm, Function &function, funcspec::Census &census) {
   Scratch scratch(llvm->module);
   Function *copy = funcspec::copy_plainly(function, scratch.module, scratch.map, &scratch);
   census.follow(scratch.map);
@@ -300,26 +307,30 @@ static bool compile(fs_llvm *llvm, Function &function, funcspec::Census &census,
   copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
   scratch.map.clear();
-  funcspec::Compiled compiled(llvm->machine, scratch.module, &census);
-  if (!compiled.object || compiled.warned)
-    return false;
-  visit(*compiled.object, scratch, *visitor);
-  for (auto [from, to, count] : census.counts)
-    if (visitor->instructions)
-      visitor->instructions(visitor->context, wrap(from), wrap(to), count);
-  *frame_bytes = compiled.frame_bytes;
-  return true;
+  return &llvm->compilers->start(scratch.module, census.originals_in(*copy), scratch.symbols());
 }
 
-bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function, const fs_llvm_code_visitor *visitor,
-                     int64_t *frame_bytes) {
+fs_llvm_compilation *fs_llvm_begin_compile(fs_llvm *llvm, LLVMValueRef function) {
   funcspec::Census census(*unwrap<Function>(function));
   if (!fs_llvm_is_deferred(function))
-    return compile(llvm, *unwrap<Function>(function), census, visitor, frame_bytes);
+    return begin(llvm, *unwrap<Function>(function), census);
   Function *finished = finished_copy(llvm, *unwrap<Function>(function), &census);
-  bool compiled = compile(llvm, *finished, census, visitor, frame_bytes);
+  fs_llvm_compilation *compilation = begin(llvm, *finished, census);
   finished->eraseFromParent();
-  return compiled;
+  return compilation;
+}
+
+bool fs_llvm_end_compile(fs_llvm *llvm, fs_llvm_compilation *compilation,
+                         const fs_llvm_code_visitor *visitor, int64_t *frame_bytes) {
+  llvm->compilers->wait_for(*compilation);
+  const auto &compiled = compilation->compiled;
+  bool good = compiled && compiled->object && !compiled->warned;
+  if (good) {
+    visit(*compilation, *visitor);
+    *frame_bytes = compiled->frame_bytes;
+  }
+  llvm->compilers->forget(*compilation);
+  return good;
 }
 
 struct fs_llvm_alignment fs_llvm_alignment(fs_llvm *llvm, LLVMValueRef function_handle) {

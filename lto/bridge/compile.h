@@ -29,10 +29,14 @@ struct fs_llvm_code_visitor {
   /* May be null. Machine instructions in a block, or on the way from one block to another. */
   void (*instructions)(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to, unsigned count);
 };
-/* Generates the machine code of one function, as it will be once it is finished. False if the code
- * generator fails or warns. */
-bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function,
-                     const struct fs_llvm_code_visitor *visitor, int64_t *frame_bytes);
+/* Before any compilation. The number includes the caller's thread, and is 0 for one a core. */
+void fs_llvm_use_threads(struct fs_llvm *llvm, unsigned threads);
+/* Begins to generate the machine code of one function, as it will be once it is finished. The
+ * function may change or go afterwards. */
+struct fs_llvm_compilation *fs_llvm_begin_compile(struct fs_llvm *llvm, LLVMValueRef function);
+/* Waits for it, and frees it. False if the code generator fails or warns. */
+bool fs_llvm_end_compile(struct fs_llvm *llvm, struct fs_llvm_compilation *compilation,
+                         const struct fs_llvm_code_visitor *visitor, int64_t *frame_bytes);
 
 struct fs_llvm_target {
   enum { FS_LLVM_X86, FS_LLVM_ARM, FS_LLVM_AARCH64, FS_LLVM_RISCV, FS_LLVM_OTHER } family;

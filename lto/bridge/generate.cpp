@@ -8,6 +8,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include <future>
+#include <mutex>
 #include <unistd.h>
 
 using namespace llvm;
@@ -47,11 +48,27 @@ void abandon_work(void * /*context*/, const char *reason, bool crash) {
     pause();
 }
 
+// The process has one handler, which is ours while any thread has such work.
+void count_work(int change) {
+  static std::mutex mutex;
+  static int works;
+  std::scoped_lock lock(mutex);
+  if (!works) {
+    remove_fatal_error_handler();
+    install_fatal_error_handler(abandon_work);
+  }
+  works += change;
+  if (!works) {
+    remove_fatal_error_handler();
+    if (hosts_handler)
+      install_fatal_error_handler(hosts_handler, hosts_context);
+  }
+}
+
 // Returns false if the work ends in a fatal error, such as "Cannot select".
 bool survives(function_ref<void()> work) {
   constexpr unsigned stack_bytes = 64 << 20;
-  remove_fatal_error_handler();
-  install_fatal_error_handler(abandon_work);
+  count_work(1);
   std::promise<bool> end;
   std::future<bool> ended = end.get_future();
   llvm::thread worker(std::optional<unsigned>(stack_bytes), [work, end = std::move(end)]() mutable {
@@ -61,7 +78,7 @@ bool survives(function_ref<void()> work) {
   });
   bool survived = ended.get();
   survived ? worker.join() : worker.detach();
-  on_fatal_error(hosts_handler, hosts_context);
+  count_work(-1);
   return survived;
 }
 
@@ -93,7 +110,8 @@ Compiled::Compiled(TargetMachine &machine, Module &module, Census *census) {
       passes.run(module);
   });
   Heard::operator=(silence);
-  if (!survived || failed)
+  abandoned = !survived;
+  if (abandoned || failed)
     return;
   auto file = object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "trial"));
   if (Error error = std::move(file).moveInto(object))

@@ -38,6 +38,7 @@ class Compiled : public Heard {
 public:
   Compiled(llvm::TargetMachine &machine, llvm::Module &module, Census *census = nullptr);
   std::unique_ptr<llvm::object::ObjectFile> object; // null after an error
+  bool abandoned = false;                           // it was a fatal one
 };
 
 // In place of llvm::install_fatal_error_handler, whose handler a trial could not put back.

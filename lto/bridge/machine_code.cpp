@@ -13,6 +13,23 @@ Census::Census(Function &function) {
     copies.emplace_back(&block, &block);
 }
 
+Census::Originals Census::originals_in(const Function &copy) const {
+  DenseMap<const Value *, BasicBlock *> by_copy;
+  for (const auto &[original, block] : copies)
+    if (block)
+      by_copy[block] = original;
+  Originals originals;
+  for (const BasicBlock &block : copy)
+    originals.push_back(by_copy.lookup(&block));
+  return originals;
+}
+
+Census::Census(Function &copy, const Originals &originals) {
+  for (auto [block, original] : zip(copy, originals))
+    if (original)
+      copies.emplace_back(original, &block);
+}
+
 void Census::follow(const ValueToValueMapTy &map) {
   for (auto &[original, copy] : copies)
     if (copy)

@@ -24,6 +24,11 @@ public:
   llvm::SmallVector<Count, 0> counts;
 
   explicit Census(llvm::Function &function);
+  // For each block of a copy, in order, its original or null. With these, a census goes on in a
+  // copy that another context has read; it never looks into an original.
+  using Originals = llvm::SmallVector<llvm::BasicBlock *, 0>;
+  Originals originals_in(const llvm::Function &copy) const;
+  Census(llvm::Function &copy, const Originals &originals);
   // After each copy of the function.
   void follow(const llvm::ValueToValueMapTy &map);
   void take(const llvm::MachineFunction &code);

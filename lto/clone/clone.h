@@ -11,12 +11,18 @@ struct fs_clone {
   fs_id spec;
   LLVMValueRef function;
   fs_calls calls;
-  fs_ids passed;        /* of a region: the host's nodes that are its arguments */
-  unsigned *alignments; /* of its guard's loads, by fact */
+  fs_ids passed;           /* of a region: the host's nodes that are its arguments */
+  unsigned *alignments;    /* of its guard's loads, by fact */
+  struct fs_sizing sizing; /* until it is measured */
   int64_t frame_bytes;
   fs_machine_code code;
   bool checks_late; /* it tests loads of its own */
   bool tail_call;   /* it needs nothing in its host's frame */
+};
+
+/* What is being compiled of a function: itself, and the two parts of it with guards. */
+struct fs_sizings {
+  struct fs_sizing original, guarded, generic;
 };
 
 struct fs_trials {
@@ -25,6 +31,7 @@ struct fs_trials {
   fs_vec(struct fs_clone *) clones;
   struct fs_map clone_ids;      /* spec -> index */
   struct fs_code_size *sizes;   /* by unit: of each original that has been measured */
+  struct fs_sizings *sizings;   /* by unit */
   struct fs_map imports;        /* the declared functions that the program uses, to 0 */
   struct fs_table library;      /* symbols that the program wants whatever the plan */
   struct fs_table shared_costs; /* what clones pay for together, by its bit in a spec */

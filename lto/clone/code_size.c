@@ -64,19 +64,26 @@ static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef t
   fs_push(tally->arena, tally->code, {from, to, count});
 }
 
+struct fs_sizing fs_begin_sizing(const struct fs_program *program, LLVMValueRef function) {
+  return (struct fs_sizing){fs_llvm_begin_compile(program->llvm, function),
+                            fs_has(function, "minsize")};
+}
+
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
-                                 LLVMValueRef function,
+                                 struct fs_sizing *sizing,
                                  void (*needs)(void *context, const char *symbol), void *context) {
   struct tally tally = {fs_llvm_target(program->llvm), padding, .needs = needs, .context = context,
                         .arena = &program->arena};
   int64_t frame_bytes;
-  if (!fs_llvm_compile(program->llvm, function,
-                       &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need,
-                                                      &tally, add_piece},
-                       &frame_bytes))
+  struct fs_sizing begun = *sizing;
+  *sizing = (struct fs_sizing){0};
+  if (!fs_llvm_end_compile(program->llvm, begun.compilation,
+                           &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need,
+                                                          &tally, add_piece},
+                           &frame_bytes))
     return (struct fs_code_size){.bytes = -1, .least_bytes = -1};
   /* The machine outliner may share any part of it with other functions. */
-  bool shareable = tally.target.outlines && fs_has(function, "minsize");
+  bool shareable = tally.target.outlines && begun.least_size;
   return (struct fs_code_size){tally.most_bytes, shareable ? 0 : fs_max(tally.least_bytes, 0),
                                frame_bytes, tally.code};
 }

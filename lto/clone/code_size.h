@@ -18,9 +18,17 @@ struct fs_code_size {
   fs_machine_code code;
 };
 
-/* `needs`, which may be null, hears of each symbol that the code wants from a library. */
+/* A function that is being compiled, perhaps on another thread. All zero is none. */
+struct fs_sizing {
+  struct fs_llvm_compilation *compilation;
+  bool least_size; /* it has `minsize` */
+};
+struct fs_sizing fs_begin_sizing(const struct fs_program *program, LLVMValueRef function);
+
+/* Ends the sizing. `needs`, which may be null, hears of each symbol that the code wants from a
+ * library. */
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
-                                 LLVMValueRef function,
+                                 struct fs_sizing *sizing,
                                  void (*needs)(void *context, const char *symbol), void *context);
 
 #endif

@@ -33,10 +33,22 @@ static void close_trials(struct fs_ledger *ledger, int round) {
   }
 }
 
-static void try_clone(struct fs_ledger *ledger, struct fs_spec *spec) {
-  ledger->fuel -= fs_try(ledger->trials, spec);
-  fs_propose_below(ledger->proposer, spec);
-  ledger->fuel -= fs_compare(ledger->trials, spec);
+/* All the trials of a round begin before any ends, so that threads can compile side by side. Nearly
+ * every clone is compared with its original. */
+static void begin_trial(struct fs_ledger *ledger, struct fs_spec *spec, fs_ids *begun) {
+  if (!ledger->program->options->stress)
+    ledger->fuel -= fs_begin_original(ledger->trials, fs_host_of(ledger->program, spec->unit));
+  ledger->fuel -= fs_begin_trial(ledger->trials, spec);
+  fs_push(&ledger->plan.arena, *begun, spec->id);
+}
+
+static void end_trials(struct fs_ledger *ledger, fs_ids begun) {
+  fs_each (id, begun) {
+    struct fs_spec *spec = fs_spec(&ledger->program->graph, *id);
+    ledger->fuel -= fs_end_trial(ledger->trials, spec);
+    fs_propose_below(ledger->proposer, spec);
+    ledger->fuel -= fs_compare(ledger->trials, spec);
+  }
 }
 
 /* Returns whether it has learnt anything, as do the next three. */
@@ -48,6 +60,9 @@ static bool measure_original(struct fs_ledger *ledger, fs_id unit) {
 
 static bool measure_originals(struct fs_ledger *ledger, fs_ids originals) {
   bool learnt = false;
+  fs_each (id, originals)
+    ledger->fuel -= fs_begin_original(
+        ledger->trials, ledger->program->bodies.at[fs_spec(&ledger->program->graph, *id)->unit]);
   fs_each (id, originals)
     learnt |= measure_original(ledger, fs_spec(&ledger->program->graph, *id)->unit);
   return learnt;
@@ -61,7 +76,8 @@ static bool try_plan(struct fs_ledger *ledger, fs_ids clones, int round) {
   bool *dies = fs_new(&ledger->plan.arena, bool, graph->units.count);
   fs_each (id, removed)
     dies[fs_spec(graph, *id)->unit] = true;
-  int64_t tried = 0, passed_over = 0;
+  fs_ids begun = {0};
+  int64_t passed_over = 0;
   fs_each (id, clones) {
     struct fs_spec *spec = fs_spec(graph, *id);
     if (spec->measured)
@@ -70,21 +86,22 @@ static bool try_plan(struct fs_ledger *ledger, fs_ids clones, int round) {
       passed_over++;
       continue;
     }
-    tried++;
-    if (dies[spec->unit])
-      measure_original(ledger, spec->unit);
-    try_clone(ledger, spec);
+    begin_trial(ledger, spec, &begun);
   }
+  fs_each (id, begun)
+    if (dies[fs_spec(graph, *id)->unit])
+      measure_original(ledger, fs_spec(graph, *id)->unit);
+  end_trials(ledger, begun);
   graph->limits_reached[FS_LIMIT_TRIAL_FUEL] += passed_over;
   if (passed_over)
     close_trials(ledger, round);
-  return passed_over || measure_originals(ledger, removed) || tried;
+  return passed_over || measure_originals(ledger, removed) || begun.count;
 }
 
 static bool measure_hosts(struct fs_ledger *ledger) {
   fs_guarded_hosts hosts =
       fs_find_hosts(ledger->program, fs_plan_effects(&ledger->plan).clones, &ledger->plan.arena);
-  bool learnt = false;
+  fs_guarded_hosts changed = {0};
   fs_each (guarded, hosts) {
     fs_ids *measured = &ledger->measured_guards[guarded->host->unit];
     bool same = measured->count == guarded->specs.count;
@@ -92,13 +109,15 @@ static bool measure_hosts(struct fs_ledger *ledger) {
       same &= fs_contains(*measured, *spec);
     if (same)
       continue;
-    learnt = true;
+    fs_push(&ledger->plan.arena, changed, *guarded);
     measured->count = 0;
     fs_each (spec, guarded->specs)
       fs_push(&ledger->program->arena, *measured, *spec);
-    ledger->fuel -= fs_measure_guards(ledger->trials, guarded->host, guarded->specs);
+    ledger->fuel -= fs_begin_guards(ledger->trials, guarded->host, guarded->specs);
   }
-  return learnt;
+  fs_each (guarded, changed)
+    ledger->fuel -= fs_measure_guards(ledger->trials, guarded->host, guarded->specs);
+  return changed.count;
 }
 
 /* Prices the same choices again, less any that have no good clone. */
@@ -135,12 +154,13 @@ static void scout(struct fs_ledger *ledger) {
   if (budget_bytes <= 0 || budget_bytes >= FS_SCOUTING_BYTES)
     return;
   ledger->terms.budget_bytes = FS_SCOUTING_BYTES;
-  fs_ids clones = choose(ledger, 0);
+  fs_ids clones = choose(ledger, 0), begun = {0};
   ledger->terms.budget_bytes = budget_bytes;
   fs_each (id, clones)
     if (ledger->fuel > reserve &&
         fs_spec(&ledger->program->graph, *id)->bytes <= FS_MOST_OVERESTIMATE * budget_bytes)
-      try_clone(ledger, fs_spec(&ledger->program->graph, *id));
+      begin_trial(ledger, fs_spec(&ledger->program->graph, *id), &begun);
+  end_trials(ledger, begun);
 }
 
 static bool is_wanted_for_more_than_speed(struct fs_ledger *ledger) {

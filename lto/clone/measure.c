@@ -23,18 +23,27 @@ static void list_symbol(void *context, const char *symbol) {
   fs_intern(&trials->program->arena, &trials->library, symbol, strlen(symbol));
 }
 
+int64_t fs_begin_original(struct fs_trials *trials, const struct fs_body *body) {
+  struct fs_sizing *sizing = &trials->sizings[body->unit].original;
+  if (sizing->compilation || fs_original(&body->program->graph, body->unit)->measured)
+    return 0;
+  *sizing = fs_begin_sizing(body->program, body->function);
+  return fuel_for(body);
+}
+
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
   struct fs_program *program = body->program;
   struct fs_spec *original = fs_original(&program->graph, body->unit);
   if (original->measured)
     return 0;
+  int64_t fuel = fs_begin_original(trials, body);
   original->measured = true;
-  struct fs_code_size size = trials->sizes[body->unit] =
-      fs_code_size(program, trials->padding, body->function, list_symbol, trials);
+  struct fs_code_size size = trials->sizes[body->unit] = fs_code_size(
+      program, trials->padding, &trials->sizings[body->unit].original, list_symbol, trials);
   original->bytes = size.least_bytes;
   /* The real compilation will say what is wrong with it, so it must stay. */
   program->graph.units.at[body->unit]->pinned |= size.bytes < 0;
-  return fuel_for(body);
+  return fuel;
 }
 
 static bool is_called_by_program(const struct fs_program *program, LLVMValueRef function) {
@@ -151,7 +160,7 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   struct needs needs = {.trials = trials};
   spec->measured = true;
   struct fs_code_size size =
-      fs_code_size(program, trials->padding, clone->function, note_need, &needs);
+      fs_code_size(program, trials->padding, &clone->sizing, note_need, &needs);
   spec->bytes = size.bytes;
   clone->frame_bytes = size.frame_bytes;
   clone->code = size.code;
@@ -174,30 +183,45 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   return spec->refusal ? fuel : fuel + judge_stack(trials, clone);
 }
 
-static struct fs_code_size measure_guarded(const struct fs_trials *trials,
-                                           const struct fs_body *host, fs_ids specs) {
+int64_t fs_begin_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
+  struct fs_sizings *sizings = &trials->sizings[host->unit];
+  if (sizings->guarded.compilation)
+    return 0;
+  int64_t fuel = fs_begin_original(trials, host) + fuel_for(host);
   struct fs_arena scratch = {0};
   LLVMValueRef *values = fs_node_values(host, &scratch);
   LLVMValueRef draft = fs_llvm_draft(host->function, values, host->node_count);
   LLVMValueRef generic = fs_insert_guards(trials, host, specs, draft, values);
-  struct fs_code_size size = fs_code_size(host->program, trials->padding, draft, NULL, NULL);
+  sizings->guarded = fs_begin_sizing(host->program, draft);
   LLVMDeleteFunction(draft);
   if (generic) {
-    struct fs_code_size rest = fs_code_size(host->program, trials->padding, generic, NULL, NULL);
-    size.bytes = size.bytes < 0 || rest.bytes < 0 ? -1 : size.bytes + rest.bytes;
-    size.least_bytes += rest.least_bytes;
-    size.frame_bytes = fs_max(size.frame_bytes, rest.frame_bytes);
+    sizings->generic = fs_begin_sizing(host->program, generic);
     LLVMDeleteFunction(generic);
   }
   fs_arena_free(&scratch);
+  return fuel;
+}
+
+static struct fs_code_size measure_guarded(const struct fs_trials *trials,
+                                           const struct fs_body *host) {
+  struct fs_sizings *sizings = &trials->sizings[host->unit];
+  struct fs_code_size size =
+      fs_code_size(host->program, trials->padding, &sizings->guarded, NULL, NULL);
+  if (sizings->generic.compilation) {
+    struct fs_code_size rest =
+        fs_code_size(host->program, trials->padding, &sizings->generic, NULL, NULL);
+    size.bytes = size.bytes < 0 || rest.bytes < 0 ? -1 : size.bytes + rest.bytes;
+    size.least_bytes += rest.least_bytes;
+    size.frame_bytes = fs_max(size.frame_bytes, rest.frame_bytes);
+  }
   return size;
 }
 
 int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
   const struct fs_graph *graph = &host->program->graph;
-  int64_t fuel = fs_measure_original(trials, host) + fuel_for(host);
-  struct fs_code_size before = trials->sizes[host->unit],
-                      after = measure_guarded(trials, host, specs);
+  int64_t fuel = fs_begin_guards(trials, host, specs);
+  fuel += fs_measure_original(trials, host);
+  struct fs_code_size before = trials->sizes[host->unit], after = measure_guarded(trials, host);
   int64_t rest = trials->padding.uneven
                      ? after.bytes - before.least_bytes
                      : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);

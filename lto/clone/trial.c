@@ -201,7 +201,7 @@ static void charge_detector(struct fs_trials *trials, struct fs_spec *spec) {
                      trials->detector_bytes + trials->padding.unit);
 }
 
-int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
+int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
   struct fs_hinter *hinter = &trials->analysis->hinter;
   const struct fs_body *original = fs_host_of(program, spec->unit);
@@ -238,11 +238,18 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
     spec->refusal = fs_judge_clone(walk->body);
   if (!spec->refusal && on_cpu)
     spec->refusal = fs_judge_cpu_calls(walk->body);
-  int64_t fuel =
-      FS_TRIAL_SETUP_FUEL + walk->body->node_count + fs_measure_clone(trials, trial.clone);
-  if (!spec->refusal && on_cpu && region)
-    charge_detector(trials, spec);
+  int64_t fuel = FS_TRIAL_SETUP_FUEL + walk->body->node_count;
+  trial.clone->sizing = fs_begin_sizing(program, trial.clone->function);
   fs_llvm_forget(program->llvm, trial.clone->function);
   fs_arena_free(&trial.arena);
+  return fuel;
+}
+
+int64_t fs_end_trial(struct fs_trials *trials, struct fs_spec *spec) {
+  const struct fs_program *program = trials->program;
+  int64_t fuel = fs_measure_clone(trials, fs_clone_of(trials, spec->id));
+  if (!spec->refusal && fs_cpu_in(program, spec->binding) != FS_CPU_COUNT &&
+      fs_region_of(program, spec->unit))
+    charge_detector(trials, spec);
   return fuel;
 }

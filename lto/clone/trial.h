@@ -4,7 +4,10 @@
 
 #include "lto/clone/clone.h"
 
-/* Gives the spec its real bytes and calls, or a refusal. Returns the fuel that it used. */
-int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec);
+/* A trial has two halves, and between them other threads may compile the clone. The first makes it,
+ * and the second gives the spec its real bytes, or a refusal. Each returns the fuel that it used.
+ */
+int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec);
+int64_t fs_end_trial(struct fs_trials *trials, struct fs_spec *spec);
 
 #endif

@@ -22,10 +22,30 @@ static uint32_t roll(uint32_t bound) {
   return draw(&compiler.world->seed, bound);
 }
 
-int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
-  struct fs_program *program = trials->program;
+int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
+  (void)trials;
   assert_true(spec->candidate && !spec->measured && !spec->refusal && !spec->untried);
   compiler.trials++;
+  return TRIAL_FUEL;
+}
+
+struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit) {
+  return program->bodies.at[unit];
+}
+
+int64_t fs_begin_original(struct fs_trials *trials, const struct fs_body *body) {
+  (void)trials, (void)body;
+  return 0;
+}
+
+int64_t fs_begin_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
+  (void)trials, (void)host, (void)specs;
+  return 0;
+}
+
+int64_t fs_end_trial(struct fs_trials *trials, struct fs_spec *spec) {
+  struct fs_program *program = trials->program;
+  assert_false(spec->measured);
   spec->measured = true;
   spec->bytes = spec->bytes * (50 + roll(compiler.most_percent_of_estimate - 50)) / 100;
   spec->shared_costs = roll(4) ? 0 : 1U << roll(3);
@@ -43,7 +63,7 @@ int64_t fs_try(struct fs_trials *trials, struct fs_spec *spec) {
               {fs_request(&program->graph, callee, BINDING({0, roll(VALUES)})), gone.frequency});
     fs_correct_sites(&program->graph, spec, calls);
   }
-  return TRIAL_FUEL;
+  return 0;
 }
 
 int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
