@@ -4,13 +4,23 @@ budget. `python` and `cryptopp` give the cost of linking a large program, its te
 import argparse
 
 from . import arguments, measure, programs
+from .arms import DEFERRAL
 from .budget import size_faults
-from .build import Builder, Plugin
+from .build import Builder, Objects, Plugin
 from .large import ARMS, SUBJECTS, THIN, measure_large, stock_flags
 from .programs import Program
 from .results import markdown
 from .shell import in_parallel, say
-from .workspace import Workspace, locked
+from .workspace import Workspace, file_digest, locked
+
+
+def record_profile(builder: Builder, objects: Objects, plugin: Plugin, options: list[str]) -> str:
+    """Trains on the input that is measured."""
+    path = builder.workspace.relative(builder.home / "thin-recording" / "profile")
+    recorder = builder.specialize("thin-recording", objects, plugin,
+                                  [*options, f"profile-generate={path}"])
+    measure.output_of(builder.workspace, builder.program, recorder.path)
+    return path
 
 
 def compare(builder: Builder, plugin: Plugin, linker: str, args: argparse.Namespace) -> list[str]:
@@ -19,7 +29,12 @@ def compare(builder: Builder, plugin: Plugin, linker: str, args: argparse.Namesp
     objects = builder.compile("thin", [THIN])
     options = [f"linker={linker}", "thin=split", *args.options]
     stock = builder.link(f"thin-{linker}-stock", objects, stock_flags(linker))
+    if args.defer:
+        flags = [THIN, f"-fpass-plugin={plugin.library}"]
+        objects = builder.compile("thin-deferred", flags, depends=file_digest(DEFERRAL))
     base = builder.specialize(f"thin-{linker}-off", objects, plugin, [*options, "budget=off"])
+    if args.profile:
+        options.append(f"profile-use={record_profile(builder, objects, plugin, options)}")
     split = builder.specialize(f"thin-{linker}-split", objects, plugin, options)
     expected = program.expected or measure.output_of(workspace, program, stock.path)
     measure.check_output(workspace, program, split.path, expected)
@@ -60,6 +75,8 @@ def main() -> bool:
     add("--linkers", type=arguments.names, default="gold,lld", metavar="A,B",
         help="any of gold, bfd, lld and mold (default: %(default)s)")
     add("--no-count", action="store_true", help="check the budget and the output only")
+    add("--profile", action="store_true", help="link the programs with a profile of their run")
+    add("--defer", action="store_true", help="compile them as the wrappers do, for CPU clones")
     add("--no-tests", action="store_true", help="do not run a large program's tests")
     add("--arms", type=arguments.names, default=ARMS, metavar="A,B",
         help=f"of a large program, besides stock (default: {','.join(ARMS[1:])})")
