@@ -220,9 +220,9 @@ struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *wal
 struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,
                                    struct fs_arena *arena) {
   struct fs_body_heat *own = fs_new(arena, struct fs_body_heat, 1);
-  struct fs_walk walk = *body->generic;
-  walk.arena = arena;
+  struct fs_walk *walk = fs_copy(arena, body->generic, sizeof *walk);
+  walk->arena = arena;
   own->entries = heat->bodies[body->unit].entries;
   study(heat, body, own, true, arena);
-  return fs_weigh_by(own, &walk);
+  return fs_weigh_by(own, walk);
 }

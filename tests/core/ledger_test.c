@@ -54,9 +54,9 @@ int64_t fs_end_trial(struct fs_trials *trials, struct fs_spec *spec) {
     spec->refusal = FS_REASON_TRIAL_FAILED;
   } else if (spec->sites.count && !roll(4)) { /* a call was inlined, or became another */
     fs_sites calls = {0};
-    fs_each (site, spec->sites)
-      fs_push(&program->arena, calls, *site);
-    struct fs_site gone = fs_pop(calls);
+    struct fs_site gone = spec->sites.at[spec->sites.count - 1];
+    for (uint32_t i = 0; i + 1 < spec->sites.count; i++)
+      fs_push(&program->arena, calls, spec->sites.at[i]);
     fs_id callee = fs_spec(&program->graph, gone.request)->unit;
     if (roll(2))
       fs_push(&program->arena, calls,
