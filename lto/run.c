@@ -5,7 +5,6 @@
 #include "lto/clone/decide.h"
 #include "lto/clone/drop.h"
 #include "lto/clone/rewrite.h"
-#include "lto/clone/verify.h"
 #include "lto/core/plan.h"
 #include "lto/core/propose.h"
 #include "lto/core/select.h"
@@ -19,6 +18,7 @@
 #include "lto/report/findings.h"
 #include "lto/report/json.h"
 #include "lto/report/verdicts.h"
+#include "lto/size/verify.h"
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>

@@ -13,9 +13,11 @@
 
 using namespace llvm;
 
-fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned most_analysed) {
+fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned most_analysed,
+                      unsigned most_revealed) {
   auto *llvm = new fs_llvm{
-      *unwrap(module), *reinterpret_cast<TargetMachine *>(machine), {}, {}, most_analysed};
+      *unwrap(module), *reinterpret_cast<TargetMachine *>(machine), {}, {}, most_analysed,
+      most_revealed};
   funcspec::register_analyses(llvm->analyses, llvm->machine);
   llvm->analyses.modules.getResult<GlobalsAA>(llvm->module);
   return llvm;

@@ -16,9 +16,10 @@ extern "C" {
 #endif
 
 struct fs_llvm;
-/* It keeps the analyses of the last `most_analysed` functions that it was asked about. */
+/* It keeps the analyses of the last `most_analysed` functions that it was asked about, and shows a
+ * trial no table of more than `most_revealed` addresses. */
 struct fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine,
-                             unsigned most_analysed);
+                             unsigned most_analysed, unsigned most_revealed);
 void fs_llvm_close(struct fs_llvm *llvm);
 /* Drops what is cached about a function, before it changes or goes. */
 void fs_llvm_forget(struct fs_llvm *llvm, LLVMValueRef function);

@@ -121,13 +121,13 @@ public:
 
   /* Lets passes read the constants that the function names. The linkage must be one under which
    * they cannot change them. */
-  void reveal_constants(GlobalValue::LinkageTypes linkage) {
+  void reveal_constants(GlobalValue::LinkageTypes linkage, int64_t most_entries) {
     for (size_t i : seq(stand_ins.size())) {
       const auto *real = dyn_cast<GlobalVariable>(stand_ins[i].second);
       if (!real || !real->isConstant() || !real->hasDefinitiveInitializer())
         continue;
       auto *copy = cast<GlobalVariable>(stand_ins[i].first);
-      if (funcspec::may_stay_hidden(*copy, *real->getInitializer()))
+      if (funcspec::may_stay_hidden(*copy, *real->getInitializer(), most_entries))
         continue;
       copy->setInitializer(
           MapValue(real->getInitializer(), map, RF_NoModuleLevelChanges, nullptr, this));
@@ -241,7 +241,7 @@ void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function,
                       void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real),
                       void *context) {
   optimize_alone(llvm, *unwrap<Function>(function), /*simplifying=*/true, [&](Scratch &scratch) {
-    scratch.reveal_constants(GlobalValue::WeakODRLinkage);
+    scratch.reveal_constants(GlobalValue::WeakODRLinkage, llvm->most_revealed);
     scratch.visit_functions(
         [&](Value *stand_in, Value *real) { vet(context, wrap(stand_in), wrap(real)); });
   });
@@ -305,7 +305,7 @@ static fs_llvm_compilation *begin(fs_llvm *llvm, Function &function, funcspec::C
   census.follow(scratch.map);
   stripDebugInfo(*copy);
   copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
-  scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage);
+  scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage, llvm->most_revealed);
   scratch.map.clear();
   return &llvm->compilers->start(scratch.module, census.originals_in(*copy), scratch.symbols());
 }

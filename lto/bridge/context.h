@@ -39,7 +39,7 @@ struct fs_llvm {
   llvm::TargetMachine &machine;
   funcspec::Analyses analyses;
   llvm::SmallVector<llvm::Function *> analysed; /* the latest first */
-  unsigned most_analysed;
+  unsigned most_analysed, most_revealed;
   std::shared_ptr<funcspec::Compilers> compilers = {}; /* null until they are asked for */
 
   /* Makes it the latest, and drops the analyses of the earliest if there are too many. */

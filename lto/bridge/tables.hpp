@@ -3,8 +3,6 @@
 #ifndef FUNCSPEC_BRIDGE_TABLES_HPP
 #define FUNCSPEC_BRIDGE_TABLES_HPP
 
-#include "lto/core/tuning.h"
-
 #include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -35,8 +33,8 @@ inline bool is_copied_or_compared(const llvm::Value &address) {
 }
 
 // Whether `table` is large, and the code that names `stand_in` compiles the same without it.
-inline bool may_stay_hidden(const llvm::GlobalVariable &stand_in, const llvm::Constant &table) {
-  int64_t most_entries = FS_MOST_REVEALED;
+inline bool may_stay_hidden(const llvm::GlobalVariable &stand_in, const llvm::Constant &table,
+                            int64_t most_entries) {
   return has_more_entries(table, most_entries) && !is_copied_or_compared(stand_in);
 }
 

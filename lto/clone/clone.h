@@ -3,9 +3,9 @@
 #ifndef FUNCSPEC_CLONE_CLONE_H
 #define FUNCSPEC_CLONE_CLONE_H
 
-#include "lto/clone/code_size.h"
 #include "lto/legal/stack.h"
 #include "lto/propose/summarize.h"
+#include "lto/size/code_size.h"
 
 struct fs_clone {
   fs_id spec;

@@ -3,9 +3,9 @@
 #include "lto/bridge/clone.h"
 #include "lto/bridge/compile.h"
 #include "lto/bridge/values.h"
-#include "lto/clone/code_size.h"
 #include "lto/clone/emit_guard.h"
 #include "lto/core/tuning.h"
+#include "lto/size/code_size.h"
 
 #include <stdlib.h>
 #include <string.h>

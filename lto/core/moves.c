@@ -88,7 +88,7 @@ static void add_closure(struct lister *lister, bool specific, bool by_level) {
   add_draft(lister);
 }
 
-/* What it takes for an original to die. */
+/* The requests that clones must serve before an original can be removed. */
 struct cover {
   fs_ids requests;        /* the calls that a clone can serve */
   fs_ids callers;         /* that make the other calls, and must die too */

@@ -51,7 +51,7 @@ static bool *find_called(struct fs_plan *plan) {
   return called;
 }
 
-/* What every plan keeps of a unit. */
+/* The version of a unit that stays in the program under every plan. */
 enum fate { NOTHING, SOME_VERSION, ORIGINAL, FATE_COUNT };
 
 struct sparer {
@@ -95,7 +95,8 @@ static void spare_callees(struct sparer *sparer, fs_id unit) {
   }
 }
 
-/* Mortals tie groups together, so the fewer there are the faster the pricing is. */
+/* A mortal is an original that some plan could remove. Each one joins the groups of its callers, so
+ * pricing is faster the fewer there are. */
 static void find_mortals(struct fs_plan *plan) {
   uint32_t count = plan->graph->units.count;
   struct sparer sparer = {plan, fs_new(&plan->arena, uint8_t, count),
@@ -331,7 +332,8 @@ static struct fs_price exchange(const struct fs_plan *plan, struct fs_price old,
                            total.shared_costs | new.shared_costs};
 }
 
-/* A fingerprint is the XOR of these. That of no choices is 0, as in an unused memo. */
+/* A hash of one chosen spec. A group's fingerprint is the XOR of those of its choices, so that of
+ * an empty group is 0, as in an unused memo. */
 static uint64_t mark_of(fs_id spec) {
   return fs_mix((uint64_t)spec + 1);
 }

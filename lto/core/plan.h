@@ -46,7 +46,8 @@ struct fs_plan {
   fs_ids changed; /* scratch */
 
   uint32_t sharers[FS_SHARED_COSTS]; /* groups */
-  /* A search comes back to the same choices in a group many times, as it changes others. */
+  /* A cached price. The search prices the same choices in one group again whenever it changes
+   * another. */
   struct fs_memo {
     uint64_t fingerprint;
     struct fs_price price;

@@ -52,7 +52,7 @@ static bool is_better(const struct search *search, struct fs_price a, struct fs_
          rounding * fabs(b.saved_cycles);
 }
 
-/* The gain per byte of a step. What the user asked for outranks any, and what is free comes next.
+/* The gain per byte of a step. Annotated clones rank first, then those that add no bytes.
  */
 static double merit(struct fs_price from, struct fs_price to) {
   double bytes = bytes_between(from, to);
@@ -135,8 +135,8 @@ static void drop_if_burden(struct search *search, fs_ids specs) {
     set(search, specs, false);
 }
 
-/* Drops the clones that later ones have made a burden. Those that replace an original can only go
- * together. */
+/* Drops the clones that no longer pay, now that others serve their calls. Those that replace an
+ * original can only go together. */
 static void weed(struct search *search) {
   fs_each (group, search->plan->groups) {
     if (!group->price.clones)
@@ -175,7 +175,7 @@ static void fill(struct search *search) {
   }
 }
 
-/* A way towards fitting the terms. */
+/* A change that brings the plan closer to its budget and its limit on clones. */
 struct step {
   fs_ids specs;
   bool chosen;

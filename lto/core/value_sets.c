@@ -30,13 +30,13 @@ void fs_sets_doubt(struct fs_sets *sets, fs_id node, unsigned doubt) {
   }
 }
 
-/* Whether nothing more can be learnt of it. */
+/* Whether the set is full, so that no rule can change it. */
 static bool is_saturated(const struct fs_sets *sets, fs_id id) {
   return sets->nodes.at[id].items.count == FS_MOST_SET_ITEMS &&
          (sets->nodes.at[id].doubt & FS_VARIES);
 }
 
-/* As fs_push would, but another set gets the room that this one has outgrown. */
+/* Grows the set's array, and keeps the old array for another set to reuse. */
 static void widen(struct fs_sets *sets, fs_ids *items) {
   fs_ids old = *items;
   int size = old.capacity ? __builtin_ctz(old.capacity) + 1 : 1;
@@ -54,7 +54,7 @@ static void add_known(struct fs_sets *sets, fs_id id, fs_id item_id) {
   struct fs_item item = fs_sets_item(sets, item_id);
   if ((item.object == FS_NONE && (node->doubt & FS_VARIES)) || fs_contains(node->items, item_id))
     return;
-  /* One value from many places is still one value, so the last room is kept for new ones. */
+  /* The last places are kept for new values, and not for more origins of a known one. */
   if (node->items.count >= FS_MOST_SET_ITEMS - FS_MOST_HINT_VALUES)
     fs_each (held, node->items)
       if (fs_sets_item(sets, *held).number == item.number &&

@@ -2,6 +2,7 @@
 
 #include "lto/bridge/compile.h"
 #include "lto/bridge/vectors.h"
+#include "lto/core/tuning.h"
 #include "lto/cpu/detector.h"
 #include "lto/cpu/targets.h"
 
@@ -68,7 +69,7 @@ void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   if (!architecture)
     return;
   enum fs_cpu cpu = architecture == FS_X86_64 ? FS_X86_64_V3 : FS_SVE2;
-  struct fs_llvm *llvm = fs_llvm_open(module, machine, 1);
+  struct fs_llvm *llvm = fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
   struct fs_arena scratch = {0};
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
        function = LLVMGetNextFunction(function)) {
@@ -103,7 +104,7 @@ bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine) {
        function = LLVMGetNextFunction(function)) {
     if (!fs_llvm_is_deferred(function))
       continue;
-    llvm = llvm ? llvm : fs_llvm_open(module, machine, 1);
+    llvm = llvm ? llvm : fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
     fs_llvm_finish(llvm, function);
   }
   bool changed = llvm;

@@ -1,8 +1,8 @@
 /* Late checks. Some loads cannot be tested before a clone starts. A store of bytes or an unknown
  * call may change any cell, as far as can be proved, and a container does one or the other between
  * any two reads of its element size. A nested context is not at hand until it is loaded. The clone
- * checks such a load where it stands and, should it differ, goes on in a generic copy of itself. So
- * it does with an indirect call that has a few small targets. */
+ * checks such a load where it stands and, should it differ, goes on in a generic copy of itself. It
+ * checks the target of an indirect call with a few small targets in the same way. */
 #ifndef FUNCSPEC_GUARD_LATE_CHECKS_H
 #define FUNCSPEC_GUARD_LATE_CHECKS_H
 

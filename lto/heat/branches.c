@@ -46,7 +46,7 @@ static unsigned signs_of_library_call(const char *name) {
          (is_among(name, freeing) ? bit(FREES) : 0) | (is_among(name, printing) ? bit(PRINTS) : 0);
 }
 
-/* Whoever allocates and frees in one go is moving something to a larger block. */
+/* Code that both allocates and frees is most likely growing a buffer. */
 static unsigned with_growth(unsigned signs) {
   return (signs & bit(ALLOCATES)) && (signs & bit(FREES)) ? signs | bit(GROWS) : signs;
 }

@@ -42,7 +42,7 @@ struct fs_weights {
 };
 
 struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk);
-/* By guesses of the caller's own. */
+/* With the caller's own probabilities and trip counts. */
 struct fs_weights fs_weigh_by(const struct fs_body_heat *heat, const struct fs_walk *walk);
 /* With nothing assumed, and without asking LLVM: for a function that is only a part of the run. */
 struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,

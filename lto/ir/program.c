@@ -13,13 +13,14 @@ static int by_name(const void *a, const void *b) {
 }
 
 void fs_program_open(struct fs_program *program, LLVMModuleRef module, const struct fs_link *link) {
-  *program = (struct fs_program){.module = module,
-                                 .context = LLVMGetModuleContext(module),
-                                 .layout = LLVMGetModuleDataLayout(module),
-                                 .link = link,
-                                 .options = link->options,
-                                 .llvm = fs_llvm_open(module, link->machine, FS_MOST_ANALYSED),
-                                 .graph.arena = &program->arena};
+  *program = (struct fs_program){
+      .module = module,
+      .context = LLVMGetModuleContext(module),
+      .layout = LLVMGetModuleDataLayout(module),
+      .link = link,
+      .options = link->options,
+      .llvm = fs_llvm_open(module, link->machine, FS_MOST_ANALYSED, FS_MOST_REVEALED),
+      .graph.arena = &program->arena};
   program->tag_kind = LLVMGetMDKindIDInContext(program->context, "tbaa", 4);
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
        function = LLVMGetNextFunction(function)) {

@@ -145,7 +145,7 @@ enum fs_reason fs_judge_region(const struct fs_region *region) {
   return FS_REASON_ALLOWED;
 }
 
-/* Neither a stack slot nor a token can come from one of two places. */
+/* A stack slot or a token cannot be merged by a phi, so neither may be defined in both copies. */
 bool fs_may_fork(const struct fs_node *node, bool after_load) {
   if (node->opcode == LLVMAlloca)
     return !node->block && !after_load;

@@ -6,6 +6,7 @@ target_compile_definitions(funcspec_driver PUBLIC
   FUNCSPEC_LLVM_MAJOR="${LLVM_VERSION_MAJOR}"
   FUNCSPEC_LLVM_VERSION="${LLVM_PACKAGE_VERSION}")
 
+funcspec_folder(funcspec_driver_bridge bridge funcspec_llvm)
 funcspec_folder(funcspec_gcc gcc funcspec_driver)
 add_subdirectory(wrappers)
 add_subdirectory(report)

@@ -10,8 +10,8 @@
 extern "C" {
 #endif
 
-/* Prints warnings on standard error, and passes errors on to the host's sink. */
-struct fs_sink fs_advice_sink(const struct fs_sink *host);
+/* Prints warnings on standard error, and passes errors on to the linker's sink. */
+struct fs_sink fs_advice_sink(const struct fs_sink *linker);
 
 #ifdef __cplusplus
 }

@@ -49,14 +49,14 @@ static const char *output(void) {
 bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool linking,
                     const struct fs_sink *sink) {
   struct fs_sink advice = fs_advice_sink(sink);
-  struct fs_link host = {fs_session_options(sink), &advice, machine, .output = output()};
+  struct fs_link link = {fs_session_options(sink), &advice, machine, .output = output()};
   const char *const *arguments = linking ? fs_command_line(sink) : NULL;
-  struct fs_settings settings = {.output = host.output};
-  if (!host.options ||
-      (linking && (!arguments || !fs_spares_inputs(&settings, host.options, sink))))
+  struct fs_settings settings = {.output = link.output};
+  if (!link.options ||
+      (linking && (!arguments || !fs_spares_inputs(&settings, link.options, sink))))
     return false;
   if (linking)
-    host.traits = fs_traits_of(arguments);
+    link.traits = fs_traits_of(arguments);
   if (!machine) {
     fs_say(sink, FS_ERROR,
            "there is no target to measure code size for; give the module a target triple, or "
@@ -64,9 +64,9 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
     return false;
   }
   struct fs_outcome outcome;
-  if (!fs_run(module, &host, &outcome))
+  if (!fs_run(module, &link, &outcome))
     return true;
-  fs_log_link(host.output, &outcome, &advice);
+  fs_log_link(link.output, &outcome, &advice);
   return outcome.changed;
 }
 

@@ -29,7 +29,7 @@ template <TargetMachine *PassBuilder::*member> struct MachineAccess {
 };
 template struct MachineAccess<&PassBuilder::TM>;
 
-// The host owns the context's diagnostic handler, and fails the link on an error.
+// The linker owns the context's diagnostic handler, and fails the link on an error.
 fs_sink sink_of(Module &module) {
   auto emit = [](void *context, fs_severity severity, const char *message) {
     static_cast<LLVMContext *>(context)->diagnose(funcspec::PlainDiagnostic(

@@ -55,14 +55,14 @@ Expected<std::string> funcspec::instrument(Module &module, StringRef guide,
 Error funcspec::add_runtime(ArrayRef<std::string> parts, StringRef path,
                             MutableArrayRef<Patch> patches) {
   std::string all;
-  std::pair<uint64_t, size_t> host = {UINT64_MAX, 0};
+  std::pair<uint64_t, size_t> carrier = {UINT64_MAX, 0};
   for (auto [index, bytes] : enumerate(parts)) {
     std::optional<fs_profile_part> part = read_part(bytes);
     if (!part)
       return fault("an instrumented module is damaged");
-    host = std::min(host, {part->demands, index});
+    carrier = std::min(carrier, {part->demands, index});
     add_part(all, bytes);
   }
-  patches[host.second].edits.push_back({Edit::Runtime, path.str(), all});
+  patches[carrier.second].edits.push_back({Edit::Runtime, path.str(), all});
   return Error::success();
 }

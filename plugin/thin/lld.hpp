@@ -1,3 +1,4 @@
+// lld hands its ThinLTO backends to a distributor, which is how a split link takes them over.
 #ifndef FUNCSPEC_LLD_HPP
 #define FUNCSPEC_LLD_HPP
 

@@ -96,14 +96,15 @@ class Planner {
 
   fs_sink advice = fs_advice_sink(&jobs.sink);
 
-  fs_link host_with(const fs_sink &sink) const {
-    fs_link host = {};
-    host.options = &jobs.options;
-    host.sink = &sink;
-    host.output = jobs.settings.output;
-    host.traits = jobs.settings.traits;
-    host.traits.symbolic &= !host.traits.exceptions; // the key does not cover a list's contents
-    return host;
+  fs_link link_with(const fs_sink &sink) const {
+    fs_link engine_link = {};
+    engine_link.options = &jobs.options;
+    engine_link.sink = &sink;
+    engine_link.output = jobs.settings.output;
+    engine_link.traits = jobs.settings.traits;
+    engine_link.traits.symbolic &=
+        !engine_link.traits.exceptions; // the key does not cover a list's contents
+    return engine_link;
   }
 
   Choice choose(int64_t most_instructions) const {
@@ -196,13 +197,13 @@ class Planner {
     fs_edits edits = {};
     std::unique_ptr<fs_edits, decltype(&fs_edits_free)> owner(&edits, fs_edits_free);
     HeldErrors engines(advice);
-    fs_link host = host_with(engines.sink);
-    host.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
-    host.rest = &rest;
-    host.edits = &edits;
+    fs_link engine_link = link_with(engines.sink);
+    engine_link.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
+    engine_link.rest = &rest;
+    engine_link.edits = &edits;
     Plan plan;
     if (Error error = with_remarks(context, remarks_path(jobs.settings, "0"), jobs.settings, [&] {
-          fs_run(wrap(&slice.module), &host, &plan.outcome);
+          fs_run(wrap(&slice.module), &engine_link, &plan.outcome);
           return joinErrors(engines.take(), held.take());
         }))
       return error;
@@ -270,9 +271,9 @@ public:
         return fault("the summary of " + unit.name + " is of another version of funcspec-lto");
     }
     HeldErrors held(advice);
-    fs_link host = host_with(held.sink);
+    fs_link engine_link = link_with(held.sink);
     fs_records *found = nullptr;
-    fs_find_records(&host, summaries.data(), summaries.size(), &found);
+    fs_find_records(&engine_link, summaries.data(), summaries.size(), &found);
     records.reset(found);
     return held.take();
   }
@@ -298,8 +299,8 @@ public:
         return error;
       parts.emplace_back(module.summary);
     }
-    fs_link host = host_with(jobs.sink);
-    std::unique_ptr<char, decltype(&free)> path(fs_recording_path(&host), free);
+    fs_link engine_link = link_with(jobs.sink);
+    std::unique_ptr<char, decltype(&free)> path(fs_recording_path(&engine_link), free);
     std::vector<Patch> patches = mark_direct(choice);
     if (Error error = add_runtime(parts, path.get(), patches))
       return error;

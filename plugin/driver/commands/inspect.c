@@ -1,7 +1,7 @@
 /* `funcspec inspect`: says what each input of a link is, and so whether the plugin can see into
  * it. Bitcode is read through LLVM's LTO C API, as a linker would read it. */
+#include "plugin/driver/bridge/llvm_bridge.h"
 #include "plugin/driver/commands/commands.h"
-#include "plugin/driver/report/llvm_bridge.h"
 #include "plugin/driver/report/names.h"
 #include "plugin/driver/support/support.h"
 

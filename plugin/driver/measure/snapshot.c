@@ -1,6 +1,6 @@
 #include "plugin/driver/measure/snapshot.h"
 
-#include "plugin/driver/report/llvm_bridge.h"
+#include "plugin/driver/bridge/llvm_bridge.h"
 
 #include <errno.h>
 #include <fcntl.h>

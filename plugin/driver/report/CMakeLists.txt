@@ -1,4 +1,4 @@
-funcspec_folder(funcspec_report_views . funcspec_driver funcspec_profile_format funcspec_llvm m)
+funcspec_folder(funcspec_report_views . funcspec_driver funcspec_profile_format funcspec_driver_bridge m)
 
 # The page's style and script are compiled in, so that a page needs no other file.
 function(embed_text variable file)

@@ -1,6 +1,6 @@
 #include "plugin/driver/report/names.h"
 
-#include "plugin/driver/report/llvm_bridge.h"
+#include "plugin/driver/bridge/llvm_bridge.h"
 #include "plugin/driver/support/support.h"
 
 #include <ctype.h>

@@ -44,19 +44,19 @@ static const struct target {
 /* Null if the link is for this machine. One that is not in the table has no triple. */
 static const struct target *foreign_target(const char *emulation) {
   static const struct target unknown;
-  struct utsname host;
-  if (!emulation || uname(&host))
+  struct utsname running;
+  if (!emulation || uname(&running))
     return NULL;
   for (size_t i = 0; i < FS_COUNT(targets); i++)
     if (fs_matches(emulation, targets[i].emulation))
-      return fs_matches(host.machine, targets[i].machine) ? NULL : &targets[i];
+      return fs_matches(running.machine, targets[i].machine) ? NULL : &targets[i];
   return &unknown;
 }
 
 bool fs_is_foreign_triple(const char *triple) {
-  struct utsname host;
-  return *triple && !uname(&host) && !fs_after(triple, fs_sprintf("%s-", host.machine)) &&
-         !(fs_equal(host.machine, "x86_64") && fs_matches(triple, "i?86-*"));
+  struct utsname running;
+  return *triple && !uname(&running) && !fs_after(triple, fs_sprintf("%s-", running.machine)) &&
+         !(fs_equal(running.machine, "x86_64") && fs_matches(triple, "i?86-*"));
 }
 
 /* What gold takes on every target and GNU ld does not, without the dashes and any `no-`. */

@@ -1,4 +1,4 @@
-#include "lto/clone/verify.h"
+#include "lto/size/verify.h"
 
 #include "lto/bridge/assembler.h"
 #include "lto/bridge/compile.h"

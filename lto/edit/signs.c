@@ -1,4 +1,4 @@
-#include "lto/clone/signs.h"
+#include "lto/edit/signs.h"
 
 static bool needs_no_sign(LLVMValueRef division) {
   LLVMValueRef dividend = LLVMIsATruncInst(LLVMGetOperand(division, 0));

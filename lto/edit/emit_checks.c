@@ -1,4 +1,4 @@
-#include "lto/clone/emit_checks.h"
+#include "lto/edit/emit_checks.h"
 
 #include "lto/bridge/edit.h"
 #include "lto/core/tuning.h"

@@ -1,4 +1,4 @@
-#include "lto/clone/code_size.h"
+#include "lto/size/code_size.h"
 
 #include "lto/bridge/compile.h"
 #include "lto/bridge/values.h"

@@ -1,4 +1,4 @@
-#include "lto/clone/lookups.h"
+#include "lto/edit/lookups.h"
 
 #include "lto/bridge/edit.h"
 

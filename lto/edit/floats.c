@@ -1,4 +1,4 @@
-#include "lto/clone/floats.h"
+#include "lto/edit/floats.h"
 
 #include "lto/bridge/compile.h"
 

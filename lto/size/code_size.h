@@ -3,7 +3,7 @@
 #ifndef FUNCSPEC_CLONE_CODE_SIZE_H
 #define FUNCSPEC_CLONE_CODE_SIZE_H
 
-#include "lto/clone/padding.h"
+#include "lto/size/padding.h"
 
 /* Machine instructions in a block, or on the way from one block to another. */
 typedef fs_vec(struct fs_machine_piece {

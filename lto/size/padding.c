@@ -1,4 +1,4 @@
-#include "lto/clone/padding.h"
+#include "lto/size/padding.h"
 
 #include "lto/bridge/compile.h"
 #include "lto/ir/body.h"

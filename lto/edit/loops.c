@@ -1,4 +1,4 @@
-#include "lto/clone/loops.h"
+#include "lto/edit/loops.h"
 
 #include "lto/bridge/edit.h"
 #include "lto/core/tuning.h"

@@ -1,4 +1,4 @@
-#include "plugin/driver/report/llvm_bridge.h"
+#include "plugin/driver/bridge/llvm_bridge.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Demangle/Demangle.h>
