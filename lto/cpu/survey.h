@@ -28,7 +28,7 @@ void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run
 bool fs_is_worth_asking(const struct fs_cpus *cpus, const struct fs_body *body, enum fs_cpu cpu);
 bool fs_has_own_target(const struct fs_cpus *cpus, LLVMValueRef function, enum fs_cpu cpu);
 /* In the target's units: what the CPU saves if the node is a call or a long sequence without it. */
-unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body, fs_id node,
+unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body, fs_id id,
                           enum fs_cpu cpu);
 
 #define fs_each_cpu(cpu, cpus)                                                                     \

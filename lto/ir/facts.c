@@ -125,8 +125,10 @@ static const char *name_cpu(LLVMValueRef constant) {
 enum { VALUE, CELL, NOT_NULL, UNSHARED, CPU };
 
 static const struct fs_fact_kind kinds[] = {
-    [VALUE] = {read_value, assume_value, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_value},
-    [CELL] = {read_cell, assume_cell, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE, describe_cell},
+    [VALUE] = {read_value, assume_value, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE,
+               .describe = describe_value},
+    [CELL] = {read_cell, assume_cell, FS_TEST_CYCLES, FS_GUARD_BYTES_PER_VALUE,
+              .describe = describe_cell},
     [NOT_NULL] = {.assume = assume_pointer, .describe = describe_pointer, .name = name_not_null},
     [UNSHARED] = {.assume = assume_pointer, .describe = describe_pointer, .name = name_unshared},
     /* It tells a walk nothing. */
