@@ -15,8 +15,9 @@ extern "C" {
 
 /* What the program does with a function, beyond what the module shows. */
 struct fs_outside {
-  bool named;     /* it may call the function, with any arguments */
-  double entries; /* calls per run, estimated */
+  bool named;      /* it may call the function, with any arguments */
+  double entries;  /* calls per run, estimated */
+  uint32_t module; /* of a split link: the one that defines it */
 };
 
 /* In a slice, this attribute marks the declaration of a function that the rest defines. */

@@ -185,7 +185,8 @@ static void list_calls(struct trial *trial, const struct fs_walk *walk) {
 
 /* In a split link, each module with a guard gets a detector of its own. */
 static void charge_detector(struct fs_trials *trials, struct fs_spec *spec) {
-  const struct fs_program *program = trials->program;
+  struct fs_program *program = trials->program;
+  uint32_t module = fs_outside_of(program, fs_host_of(program, spec->unit)->function).module;
   if (!trials->detector_bytes) {
     LLVMModuleRef detector = fs_detector_for(program->module);
     int64_t bytes = fs_emitted_bytes(detector, program->link->machine);
@@ -194,10 +195,9 @@ static void charge_detector(struct fs_trials *trials, struct fs_spec *spec) {
   }
   if (trials->detector_bytes < 0)
     spec->refusal = FS_REASON_TRIAL_FAILED;
-  else if (program->link->rest)
-    spec->bytes += trials->detector_bytes + trials->padding.unit;
   else
-    fs_charge_shared(trials, spec, "the CPU's detector",
+    fs_charge_shared(trials, spec,
+                     fs_format(&program->arena, "the CPU's detector %" PRIu32, module),
                      trials->detector_bytes + trials->padding.unit);
 }
 

@@ -68,7 +68,7 @@ struct fs_outside fs_outside_of(const struct fs_program *program, LLVMValueRef f
     return rest->outside(rest->context, function);
   if (fs_is_local(function))
     return (struct fs_outside){0};
-  return (struct fs_outside){true, strcmp(fs_name(function), "main") ? FS_EXPORTED_HEAT : 1};
+  return (struct fs_outside){true, strcmp(fs_name(function), "main") ? FS_EXPORTED_HEAT : 1, 0};
 }
 
 fs_id fs_constant_id(struct fs_program *program, LLVMValueRef constant) {

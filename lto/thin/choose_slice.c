@@ -21,7 +21,8 @@ struct user {
 struct symbol {
   const struct fs_summary *summary;
   const struct fs_summary_symbol *own;
-  fs_id first;               /* of its module's symbols */
+  fs_id first; /* of its module's symbols */
+  uint32_t module;
   fs_id name;                /* in the table */
   fs_id definition;          /* what it names, or FS_NONE unless exactly one module defines that */
   fs_vec(struct user) users; /* the hottest first */
@@ -97,7 +98,7 @@ static void list_symbols(struct fs_choice *choice, const struct fs_summary *summ
     for (uint32_t i = 0; i < summary->header.symbol_count; i++) {
       const char *name = summary->names + summary->symbols[i].name;
       fs_push(&choice->arena, choice->symbols,
-              {summary, &summary->symbols[i], choice->firsts[module],
+              {summary, &summary->symbols[i], choice->firsts[module], module,
                .name = fs_intern(&choice->arena, &choice->names, name, strlen(name))});
     }
   }
@@ -416,7 +417,8 @@ static void fill_slice(struct fs_choice *choice) {
 static void look_outside(struct fs_choice *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   struct fs_placing *placing = &choice->placings[id];
-  struct fs_outside outside = {symbol->visible || symbol->in_assembly, symbol->entries};
+  struct fs_outside outside = {symbol->visible || symbol->in_assembly, symbol->entries,
+                               symbol->module};
   fs_each (user, symbol->users)
     if (!choice->placings[user->symbol].in_slice) {
       outside.named = true;
