@@ -268,7 +268,7 @@ def time_table(subject: Subject, names: list[str], rounds: int) -> str:
              for name in names]
             for _ in range(rounds)
         ]
-        stock, *others = map(min, zip(*times))
+        stock, *others = (min(column) for column in zip(*times))
         lines.append([benchmark.name, *(f"{time / stock:.3f}" for time in others)])
     return markdown(lines)
 

@@ -85,7 +85,7 @@ def time_trials(args: argparse.Namespace, plugin: Plugin) -> bool:
             seconds[option].append(time.perf_counter() - start)
             if option != "budget=off":
                 outputs.add(file_digest(linked.path))
-        off, one, two = map(min, seconds.values())
+        off, one, two = (min(times) for times in seconds.values())
         good &= len(outputs) == 1
         lines.append([builder.program.name, *(f"{it:.2f}" for it in (off, one - off, two - off)),
                       "same" if len(outputs) == 1 else "differs"])
