@@ -35,11 +35,24 @@ struct fs_exception fs_exception_at(const char *const *argument) {
   return (struct fs_exception){"", value_of(word, next, "-export-dynamic-symbol-list")};
 }
 
+/* GNU ld takes any unique prefix of an option. These could keep a name open unseen. */
+static bool abbreviates_exception(const char *word) {
+  static const char *const options[] = {"-export-dynamic-symbol-list", "-dynamic-list-cpp-new",
+                                        "-dynamic-list-cpp-typeinfo", "-Bno-symbolic"};
+  size_t length = strcspn(word, "=");
+  for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+    if (length > 2 && length < strlen(options[i]) && !strncmp(word, options[i], length))
+      return !matches(word, "-export-dynamic", "-export-dynamic-symbol", "-export-dynamic-symbol=*",
+                      "-dynamic-list", "-dynamic-list=*");
+  return false;
+}
+
 /* The last of the options decides. A dynamic list binds all that it leaves out, except under gold.
  * Weak functions are never taken for bound, so the -non-weak forms count too. */
 static void find_binding(const char *const *arguments, struct fs_traits *traits) {
   bool lists_bind =
       *arguments && matches(*arguments, "*ld.bfd", "*lld", "*lld-[0-9][0-9]", "*mold");
+  bool unsure = false;
   for (const char *const *argument = arguments; *argument; argument++) {
     const char *word = with_one_dash(*argument);
     struct fs_exception exception = fs_exception_at(argument);
@@ -50,7 +63,9 @@ static void find_binding(const char *const *arguments, struct fs_traits *traits)
       traits->symbolic = true;
     else if (matches(word, "-Bno-symbolic"))
       traits->symbolic = false;
+    unsure |= abbreviates_exception(word);
   }
+  traits->symbolic &= !unsure;
 }
 
 struct fs_traits fs_traits_of(const char *const *arguments) {

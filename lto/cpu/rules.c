@@ -51,6 +51,11 @@ static bool means_the_same(const struct fs_program *program, const struct fs_nod
  * licence to fuse is harmless, where there is nothing to fuse with. */
 static bool may_vary(const struct fs_program *program, const struct fs_node *node, bool fuses) {
   LLVMFastMathFlags flags = fs_has_fast_math(node->value) ? LLVMGetFastMathFlags(node->value) : 0;
+  /* fmin and fmax may give either of two zeros, and the width of a reduction decides which. */
+  if (fs_calls_named(node->value, "llvm.minnum.") || fs_calls_named(node->value, "llvm.maxnum.") ||
+      fs_calls_named(node->value, "llvm.vector.reduce.fmin.") ||
+      fs_calls_named(node->value, "llvm.vector.reduce.fmax."))
+    return true;
   if (!fuses)
     return flags & ~(LLVMFastMathFlags)LLVMFastMathAllowContract;
   LLVMTypeRef type = LLVMTypeOf(node->value);

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <strings.h>
 
 /* The names that stay open to another definition. */
 struct exceptions {
@@ -13,7 +14,7 @@ struct exceptions {
 static void add_exception(struct exceptions *exceptions, const char *text, size_t length) {
   const char *name = fs_format(&exceptions->arena, "%.*s", (int)length, text);
   /* What follows extern "C++" is demangled. This takes it to cover every C++ name. */
-  if (!strcmp(name, "C++"))
+  if (!strcasecmp(name, "C++"))
     name = "_Z*";
   fs_intern(&exceptions->arena, &exceptions->names, name, strlen(name));
   if (strpbrk(name, "*?[\\"))

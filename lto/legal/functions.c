@@ -21,7 +21,17 @@ static bool matches(struct fs_globs globs, const char *symbol) {
   return match;
 }
 
-/* OpenMP's barriers are marked convergent for GPUs. On a CPU, threads may reach one from two copies. */
+bool fs_may_return_twice(const struct fs_program *program, LLVMValueRef call) {
+  LLVMValueRef callee = LLVMGetCalledValue(call);
+  if (fs_has(call, "returns_twice") || fs_calls_named(call, "llvm.eh.sjlj"))
+    return true;
+  return !LLVMIsAInlineAsm(callee) && !LLVMIsAFunction(callee) &&
+         fs_map_get(&program->returning_twice, (uintptr_t)LLVMGetCalledFunctionType(call)) !=
+             FS_NONE;
+}
+
+/* OpenMP's barriers are marked convergent for GPUs. On a CPU, threads may reach one from two
+ * copies. */
 static bool is_openmp(LLVMValueRef call) {
   return !strncmp(fs_name(LLVMGetCalledValue(call)), "__kmpc_", strlen("__kmpc_"));
 }
@@ -30,12 +40,9 @@ static enum fs_reason judge_call(const struct fs_program *program, LLVMValueRef 
   LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
   if (assembly && !fs_may_copy_assembly(&program->assembly, assembly))
     return FS_REASON_INLINE_ASM;
-  if (!assembly && !LLVMIsAFunction(LLVMGetCalledValue(call)) &&
-      fs_map_get(&program->returning_twice, (uintptr_t)LLVMGetCalledFunctionType(call)) != FS_NONE)
-    return FS_REASON_RETURNS_TWICE;
   if (LLVMIsACallInst(call) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
     return FS_REASON_MUSTTAIL;
-  if (fs_has(call, "returns_twice") || fs_calls_named(call, "llvm.eh.sjlj"))
+  if (fs_may_return_twice(program, call))
     return FS_REASON_RETURNS_TWICE;
   if (fs_has(call, "noduplicate") || fs_calls_named(call, "llvm.localescape") ||
       (!assembly && fs_has(call, "convergent") && !is_openmp(call)))

@@ -6,6 +6,7 @@
 
 /* Sets each unit's refusal, and pins the functions that assembly names. */
 void fs_judge_functions(struct fs_program *program);
+bool fs_may_return_twice(const struct fs_program *program, LLVMValueRef call);
 /* A function that may be replaced may still have a guard: its replacement never runs that. */
 bool fs_may_hold_guard(const struct fs_body *body);
 /* A clone holds code that its original did not: calls that were made direct, and inlined ones. */

@@ -81,8 +81,13 @@ static bool stays_private(LLVMValueRef pointer, bool owned, int *steps) {
 
 /* Each caller passes a private stack slot, its own or a caller's. The slot's owner is the only one
  * that can write it, and waits for the call to return. */
-static bool is_given_private_slots(LLVMValueRef parameter, int *steps) {
+static bool is_given_private_slots(const struct fs_program *program, LLVMValueRef parameter,
+                                   int *steps) {
   LLVMValueRef function = LLVMGetParamParent(parameter);
+  /* Its uses must show all of its callers. In a split link, a local one may have others. */
+  if (!fs_is_local(function) || fs_outside_of(program, function).named ||
+      fs_assembly_names(&program->assembly, function))
+    return false;
   unsigned index = 0;
   while (LLVMGetParam(function, index) != parameter)
     index++;
@@ -94,7 +99,7 @@ static bool is_given_private_slots(LLVMValueRef parameter, int *steps) {
       return false;
     LLVMValueRef given = LLVMGetOperand(call, entry.argument + index - entry.parameter);
     if (!(LLVMIsAAllocaInst(given) && stays_private(given, true, steps)) &&
-        !(LLVMIsAArgument(given) && is_given_private_slots(given, steps)))
+        !(LLVMIsAArgument(given) && is_given_private_slots(program, given, steps)))
       return false;
   }
   return LLVMGetFirstUse(function);
@@ -102,9 +107,6 @@ static bool is_given_private_slots(LLVMValueRef parameter, int *steps) {
 
 bool fs_points_to_unchanging(const struct fs_body *callback, LLVMValueRef parameter) {
   int steps = FS_MOST_SCANNED;
-  return LLVMIsAArgument(parameter) && fs_is_local(callback->function) &&
-         fs_is_address_taken(callback->function) &&
-         !fs_outside_of(callback->program, callback->function).named &&
-         !fs_assembly_names(&callback->program->assembly, callback->function) &&
-         is_given_private_slots(parameter, &steps);
+  return LLVMIsAArgument(parameter) && fs_is_address_taken(callback->function) &&
+         is_given_private_slots(callback->program, parameter, &steps);
 }

@@ -2,6 +2,7 @@
 
 #include "lto/bridge/values.h"
 #include "lto/legal/constants.h"
+#include "lto/legal/functions.h"
 #include "lto/legal/promises.h"
 #include "lto/legal/regions.h"
 
@@ -35,8 +36,9 @@ static bool may_keep(const struct fs_body *body, const struct fs_node *user, uin
            fs_llvm_may_keep_argument(user->value, operand);
   if (user->opcode == LLVMLoad || user->opcode == LLVMStore)
     return !fs_is_plain_access(user) || operand != (user->opcode == LLVMStore);
-  return user->opcode != LLVMICmp && user->opcode != LLVMGetElementPtr && user->opcode != LLVMPHI &&
-         user->opcode != LLVMSelect;
+  bool derives =
+      user->opcode == LLVMGetElementPtr || user->opcode == LLVMPHI || user->opcode == LLVMSelect;
+  return derives ? !fs_is_pointer(user->value) : user->opcode != LLVMICmp;
 }
 
 /* Whether a pointer into the object may be stored, returned or turned into a number. */
@@ -54,8 +56,7 @@ static bool escapes(const struct fs_body *body, fs_id object, struct fs_arena *s
       for (uint32_t i = 0; i < user->operand_count; i++)
         if (user->operands[i] == pointer && may_keep(body, user, i))
           return true;
-      bool derives = !fs_is_call(user) && user->opcode != LLVMLoad && user->opcode != LLVMStore &&
-                     user->opcode != LLVMICmp;
+      bool derives = user->opcode != LLVMLoad && fs_is_pointer(user->value);
       if (derives && fs_map_get(&seen, id) == FS_NONE) {
         fs_map_put(scratch, &seen, id, 0);
         fs_push(scratch, pending, id);
@@ -65,10 +66,19 @@ static bool escapes(const struct fs_body *body, fs_id object, struct fs_arena *s
   return false;
 }
 
+/* After a longjmp, the owner could read what a callee had only begun to write. */
+static bool may_be_entered_again(const struct fs_body *body) {
+  for (fs_id id = body->parameter_count; id < body->node_count; id++)
+    if (fs_is_call(&body->nodes[id]) && fs_may_return_twice(body->program, body->nodes[id].value))
+      return true;
+  return false;
+}
+
 static bool stays_private(struct fs_body *body, fs_id object) {
   if (fs_map_get(&body->escapes, object) == FS_NONE) {
     struct fs_arena scratch = {0};
-    fs_map_put(body->arena, &body->escapes, object, escapes(body, object, &scratch));
+    fs_map_put(body->arena, &body->escapes, object,
+               escapes(body, object, &scratch) || may_be_entered_again(body));
     fs_arena_free(&scratch);
   }
   return !fs_map_get(&body->escapes, object);
