@@ -15,11 +15,13 @@
 #include <string.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name that is declared */
 #define INCLUDE_FILE(name, path)                                                                   \
   __asm__(".pushsection .rodata\n.balign 8\n" #name ": .incbin \"" path "\"\n" #name               \
           "_end:\n.popsection");                                                                   \
   extern const char name[] __attribute__((visibility("hidden"))),                                  \
       name##_end[] __attribute__((visibility("hidden")))
+/* NOLINTEND(bugprone-macro-parentheses) */
 INCLUDE_FILE(fs_runtime_on_libc, FUNCSPEC_RUNTIME_BITCODE);
 INCLUDE_FILE(fs_runtime_on_kernel, FUNCSPEC_RUNTIME_BITCODE ".bare");
 

@@ -164,8 +164,8 @@ static bool has_returned(const struct job *job) {
 static void copy_file(const char *from, const char *to) {
   FILE *in = fopen(from, "r"), *out = in ? fopen(to, "w") : NULL;
   char block[BUFSIZ];
-  for (size_t size; out && (size = fread(block, 1, sizeof block, in));)
-    fwrite(block, 1, size, out);
+  while (out && !feof(in) && !ferror(in) && !ferror(out))
+    fwrite(block, 1, fread(block, 1, sizeof block, in), out);
   if (!out || ferror(in) || ferror(out) || fclose(out) || fclose(in))
     fs_die("cannot write '%s': %s", to, strerror(errno));
 }
