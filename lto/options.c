@@ -657,7 +657,8 @@ void fs_options_write_help(FILE *out) {
 }
 
 void fs_options_init(struct fs_options *options) {
-  *options = (struct fs_options){.limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .jobs = -1, .slice = -1};
+  *options =
+      (struct fs_options){.limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .jobs = -1, .slice = -1};
 }
 
 static void free_globs(struct fs_globs *globs) {

@@ -3,6 +3,7 @@
 #include "lto/bridge/clone.h"
 #include "lto/bridge/compile.h"
 #include "lto/bridge/values.h"
+#include "lto/bridge/vectors.h"
 #include "lto/clone/emit_guard.h"
 #include "lto/core/tuning.h"
 #include "lto/size/code_size.h"
@@ -11,7 +12,9 @@
 #include <string.h>
 
 static int64_t fuel_for(const struct fs_body *body) {
-  return (int64_t)((FS_TRIAL_SETUP_FUEL + body->node_count) * FS_MEASURE_FUEL_SHARE);
+  bool unfinished = body->loop_count && fs_llvm_is_deferred(body->function);
+  return (int64_t)((FS_TRIAL_SETUP_FUEL + body->node_count) *
+                   (unfinished ? FS_DEFERRED_FUEL_SHARE : FS_MEASURE_FUEL_SHARE));
 }
 
 static bool is_listed(const struct fs_trials *trials, const char *symbol) {

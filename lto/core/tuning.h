@@ -307,6 +307,7 @@
 #define FS_TRIAL_SETUP_FUEL 40     /* a trial's fixed cost, in instructions */
 #define FS_COMPARE_FUEL_SHARE 0.05 /* comparing a clone with its original, against a trial */
 #define FS_MEASURE_FUEL_SHARE 0.4  /* compiling alone, against optimizing and compiling */
+#define FS_DEFERRED_FUEL_SHARE 1.5 /* the same, if its loops are first vectorized and so grow */
 
 /* ---- Split links ---- */
 

@@ -18,9 +18,10 @@ static const char *const listed[] = {
                 "inreg nest nobuiltin nocf_check noduplicate noext noinline nomerge nonlazybind "
                 "preallocated returns_twice signext sret strictfp swiftasync swifterror swiftself "
                 "zeroext",
-    [PROMISE] = "align captures dereferenceable dereferenceable_or_null memory mustprogress noalias "
-                "nocallback nocapture nofree nonnull norecurse noreturn nosync noundef nounwind "
-                "range readnone readonly returned willreturn writeonly",
+    [PROMISE] =
+        "align captures dereferenceable dereferenceable_or_null memory mustprogress noalias "
+        "nocallback nocapture nofree nonnull norecurse noreturn nosync noundef nounwind "
+        "range readnone readonly returned willreturn writeonly",
     [OWN] = "allocalign allockind allocptr allocsize alwaysinline dead_on_return dead_on_unwind "
             "disable_sanitizer_instrumentation fn_ret_thunk_extern initializes inlinehint minsize "
             "nocreateundeforpoison nofpclass noimplicitfloat noprofile noredzone nosanitize_bounds "
@@ -38,14 +39,15 @@ static const char listed_metadata[] =
     "nontemporal nosanitize noundef pcsections prof range srcloc tbaa tbaa.struct unpredictable";
 
 #define each_word(word, length, list)                                                              \
-  for (const char *(word) = (list); ((length) = strcspn(word, " ")); (word) += (length) + ((word)[length] == ' '))
+  for (const char *(word) = (list); ((length) = strcspn(word, " "));                               \
+       (word) += (length) + ((word)[length] == ' '))
 
 static enum trust trust_of(LLVMAttributeRef attribute) {
   static _Thread_local uint8_t trusts[UINT8_MAX + 1]; /* by kind; 0 is that of an unknown name */
   size_t length;
   for (int trust = trusts[0] ? OWN + 1 : BINDING; trust <= OWN; trust++)
-    each_word (word, length, listed[trust])
-      trusts[(uint8_t)LLVMGetEnumAttributeKindForName(word, length)] = (uint8_t)trust;
+    each_word(word, length, listed[trust])
+        trusts[(uint8_t)LLVMGetEnumAttributeKindForName(word, length)] = (uint8_t)trust;
   trusts[0] = OWN;
   if (LLVMIsStringAttribute(attribute))
     return OWN;
@@ -86,8 +88,8 @@ void fs_vet_stand_in(const struct fs_program *program, LLVMValueRef stand_in, LL
 }
 
 void fs_vet_copy(LLVMValueRef copy, bool whole) {
-  static const char *const of_whole[] = {"allocsize",    "allockind",    "noreturn",
-                                         "speculatable", "alwaysinline", "alloc-family",
+  static const char *const of_whole[] = {"allocsize",           "allockind",    "noreturn",
+                                         "speculatable",        "alwaysinline", "alloc-family",
                                          "alloc-variant-zeroed"};
   drop_named(copy, "memory"); /* what was an argument's memory may now be a global's */
   for (size_t i = 0; !whole && i < sizeof of_whole / sizeof *of_whole; i++)
@@ -98,18 +100,20 @@ void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
   struct fs_arena scratch = {0};
   fs_ids kinds = {0};
   size_t length;
-  each_word (word, length, listed_metadata)
-    fs_push(&scratch, kinds, LLVMGetMDKindIDInContext(program->context, word, (unsigned)length));
+  each_word(word, length, listed_metadata)
+      fs_push(&scratch, kinds, LLVMGetMDKindIDInContext(program->context, word, (unsigned)length));
   fs_each_block (block, clone)
     fs_each_instruction (instruction, block) {
       if (!LLVMHasMetadata(instruction))
         continue;
       size_t count;
-      LLVMValueMetadataEntry *all = LLVMInstructionGetAllMetadataOtherThanDebugLoc(instruction, &count);
+      LLVMValueMetadataEntry *all =
+          LLVMInstructionGetAllMetadataOtherThanDebugLoc(instruction, &count);
       for (unsigned i = 0; i < count; i++) {
         unsigned kind = LLVMValueMetadataEntriesGetKind(all, i);
         if (!fs_contains(kinds, kind) ||
-            (kind == program->tag_kind && !fs_tag_within(clone, LLVMGetMetadata(instruction, kind))))
+            (kind == program->tag_kind &&
+             !fs_tag_within(clone, LLVMGetMetadata(instruction, kind))))
           LLVMSetMetadata(instruction, kind, NULL);
       }
       LLVMDisposeValueMetadataEntries(all);
@@ -119,7 +123,8 @@ void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
 
 static bool has_unknown(LLVMValueRef function_or_call) {
   bool call = LLVMIsAInstruction(function_or_call);
-  unsigned last = call ? LLVMGetNumArgOperands(function_or_call) : LLVMCountParams(function_or_call);
+  unsigned last =
+      call ? LLVMGetNumArgOperands(function_or_call) : LLVMCountParams(function_or_call);
   for (int index = LLVMAttributeFunctionIndex; index <= (int)last; index++) {
     unsigned count = (call ? LLVMGetCallSiteAttributeCount
                            : LLVMGetAttributeCountAtIndex)(function_or_call, (unsigned)index);

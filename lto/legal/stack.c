@@ -15,7 +15,8 @@ static fs_id node_of_type(struct fs_call_graph *graph, struct fs_arena *arena, L
   return fs_map_get(&graph->types, (uintptr_t)type);
 }
 
-/* LLVM gives `nofree` to the library functions that it knows, unless they run the program's code. */
+/* LLVM gives `nofree` to the library functions that it knows, unless they run the program's code.
+ */
 static bool may_call_back(LLVMValueRef callee) {
   return LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee) && !fs_has(callee, "nofree") &&
          !fs_has(callee, "nocallback") && (fs_llvm_writes(callee) & FS_LLVM_WRITES_OTHER);
@@ -36,7 +37,8 @@ static fs_ids callees_of(struct fs_call_graph *graph, struct fs_program *program
       if (LLVMIsAGlobalAlias(callee))
         callee = LLVMAliasGetAliasee(callee);
       if (!LLVMIsAFunction(callee) && !LLVMIsAInlineAsm(callee))
-        fs_push(arena, callees, node_of_type(graph, &program->arena, LLVMGetCalledFunctionType(call)));
+        fs_push(arena, callees,
+                node_of_type(graph, &program->arena, LLVMGetCalledFunctionType(call)));
       if (LLVMIsAFunction(callee) && may_call_back(callee))
         fs_push(arena, callees, outside(graph, program));
       for (unsigned i = 0; i <= LLVMGetNumArgOperands(call); i++) {

@@ -7,7 +7,8 @@
 #include "lto/ir/body.h"
 
 /* Who may call whom. A call through a pointer may reach any function of its type whose address is
- * taken, and code outside the link any such function, or any that is exported. It starts as zero. */
+ * taken, and code outside the link any such function, or any that is exported. It starts as zero.
+ */
 struct fs_call_graph {
   fs_vec(fs_ids) callees; /* by node: the bodies, and then one for each type of function */
   struct fs_map types;    /* type -> node */

@@ -34,6 +34,7 @@ LAYERS = [
     ["plugin/driver/commands"],
 ]
 RANKS = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer}
+SUFFIXES = (".c", ".h", ".cpp", ".hpp")
 MOST_SOURCES = 14
 INCLUDE = re.compile(r'^#include "((?:lto|plugin)/[^"]+)"', re.MULTILINE)
 
@@ -43,10 +44,8 @@ def home(path: Path) -> str:
 
 
 def faults(root: Path) -> Iterator[str]:
-    files = sorted(
-        path.relative_to(root) for top in ("lto", "plugin") for path in (root / top).rglob("*.[ch]*")
-        if path.suffix in (".c", ".h", ".cpp", ".hpp")
-    )
+    paths = [*(root / "lto").rglob("*"), *(root / "plugin").rglob("*")]
+    files = sorted(it.relative_to(root) for it in paths if it.suffix in SUFFIXES)
     for file in files:
         own = home(file)
         for header in INCLUDE.findall((root / file).read_text()):

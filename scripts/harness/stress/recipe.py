@@ -19,7 +19,7 @@ RARE_FLAGS = ["-g", "-fstack-protector-strong", "-fno-plt", "-fno-strict-aliasin
 LAYOUT_FLAGS = ["-falign-functions=64", "-falign-loops=32"]
 X86_LAYOUT_FLAGS = ["-fcf-protection", "-mretpoline", "-mbranches-within-32B-boundaries"]
 BUDGETS = [0, 150, 600, 2048, 6000]
-BINDINGS = [
+BINDINGS: list[list[str]] = [
     [], [], ["-Wl,-Bsymbolic"], ["-Wl,-Bsymbolic-functions"],
     ["-Wl,--version-script=exports.map"], ["-Wl,--dynamic-list=dynamic.list"],
 ]

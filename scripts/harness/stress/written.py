@@ -30,7 +30,8 @@ class Campaign:
             result = Attempt()
             try:
                 options = [*self.args.options, f"stress={seed}", *more]
-                binary = builder.specialize(f"stress-{seed}-{suffix}", objects, self.plugin, options)
+                name = f"stress-{seed}-{suffix}"
+                binary = builder.specialize(name, objects, self.plugin, options)
                 result.clones = binary.report()["clones"]
                 measure.check_output(self.workspace, builder.program, binary.path, expected)
             except (Failure, OSError) as failure:

@@ -26,7 +26,7 @@ def add_exceptions(world: World) -> None:
         if not body.spend(300):
             return
         with body.block("try"):
-            body.choice([body.callback, body.call])()
+            body.callback() if body.chance(0.5) else body.call()
             body.statements(body.choice([0, 1]))
         with body.block(body.choice(["catch (const @error &)", "catch (...)"])):
             body.choice([body.compute, body.change])()

@@ -91,7 +91,8 @@ def add_openmp(world: World) -> None:
         if not body.spend(THREAD_STEPS):
             return
         total, size = body.temporary("u32", "0"), body.declare(SIZE, body.value(SIZE))
-        clause = body.choice(["", f"firstprivate({size})", "schedule(static, 3)", f"if({size} > 2)"])
+        clauses = ["", f"firstprivate({size})", "schedule(static, 3)", f"if({size} > 2)"]
+        clause = body.choice(clauses)
         body.emit(f"#pragma omp parallel for num_threads(2) reduction(+ : {total}) {clause}")
         with body.block(f"for (u32 trip = 0; trip < {body.choice(['20', '9 + zero'])}; trip++)"):
             body.emit(f"{total} += (trip + h) / (u32)({size} + 1) * {body.word(2)};")

@@ -37,7 +37,9 @@ u32 touch(void *buffer, size_t size, u32 value);
 void *new_secret(size_t size);
 END_C
 
-static inline u32 fold(u64 x) { return (u32)(x ^ x >> 32); }
+static inline u32 fold(u64 x) {
+  return (u32)(x ^ x >> 32);
+}
 
 static inline u32 bits(double x) {
   u64 raw;
