@@ -56,7 +56,9 @@ static void drop_foreign_metadata(Module &scratch) {
   DenseMap<const MDNode *, bool> known;
   auto is_foreign = [&](unsigned, MDNode *node) {
     auto [entry, fresh] = known.try_emplace(node);
-    return fresh ? entry->second = holds_address(*node) : entry->second;
+    if (fresh)
+      entry->second = holds_address(*node);
+    return entry->second;
   };
   for (Function &function : scratch) {
     SmallVector<std::pair<unsigned, MDNode *>> attached;

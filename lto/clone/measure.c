@@ -167,9 +167,9 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   spec->bytes = size.bytes;
   clone->frame_bytes = size.frame_bytes;
   clone->code = size.code;
-  if (spec->bytes < 0)
+  if (spec->bytes < 0 && !spec->refusal)
     spec->refusal = FS_REASON_TRIAL_FAILED;
-  else
+  if (spec->bytes >= 0)
     fs_charge_shared(trials, spec, "padding after the last function", trials->padding.unit - 1);
   /* The code generator's own helpers show only in compiled code. */
   int64_t fuel =
