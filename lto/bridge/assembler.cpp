@@ -7,9 +7,9 @@
 using namespace llvm;
 using Symbol = object::BasicSymbolRef;
 
-void fs_llvm_assemble(LLVMModuleRef handle, void (*found)(void *context, fs_llvm_assembled),
+void fs_llvm_assemble(LLVMModuleRef module_handle, void (*found)(void *context, fs_llvm_assembled),
                       void *context) {
-  const Module &module = *unwrap(handle);
+  const Module &module = *unwrap(module_handle);
   std::string complaint;
   const Target *target = TargetRegistry::lookupTarget(module.getTargetTriple(), complaint);
   if (!target || !target->hasMCAsmParser())
@@ -24,9 +24,10 @@ void fs_llvm_assemble(LLVMModuleRef handle, void (*found)(void *context, fs_llvm
   });
 }
 
-LLVMValueRef fs_llvm_assembly_global(LLVMModuleRef handle, const char *text, size_t length) {
-  const Module &module = *unwrap(handle);
-  StringRef name(text, length);
+LLVMValueRef fs_llvm_assembly_global(LLVMModuleRef module_handle, const char *name_text,
+                                     size_t length) {
+  const Module &module = *unwrap(module_handle);
+  StringRef name(name_text, length);
   GlobalValue *global = module.getNamedValue(name);
   if (!global)
     global = module.getNamedValue(("\1" + name).str());

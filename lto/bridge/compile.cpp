@@ -263,8 +263,8 @@ void fs_llvm_finish(fs_llvm *llvm, LLVMValueRef function_handle) {
   copy->eraseFromParent();
 }
 
-static void visit(const fs_llvm_compilation &compilation, const fs_llvm_code_visitor &visitor) {
-  const object::ObjectFile &object = *compilation.compiled->object;
+static void visit(const fs_llvm_compilation &compilation, const object::ObjectFile &object,
+                  const fs_llvm_code_visitor &visitor) {
   auto name_of = [](const object::SymbolRef &symbol) {
     return expectedToOptional(symbol.getName()).value_or("");
   };
@@ -326,7 +326,7 @@ bool fs_llvm_end_compile(fs_llvm *llvm, fs_llvm_compilation *compilation,
   const auto &compiled = compilation->compiled;
   bool good = compiled && compiled->object && !compiled->warned;
   if (good) {
-    visit(*compilation, *visitor);
+    visit(*compilation, *compiled->object, *visitor);
     *frame_bytes = compiled->frame_bytes;
   }
   llvm->compilers->forget(*compilation);

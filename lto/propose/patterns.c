@@ -79,7 +79,7 @@ static LLVMValueRef arriving(const struct fs_walk *from, const struct fs_node *p
 static struct fs_seeds steady_seeds(const struct fs_walk *walk, const struct fs_region *region) {
   const struct fs_body *body = walk->body;
   struct fs_seeds seeds = {.tested_address = walk->tested_address};
-  for (fs_id id = 0; id < body->blocks[region->blocks.at[0]].first; id++)
+  for (fs_id id = 0; id < body->blocks[body->nodes[region->start].block].first; id++)
     if (walk->values[id])
       fs_push(walk->arena, seeds.list, {body->nodes[id].value, .constant = walk->values[id]});
   struct fs_memory memory = fs_memory_before((struct fs_walk *)walk, region->start);

@@ -55,7 +55,7 @@ Error Jobs::distribute(ArrayRef<Job *> jobs) {
     const Step &step = *job->step;
     std::vector<std::string> arguments = {step.verb(), step.module, step.guide, step.output};
     std::vector<std::string> outputs = {step.output};
-    for (auto [key, path] : {std::pair("dwo=", step.dwo), {"remarks=", step.remarks}})
+    for (const auto &[key, path] : {std::pair("dwo=", step.dwo), {"remarks=", step.remarks}})
       if (!path.empty()) {
         arguments.push_back(key + path);
         outputs.push_back(path);

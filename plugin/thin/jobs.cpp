@@ -126,10 +126,11 @@ Expected<bool> Jobs::recall(StringRef digest, const std::string &path, Keep &kee
   if (!cache || digest.empty())
     return false;
   std::string key = digest_of({link_digest, digest});
+  FileCache &look_up = *cache;
   AddStreamFn open_entry;
   // A damaged entry that cannot be removed costs only the caching of this step.
   for (int attempt = 0; attempt < 2 && !open_entry; attempt++) {
-    if (Error error = (*cache)(0, key, path).moveInto(open_entry))
+    if (Error error = look_up(0, key, path).moveInto(open_entry))
       return error;
     std::string damaged = open_entry ? "" : unseal(key, path);
     if (!open_entry && damaged.empty())

@@ -138,7 +138,7 @@ static void print_shares(FILE *out, const json_t *report) {
 }
 
 static void print_table(FILE *out, struct fs_table table) {
-  if (!table.height)
+  if (!table.height || !table.width)
     return;
   fprintf(out, "<div class=list><h3>%s <small>%zu</small></h3><table><thead><tr>", table.title,
           table.height);

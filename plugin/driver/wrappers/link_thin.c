@@ -71,12 +71,11 @@ static void copy_flag(const struct fs_strings *arguments, size_t at, struct fs_s
     fs_append(words, "shared");
   else if (fs_equal(flag, "export-dynamic") || fs_equal(flag, "E"))
     fs_append(words, "export-dynamic");
-  else if (fs_equal(flag, "disable-verify") || fs_after(flag, "dwo_dir=") || *flag == '-')
+  else if (fs_equal(flag, "disable-verify") || fs_after(flag, "dwo_dir=") || *flag == '-' ||
+           fs_equal(flag, "opt-remarks-with-hotness"))
     fs_append(words, flag);
   else if (fs_after(flag, "mcpu="))
     fs_append(words, fs_sprintf("-%s", flag));
-  else if (fs_equal(flag, "opt-remarks-with-hotness"))
-    fs_append(words, flag);
   else if ((value = take(arguments, &at, "mllvm")))
     fs_append(words, value);
   static const char *const remarks[] = {"opt-remarks-filename", "opt-remarks-passes",

@@ -105,10 +105,12 @@ class Batch:
     def link(self, name: str, flags: list[str], plugin: Plugin | None = None) -> None:
         recipe = self.recipe
         flags = [recipe.level, recipe.lto_flags[0], *recipe.link_flags, *flags]
+        if "-fuse-ld=gold" in flags:
+            flags = [flag for flag in flags if flag != "-Wl,--no-fork"]  # mold's alone
         self.build(name, self.links(name, "bitcode", flags, []), plugin)
 
-    def link_stock(self) -> None:
-        self.link("stock", [f"-fuse-ld={self.recipe.linker}", NO_SPECIALIZER])
+    def link_stock(self, linker: str, *more: str) -> None:
+        self.link("stock", [f"-fuse-ld={linker}", NO_SPECIALIZER, *more])
 
     def specialize(self, name: str, plugin: Plugin, options: Sequence[str]) -> list[object]:
         """Returns the clones."""

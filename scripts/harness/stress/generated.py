@@ -57,9 +57,17 @@ class Comparison:
 
     @functools.cached_property
     def wrong_in_stock(self) -> set[int]:
+        """A fault of LLVM's can depend on how modules are merged. On mold the plugin merges them
+        as gold does, and it merges unified bitcode, which a stock link by default does not."""
+        recipe = self.batch.recipe
         try:
-            self.batch.link_stock()
-            return set(self.differences("stock"))
+            self.batch.link_stock(recipe.linker)
+            wrong = set(self.differences("stock"))
+            if recipe.linker == "mold" or "-funified-lto" in recipe.lto_flags:
+                unified = ["-Wl,-plugin-opt=unifiedlto"] * ("-funified-lto" in recipe.lto_flags)
+                self.batch.link_stock("gold", *unified)
+                wrong |= self.differences("stock").keys()
+            return wrong
         except Failure:
             return set(self.batch.seeds)
 
