@@ -131,20 +131,35 @@ static double stake_in(const struct fs_cpus *cpus, const struct fs_body *body,
          FS_CYCLES_PER_COST;
 }
 
+/* A recursion's deepest levels do most of its work, in its shortest loops, and the guess of heat
+ * has both the other way round. A guard there would also take the calls from clones on constants.
+ */
+static bool is_guessed_recursion(const struct fs_body *body) {
+  const struct fs_graph *graph = &body->program->graph;
+  if (body->program->options->stress || graph->units.at[body->unit]->counted)
+    return false;
+  fs_each (call, body->calls)
+    if (fs_spec(graph, call->request)->unit == body->unit)
+      return true;
+  return false;
+}
+
 void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles) {
   const struct fs_program *program = cpus->program;
   fs_each (body, program->bodies) {
     const double *frequency = heat->bodies[(*body)->unit].frequency;
-    if (frequency && (program->options->stress
-                          ? fs_has_cpu_work(cpus, *body)
-                          : stake_in(cpus, *body, frequency) > FS_CPU_LEAST_STAKE * run_cycles))
+    if (frequency && !is_guessed_recursion(*body) &&
+        (program->options->stress
+             ? fs_has_cpu_work(cpus, *body)
+             : stake_in(cpus, *body, frequency) > FS_CPU_LEAST_STAKE * run_cycles))
       cpus->nearness[(*body)->unit] = FS_CPU_MOST_HOPS + 1;
   }
   for (uint8_t nearness = FS_CPU_MOST_HOPS; cpus->wanted && nearness; nearness--)
     fs_each (body, program->bodies)
       fs_each (call, (*body)->calls)
         if (!cpus->nearness[(*body)->unit] && may_clone(cpus, *body) &&
-            cpus->nearness[fs_spec(&program->graph, call->request)->unit] > nearness)
+            cpus->nearness[fs_spec(&program->graph, call->request)->unit] > nearness &&
+            !is_guessed_recursion(*body))
           cpus->nearness[(*body)->unit] = nearness;
 }
 
