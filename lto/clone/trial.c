@@ -5,6 +5,7 @@
 #include "lto/bridge/compile.h"
 #include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
+#include "lto/bridge/vectors.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/outline.h"
 #include "lto/core/tuning.h"
@@ -222,6 +223,12 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
   fs_forbid_own_idioms(program, trial.clone->function);
   trial.clone->checks_late = fs_insert_late_checks(program, trial.clone->function, &trial.arena);
   name_clone(&trial, original);
+  /* Unrolled first, a short loop of known length would lose the overlap test that lets it be
+   * packed. */
+  if (!region && trial.cpu == FS_CPU_COUNT && fs_llvm_is_deferred(trial.clone->function)) {
+    make_safe(&trial);
+    fs_llvm_finish(program->llvm, trial.clone->function);
+  }
   /* Rounding is pinned to that of the features which the clone has while it is specialized. */
   bool on_cpu = trial.cpu != FS_CPU_COUNT, exact = !program->options->fast_cpu_math;
   if (on_cpu && !exact)
