@@ -157,13 +157,6 @@ static double cycles_of_guard(const struct fs_program *program, struct fs_spec s
   return -spec.saved_cycles;
 }
 
-static double promise_of_callees(const struct fs_graph *graph, const struct fs_spec *spec) {
-  double promise = 0;
-  fs_each (change, spec->changes)
-    promise += fs_max(change->frequency, 0) * fs_max(fs_spec(graph, change->request)->promise, 0);
-  return promise;
-}
-
 /* What was asked for is made at any price. A clone for a CPU runs other instructions, which a count
  * cannot weigh against the original's. */
 static bool must_be_faster(const struct fs_program *program, const struct fs_spec *spec) {
@@ -186,7 +179,8 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
       (share > FS_RECOMPILATION_SHARE ? share * FS_COMPILED_SLACK : share) * spec->cycles -
       cycles_of_guard(program, *spec);
   spec->saved_cycles = fs_min(spec->saved_cycles, saved);
-  if (saved + promise_of_callees(&program->graph, spec) < -FS_RECOMPILATION_SHARE * spec->cycles)
+  double below = fs_promise_with_callees(&program->graph, spec, 0);
+  if (saved + below < -FS_RECOMPILATION_SHARE * spec->cycles)
     spec->refusal = FS_REASON_SLOWER;
   return fuel;
 }

@@ -225,12 +225,13 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
   name_clone(&trial, original);
   /* Unrolled first, a short loop of known length would lose the overlap test that lets it be
    * packed. */
-  if (!region && trial.cpu == FS_CPU_COUNT && fs_llvm_is_deferred(trial.clone->function)) {
+  bool on_cpu = trial.cpu != FS_CPU_COUNT;
+  if (!region && !on_cpu && fs_llvm_is_deferred(trial.clone->function)) {
     make_safe(&trial);
     fs_llvm_finish(program->llvm, trial.clone->function);
   }
   /* Rounding is pinned to that of the features which the clone has while it is specialized. */
-  bool on_cpu = trial.cpu != FS_CPU_COUNT, exact = !program->options->fast_cpu_math;
+  bool exact = !program->options->fast_cpu_math;
   if (on_cpu && !exact)
     fs_retarget(trials->analysis->cpus, spec, trial.clone->function);
   for (int round = 0; specialize(&trial, round < FS_MOST_INLINE_ROUNDS);)

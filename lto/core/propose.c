@@ -43,12 +43,18 @@ static double own_promise(const struct fs_spec *spec) {
   return spec->saved_cycles - spec->crowding_cycles;
 }
 
+double fs_promise_with_callees(const struct fs_graph *graph, const struct fs_spec *spec,
+                               double own) {
+  double promise = own;
+  fs_each (change, spec->changes)
+    promise += fs_max(change->frequency, 0) * fs_max(fs_spec(graph, change->request)->promise, 0);
+  return promise;
+}
+
 /* Returns whether the promise has risen by much. */
 static bool sum_promise(const struct fs_graph *graph, struct fs_spec *spec) {
   const double precision = 1e-3;
-  double before = spec->promise, promise = own_promise(spec);
-  fs_each (change, spec->changes)
-    promise += fs_max(change->frequency, 0) * fs_max(fs_spec(graph, change->request)->promise, 0);
+  double before = spec->promise, promise = fs_promise_with_callees(graph, spec, own_promise(spec));
   spec->promise = promise;
   return promise - before > precision * fabs(promise);
 }

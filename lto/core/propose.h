@@ -22,6 +22,9 @@ struct fs_proposer {
 
 /* Cycles saved per entry if the spec and everything below it were cloned. */
 double fs_promise(struct fs_proposer *proposer, fs_id id);
+/* `own` cycles, and what the spec's callees are already known to promise. */
+double fs_promise_with_callees(const struct fs_graph *graph, const struct fs_spec *spec,
+                               double own);
 /* The part of a binding whose every fact brings at least `share` of the promise. */
 fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share);
 /* Whether a clone that the user asked for lies at or below this spec. */

@@ -1,6 +1,6 @@
 /* Every heuristic number and every limit, with its unit and its reason. None affects whether the
- * output is correct. Only FS_LEAST_BYTES_PER_COST bears on the budget, as the base of a percentage.
- */
+ * output is correct. The two of budget=auto set the size of the budget, and so does
+ * FS_LEAST_BYTES_PER_COST, as the base of a percentage. */
 #ifndef FUNCSPEC_CORE_TUNING_H
 #define FUNCSPEC_CORE_TUNING_H
 

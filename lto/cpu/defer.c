@@ -5,6 +5,7 @@
 #include "lto/core/tuning.h"
 #include "lto/cpu/detector.h"
 #include "lto/cpu/targets.h"
+#include "lto/ir/values.h"
 
 #include <string.h>
 
@@ -66,10 +67,7 @@ static void defer_bit_counts(LLVMValueRef function) {
 /* The link's inliner would see it at a third of its final size, and copy it where stock does not.
  */
 static void weigh_as_vectorized(LLVMValueRef function) {
-  static const char key[] = "function-inline-cost-multiplier", factor[] = "3";
-  LLVMAddAttributeAtIndex(function, (unsigned)LLVMAttributeFunctionIndex,
-                          LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(function)), key,
-                                                    sizeof key - 1, factor, sizeof factor - 1));
+  fs_set_attribute(function, "function-inline-cost-multiplier", "3");
 }
 
 /* The link's options are not known yet, so one CPU stands for all of its architecture. */

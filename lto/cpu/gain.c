@@ -279,7 +279,6 @@ void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_we
 }
 
 void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone) {
-  static const char name[] = "target-features";
   const struct fs_program *program = cpus->program;
   enum fs_cpu cpu = fs_cpu_in(program, spec->binding);
   struct fs_arena scratch = {0};
@@ -289,8 +288,6 @@ void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMVal
       fs_map_get(&cpus->widened, spec->id) == FS_NONE)
     features = fs_format(&scratch, "%s,+prefer-128-bit", features);
   fs_llvm_forget(program->llvm, clone);
-  LLVMAddAttributeAtIndex(clone, (unsigned)LLVMAttributeFunctionIndex,
-                          LLVMCreateStringAttribute(program->context, name, sizeof name - 1,
-                                                    features, (unsigned)strlen(features)));
+  fs_set_attribute(clone, "target-features", features);
   fs_arena_free(&scratch);
 }

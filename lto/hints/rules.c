@@ -283,8 +283,9 @@ static void trace_call(struct tracer *tracer, fs_id id) {
     point_to_new_object(tracer, id, 0);
   if (native && !fresh)
     fs_sets_doubt(tracer->sets, result, FS_FROM_OUTSIDE);
-  if (native && fs_handoff_at(call)) {
-    trace_handoff(tracer, id, fs_handoff_at(call));
+  const struct fs_handoff *handoff = native ? fs_handoff_at(call) : NULL;
+  if (handoff) {
+    trace_handoff(tracer, id, handoff);
     return;
   }
 

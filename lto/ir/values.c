@@ -29,6 +29,13 @@ void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name) {
                                : LLVMCreateStringAttribute(context, name, length, "", 0));
 }
 
+void fs_set_attribute(LLVMValueRef function, const char *name, const char *value) {
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+  LLVMAddAttributeAtIndex(function, (unsigned)LLVMAttributeFunctionIndex,
+                          LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value,
+                                                    (unsigned)strlen(value)));
+}
+
 bool fs_has(LLVMValueRef function_or_call, const char *attribute) {
   return fs_attribute(function_or_call, (unsigned)LLVMAttributeFunctionIndex, attribute);
 }

@@ -25,6 +25,7 @@ LLVMValueRef fs_function_of(LLVMValueRef instruction);
 /* A call has its callee's attributes too. Null if there is none of that name. */
 LLVMAttributeRef fs_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
 void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name); /* with no value */
+void fs_set_attribute(LLVMValueRef function, const char *name, const char *value);
 bool fs_has(LLVMValueRef function_or_call, const char *attribute);
 bool fs_has_fast_math(LLVMValueRef instruction);
 bool fs_is_local(LLVMValueRef global);

@@ -87,11 +87,10 @@ static const char *const idioms[] = {"memset", "memcpy", "memmove", "memcmp",
 void fs_forbid_own_idioms(const struct fs_program *program, LLVMValueRef clone) {
   for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++) {
     char name[32];
-    unsigned length = (unsigned)snprintf(name, sizeof name, "no-builtin-%s", idioms[i]);
+    (void)snprintf(name, sizeof name, "no-builtin-%s", idioms[i]);
     LLVMValueRef own = LLVMGetNamedFunction(program->module, idioms[i]);
     if (own && !fs_is_local(own) && (!LLVMIsDeclaration(own) || fs_has(own, FS_UNSEEN_BODY)))
-      LLVMAddAttributeAtIndex(clone, (unsigned)LLVMAttributeFunctionIndex,
-                              LLVMCreateStringAttribute(program->context, name, length, "", 0));
+      fs_add_attribute(clone, (unsigned)LLVMAttributeFunctionIndex, name);
   }
 }
 

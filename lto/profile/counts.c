@@ -1,32 +1,19 @@
 #include "lto/profile/counts.h"
 
 #include "lto/bridge/analysis.h"
+#include "lto/core/output_name.h"
 #include "lto/profile/data/profile.h"
 #include "lto/profile/match.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-static const char *output_name(const struct fs_link *link) {
-  const char *output = link->output ? link->output : "a.out";
-  return strrchr(output, '/') ? strrchr(output, '/') + 1 : output;
-}
-
-const char *fs_path_for_link(struct fs_arena *arena, const struct fs_link *link,
-                             const char *pattern) {
-  const char *path = "";
-  for (const char *mark; (mark = strstr(pattern, "%o")); pattern = mark + strlen("%o"))
-    path = fs_format(arena, "%s%.*s%s", path, (int)(mark - pattern), pattern, output_name(link));
-  return fs_format(arena, "%s%s", path, pattern);
-}
 
 const char *fs_counts_path(struct fs_program *program, const char *pattern) {
-  return fs_path_for_link(&program->arena, program->link, pattern);
+  return fs_with_output_name(&program->arena, pattern, program->link->output);
 }
 
 bool fs_uses_profile(const struct fs_link *link) {
   return link->options->profile_use &&
-         !fs_globs_match(&link->options->untrained, output_name(link));
+         !fs_globs_match(&link->options->untrained, fs_output_name(link->output));
 }
 
 bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile) {
@@ -63,9 +50,9 @@ bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
     return false;
   counts->matcher = fs_new(arena, struct fs_matcher, 1);
   counts->matches = fs_new(arena, const struct fs_match *, program->bodies.count);
-  fs_matcher_init_with(counts->matcher, arena,
-                       link->rest ? *link->rest->symbols : fs_identify(arena, program->module),
-                       counts->profile);
+  fs_matcher_init(counts->matcher, arena,
+                  link->rest ? *link->rest->symbols : fs_identify(arena, program->module),
+                  counts->profile);
   fs_each (body, program->bodies)
     counts->matches[(*body)->unit] = fs_profile_match(counts->matcher, (*body)->function);
   if (!link->rest && program->bodies.count)

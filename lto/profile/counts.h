@@ -25,8 +25,6 @@ const char *fs_counts_path(struct fs_program *program, const char *pattern);
 bool fs_uses_profile(const struct fs_link *link);
 bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile);
 void fs_warn_of_strangers(const struct fs_link *link, struct fs_drift drift, int64_t matched);
-const char *fs_path_for_link(struct fs_arena *arena, const struct fs_link *link,
-                             const char *pattern);
 
 /* The body's record in our profile, or null. */
 const struct fs_match *fs_match_of(const struct fs_counts *counts, const struct fs_body *body);

@@ -11,13 +11,8 @@ static int by_identity(const void *left, const void *right) {
   return fs_identity_order(&(*a)->identity, &(*b)->identity);
 }
 
-void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, LLVMModuleRef module,
+void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, struct fs_symbols symbols,
                      const struct fs_profile *profile) {
-  fs_matcher_init_with(matcher, arena, fs_identify(arena, module), profile);
-}
-
-void fs_matcher_init_with(struct fs_matcher *matcher, struct fs_arena *arena,
-                          struct fs_symbols symbols, const struct fs_profile *profile) {
   *matcher = (struct fs_matcher){.arena = arena,
                                  .profile = profile,
                                  .symbols = symbols,

@@ -22,10 +22,8 @@ struct fs_match {
   double *edge_counts, *block_counts;
 };
 
-void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, LLVMModuleRef module,
+void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, struct fs_symbols symbols,
                      const struct fs_profile *profile);
-void fs_matcher_init_with(struct fs_matcher *matcher, struct fs_arena *arena,
-                          struct fs_symbols symbols, const struct fs_profile *profile);
 
 /* Null if the profile does not know the function as it is now. */
 const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef function);

@@ -1,5 +1,6 @@
 #include "lto/thin/records.h"
 
+#include "lto/core/output_name.h"
 #include "lto/profile/counts.h"
 #include "lto/thin/choose_slice.h"
 
@@ -142,9 +143,10 @@ static struct fs_drift measure_drift(struct fs_records *records) {
 
 bool fs_find_records(const struct fs_link *link, const struct fs_summary *summaries, uint32_t count,
                      struct fs_records **found) {
-  struct fs_records *records = *found = fs_uses_profile(link) ? calloc(1, sizeof *records) : NULL;
+  *found = NULL;
   if (!fs_uses_profile(link))
     return true;
+  struct fs_records *records = *found = calloc(1, sizeof *records);
   if (!records)
     abort();
   if (!fs_read_link_profile(link, &records->whole))
@@ -207,7 +209,7 @@ void fs_lend_records(struct fs_records *records, const struct fs_placing *placin
 
 char *fs_recording_path(const struct fs_link *link) {
   struct fs_arena scratch = {0};
-  const char *path = fs_path_for_link(&scratch, link, link->options->profile_generate);
+  const char *path = fs_with_output_name(&scratch, link->options->profile_generate, link->output);
   char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
   char *absolute = fs_profile_join(directory ? directory : "", directory ? "/" : "", path);
   if (!absolute)

@@ -58,7 +58,7 @@ static void credit_marks(LLVMBasicBlockRef block, double count, double *hits) {
 static void print_marks(LLVMModuleRef module, const struct fs_profile *profile) {
   struct fs_matcher matcher;
   double hits[MARKS] = {0};
-  fs_matcher_init(&matcher, &arena, module, profile);
+  fs_matcher_init(&matcher, &arena, fs_identify(&arena, module), profile);
   for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
     const struct fs_match *match = fs_profile_match(&matcher, at);
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(at); match && block;

@@ -224,14 +224,18 @@ static enum pruning prune(struct fs_training *training, const struct way *way,
   return idle.count ? SOME_IDLE : NONE_IDLE;
 }
 
+void fs_check_candidate(struct fs_training *training, struct fs_entrant *entrant) {
+  if (!training->count)
+    fs_record_outputs(&training->outputs);
+  else if ((entrant->fault = fs_check_outputs(&training->outputs)))
+    fs_warn("`%s` is left out: %s", entrant->name, entrant->fault);
+}
+
 static void link_candidate(struct fs_training *training, const struct way *way,
                            struct fs_candidate *candidate, struct fs_entrant *entrant) {
   tell("building, and checking the output");
   build(training, way->objects, &candidate->recipe, NULL);
-  if (way == ways)
-    fs_record_outputs(&training->outputs);
-  else if ((entrant->fault = fs_check_outputs(&training->outputs)))
-    fs_warn("`%s` is left out: %s", way->name, entrant->fault);
+  fs_check_candidate(training, entrant);
   candidate->reports = read_reports(training);
   entrant->files = fs_take_snapshot(training->tree.store, &training->tree.ran);
   entrant->code_bytes = fs_tree_code_bytes(&training->tree, &entrant->files);

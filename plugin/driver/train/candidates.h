@@ -36,6 +36,9 @@ struct fs_training {
 
 /* Enters each candidate in the race. The tree must be open. */
 void fs_make_candidates(struct fs_training *training);
+/* Runs the workload on the files in place, before they are entered. The first candidate's output is
+ * what the others must give. */
+void fs_check_candidate(struct fs_training *training, struct fs_entrant *entrant);
 /* Enters one that is already made. */
 void fs_enter_candidate(struct fs_training *training, struct fs_candidate candidate,
                         struct fs_entrant entrant);

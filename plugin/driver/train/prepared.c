@@ -107,10 +107,7 @@ static struct fs_snapshot unpack_files(const char *directory, const json_t *file
 static void check_again(struct fs_training *training, struct fs_entrant *entrant) {
   if (!fs_put_in_place(&entrant->files))
     exit(EXIT_FAILURE);
-  if (!training->count)
-    fs_record_outputs(&training->outputs);
-  else if ((entrant->fault = fs_check_outputs(&training->outputs)))
-    fs_warn("`%s` is left out: %s", entrant->name, entrant->fault);
+  fs_check_candidate(training, entrant);
 }
 
 static void load_candidate(struct fs_training *training, const char *directory,

@@ -1,0 +1,11 @@
+/* The name of the file being linked, which `%o` stands for in an option. A null `output` is the
+ * linker's default. */
+#ifndef FUNCSPEC_CORE_OUTPUT_NAME_H
+#define FUNCSPEC_CORE_OUTPUT_NAME_H
+
+#include "lto/core/base.h"
+
+const char *fs_output_name(const char *output); /* without its directory */
+const char *fs_with_output_name(struct fs_arena *arena, const char *pattern, const char *output);
+
+#endif
