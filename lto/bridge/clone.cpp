@@ -127,8 +127,7 @@ LLVMValueRef fs_llvm_outline(fs_llvm_region region) {
   return wrap(part);
 }
 
-/* The code generator breaks ties by the order of a value's uses, which copying changes. */
-static void copy_use_order(const Value &original, ValueToValueMapTy &map) {
+static void sort_uses(const Value &original, ValueToValueMapTy &map) {
   if (!original.hasNUsesOrMore(2))
     return;
   DenseMap<const Use *, unsigned> places(original.getNumUses());
@@ -137,6 +136,16 @@ static void copy_use_order(const Value &original, ValueToValueMapTy &map) {
       places.try_emplace(&user->getOperandUse(use.getOperandNo()), places.size());
   map.lookup(&original)->sortUseList(
       [&](const Use &a, const Use &b) { return places.lookup(&a) < places.lookup(&b); });
+}
+
+void funcspec::copy_use_order(const Function &original, ValueToValueMapTy &map) {
+  for (const Argument &argument : original.args())
+    sort_uses(argument, map);
+  for (const BasicBlock &block : original) {
+    sort_uses(block, map);
+    for (const Instruction &instruction : block)
+      sort_uses(instruction, map);
+  }
 }
 
 Function *funcspec::copy_plainly(Function &function, Module &module, ValueToValueMapTy &map,
@@ -152,13 +161,7 @@ Function *funcspec::copy_plainly(Function &function, Module &module, ValueToValu
   if (globals)
     map[&function] = copy;
   RemapFunction(*copy, map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, nullptr, globals);
-  for (const Argument &argument : function.args())
-    copy_use_order(argument, map);
-  for (const BasicBlock &block : function) {
-    copy_use_order(block, map);
-    for (const Instruction &instruction : block)
-      copy_use_order(instruction, map);
-  }
+  copy_use_order(function, map);
   return copy;
 }
 

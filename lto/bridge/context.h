@@ -28,6 +28,11 @@ struct Analyses {
 
 void register_analyses(Analyses &analyses, llvm::TargetMachine &machine);
 
+/* The code generator breaks ties by the order of a value's uses, which copying changes. A copy has
+ * the size that was measured only once that order is restored, and bitcode must then preserve it.
+ */
+void copy_use_order(const llvm::Function &original, llvm::ValueToValueMapTy &map);
+
 /* Copies a function into a module, sharing its metadata. */
 llvm::Function *copy_plainly(llvm::Function &function, llvm::Module &module,
                              llvm::ValueToValueMapTy &map, llvm::ValueMaterializer *globals);

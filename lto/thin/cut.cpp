@@ -2,6 +2,8 @@
 // it is. A clone goes to the module of its original.
 #include "lto/thin/slice.hpp"
 
+#include "lto/bridge/context.h"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -87,6 +89,7 @@ class Cutter final : public ValueMaterializer {
     SmallVector<ReturnInst *> returns;
     CloneFunctionInto(&copy, &real, map, CloneFunctionChangeType::DifferentModule, returns, "",
                       nullptr, nullptr, this);
+    copy_use_order(real, map);
     present(real, copy);
     if (!plan.origin_of(real) && plan.slice.module.getModuleFlag("cf-protection-branch") &&
         !real.hasAddressTaken())
@@ -133,7 +136,7 @@ public:
     }
     list_compile_units();
     raw_string_ostream stream(plan.patches[index].bitcode);
-    WriteBitcodeToFile(patch, stream);
+    WriteBitcodeToFile(patch, stream, /*ShouldPreserveUseListOrder=*/true);
   }
 };
 

@@ -3,6 +3,7 @@
 // a linkage that can add to their code.
 #include "lto/thin/partition.hpp"
 
+#include "lto/bridge/context.h"
 #include "lto/thin/deal.h"
 #include "lto/thin/patch.hpp"
 
@@ -81,6 +82,9 @@ bool funcspec::cut_into_partitions(Module &module, function_ref<void(Module &)> 
     ValueToValueMapTy map;
     std::unique_ptr<Module> part = CloneModule(
         module, map, [&](const GlobalValue *global) { return homes.lookup(global) == index; });
+    for (const Function &function : module)
+      if (!function.isDeclaration() && homes.lookup(&function) == index)
+        copy_use_order(function, map);
     if (index)
       leave_to_first(*part, deal.assembly);
     for (const GlobalValue &real : module.global_values()) {

@@ -279,7 +279,7 @@ Error funcspec::with_remarks(LLVMContext &context, StringRef path, const fs_sett
 std::string Optimized::write_with(const Module &module, StringRef summary) {
   std::string bitcode;
   raw_string_ostream stream(bitcode);
-  WriteBitcodeToFile(module, stream);
+  WriteBitcodeToFile(module, stream, /*ShouldPreserveUseListOrder=*/true);
   return join_parts({digest_of({bitcode}), summary, bitcode});
 }
 
