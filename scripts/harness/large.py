@@ -149,7 +149,8 @@ class Cryptopp(Subject):
     def compile(self) -> list[str]:
         say("compiling Crypto++")
         shutil.copytree(self.source, self.home, dirs_exist_ok=True)
-        variables = [f"CXX={self.driver}", "CXXFLAGS=-DNDEBUG -g0 -O3 -w"]
+        # Its makefile detects no CPU features if a goal's name holds "zip", as gzip.o does.
+        variables = [f"CXX={self.driver}", "CXXFLAGS=-DNDEBUG -g0 -O3 -w", "DETECT_FEATURES=1"]
         objects = self.expand("$(TESTOBJS) $(LIBOBJS)", *variables)
         shutil.copy(self.home / "adhoc.cpp.proto", self.home / "adhoc.cpp")
         commands = run(["make", "--dry-run", *variables, *objects], self.home).output.decode()
