@@ -11,6 +11,7 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from .. import generator
 from ..build import Plugin, code_bytes
@@ -112,16 +113,26 @@ class Batch:
     def link_stock(self, linker: str, *more: str) -> None:
         self.link("stock", [f"-fuse-ld={linker}", NO_SPECIALIZER, *more])
 
-    def specialize(self, name: str, plugin: Plugin, options: Sequence[str]) -> list[object]:
+    def specialize(self, name: str, plugin: Plugin, options: Sequence[str]) -> list[Any]:
         """Returns the clones."""
         ours = [f"linker={self.recipe.linker}", *self.recipe.options, f"report={name}/report.json"]
         self.link(name, plugin.flags([*ours, *options]), plugin)
         reports = sorted((self.home / name).glob("report.json*"))
         return [clone for path in reports for clone in json.loads(path.read_text())["clones"]]
 
+    def linked(self, name: str) -> Path:
+        return self.home / name / ("library.so" if "shared" in self.recipe.traits else "program")
+
     def code_bytes(self, name: str) -> int:
-        linked = "library.so" if "shared" in self.recipe.traits else "program"
-        return code_bytes(self.home / name / linked)
+        return code_bytes(self.linked(name))
+
+    def oversized(self, name: str, clones: list[Any]) -> list[str]:
+        """The clones that came out of the link larger than the ledger has them."""
+        listing = run([llvm("llvm-nm"), "--defined-only", "--format=posix", self.linked(name)])
+        symbols = (line.split() for line in listing.output.decode().splitlines())
+        sizes = {words[0]: int(words[-1], 16) for words in symbols}
+        return [f"{clone['symbol']} has {sizes[clone['symbol']]} bytes, not {clone['bytes']}"
+                for clone in clones if sizes.get(clone["symbol"], 0) > clone["bytes"]]
 
     def results(self, name: str, emulator: str = "") -> Results:
         script = f"{LIMITS}; exec {emulator} {name}/program"

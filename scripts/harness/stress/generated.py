@@ -95,7 +95,8 @@ class Comparison:
             f"{self.batch.describe(seed)}: {wrong[seed]}, not {self.expected[seed]}"
             for seed in self.wrong
         ]
-        attempt.fault = "\n".join(["wrong output", *lines]) if lines else None
+        faults = ["wrong output", *lines] if lines else self.batch.oversized(name, attempt.clones)
+        attempt.fault = "\n".join(faults) or None
         return attempt
 
     def check_budget(self, budget_bytes: int) -> Attempt:
