@@ -12,6 +12,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
 
 using namespace llvm;
 
@@ -198,6 +199,10 @@ void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
       passes.addPass(createModuleToFunctionPassAdaptor(
           builder.buildFunctionSimplificationPipeline(level, phase)));
     passes.addPass(builder.buildModuleOptimizationPipeline(level, phase));
+    /* A full link leaves its functions in this form. Without it, the code generator reworks the
+     * uses that a loop's counter has in later loops, and can make those much slower. */
+    if (!simplifying)
+      passes.addPass(createModuleToFunctionPassAdaptor(LCSSAPass()));
     passes.run(scratch.module, analyses.modules);
   }
   function.setLinkage(linkage);
@@ -261,6 +266,10 @@ void fs_llvm_finish(fs_llvm *llvm, LLVMValueRef function_handle) {
     argument.replaceAllUsesWith(function.getArg(argument.getArgNo()));
   }
   copy->eraseFromParent();
+}
+
+LLVMValueRef fs_llvm_finished_copy(fs_llvm *llvm, LLVMValueRef function) {
+  return wrap(finished_copy(llvm, *unwrap<Function>(function)));
 }
 
 static void visit(const fs_llvm_compilation &compilation, const object::ObjectFile &object,

@@ -18,6 +18,8 @@ void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function,
 
 /* Vectorizes and unrolls a deferred function, with the passes that it was kept from. */
 void fs_llvm_finish(struct fs_llvm *llvm, LLVMValueRef function);
+/* The same for a copy, which is added to the module. */
+LLVMValueRef fs_llvm_finished_copy(struct fs_llvm *llvm, LLVMValueRef function);
 
 /* Hears what a compiled object holds. */
 struct fs_llvm_code_visitor {

@@ -64,12 +64,6 @@ static void defer_bit_counts(LLVMValueRef function) {
   }
 }
 
-/* The link's inliner would see it at a third of its final size, and copy it where stock does not.
- */
-static void weigh_as_vectorized(LLVMValueRef function) {
-  fs_set_attribute(function, "function-inline-cost-multiplier", "3");
-}
-
 /* The link's options are not known yet, so one CPU stands for all of its architecture. */
 void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   enum fs_architecture architecture = fs_architecture_of(module);
@@ -89,8 +83,6 @@ void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     const char *features = fs_features_for(&scratch, function, cpu, false);
     fs_llvm_try_vectorizer(llvm, function, features, defer_loop, llvm);
     fs_llvm_try_packing(llvm, function, features, defer_if_wide, llvm);
-    if (fs_llvm_is_deferred(function))
-      weigh_as_vectorized(function);
   }
   fs_arena_free(&scratch);
   fs_llvm_close(llvm);

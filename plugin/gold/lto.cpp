@@ -2,6 +2,7 @@
 // a split link LLVM stops after the thin link, and plugin/thin takes over.
 #define FUNCSPEC_WITH_THIN_LTO
 #include "lto/bridge/version.h"
+#include "lto/cpu/weight.h"
 #include "lto/thin/partition.hpp"
 #include "plugin/gold/input.hpp"
 #include "plugin/link/waiting.hpp"
@@ -106,6 +107,7 @@ void configure_split(lto::Config &config, fs_lto &lto) {
     return true;
   };
   config.PreCodeGenModuleHook = [&lto](unsigned, const Module &module) {
+    fs_drop_weights(wrap(&module));
     add_optimized(lto, const_cast<Module &>(module), 0, "the full-LTO input");
     return false;
   };

@@ -3,6 +3,7 @@
 // full-LTO pipeline, where no later pass changes the size of a clone.
 #include "lto/bridge/version.h"
 #include "lto/cpu/defer.h"
+#include "lto/cpu/weight.h"
 #include "plugin/link/config.hpp"
 #include "plugin/link/session.h"
 
@@ -55,9 +56,10 @@ struct SpecializePass : PassInfoMixin<SpecializePass> {
 
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
     fs_sink sink = sink_of(module);
-    bool changed = read_options(sink) &&
-                   fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine),
-                                  linking, &sink);
+    bool changed = fs_drop_weights(wrap(&module));
+    changed |= read_options(sink) &&
+               fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine),
+                              linking, &sink);
     if (machine)
       changed |= fs_finish(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine));
     return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
@@ -99,6 +101,9 @@ void register_deferral(PassBuilder &builder) {
            (... || (phase == ThinOrFullLTOPhase::FullLTOPreLink ||
                     phase == ThinOrFullLTOPhase::ThinLTOPreLink));
   };
+  auto is_for_full_link = [](OptimizationLevel, auto... phase) {
+    return (... || (phase == ThinOrFullLTOPhase::FullLTOPreLink));
+  };
   auto *machine = reinterpret_cast<LLVMTargetMachineRef>(machine_of(builder));
   builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &passes, auto... when) {
     if (makes_bitcode(when...))
@@ -109,7 +114,11 @@ void register_deferral(PassBuilder &builder) {
   });
   builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, auto... when) {
     if (makes_bitcode(when...))
-      passes.addPass(StepPass([=](Module &) { *waiting = false; }));
+      passes.addPass(StepPass([=, weighing = is_for_full_link(when...)](Module &module) {
+        *waiting = false;
+        if (weighing)
+          fs_add_weights(wrap(&module), machine);
+      }));
   });
 }
 

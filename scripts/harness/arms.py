@@ -7,13 +7,11 @@ from pathlib import Path
 
 from .build import GCC, GOLD, Binary, Builder, Objects, Plugin
 from .measure import code_digest, execute
-from .shell import ROOT, Failure, llvm, run
+from .shell import Failure, llvm, run
 from .workspace import cached, digest, file_digest
 
 INLINE = "-inline-threshold=1000"
 V3 = "-march=x86-64-v3"
-# All that the plugin does while compiling. Objects are kept as long as this stays the same.
-DEFERRAL = ROOT / "lto/cpu/defer.c"
 
 
 class Contest:
@@ -26,6 +24,10 @@ class Contest:
 
     def stock(self, name: str) -> Binary:
         return self.builder.link_stock(name)
+
+    def reordered(self, name: str) -> Binary:
+        sorting = "-Wl,--sort-section=name"
+        return self.builder.link(name, self.builder.compile(), [GOLD, sorting])
 
     def forced(self, name: str) -> Binary:
         flags = [GOLD, "-Wl,-plugin-opt=-force-specialization"]
@@ -57,9 +59,7 @@ class Contest:
     def wrapped(self, name: str) -> Binary:
         """As the compiler wrappers build it: vectorizing is put off until the link."""
         assert self.plugin
-        flags = [f"-fpass-plugin={self.plugin.library}"]
-        objects = self.builder.compile("deferred", flags, depends=file_digest(DEFERRAL))
-        return self.funcspec(name, objects=objects)
+        return self.funcspec(name, objects=self.builder.defer("deferred", self.plugin))
 
     def instrumented(self, name: str, objects: Objects | None = None) -> Binary:
         profile = self.builder.workspace.relative(self.builder.home / name / "profile")
@@ -137,6 +137,7 @@ def plain_arm(name: str, *options: str) -> Arm:
 ARMS = [
     Arm("stock", Contest.stock),
     Arm("control", Contest.stock),
+    Arm("reordered", Contest.reordered),
     Arm("forced", Contest.forced),
     Arm("inline", Contest.inline),
     Arm("v3", Contest.v3),

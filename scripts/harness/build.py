@@ -15,7 +15,7 @@ from typing import Any
 
 from .measure import output_of
 from .programs import Program
-from .shell import Failure, llvm, quoted, run
+from .shell import ROOT, Failure, llvm, quoted, run
 from .workspace import Workspace, cached, digest, file_digest
 
 CLANG = {"c": llvm("clang"), "c++": llvm("clang++"), "fortran": llvm("flang-new")}
@@ -23,6 +23,8 @@ GCC = {"c": "gcc", "c++": "g++", "fortran": "gfortran"}
 OPTIMIZE = ("-O3", "-flto")
 GOLD = "-fuse-ld=gold"
 SHF_EXECINSTR = 4
+# What the plugin does while compiling. Its objects are kept as long as these stay the same.
+DEFERRAL = ["defer.c", "weight.c"]
 
 
 class Plugin:
@@ -119,6 +121,11 @@ class Builder:
 
         cached(directory, key, compile_all)
         return Objects(driver, files, key)
+
+    def defer(self, flavour: str, plugin: Plugin, flags: Sequence[str] = ()) -> Objects:
+        """Compiles as the wrappers do."""
+        key = digest([file_digest(ROOT / "lto/cpu" / name) for name in DEFERRAL])
+        return self.compile(flavour, [*flags, f"-fpass-plugin={plugin.library}"], depends=key)
 
     def _compile_host(self) -> str:
         """The user of a shared library is native code, and the same in every arm."""

@@ -6,7 +6,6 @@ import argparse
 import time
 
 from . import arguments, measure, programs
-from .arms import DEFERRAL
 from .budget import size_faults
 from .build import Builder, Objects, Plugin
 from .large import ARMS, SUBJECTS, THIN, measure_large, stock_flags
@@ -32,8 +31,7 @@ def compare(builder: Builder, plugin: Plugin, linker: str, args: argparse.Namesp
     options = [f"linker={linker}", "thin=split", *args.options]
     stock = builder.link(f"thin-{linker}-stock", objects, stock_flags(linker))
     if args.defer:
-        flags = [THIN, f"-fpass-plugin={plugin.library}"]
-        objects = builder.compile("thin-deferred", flags, depends=file_digest(DEFERRAL))
+        objects = builder.defer("thin-deferred", plugin, [THIN])
     base = builder.specialize(f"thin-{linker}-off", objects, plugin, [*options, "budget=off"])
     if args.profile:
         options.append(f"profile-use={record_profile(builder, objects, plugin, options)}")
