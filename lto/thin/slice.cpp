@@ -2,6 +2,8 @@
 // slice, local linkage keeps the meaning that it has for the engine: nothing else defines the name.
 #include "lto/thin/slice.hpp"
 
+#include "lto/bridge/views.hpp"
+
 #include <llvm/Bitcode/BitcodeReader.h>
 
 using namespace llvm;
@@ -72,22 +74,39 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
       return error;
     wanted.push_back(global);
   }
+  for (const Function &function : *source)
+    if (!function.isIntrinsic())
+      views.push_back(
+          {index, function.getName().str(), function.getFunctionType(), function.getAttributes()});
   return mover.move(
       std::move(source), wanted, [](GlobalValue &, const IRMover::ValueAdder &) {},
       /*IsPerformingImport=*/true);
 }
 
+void Slice::declare_views() {
+  for (const View &view : std::exchange(views, {}))
+    if (const Function *function = module.getFunction(view.name);
+        function && function->getFunctionType() == view.type &&
+        function->getAttributes() != view.attributes)
+      Function::Create(view.type, GlobalValue::ExternalLinkage,
+                       view_name(view.name, Twine(view.module)), module)
+          ->setAttributes(view.attributes);
+}
+
 void Slice::close() {
+  declare_views();
   for (const Origin &origin : pending) {
     GlobalValue *global = module.getNamedValue(origin.placing->slice_name);
     if (!global)
       continue;
     origins.insert({global, origin});
     auto *function = dyn_cast<Function>(global);
-    if (function && function->isDeclaration())
+    if (function && function->isDeclaration()) {
       function->addFnAttr(FS_UNSEEN_BODY);
-    else if (function)
+    } else if (function) {
+      function->addFnAttr(home_attribute, std::to_string(origin.module));
       originals.insert({wrap(function), origin});
+    }
   }
   for (const fs_placing *placing : sealed)
     module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);

@@ -45,6 +45,17 @@ struct Slice {
   llvm::DenseMap<LLVMValueRef, Origin> originals; // the functions with bodies, even once removed
 
 private:
+  // A function as one module has it; see bridge/views.hpp.
+  struct View {
+    uint32_t module;
+    std::string name;
+    llvm::FunctionType *type;
+    llvm::AttributeList attributes;
+  };
+
+  void declare_views();
+
+  std::vector<View> views;
   bool executable;
   llvm::IRMover mover;
   std::vector<Origin> pending;

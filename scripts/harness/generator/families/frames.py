@@ -10,9 +10,10 @@ LEVEL_STEPS = 60
 
 
 def scoped_buffer(body: Body) -> None:
-    size = f"({body.size()} + 1) * {BUFFER_BYTES // 2}"
     with body.block(""):
-        body.emit(f"u8 buffer[{size}];")
+        # Through a variable, or a literal size would give an array that is in every frame.
+        body.emit(f"int halves = {body.size()} + 1;")
+        body.emit(f"u8 buffer[halves * {BUFFER_BYTES // 2}];")
         body.absorb("touch(buffer, sizeof buffer, h)")
 
 
