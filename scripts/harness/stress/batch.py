@@ -65,7 +65,7 @@ class Batch:
     def compilations(self, folder: str, optimized: bool, more: Sequence[str] = ()) -> list[Command]:
         recipe, is_cxx = self.recipe, "c++" in self.recipe.traits
         c, fortran = [self.driver], [llvm("flang-new")]
-        if optimized and "wrappers" in recipe.traits:
+        if folder == "bitcode" and "wrappers" in recipe.traits:
             c, fortran = ["funcspec-c++" if is_cxx else "funcspec-cc"], ["funcspec-fc"]
         c += ["-w", *recipe.compile_flags, *more, *CXX_FLAGS * is_cxx]
         c += [recipe.level, *recipe.lto_flags] * optimized
@@ -104,11 +104,16 @@ class Batch:
         self.build("bitcode", self.compilations("bitcode", optimized=True), plugin)
 
     def link(self, name: str, flags: list[str], plugin: Plugin | None = None) -> None:
+        """Without a plugin, nothing of the project's has touched the objects either."""
         recipe = self.recipe
         flags = [recipe.level, recipe.lto_flags[0], *recipe.link_flags, *flags]
         if "-fuse-ld=gold" in flags:
             flags = [flag for flag in flags if flag != "-Wl,--no-fork"]  # mold's alone
-        self.build(name, self.links(name, "bitcode", flags, []), plugin)
+        if plugin:
+            self.build(name, self.links(name, "bitcode", flags, []), plugin)
+        else:
+            compilations = self.compilations(name, optimized=True)
+            self.build(name, compilations + self.links(name, name, flags, []))
 
     def link_stock(self, linker: str, *more: str) -> None:
         self.link("stock", [f"-fuse-ld={linker}", NO_SPECIALIZER, *more])
