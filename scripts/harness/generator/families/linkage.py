@@ -71,10 +71,10 @@ def add_weak(world: World) -> None:
 
 
 def add_replaced_constant(world: World) -> None:
-    world.variable("const int @kept", world.constant(SIZE))
+    world.variable("const int @kept_size", world.constant(SIZE))
     world.variable("const int @replaced_size", world.constant(SIZE))
     world.files[NATIVE].append(f"const int @replaced_size = {world.random.randint(0, 8)};")
-    values = Values(["(&@kept)", "(&@replaced_size)"])
+    values = Values(["(&@kept_size)", "(&@replaced_size)"])
     values.parts = lambda place: [Place(f"(*{place.text})", SIZE)]
     world.add_kind(EXPORTED, values)
 
