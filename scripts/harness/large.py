@@ -200,8 +200,9 @@ class Arms:
     def pgo_inputs(self) -> list[str]:
         def train() -> None:
             flags = ["-fprofile-generate=counts"]
-            run([self.subject.driver, *flags, *self.recompile("counting", flags), "-o", "counter"],
-                self.home)
+            # Archives are not compiled again, and hold bitcode.
+            command = [self.subject.driver, *stock_flags("lld"), *flags]
+            run([*command, *self.recompile("counting", flags), "-o", "counter"], self.home)
             self.subject.train("./counter")
             run([llvm("llvm-profdata"), "merge", "counts", "-o", "counts/profdata"], self.home)
 
