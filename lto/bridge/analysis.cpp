@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -13,13 +14,24 @@
 
 using namespace llvm;
 
+/* GlobalsAA visits the functions that the call graph's root leads to, and may take any other for
+ * one that writes nothing. But the callers of a local function may be outside a slice, or in
+ * assembly. */
+static void analyse_globals(Module &module, ModuleAnalysisManager &analyses) {
+  CallGraph &graph = analyses.getResult<CallGraphAnalysis>(module);
+  for (Function &function : module)
+    if (function.hasLocalLinkage())
+      graph.getExternalCallingNode()->addCalledFunction(nullptr, graph[&function]);
+  analyses.getResult<GlobalsAA>(module);
+}
+
 fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned most_analysed,
                       unsigned most_revealed) {
   auto *llvm = new fs_llvm{
       *unwrap(module), *reinterpret_cast<TargetMachine *>(machine), {}, {}, most_analysed,
       most_revealed};
   funcspec::register_analyses(llvm->analyses, llvm->machine);
-  llvm->analyses.modules.getResult<GlobalsAA>(llvm->module);
+  analyse_globals(llvm->module, llvm->analyses.modules);
   return llvm;
 }
 

@@ -127,6 +127,7 @@ static void resolve(struct fs_choice *choice) {
       symbol->definition = id;
     symbol->eligible = symbol->definition == id && is(symbol, FS_IS_PORTABLE) &&
                        symbol->summary->header.dialect == dialect;
+    choice->placings[id].in_link = definers.count > 0;
     if (symbol->definition == FS_NONE || symbol->definition == id)
       continue;
     const struct symbol *definition = &choice->symbols.at[symbol->definition];

@@ -25,9 +25,10 @@ struct fs_placing {
   const char *name;
   const char *slice_name; /* the same, unless a local one would be ambiguous */
   bool in_slice;
-  bool direct; /* a declaration of what another module defines, and no other file can replace */
-  bool sealed; /* only the slice names it, so it may count as local there, and be removed */
-  bool early;  /* it may run before its thread can have counters */
+  bool in_link; /* a module of the link defines it */
+  bool direct;  /* a declaration of what another module defines, and no other file can replace */
+  bool sealed;  /* only the slice names it, so it may count as local there, and be removed */
+  bool early;   /* it may run before its thread can have counters */
   struct fs_outside outside;
 };
 

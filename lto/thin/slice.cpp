@@ -54,8 +54,11 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
       return fault(Twine("the summary names ") + placing.name + ", which the module does not have");
     if (placing.direct)
       global->setDSOLocal(true);
-    if (global->isDeclarationForLinker())
+    if (global->isDeclarationForLinker()) {
+      if (placing.in_link)
+        declared.push_back(&placing);
       continue;
+    }
     bool local = global->hasLocalLinkage();
     bool direct = global->isDSOLocal() && (local || executable || !global->hasDefaultVisibility());
     pending.push_back({index, &placing, local, global->getVisibility(), direct});
@@ -108,6 +111,11 @@ void Slice::close() {
       originals.insert({wrap(function), origin});
     }
   }
+  // A module with nothing in the slice was never opened, but its functions are no library's either.
+  for (const fs_placing *placing : std::exchange(declared, {}))
+    if (Function *function = module.getFunction(placing->name);
+        function && function->isDeclaration())
+      function->addFnAttr(FS_UNSEEN_BODY);
   for (const fs_placing *placing : sealed)
     module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);
   pending = {};

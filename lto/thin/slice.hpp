@@ -59,7 +59,7 @@ private:
   bool executable;
   llvm::IRMover mover;
   std::vector<Origin> pending;
-  std::vector<const fs_placing *> sealed;
+  std::vector<const fs_placing *> sealed, declared;
 };
 
 } // namespace funcspec

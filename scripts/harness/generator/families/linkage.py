@@ -10,7 +10,8 @@ ATTRIBUTES = [
     "aligned(64)", "cold", "hot", "used", "minsize", "flatten", "disable_tail_calls",
     'visibility("hidden")', 'visibility("protected")', 'annotate("funcspec_always")',
 ]
-X86_ATTRIBUTES = ["ms_abi", "preserve_most", "force_align_arg_pointer"]
+# A lazy PLT entry does not keep the registers that preserve_most promises.
+X86_ATTRIBUTES = ["ms_abi", 'preserve_most, visibility("hidden")', "force_align_arg_pointer"]
 
 
 def add_attributes(world: World) -> None:
