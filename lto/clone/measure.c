@@ -5,6 +5,7 @@
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
 #include "lto/clone/emit_guard.h"
+#include "lto/clone/twins.h"
 #include "lto/core/tuning.h"
 #include "lto/size/code_size.h"
 
@@ -169,8 +170,10 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   clone->code = size.code;
   if (spec->bytes < 0 && !spec->refusal)
     spec->refusal = FS_REASON_TRIAL_FAILED;
-  if (spec->bytes >= 0)
+  if (spec->bytes >= 0) {
+    spec->bytes += fs_parting_bytes(program, spec);
     fs_charge_shared(trials, spec, "padding after the last function", trials->padding.unit - 1);
+  }
   /* The code generator's own helpers show only in compiled code. */
   int64_t fuel =
       needs.symbols.count ? fs_measure_original(trials, fs_host_of(program, spec->unit)) : 0;

@@ -25,8 +25,8 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
   return hosts;
 }
 
-/* A clone keeps its original's signature, so the caller keeps its size. `original` has the calls,
- * and is null if a clone does. */
+/* A clone keeps its original's signature, so the caller keeps its size, but see twins.h. `original`
+ * has the calls, and is null if a clone does. */
 static void redirect(const struct fs_trials *trials, const struct fs_plan *plan, fs_calls calls,
                      LLVMValueRef original) {
   fs_each (call, calls) {

@@ -8,6 +8,7 @@
 #include "lto/bridge/vectors.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/outline.h"
+#include "lto/clone/twins.h"
 #include "lto/core/tuning.h"
 #include "lto/cpu/detector.h"
 #include "lto/cpu/gain.h"
@@ -242,6 +243,7 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
 
   const struct fs_walk *walk = walk_clone(&trial);
   list_calls(&trial, walk);
+  fs_keep_calls_apart(program, trial.clone->calls);
   if (!spec->refusal)
     spec->refusal = fs_judge_clone(walk->body);
   if (!spec->refusal && on_cpu)
