@@ -249,22 +249,36 @@ char *getcwd(char *result, size_t size) {
   return NULL;
 }
 
-char *realpath(const char *path, char *result) {
-  long descriptor = CALL(OPENAT, AT_FDCWD, (long)path, O_PATH | O_CLOEXEC);
-  if (descriptor < 0)
-    return NULL;
+static bool read_name(long descriptor, char *name) {
   char link[] = "/proc/self/fd/\0_________", *end = link + strlen(link);
   for (long rest = descriptor; rest >= 10; rest /= 10)
     end++;
   end[1] = 0;
   for (long rest = descriptor; *end != '/'; rest /= 10)
     *end-- = (char)('0' + rest % 10);
-  result = calloc(1, PATH_MAX + 1);
-  bool known = result && CALL(READLINKAT, AT_FDCWD, (long)link, (long)result, PATH_MAX) > 0;
-  CALL(CLOSE, descriptor);
-  if (known)
-    return result;
-  free(result);
+  return CALL(READLINKAT, AT_FDCWD, (long)link, (long)name, PATH_MAX) > 0;
+}
+
+static bool was_replaced(long descriptor, const char *path) {
+  struct statx held, named;
+  return !statx((int)descriptor, "", AT_EMPTY_PATH, STATX_INO, &held) &&
+         !statx(AT_FDCWD, path, 0, STATX_INO, &named) && held.stx_ino != named.stx_ino;
+}
+
+/* If another writer replaces the file meanwhile, the kernel calls it "NAME (deleted)". */
+char *realpath(const char *path, char *result) {
+  for (bool stale = true; stale;) {
+    long descriptor = CALL(OPENAT, AT_FDCWD, (long)path, O_PATH | O_CLOEXEC);
+    if (descriptor < 0)
+      return NULL;
+    result = calloc(1, PATH_MAX + 1);
+    bool known = result && read_name(descriptor, result);
+    stale = known && was_replaced(descriptor, path);
+    CALL(CLOSE, descriptor);
+    if (known && !stale)
+      return result;
+    free(result);
+  }
   return NULL;
 }
 
