@@ -116,13 +116,16 @@ static bool has_flag(LLVMModuleRef module, const char *name) {
          !LLVMIsNull(LLVMGetOperand(LLVMMetadataAsValue(LLVMGetModuleContext(module), flag), 0));
 }
 
+/* Whether a function that a pointer may lead to starts with an instruction that says so. */
+static bool marks_targets(LLVMModuleRef module) {
+  return has_flag(module, "cf-protection-branch") || has_flag(module, "branch-target-enforcement");
+}
+
 /* These are the most that any of the four linkers takes on any of the targets. */
 static void charge_plt_entry(struct fs_trials *trials, struct fs_spec *spec, const char *symbol) {
   enum { HEADER_BYTES = 48, ENTRY_BYTES = 16, PROTECTED_ENTRY_BYTES = 32 };
   const struct fs_program *program = trials->program;
-  bool protected = program->link->traits.protects_branches ||
-                   has_flag(program->module, "cf-protection-branch") ||
-                   has_flag(program->module, "branch-target-enforcement");
+  bool protected = program->link->traits.protects_branches || marks_targets(program->module);
   fs_charge_shared(trials, spec, symbol, protected ? PROTECTED_ENTRY_BYTES : ENTRY_BYTES);
   if (!trials->has_plt)
     fs_charge_shared(trials, spec, "the PLT's header", HEADER_BYTES);
@@ -223,6 +226,12 @@ static struct fs_code_size measure_guarded(const struct fs_trials *trials,
   return size;
 }
 
+/* Compiled alone, a local function has no such mark. With it, the host may need one more unit. */
+static bool may_hide_mark(const struct fs_body *host) {
+  return marks_targets(host->program->module) && fs_is_local(host->function) &&
+         (fs_is_address_taken(host->function) || host->program->link->rest);
+}
+
 int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
   const struct fs_graph *graph = &host->program->graph;
   int64_t fuel = fs_begin_guards(trials, host, specs);
@@ -231,6 +240,7 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
   int64_t rest = trials->padding.uneven
                      ? after.bytes - before.least_bytes
                      : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
+  rest += may_hide_mark(host) ? trials->padding.unit : 0;
   fs_each (id, specs)
     rest -= fs_spec(graph, *id)->guard_bytes;
   for (uint32_t i = 0; i < specs.count; i++) {
