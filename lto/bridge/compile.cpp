@@ -61,6 +61,8 @@ class Scratch final : public ValueMaterializer {
         copy->setCallingConv(function->getCallingConv());
         if (function->hasLocalLinkage() && !function->isIntrinsic()) /* it is no library function */
           copy->setName("local." + real.getName());
+      } else if (program.getRtLibUseGOT()) { /* -fno-plt, which is how an alias is then called */
+        copy->addFnAttr(Attribute::NonLazyBind);
       }
       return copy;
     }
