@@ -1,5 +1,7 @@
 #include "lto/legal/calls.h"
 
+#include "lto/bridge/values.h"
+
 struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
                            LLVMValueRef callee) {
   struct fs_body *body = callee ? fs_body_of(program, callee) : NULL;
@@ -13,9 +15,18 @@ bool fs_is_only_copy(const struct fs_body *body) {
          (fs_is_local(body->function) || LLVMGetLinkage(body->function) == LLVMExternalLinkage);
 }
 
+/* With -fno-plt, another module calls it through the GOT. A direct call to a clone would have the
+ * whole caller compiled differently, at a size that the ledger has not measured. */
+static bool is_called_through_got(const struct fs_body *callee) {
+  static const char flag[] = "RtLibUseGOT";
+  return callee->program->link->rest && !fs_llvm_is_final(callee->function) &&
+         LLVMGetModuleFlag(callee->program->module, flag, sizeof flag - 1);
+}
+
 bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee) {
   const struct fs_program *program = callee->program;
-  if (program->graph.units.at[callee->unit]->refusal || LLVMGetNumOperandBundles(call))
+  if (program->graph.units.at[callee->unit]->refusal || LLVMGetNumOperandBundles(call) ||
+      is_called_through_got(callee))
     return false;
   return !LLVMIsACallInst(call) || LLVMGetTailCallKind(call) != LLVMTailCallKindMustTail;
 }

@@ -67,8 +67,8 @@ class Batch:
         c, fortran = [self.driver], [llvm("flang-new")]
         if folder == "bitcode" and "wrappers" in recipe.traits:
             c, fortran = ["funcspec-c++" if is_cxx else "funcspec-cc"], ["funcspec-fc"]
-        c += ["-w", *recipe.compile_flags, *more, *CXX_FLAGS * is_cxx]
-        c += [recipe.level, *recipe.lto_flags] * optimized
+        c += ["-w", *recipe.compile_flags, *CXX_FLAGS * is_cxx]
+        c += [*[recipe.level, *recipe.lto_flags] * optimized, *more]
         fortran += ["-fPIC"]
         fortran += [recipe.level.replace("-Os", "-O2"), "-flto"] * optimized
         compilers = [c + ["-fshort-wchar"] * (name == generator.NARROW) for name in self.modules]
@@ -103,25 +103,24 @@ class Batch:
     def compile(self, plugin: Plugin) -> None:
         self.build("bitcode", self.compilations("bitcode", optimized=True), plugin)
 
-    def link(self, name: str, flags: list[str], plugin: Plugin | None = None) -> None:
-        """Without a plugin, nothing of the project's has touched the objects either."""
+    def optimized_links(self, name: str, objects: str, flags: list[str]) -> list[Command]:
         recipe = self.recipe
         flags = [recipe.level, recipe.lto_flags[0], *recipe.link_flags, *flags]
         if "-fuse-ld=gold" in flags:
             flags = [flag for flag in flags if flag != "-Wl,--no-fork"]  # mold's alone
-        if plugin:
-            self.build(name, self.links(name, "bitcode", flags, []), plugin)
-        else:
-            compilations = self.compilations(name, optimized=True)
-            self.build(name, compilations + self.links(name, name, flags, []))
+        return self.links(name, objects, flags, [])
 
-    def link_stock(self, linker: str, *more: str) -> None:
-        self.link("stock", [f"-fuse-ld={linker}", NO_SPECIALIZER, *more])
+    def link_stock(self, linker: str, *more: str, compile_flags: Sequence[str] = ()) -> None:
+        """Nothing of the project's touches the objects either."""
+        commands = self.compilations("stock", optimized=True, more=compile_flags)
+        flags = [f"-fuse-ld={linker}", NO_SPECIALIZER, *more]
+        self.build("stock", commands + self.optimized_links("stock", "stock", flags))
 
     def specialize(self, name: str, plugin: Plugin, options: Sequence[str]) -> list[Any]:
         """Returns the clones."""
         ours = [f"linker={self.recipe.linker}", *self.recipe.options, f"report={name}/report.json"]
-        self.link(name, plugin.flags([*ours, *options]), plugin)
+        links = self.optimized_links(name, "bitcode", plugin.flags([*ours, *options]))
+        self.build(name, links, plugin)
         reports = sorted((self.home / name).glob("report.json*"))
         return [clone for path in reports for clone in json.loads(path.read_text())["clones"]]
 

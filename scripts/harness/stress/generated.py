@@ -58,7 +58,7 @@ class Comparison:
     @functools.cached_property
     def wrong_in_stock(self) -> set[int]:
         """A fault of LLVM's can depend on how modules are merged. On mold the plugin merges them
-        as gold does, and it merges unified bitcode, which a stock link by default does not."""
+        as gold does. It merges unified bitcode and ThinLTO's, which a stock link does not."""
         recipe = self.batch.recipe
         try:
             self.batch.link_stock(recipe.linker)
@@ -66,6 +66,9 @@ class Comparison:
             if recipe.linker == "mold" or "-funified-lto" in recipe.lto_flags:
                 unified = ["-Wl,-plugin-opt=unifiedlto"] * ("-funified-lto" in recipe.lto_flags)
                 self.batch.link_stock("gold", *unified)
+                wrong |= self.differences("stock").keys()
+            if "thin=merge" in recipe.options:
+                self.batch.link_stock(recipe.linker, compile_flags=["-flto=full"])
                 wrong |= self.differences("stock").keys()
             return wrong
         except Failure:
