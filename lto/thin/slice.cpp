@@ -45,6 +45,7 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
     return error;
   if (Error error = source->materializeMetadata())
     return error;
+  bool through_got = source->getRtLibUseGOT();
   drop_known_flags(*source, module);
 
   std::vector<GlobalValue *> wanted;
@@ -69,8 +70,10 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
       global->setDSOLocal(direct);
       continue;
     }
-    // The linker keeps or drops a comdat as a whole.
-    if (placing.sealed && global->hasExternalLinkage() && !global->hasComdat())
+    // The linker keeps or drops a comdat as a whole. With -fno-plt, calls to a local function would
+    // be measured as shorter than those that other modules make.
+    if (placing.sealed && global->hasExternalLinkage() && !global->hasComdat() &&
+        (direct || !through_got))
       sealed.push_back(&placing);
     cast<GlobalObject>(global)->setComdat(nullptr);
     if (Error error = global->materialize())
