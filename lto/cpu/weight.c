@@ -34,7 +34,6 @@ static int inlining_price(struct fs_llvm *llvm, LLVMValueRef function) {
                                                           : 0);
 }
 
-/* It is negative where vectors make the code shorter. */
 static int weight_of(struct fs_llvm *llvm, LLVMValueRef function) {
   LLVMValueRef finished = fs_llvm_finished_copy(llvm, function);
   int weight = inlining_price(llvm, finished) - inlining_price(llvm, function);
@@ -66,7 +65,8 @@ void fs_add_weights(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     if (!fs_llvm_is_deferred(function) || fs_has(function, "noinline"))
       continue;
     int weight = weight_of(llvm, function);
-    if (weight)
+    /* Inlining copies a weight. With a negative one, callers would get cheaper as they grew. */
+    if (weight > 0)
       add_weight(function, weight);
   }
   fs_llvm_close(llvm);

@@ -1,5 +1,5 @@
 /* Under full LTO the link's inliner sees functions that the compiler has vectorized and unrolled. A
- * deferred one has another size, and would be inlined in other places than stock's. So it carries a
+ * deferred one is often smaller, and would be inlined in more places than stock's. So it carries a
  * weight: a call that makes no code, and that the inliner prices as that difference. The
  * weight goes wherever the function is inlined. */
 #ifndef FUNCSPEC_CPU_WEIGHT_H
