@@ -32,6 +32,7 @@ struct fs_trials {
   struct fs_map clone_ids;      /* spec -> index */
   struct fs_code_size *sizes;   /* by unit: of each original that has been measured */
   struct fs_sizings *sizings;   /* by unit */
+  struct fs_map parting_bytes;  /* by caller and callee: see twins.h */
   struct fs_map imports;        /* the declared functions that the program uses, to 0 */
   struct fs_table library;      /* symbols that the program wants whatever the plan */
   struct fs_table shared_costs; /* what clones pay for together, by its bit in a spec */

@@ -161,6 +161,33 @@ static int64_t judge_stack(struct fs_trials *trials, const struct fs_clone *clon
   return fuel;
 }
 
+/* Each caller is charged one more unit, since two partings can add up to it. */
+static int64_t charge_parting(struct fs_trials *trials, struct fs_spec *spec) {
+  struct fs_program *program = trials->program;
+  struct fs_arena scratch = {0};
+  fs_ids callers = fs_parted_callers(&scratch, program, spec);
+  int64_t fuel = 0;
+  fs_each (unit, callers) {
+    uint64_t pair = (uint64_t)*unit << 32 | spec->unit;
+    if (fs_map_get(&trials->parting_bytes, pair) == FS_NONE) {
+      const struct fs_body *caller = program->bodies.at[*unit];
+      struct fs_sizing sizing =
+          fs_begin_sizing_apart(caller, program->bodies.at[spec->unit]->function);
+      fuel += fuel_for(caller) + fs_measure_original(trials, caller);
+      int64_t before = trials->sizes[*unit].bytes,
+              after = fs_code_size(program, trials->padding, &sizing, NULL, NULL).bytes;
+      if (before < 0 || after < 0) {
+        spec->refusal = FS_REASON_TRIAL_FAILED;
+        break;
+      }
+      fs_map_put(&program->arena, &trials->parting_bytes, pair, (fs_id)fs_max(after - before, 0));
+    }
+    spec->bytes += fs_map_get(&trials->parting_bytes, pair) + trials->padding.unit;
+  }
+  fs_arena_free(&scratch);
+  return fuel;
+}
+
 int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   struct fs_program *program = trials->program;
   struct fs_spec *spec = fs_spec(&program->graph, clone->spec);
@@ -173,13 +200,12 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone) {
   clone->code = size.code;
   if (spec->bytes < 0 && !spec->refusal)
     spec->refusal = FS_REASON_TRIAL_FAILED;
-  if (spec->bytes >= 0) {
-    spec->bytes += fs_parting_bytes(program, spec);
+  if (spec->bytes >= 0)
     fs_charge_shared(trials, spec, "padding after the last function", trials->padding.unit - 1);
-  }
+  int64_t fuel = spec->refusal ? 0 : charge_parting(trials, spec);
   /* The code generator's own helpers show only in compiled code. */
-  int64_t fuel =
-      needs.symbols.count ? fs_measure_original(trials, fs_host_of(program, spec->unit)) : 0;
+  if (needs.symbols.count)
+    fuel += fs_measure_original(trials, fs_host_of(program, spec->unit));
   fs_each (symbol, needs.symbols) {
     if (spec->refusal || is_listed(trials, *symbol))
       continue;

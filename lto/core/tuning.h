@@ -49,9 +49,6 @@
 #define FS_FRAME_BYTES 24
 /* The unit of what clones pay for together: PLT entries, and the padding before the first. */
 #define FS_SHARED_COST_BYTES 16
-/* A call, its arguments and a jump, which a caller repeats once two of its calls go separate ways.
- */
-#define FS_PARTED_CALL_BYTES 32
 /* Expected in a host per guard and per value tested or passed, until the host is measured. */
 #define FS_GUARD_BYTES 24
 #define FS_GUARD_BYTES_PER_VALUE 8
