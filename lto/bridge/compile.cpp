@@ -2,7 +2,7 @@
 
 #include "lto/bridge/compilers.hpp"
 #include "lto/bridge/context.h"
-#include "lto/bridge/tables.hpp"
+#include "lto/bridge/scratch.hpp"
 #include "lto/bridge/vectors.h"
 #include "lto/bridge/views.hpp"
 
@@ -16,6 +16,7 @@
 #include <llvm/Transforms/Utils/LCSSA.h>
 
 using namespace llvm;
+using funcspec::Scratch;
 
 static void register_with(PassBuilder &builder, funcspec::Analyses &analyses) {
   builder.registerModuleAnalyses(analyses.modules);
@@ -32,142 +33,6 @@ void funcspec::register_analyses(Analyses &analyses, TargetMachine &machine) {
 }
 
 namespace {
-
-class Scratch final : public ValueMaterializer {
-  Module &program;
-  SmallVector<std::pair<WeakVH, GlobalValue *>> stand_ins;
-
-  /* Two declarations are two objects to LLVM. Only a replaceable alias may be any of them. */
-  GlobalValue *declare_alias(GlobalValue &real) {
-    Type *byte = Type::getInt8Ty(module.getContext());
-    auto *anchor = cast<GlobalVariable>(module.getOrInsertGlobal("funcspec.anchor", byte));
-    anchor->setInitializer(Constant::getNullValue(byte));
-    anchor->setLinkage(GlobalValue::PrivateLinkage);
-    GlobalAlias *copy = GlobalAlias::create(
-        real.getValueType(), real.getAddressSpace(), GlobalValue::WeakAnyLinkage, real.getName(),
-        ConstantExpr::getPointerCast(anchor, real.getType()), &module);
-    copy->setThreadLocalMode(real.getThreadLocalMode());
-    return copy;
-  }
-
-  GlobalValue *declare(GlobalValue &real) {
-    if (keeps_aliases && isa<GlobalAlias, GlobalIFunc>(real))
-      return declare_alias(real);
-    if (auto *type = dyn_cast<FunctionType>(real.getValueType())) {
-      Function *copy = Function::Create(type, GlobalValue::ExternalLinkage, real.getAddressSpace(),
-                                        real.getName(), &module);
-      if (const auto *function = dyn_cast<Function>(&real)) {
-        copy->setAttributes(function->getAttributes());
-        copy->setCallingConv(function->getCallingConv());
-        if (function->hasLocalLinkage() && !function->isIntrinsic()) /* it is no library function */
-          copy->setName("local." + real.getName());
-      } else if (program.getRtLibUseGOT()) { /* -fno-plt, which is how an alias is then called */
-        copy->addFnAttr(Attribute::NonLazyBind);
-      }
-      return copy;
-    }
-    const auto *variable = dyn_cast<GlobalVariable>(&real);
-    auto *copy = new GlobalVariable(module, real.getValueType(), variable && variable->isConstant(),
-                                    GlobalValue::ExternalLinkage, nullptr, real.getName(), nullptr,
-                                    real.getThreadLocalMode(), real.getAddressSpace());
-    if (variable) {
-      copy->copyAttributesFrom(variable);
-      copy->setAlignment(variable->getPointerAlignment(program.getDataLayout()));
-    }
-    return copy;
-  }
-
-public:
-  Module module;
-  ValueToValueMapTy map;
-  bool keeps_aliases = false;
-
-  explicit Scratch(Module &program) : program(program), module("trial", program.getContext()) {
-    module.setDataLayout(program.getDataLayout());
-    module.setTargetTriple(program.getTargetTriple());
-    SmallVector<Module::ModuleFlagEntry> flags;
-    program.getModuleFlagsMetadata(flags);
-    for (const Module::ModuleFlagEntry &flag : flags)
-      if (flag.Key->getString() != "CG Profile") /* which names the program's functions */
-        module.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
-  }
-
-  Value *materialize(Value *value) override {
-    auto *real = dyn_cast<GlobalValue>(value);
-    if (!real || real->getParent() != &program)
-      return nullptr;
-    GlobalValue *copy = declare(*real);
-    if (real->hasExternalWeakLinkage())
-      copy->setLinkage(GlobalValue::ExternalWeakLinkage);
-    if (!copy->hasName())
-      copy->setName("unnamed");
-    copy->setVisibility(real->getVisibility());
-    copy->setDSOLocal(real->isDSOLocal());
-    copy->setUnnamedAddr(real->getUnnamedAddr());
-    stand_ins.emplace_back(copy, real);
-    return copy;
-  }
-
-  StringMap<fs_llvm_compilation::Symbol> symbols() const {
-    StringMap<fs_llvm_compilation::Symbol> all;
-    for (const auto &[copy, real] : stand_ins)
-      if (copy)
-        all[copy->getName()] = {real, isa<Function>(real) &&
-                                          (real->isDeclaration() || !real->isDSOLocal())};
-    return all;
-  }
-
-  template <typename Visit> void visit_functions(Visit visit) const {
-    for (const auto &[copy, real] : stand_ins)
-      if (isa<Function>(real))
-        visit(copy, real);
-  }
-
-  /* Lets passes read the constants that the function names. The linkage must be one under which
-   * they cannot change them. */
-  void reveal_constants(GlobalValue::LinkageTypes linkage, int64_t most_entries) {
-    for (size_t i : seq(stand_ins.size())) {
-      const auto *real = dyn_cast<GlobalVariable>(stand_ins[i].second);
-      if (!real || !real->isConstant() || !real->hasDefinitiveInitializer())
-        continue;
-      auto *copy = cast<GlobalVariable>(stand_ins[i].first);
-      if (funcspec::may_stay_hidden(*copy, *real->getInitializer(), most_entries))
-        continue;
-      copy->setInitializer(
-          MapValue(real->getInitializer(), map, RF_NoModuleLevelChanges, nullptr, this));
-      copy->setLinkage(linkage);
-    }
-  }
-
-  /* Moves everything that is not a stand-in to the program. */
-  void give_back() {
-    for (auto &[copy, real] : stand_ins)
-      if (auto *variable = dyn_cast_or_null<GlobalVariable>(copy))
-        variable->setInitializer(nullptr);
-    for (auto &[copy, real] : stand_ins)
-      if (auto *global = cast_or_null<GlobalValue>(copy)) {
-        global->removeDeadConstantUsers();
-        global->replaceAllUsesWith(real);
-        global->eraseFromParent();
-      }
-    for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
-      variable.removeFromParent();
-      program.insertGlobalVariable(&variable);
-    }
-    for (Function &function : make_early_inc_range(module)) {
-      GlobalValue *known =
-          function.isDeclaration() ? program.getNamedValue(function.getName()) : nullptr;
-      if (known && !known->hasLocalLinkage()) {
-        function.replaceAllUsesWith(known);
-        continue;
-      }
-      if (known) /* a static function must not capture a new call to the library */
-        known->setName(known->getName() + ".local");
-      function.removeFromParent();
-      program.getFunctionList().push_back(&function);
-    }
-  }
-};
 
 /* Lends the function to a scratch module, which `prepare` may edit, and runs LLVM's passes there:
  * those from the vectorizer's preparations on, and if `simplifying` those before them too. */
@@ -192,6 +57,7 @@ void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
     tuning.CallGraphProfile = false;
     PassBuilder builder(&llvm->machine, tuning);
     funcspec::Analyses analyses;
+    analyses.functions.registerPass([&] { return TargetLibraryAnalysis(scratch.library()); });
     register_with(builder, analyses);
     const ThinOrFullLTOPhase phase = ThinOrFullLTOPhase::FullLTOPostLink;
     OptimizationLevel level = simplifying || fs_llvm_target(llvm).aggressive

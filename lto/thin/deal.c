@@ -23,11 +23,31 @@ static bool is_movable(const struct fs_assembly *assembly, LLVMValueRef function
   return !fs_assembly_names(assembly, function) && !fs_is_tied_by_assembly(assembly, function);
 }
 
+static bool is_named_beyond(LLVMValueRef constant, LLVMValueRef function) {
+  fs_each_use (use, constant) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsAInstruction(user) ? fs_function_of(user) != function
+                                 : !LLVMIsAGlobalValue(user) && is_named_beyond(user, function))
+      return true;
+  }
+  return false;
+}
+
+/* LLVM cannot copy a module in which one function names a label of another. */
+static bool shares_label(LLVMValueRef function) {
+  fs_each_block (block, function)
+    if (fs_llvm_is_address_taken(block) &&
+        is_named_beyond(LLVMBlockAddress(function, block), function))
+      return true;
+  return false;
+}
+
 struct fs_deal fs_deal_functions(LLVMModuleRef module) {
   struct fs_arena arena = {0};
   struct fs_assembly assembly = fs_scan_assembly(&arena, module);
   fs_ids sizes = {0}; /* 0 for a function that stays */
   uint64_t total = 0, dealt = 0;
+  bool whole = fs_binds_helper(&assembly);
   for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
     uint32_t size = 0;
     fs_each_block (block, at)
@@ -35,10 +55,11 @@ struct fs_deal fs_deal_functions(LLVMModuleRef module) {
         size++;
     bool movable = is_movable(&assembly, at);
     fs_push(&arena, sizes, movable ? size : 0);
+    whole |= shares_label(at);
     total += size;
     dealt += movable ? 0 : size;
   }
-  uint64_t worth = fs_binds_helper(&assembly) ? 1 : total / FS_PARTITION_INSTRUCTIONS;
+  uint64_t worth = whole ? 1 : total / FS_PARTITION_INSTRUCTIONS;
   struct fs_deal deal = {(unsigned)fs_min(fs_max(worth, 1), FS_MOST_PARTITIONS),
                          calloc(sizes.count + 1, sizeof *deal.homes),
                          strdup(assembly.import_versions)};

@@ -4,6 +4,7 @@
 
 #include "lto/bridge/views.hpp"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 
 using namespace llvm;
@@ -84,6 +85,11 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
     if (!function.isIntrinsic())
       views.push_back(
           {index, function.getName().str(), function.getFunctionType(), function.getAttributes()});
+  TargetLibraryInfoImpl library{Triple(source->getTargetTriple())};
+  for (const GlobalValue &global : source->global_values())
+    if (LibFunc unused; !global.getValueType()->isFunctionTy() && !global.hasLocalLinkage() &&
+                        library.getLibFunc(global.getName(), unused))
+      taken_names.push_back(global.getName().str());
   return mover.move(
       std::move(source), wanted, [](GlobalValue &, const IRMover::ValueAdder &) {},
       /*IsPerformingImport=*/true);
@@ -122,6 +128,9 @@ void Slice::close() {
   for (const fs_placing *placing : sealed)
     module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);
   pending = {};
+  for (const std::string &name : taken_names)
+    if (!module.getNamedValue(name))
+      module.getOrInsertGlobal(name, Type::getInt8Ty(module.getContext()));
 }
 
 fs_outside Slice::outside(const GlobalValue &function) const {

@@ -56,6 +56,7 @@ private:
   void declare_views();
 
   std::vector<View> views;
+  std::vector<std::string> taken_names; // library functions' names that are given to variables
   bool executable;
   llvm::IRMover mover;
   std::vector<Origin> pending;

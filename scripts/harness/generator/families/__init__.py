@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..world import World
 from . import (
-    addresses, assembly, calls, cxx, fortran, frames, libc, linkage, memory, reals, runtimes,
-    strings, targets, turns, vectors,
+    addresses, assembly, branches, calls, cxx, fortran, frames, libc, linkage, memory, reals,
+    runtimes, strings, targets, turns, vectors,
 )
 
 
@@ -35,6 +35,8 @@ FAMILIES = {
     "aggregates": Family(calls.add_aggregates, 0.7),
     "variadic": Family(calls.add_variadic, 0.3),
     "jumps": Family(calls.add_jumps, 0.7, ("c",)),
+    "labels": Family(branches.add_labels, 0.5, ("c",)),
+    "twin-calls": Family(branches.add_twin_calls, 0.7),
     "twins": Family(addresses.add_twins, 3, ("icf",)),
     "table-ends": Family(addresses.add_table_ends),
     "targets": Family(targets.add_callbacks, 1, ("x86_64",)),
