@@ -290,13 +290,21 @@ static bool parse_cpu_math(struct fs_options *options, const char *value) {
   return mode;
 }
 
-static bool parse_verify(struct fs_options *options, const char *value) {
+static bool parse_switch(bool *on, const char *value) {
   static const struct name states[] = {{"on", 1},  {"yes", 1}, {"true", 1},  {"1", 1},
                                        {"off", 0}, {"no", 0},  {"false", 0}, {"0", 0}};
   const struct name *state = find_name(states, COUNT(states), whole(value));
   if (state)
-    options->verify = state->value;
+    *on = state->value;
   return state;
+}
+
+static bool parse_defer(struct fs_options *options, const char *value) {
+  return parse_switch(&options->defer, value);
+}
+
+static bool parse_verify(struct fs_options *options, const char *value) {
+  return parse_switch(&options->verify, value);
 }
 
 static bool parse_stress(struct fs_options *options, const char *value) {
@@ -383,6 +391,7 @@ static const struct option {
      "CPUs to clone for: auto, none or v2,v3"},
     {"cpu-math", "MODE", parse_cpu_math, "exact or fast",
      "Results on each CPU: exact (same) or fast"},
+    {"defer", "MODE", parse_defer, "on or off", "Compilers leave loops to the link: on or off"},
     {"use", "DIR", parse_use, "a directory that `funcspec train` has written",
      "Build what `funcspec train` kept there"},
     {"profile-generate", "FILE", parse_profile_generate,
@@ -657,8 +666,8 @@ void fs_options_write_help(FILE *out) {
 }
 
 void fs_options_init(struct fs_options *options) {
-  *options =
-      (struct fs_options){.limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .jobs = -1, .slice = -1};
+  *options = (struct fs_options){
+      .limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .defer = true, .jobs = -1, .slice = -1};
 }
 
 static void free_globs(struct fs_globs *globs) {

@@ -73,6 +73,7 @@ struct fs_options {
   int64_t limit;                        /* most clones; negative for no limit */
   double min_gain;    /* estimated cycles saved per byte; negative for the engine's default */
   unsigned cpus;      /* a bit for each enum fs_cpu, of any architecture; 0 for none */
+  bool defer;         /* for compilers: see cpu/defer.h */
   bool fast_cpu_math; /* floating-point results may depend on the CPU */
   unsigned dump;
   bool verify;

@@ -4,6 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static void drop(void *context, enum fs_severity severity, const char *message) {
+  (void)context, (void)severity, (void)message;
+}
+
+const struct fs_sink fs_silence = {drop, NULL};
+
 void fs_say(const struct fs_sink *sink, enum fs_severity severity, const char *format, ...) {
   char *message;
   va_list arguments;

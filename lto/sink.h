@@ -15,6 +15,8 @@ struct fs_sink {
   void *context;
 };
 
+extern const struct fs_sink fs_silence; /* drops every message */
+
 void fs_say(const struct fs_sink *sink, enum fs_severity severity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -247,23 +247,18 @@ static void describe_all(struct writer *writer, LLVMModuleRef module) {
     describe(writer, *global);
 }
 
-static void ignore(void *context, enum fs_severity severity, const char *message) {
-  (void)context, (void)severity, (void)message;
-}
-
 #define write_all(vec, out) ((vec).count ? fwrite((vec).at, sizeof *(vec).at, (vec).count, out) : 0)
 
 char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_t *size) {
   struct fs_options options; /* the defaults, so that a cached summary serves any link */
   fs_options_init(&options);
-  struct fs_sink silence = {ignore, NULL};
-  fs_options_set(&options, "cpus=none", &silence); /* the analysis need not ask for clones */
-  struct fs_link link = {.options = &options, .sink = &silence, .machine = machine};
+  fs_options_set(&options, "cpus=none", &fs_silence); /* the analysis need not ask for clones */
+  struct fs_link link = {.options = &options, .sink = &fs_silence, .machine = machine};
   struct writer writer = {0};
   fs_program_open(&writer.program, module, &link);
   struct fs_counts no_profile = {0};
   writer.analysis = fs_summarize(&writer.program, &no_profile);
-  fs_options_set(&options, "cpus=auto", &silence);
+  fs_options_set(&options, "cpus=auto", &fs_silence);
   writer.cpus = fs_open_cpus(&writer.program);
   writer.identities = fs_identify(&writer.program.arena, module);
   describe_all(&writer, module);

@@ -106,7 +106,7 @@ void register_deferral(PassBuilder &builder) {
   };
   auto *machine = reinterpret_cast<LLVMTargetMachineRef>(machine_of(builder));
   builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &passes, auto... when) {
-    if (makes_bitcode(when...))
+    if (makes_bitcode(when...) && fs_session_defers())
       passes.addPass(StepPass([=](Module &module) {
         fs_defer_loops(wrap(&module), machine);
         *waiting = true;

@@ -125,6 +125,7 @@ static void refusals_name_the_cause(void **state) {
       {"cpus=none,v3", "'cpus=none,v3'"},
       {"cpus=,", "'cpus=,'"},
       {"cpu-math=on", "exact or fast"},
+      {"defer=later", "on or off"},
       {"dump=plan,", "summaries, hints, estimate or plan"},
       {"verify=maybe", "on or off"},
       {"report='a b", "quote is not closed"},

@@ -221,8 +221,8 @@ static void build_from_directory(struct request *request, const struct fs_candid
   fprintf(stderr, "Building %s from %s\n", kept->entrant->name, request->directory);
   tree->fallback = &kept->entrant->files;
   fs_tree_retire_all(tree);
-  fs_tree_build(tree, kept->recipe.clang_profile ? FS_PGO_OBJECTS : FS_PLAIN_OBJECTS,
-                fs_absolute(request->directory), &(struct fs_strings){0});
+  fs_tree_build(tree, fs_objects_of(&kept->recipe), fs_absolute(request->directory),
+                &(struct fs_strings){0});
   for (size_t i = 0; i < tree->fallback->count; i++) {
     const struct fs_saved_file *file = &tree->fallback->files[i];
     if (!json_object_get(tree->expected, file->place) ||

@@ -13,8 +13,10 @@
 
 /* The limit holds even where the build passes a budget of its own. */
 #define NO_CLONES "budget=off limit=0"
+#define NO_DEFERRAL "defer=off"
 
-/* Rows that share their objects stand together, so that those are compiled once. */
+/* Rows that share their objects stand together, so that those are compiled once. The rows with
+ * no clones have stock's objects, so that no build is kept which deferring has made slower. */
 static const struct way {
   const char *name;
   const char *options; /* split at spaces */
@@ -24,14 +26,14 @@ static const struct way {
   enum { ALWAYS, IF_CLONES, IF_CPU_CLONES } when;
 } ways[] = {
     {"off", NO_CLONES, FS_PLAIN_OBJECTS, false, false, ALWAYS},
-    {"default", "", FS_PLAIN_OBJECTS, false, false, ALWAYS},
-    {"pruned", "", FS_PLAIN_OBJECTS, false, true, IF_CLONES},
-    {"profile", "", FS_PLAIN_OBJECTS, true, true, ALWAYS},
-    {"profile/no-cpu", "cpus=none", FS_PLAIN_OBJECTS, true, true, IF_CPU_CLONES},
+    {"default", "", FS_DEFERRED_OBJECTS, false, false, ALWAYS},
+    {"pruned", "", FS_DEFERRED_OBJECTS, false, true, IF_CLONES},
+    {"profile", "", FS_DEFERRED_OBJECTS, true, true, ALWAYS},
+    {"profile/no-cpu", "cpus=none", FS_DEFERRED_OBJECTS, true, true, IF_CPU_CLONES},
     /* This one has our profile only so that later links can tell how far the source has moved. */
     {"pgo", NO_CLONES, FS_PGO_OBJECTS, true, false, ALWAYS},
-    {"pgo+profile", "", FS_PGO_OBJECTS, true, true, ALWAYS},
-    {"pgo+profile/no-cpu", "cpus=none", FS_PGO_OBJECTS, true, true, IF_CPU_CLONES},
+    {"pgo+profile", "", FS_DEFERRED_PGO_OBJECTS, true, true, ALWAYS},
+    {"pgo+profile/no-cpu", "cpus=none", FS_DEFERRED_PGO_OBJECTS, true, true, IF_CPU_CLONES},
 };
 
 static void tell(const char *doing) {
@@ -45,11 +47,23 @@ static void add_words(struct fs_strings *list, const char *words) {
       fs_append(list, word);
 }
 
+static bool uses_pgo(enum fs_objects objects) {
+  return objects == FS_PGO_OBJECTS || objects == FS_DEFERRED_PGO_OBJECTS;
+}
+
 static struct fs_recipe plain_recipe(const struct fs_training *training, enum fs_objects objects) {
-  struct fs_recipe recipe = {.clang_profile =
-                                 objects == FS_PGO_OBJECTS ? training->clang_profile : NULL};
+  struct fs_recipe recipe = {.clang_profile = uses_pgo(objects) ? training->clang_profile : NULL};
   fs_append_all(&recipe.options, training->options.items);
+  if (objects != FS_DEFERRED_OBJECTS && objects != FS_DEFERRED_PGO_OBJECTS)
+    fs_append(&recipe.options, NO_DEFERRAL);
   return recipe;
+}
+
+enum fs_objects fs_objects_of(const struct fs_recipe *recipe) {
+  for (size_t i = 0; i < recipe->options.count; i++)
+    if (fs_equal(recipe->options.items[i], NO_DEFERRAL))
+      return recipe->clang_profile ? FS_PGO_OBJECTS : FS_PLAIN_OBJECTS;
+  return recipe->clang_profile ? FS_DEFERRED_PGO_OBJECTS : FS_DEFERRED_OBJECTS;
 }
 
 /* `counting` is the option that instruments the links, or null. What programs count while they run
@@ -165,7 +179,7 @@ static const char *record_clang_profile(struct fs_training *training) {
 }
 
 static void record_profiles(struct fs_training *training, enum fs_objects objects) {
-  if (objects == FS_PGO_OBJECTS && !training->clang_profile)
+  if (uses_pgo(objects) && !training->clang_profile)
     training->clang_profile = record_clang_profile(training);
   if (!training->profiles[objects])
     training->profiles[objects] = record_profile(training, objects);
@@ -293,7 +307,7 @@ void fs_make_candidates(struct fs_training *training) {
   training->recipe_directory = fs_scratch_directory(NULL);
   training->report_directory = fs_scratch_directory(NULL);
   size_t total = 0;
-  while (total < FS_COUNT(ways) && (training->pgo || ways[total].objects == FS_PLAIN_OBJECTS))
+  while (total < FS_COUNT(ways) && (training->pgo || !uses_pgo(ways[total].objects)))
     total++;
   for (size_t i = 0; i < total; i++) {
     bool wanted = is_wanted(training, &ways[i]);

@@ -31,8 +31,10 @@ struct fs_training {
 
   const char *recipe_directory, *report_directory;
   struct fs_strings untrained; /* an option for each link that the workload does not run */
-  const char *profiles[FS_PGO_OBJECTS + 1], *clang_profile;
+  const char *profiles[FS_UNKNOWN_OBJECTS], *clang_profile;
 };
+
+enum fs_objects fs_objects_of(const struct fs_recipe *recipe);
 
 /* Enters each candidate in the race. The tree must be open. */
 void fs_make_candidates(struct fs_training *training);

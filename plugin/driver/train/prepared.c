@@ -146,8 +146,7 @@ void fs_load_candidates(struct fs_training *training, const char *directory) {
   json_object_update(tree->linked, json_object_get(index, "linked"));
   tree->expected = json_object_get(index, "expected");
   tree->ran = unpack_strings(json_object_get(index, "ran"));
-  /* The tree may have been built since, with clang's profile or without. */
-  tree->compiled = training->pgo ? FS_UNKNOWN_OBJECTS : FS_PLAIN_OBJECTS;
+  tree->compiled = FS_UNKNOWN_OBJECTS; /* the tree may have been built since */
   for (size_t i = 0; i < json_array_size(candidates); i++)
     load_candidate(training, directory, json_array_get(candidates, i));
 }

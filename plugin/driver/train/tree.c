@@ -182,6 +182,7 @@ void fs_tree_open(struct fs_tree *tree) {
   on_exit(leave_tree, tree);
   fs_enter_build_environment(tree->log);
   setenv(FS_TRAINING, "1", 1);
+  setenv("CCACHE_DISABLE", "1", 1); /* in front of a wrapper, it does not see the flags change */
   unsetenv("FUNCSPEC_PROFILE");
   setenv("LLVM_PROFILE_FILE", fs_sprintf("%s/%%m.profraw", tree->counts), 1);
 }
@@ -208,14 +209,13 @@ static void set_options(const struct fs_tree *tree, const char *directory,
 static void prepare_objects(struct fs_tree *tree, enum fs_objects objects) {
   if (objects == tree->compiled)
     return;
-  if (!json_object_size(tree->objects) && !tree->clean)
+  if (objects == FS_COUNTING_OBJECTS && !json_object_size(tree->objects) && !tree->clean)
     fs_warn("the build compiled no object; if it has old ones, --pgo needs --clean COMMAND");
   if (tree->clean)
     run_clean(tree);
   remove_objects(tree);
   tree->compiled = objects;
   tree->compiling_since = file_time_now();
-  setenv("CCACHE_DISABLE", "1", 1); /* in front of a wrapper, it does not see the flags change */
   if (objects == FS_COUNTING_OBJECTS)
     setenv(FS_CLANG_COUNTS, tree->counts, 1);
   else

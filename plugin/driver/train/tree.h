@@ -12,7 +12,14 @@
 #include <time.h>
 
 /* What the objects are compiled for. */
-enum fs_objects { FS_PLAIN_OBJECTS, FS_COUNTING_OBJECTS, FS_PGO_OBJECTS, FS_UNKNOWN_OBJECTS };
+enum fs_objects {
+  FS_PLAIN_OBJECTS,
+  FS_DEFERRED_OBJECTS, /* with loops that the link vectorizes */
+  FS_COUNTING_OBJECTS,
+  FS_PGO_OBJECTS,
+  FS_DEFERRED_PGO_OBJECTS,
+  FS_UNKNOWN_OBJECTS
+};
 
 struct fs_tree {
   const char *build, *clean; /* shell commands; the second may be null */

@@ -56,21 +56,18 @@ static struct fs_translation translate(const struct fs_compile_line *line,
   return result;
 }
 
-/* What FUNCSPEC_OPTIONS means for a compiler. */
+/* What FUNCSPEC_OPTIONS means for a compiler. A bad option is left for the link to report. */
 struct wishes {
-  bool names_linker, cpu_clones;
+  bool names_linker, deferral;
 };
-
-static void ignore_message(void *context, enum fs_severity severity, const char *message) {
-  (void)context, (void)severity, (void)message; /* a bad option is left for the link to report */
-}
 
 static struct wishes read_wishes(void) {
   struct fs_options options;
   fs_options_init(&options);
-  fs_options_read_environment(&options, &(struct fs_sink){ignore_message, NULL});
+  fs_options_read_environment(&options, &fs_silence);
   /* Training links the same objects with and without CPU clones, so use= must not change them. */
-  struct wishes wishes = {options.linker != FS_LINKER_DEFAULT, options.cpus || options.use};
+  struct wishes wishes = {options.linker != FS_LINKER_DEFAULT,
+                          options.defer && (options.cpus || options.use)};
   fs_options_free(&options);
   return wishes;
 }
@@ -96,7 +93,7 @@ static bool wants_fat_object(const struct fs_compile_line *line, enum fs_compile
 static void defer_loops(struct fs_strings *command, const struct fs_compile_line *line,
                         enum fs_compiler compiler) {
   const char *lto = fs_last_flag(line, "-f@(lto|lto=*|no-lto)");
-  if ((lto && fs_equal(lto, "-fno-lto")) || !read_wishes().cpu_clones)
+  if ((lto && fs_equal(lto, "-fno-lto")) || !read_wishes().deferral)
     return;
   const char *flag = fs_sprintf("-fpass-plugin=%s", fs_installed(FS_PLUGIN));
   if (compiler == FS_FOR_CLANG)

@@ -52,15 +52,11 @@ static void log_objects(const struct job *job) {
   }
 }
 
-static void ignore_message(void *context, enum fs_severity severity, const char *message) {
-  (void)context, (void)severity, (void)message;
-}
-
 /* That of use=, or null. A bad option is left for the link to report. */
 static const char *trained_directory(void) {
   struct fs_options options;
   fs_options_init(&options);
-  fs_options_read_environment(&options, &(struct fs_sink){ignore_message, NULL});
+  fs_options_read_environment(&options, &fs_silence);
   const char *directory = options.use ? fs_sprintf("%s", options.use) : NULL;
   fs_options_free(&options);
   return directory;
