@@ -2,7 +2,8 @@
 add_library(funcspec_options STATIC options.c sink.c traits.c)
 funcspec_folder(funcspec_core core m) # built without LLVM's include path
 funcspec_folder(funcspec_bridge bridge funcspec_llvm)
-funcspec_folder(funcspec_ir ir funcspec_core funcspec_bridge funcspec_options)
+funcspec_folder(funcspec_trial bridge/trial funcspec_bridge)
+funcspec_folder(funcspec_ir ir funcspec_core funcspec_trial funcspec_options)
 funcspec_folder(funcspec_legal legal funcspec_ir)
 funcspec_folder(funcspec_prove prove funcspec_legal)
 funcspec_folder(funcspec_hints hints funcspec_prove)
@@ -26,6 +27,6 @@ set_source_files_properties(profile/embed.c PROPERTIES
 add_dependencies(funcspec_profile funcspec_runtime_bitcode)
 
 # This C++ only sets LLVM to work, and takes twice as long to compile at -O3.
-foreach(target funcspec_bridge funcspec_thin)
+foreach(target funcspec_bridge funcspec_trial funcspec_thin)
   target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-Og>)
 endforeach()

@@ -1,5 +1,5 @@
 #include "lto/clone/clone.h"
-#include "lto/bridge/compile.h"
+#include "lto/bridge/trial/compile.h"
 
 struct fs_trials fs_trials_begin(struct fs_program *program, struct fs_analysis *analysis) {
   struct fs_trials trials = {

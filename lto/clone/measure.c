@@ -1,7 +1,7 @@
 #include "lto/clone/measure.h"
 
 #include "lto/bridge/clone.h"
-#include "lto/bridge/compile.h"
+#include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
 #include "lto/clone/emit_guard.h"

@@ -2,8 +2,8 @@
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/clone.h"
-#include "lto/bridge/compile.h"
 #include "lto/bridge/edit.h"
+#include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
 #include "lto/clone/measure.h"

@@ -1,6 +1,6 @@
 #include "lto/cpu/rules.h"
 
-#include "lto/bridge/compile.h"
+#include "lto/bridge/trial/compile.h"
 #include "lto/cpu/targets.h"
 
 /* Whether every CPU passes a value of the type in the same registers. One with wider registers

@@ -1,7 +1,7 @@
 #include "lto/cpu/survey.h"
 
-#include "lto/bridge/compile.h"
 #include "lto/bridge/edit.h"
+#include "lto/bridge/trial/compile.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
 #include "lto/cpu/targets.h"

@@ -1,6 +1,6 @@
 #include "lto/edit/floats.h"
 
-#include "lto/bridge/compile.h"
+#include "lto/bridge/trial/compile.h"
 
 #include <llvm-c/DebugInfo.h>
 

@@ -1,6 +1,6 @@
 #include "lto/size/code_size.h"
 
-#include "lto/bridge/compile.h"
+#include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 
 #include <elf.h>

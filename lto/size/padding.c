@@ -1,6 +1,6 @@
 #include "lto/size/padding.h"
 
-#include "lto/bridge/compile.h"
+#include "lto/bridge/trial/compile.h"
 #include "lto/ir/body.h"
 
 enum { ALIGNMENTS = 33, MOST_RESERVED_SHARE = 8 };

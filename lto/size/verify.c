@@ -1,8 +1,8 @@
 #include "lto/size/verify.h"
 
 #include "lto/bridge/assembler.h"
-#include "lto/bridge/compile.h"
 #include "lto/bridge/object_code.h"
+#include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 #include "lto/core/base.h"
 #include "lto/cpu/defer.h"

@@ -3,7 +3,7 @@
 #include "lto/thin/slice.hpp"
 
 #include "lto/bridge/context.h"
-#include "lto/bridge/views.hpp"
+#include "lto/bridge/trial/views.hpp"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>

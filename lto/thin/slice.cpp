@@ -2,7 +2,7 @@
 // slice, local linkage keeps the meaning that it has for the engine: nothing else defines the name.
 #include "lto/thin/slice.hpp"
 
-#include "lto/bridge/views.hpp"
+#include "lto/bridge/trial/views.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>

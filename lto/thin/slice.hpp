@@ -45,7 +45,7 @@ struct Slice {
   llvm::DenseMap<LLVMValueRef, Origin> originals; // the functions with bodies, even once removed
 
 private:
-  // A function as one module has it; see bridge/views.hpp.
+  // A function as one module has it; see bridge/trial/views.hpp.
   struct View {
     uint32_t module;
     std::string name;

@@ -1,8 +1,8 @@
 // Trials on several threads. An LLVM context serves one thread, so each scratch module is written
 // out as bitcode, and compiled in a context of its own. That is so for any number of threads, and
 // the engine reads the results in an order of its own, so the number cannot show in the output.
-#ifndef FUNCSPEC_BRIDGE_COMPILERS_HPP
-#define FUNCSPEC_BRIDGE_COMPILERS_HPP
+#ifndef FUNCSPEC_BRIDGE_TRIAL_COMPILERS_HPP
+#define FUNCSPEC_BRIDGE_TRIAL_COMPILERS_HPP
 
 #include "lto/bridge/generate.hpp"
 #include "lto/bridge/machine_code.hpp"

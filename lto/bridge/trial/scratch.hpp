@@ -1,8 +1,8 @@
 // A module for one function, in which declarations stand in for all that it names in the program.
-#ifndef FUNCSPEC_BRIDGE_SCRATCH_HPP
-#define FUNCSPEC_BRIDGE_SCRATCH_HPP
+#ifndef FUNCSPEC_BRIDGE_TRIAL_SCRATCH_HPP
+#define FUNCSPEC_BRIDGE_TRIAL_SCRATCH_HPP
 
-#include "lto/bridge/compilers.hpp"
+#include "lto/bridge/trial/compilers.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>

@@ -1,10 +1,10 @@
-#include "lto/bridge/compile.h"
+#include "lto/bridge/trial/compile.h"
 
-#include "lto/bridge/compilers.hpp"
 #include "lto/bridge/context.h"
-#include "lto/bridge/scratch.hpp"
+#include "lto/bridge/trial/compilers.hpp"
+#include "lto/bridge/trial/scratch.hpp"
+#include "lto/bridge/trial/views.hpp"
 #include "lto/bridge/vectors.h"
-#include "lto/bridge/views.hpp"
 
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>

@@ -1,6 +1,6 @@
-#include "lto/bridge/scratch.hpp"
+#include "lto/bridge/trial/scratch.hpp"
 
-#include "lto/bridge/tables.hpp"
+#include "lto/bridge/trial/tables.hpp"
 
 using namespace llvm;
 using namespace funcspec;

@@ -2,8 +2,8 @@
 // code of a call depends on them. A slice has one function for all modules. So it keeps each
 // module's declaration as a view, and code is measured with the views of the module that is its
 // home.
-#ifndef FUNCSPEC_BRIDGE_VIEWS_HPP
-#define FUNCSPEC_BRIDGE_VIEWS_HPP
+#ifndef FUNCSPEC_BRIDGE_TRIAL_VIEWS_HPP
+#define FUNCSPEC_BRIDGE_TRIAL_VIEWS_HPP
 
 #include <llvm/IR/Module.h>
 

@@ -1,7 +1,7 @@
 // A scratch module shows a function's passes the constants that it names. For a table of addresses
 // that means a declaration for each entry, at every trial, so a large one is left out.
-#ifndef FUNCSPEC_BRIDGE_TABLES_HPP
-#define FUNCSPEC_BRIDGE_TABLES_HPP
+#ifndef FUNCSPEC_BRIDGE_TRIAL_TABLES_HPP
+#define FUNCSPEC_BRIDGE_TRIAL_TABLES_HPP
 
 #include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,4 +1,4 @@
-#include "lto/bridge/compilers.hpp"
+#include "lto/bridge/trial/compilers.hpp"
 
 #include "lto/bridge/version.h"
 

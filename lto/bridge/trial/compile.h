@@ -1,8 +1,8 @@
 /* A function is optimized and compiled in a scratch module, where the rest of the program is only
  * declared. No pass can then touch anything else, and the function comes out at the size that it
  * will have in the program. */
-#ifndef FUNCSPEC_BRIDGE_COMPILE_H
-#define FUNCSPEC_BRIDGE_COMPILE_H
+#ifndef FUNCSPEC_BRIDGE_TRIAL_COMPILE_H
+#define FUNCSPEC_BRIDGE_TRIAL_COMPILE_H
 
 #include "lto/bridge/analysis.h"
 
