@@ -249,7 +249,7 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
   if (!spec->refusal && on_cpu)
     spec->refusal = fs_judge_cpu_calls(walk->body);
   int64_t fuel = FS_TRIAL_SETUP_FUEL + walk->body->node_count;
-  trial.clone->sizing = fs_begin_sizing(program, trial.clone->function);
+  trial.clone->sizing = fs_begin_parted_sizing(program, trial.clone->function);
   fs_llvm_forget(program->llvm, trial.clone->function);
   fs_arena_free(&trial.arena);
   return fuel;

@@ -76,7 +76,7 @@ struct fs_sizing fs_begin_sizing_apart(const struct fs_body *caller, LLVMValueRe
       keep_apart(caller->program, call);
     }
   }
-  struct fs_sizing sizing = fs_begin_sizing(caller->program, caller->function);
+  struct fs_sizing sizing = fs_begin_parted_sizing(caller->program, caller->function);
   fs_each (call, calls)
     LLVMRemoveCallSiteEnumAttribute(*call, LLVMAttributeFunctionIndex, apart_kind());
   fs_arena_free(&scratch);

@@ -65,7 +65,12 @@ static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef t
 }
 
 struct fs_sizing fs_begin_sizing(const struct fs_program *program, LLVMValueRef function) {
-  return (struct fs_sizing){fs_llvm_begin_compile(program->llvm, function),
+  return (struct fs_sizing){fs_llvm_begin_compile(program->llvm, function, /*apart=*/false),
+                            fs_has(function, "minsize")};
+}
+
+struct fs_sizing fs_begin_parted_sizing(const struct fs_program *program, LLVMValueRef function) {
+  return (struct fs_sizing){fs_llvm_begin_compile(program->llvm, function, /*apart=*/true),
                             fs_has(function, "minsize")};
 }
 

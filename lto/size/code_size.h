@@ -24,6 +24,8 @@ struct fs_sizing {
   bool least_size; /* it has `minsize` */
 };
 struct fs_sizing fs_begin_sizing(const struct fs_program *program, LLVMValueRef function);
+/* The same, as if each of its `nomerge` calls went to another function. */
+struct fs_sizing fs_begin_parted_sizing(const struct fs_program *program, LLVMValueRef function);
 
 /* Ends the sizing. `needs`, which may be null, hears of each symbol that the code wants from a
  * library. */

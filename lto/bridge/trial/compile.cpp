@@ -163,10 +163,13 @@ static void visit(const fs_llvm_compilation &compilation, const object::ObjectFi
   }
   for (const object::SymbolRef &symbol : object.symbols()) {
     auto known = compilation.symbols.find(name_of(symbol));
-    if ((expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) &&
-        !name_of(symbol).empty() &&
-        (known == compilation.symbols.end() || known->second.foreign_function))
-      visitor.needs(visitor.context, name_of(symbol).str().c_str());
+    if (!(expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) ||
+        name_of(symbol).empty())
+      continue;
+    if (known != compilation.symbols.end() && !known->second.foreign_function)
+      continue;
+    Value *real = compilation.symbols.lookup(name_of(symbol)).real; /* it may have many stand-ins */
+    visitor.needs(visitor.context, (real ? real->getName() : name_of(symbol)).str().c_str());
   }
   for (auto [from, to, count] : compilation.counts)
     if (visitor.instructions)
@@ -177,11 +180,14 @@ void fs_llvm_use_threads(fs_llvm *llvm, unsigned threads) {
   llvm->compilers = std::make_shared<funcspec::Compilers>(llvm->machine, llvm->module, threads);
 }
 
-static fs_llvm_compilation *begin(fs_llvm *llvm, Function &function, funcspec::Census &census) {
+static fs_llvm_compilation *begin(fs_llvm *llvm, Function &function, funcspec::Census &census,
+                                  bool apart) {
   Scratch scratch(llvm->module);
   Function *copy = funcspec::copy_plainly(function, scratch.module, scratch.map, &scratch);
   census.follow(scratch.map);
   stripDebugInfo(*copy);
+  if (apart)
+    scratch.part_calls(*copy);
   copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage, llvm->most_revealed);
   if (Attribute home = function.getFnAttribute(funcspec::home_attribute); home.isValid())
@@ -193,12 +199,12 @@ static fs_llvm_compilation *begin(fs_llvm *llvm, Function &function, funcspec::C
   return &llvm->compilers->start(scratch.module, census.originals_in(*copy), scratch.symbols());
 }
 
-fs_llvm_compilation *fs_llvm_begin_compile(fs_llvm *llvm, LLVMValueRef function) {
+fs_llvm_compilation *fs_llvm_begin_compile(fs_llvm *llvm, LLVMValueRef function, bool apart) {
   funcspec::Census census(*unwrap<Function>(function));
   if (!fs_llvm_is_deferred(function))
-    return begin(llvm, *unwrap<Function>(function), census);
+    return begin(llvm, *unwrap<Function>(function), census, apart);
   Function *finished = finished_copy(llvm, *unwrap<Function>(function), &census);
-  fs_llvm_compilation *compilation = begin(llvm, *finished, census);
+  fs_llvm_compilation *compilation = begin(llvm, *finished, census, apart);
   finished->eraseFromParent();
   return compilation;
 }

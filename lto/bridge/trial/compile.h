@@ -34,8 +34,10 @@ struct fs_llvm_code_visitor {
 /* Before any compilation. The number includes the caller's thread, and is 0 for one a core. */
 void fs_llvm_use_threads(struct fs_llvm *llvm, unsigned threads);
 /* Begins to generate the machine code of one function, as it will be once it is finished. The
- * function may change or go afterwards. */
-struct fs_llvm_compilation *fs_llvm_begin_compile(struct fs_llvm *llvm, LLVMValueRef function);
+ * function may change or go afterwards. With `apart`, no two `nomerge` calls have the same callee.
+ * The attribute alone is not enough: the x86 code generator merges tail calls in spite of it. */
+struct fs_llvm_compilation *fs_llvm_begin_compile(struct fs_llvm *llvm, LLVMValueRef function,
+                                                  bool apart);
 /* Waits for it, and frees it. False if the code generator fails or warns. */
 bool fs_llvm_end_compile(struct fs_llvm *llvm, struct fs_llvm_compilation *compilation,
                          const struct fs_llvm_code_visitor *visitor, int64_t *frame_bytes);

@@ -2,6 +2,9 @@
 
 #include "lto/bridge/trial/tables.hpp"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+
 using namespace llvm;
 using namespace funcspec;
 
@@ -69,23 +72,34 @@ GlobalValue *Scratch::declare(BlockAddress &label) {
   return copy;
 }
 
+GlobalValue *Scratch::add_stand_in(GlobalValue &real) {
+  GlobalValue *copy = declare(real);
+  if (real.hasExternalWeakLinkage())
+    copy->setLinkage(GlobalValue::ExternalWeakLinkage);
+  if (!copy->hasName())
+    copy->setName("unnamed");
+  copy->setVisibility(real.getVisibility());
+  copy->setDSOLocal(real.isDSOLocal());
+  copy->setUnnamedAddr(real.getUnnamedAddr());
+  stand_ins.emplace_back(copy, &real);
+  return copy;
+}
+
 Value *Scratch::materialize(Value *value) {
   if (auto *label = dyn_cast<BlockAddress>(value);
       label && label->getFunction()->getParent() == &program && !map.count(label->getBasicBlock()))
     return stand_ins.emplace_back(declare(*label), label).first;
   auto *real = dyn_cast<GlobalValue>(value);
-  if (!real || real->getParent() != &program)
-    return nullptr;
-  GlobalValue *copy = declare(*real);
-  if (real->hasExternalWeakLinkage())
-    copy->setLinkage(GlobalValue::ExternalWeakLinkage);
-  if (!copy->hasName())
-    copy->setName("unnamed");
-  copy->setVisibility(real->getVisibility());
-  copy->setDSOLocal(real->isDSOLocal());
-  copy->setUnnamedAddr(real->getUnnamedAddr());
-  stand_ins.emplace_back(copy, real);
-  return copy;
+  return real && real->getParent() == &program ? add_stand_in(*real) : nullptr;
+}
+
+void Scratch::part_calls(Function &function) {
+  DenseMap<Value *, Function *> reals;
+  visit_functions([&](Value *stand_in, Value *real) { reals[stand_in] = cast<Function>(real); });
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction); call && call->cannotMerge())
+      if (Function *real = reals.lookup(call->getCalledOperand()); real && !real->isIntrinsic())
+        call->setCalledOperand(add_stand_in(*real));
 }
 
 StringMap<fs_llvm_compilation::Symbol> Scratch::symbols() const {

@@ -23,6 +23,9 @@ public:
   // they cannot change them.
   void reveal_constants(llvm::GlobalValue::LinkageTypes linkage, int64_t most_entries);
 
+  // Gives each `nomerge` call in the function a stand-in of its own to call.
+  void part_calls(llvm::Function &function);
+
   // The library functions that passes may call: not those whose names the program has given to
   // something else.
   llvm::TargetLibraryInfoImpl library() const;
@@ -38,6 +41,7 @@ private:
   llvm::GlobalValue *declare_alias(llvm::Type *type, unsigned space, const llvm::Twine &name);
   llvm::GlobalValue *declare(llvm::GlobalValue &real);
   llvm::GlobalValue *declare(llvm::BlockAddress &label);
+  llvm::GlobalValue *add_stand_in(llvm::GlobalValue &real);
 
   llvm::Module &program;
   llvm::SmallVector<std::pair<llvm::WeakVH, llvm::Constant *>> stand_ins;

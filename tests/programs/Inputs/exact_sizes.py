@@ -1,4 +1,5 @@
-"""exact_sizes.py REPORT PROGRAM: fails unless each clone is as large as the report says."""
+"""exact_sizes.py REPORT PROGRAM [PREFIX]: fails unless each clone, or each whose name starts with
+PREFIX, is as large as the report says."""
 
 import json
 import subprocess
@@ -7,7 +8,8 @@ import sys
 ALIGNMENT = 16
 
 with open(sys.argv[1]) as file:
-    clones = json.load(file)["clones"]
+    prefix = "".join(sys.argv[3:])
+    clones = [clone for clone in json.load(file)["clones"] if clone["symbol"].startswith(prefix)]
 listing = subprocess.check_output(["llvm-nm", "-S", "--defined-only", sys.argv[2]], text=True)
 sizes = {name: int(size, 16) for _, size, _, name in map(str.split, listing.splitlines())}
 for clone in clones:
