@@ -15,12 +15,15 @@ bool fs_is_only_copy(const struct fs_body *body) {
          (fs_is_local(body->function) || LLVMGetLinkage(body->function) == LLVMExternalLinkage);
 }
 
-/* With -fno-plt, another module calls it through the GOT. A direct call to a clone would have the
- * whole caller compiled differently, at a size that the ledger has not measured. */
+/* With -fno-plt, it is called through the GOT: in a split link, by other modules at least. A direct
+ * call to a clone would have the whole caller compiled differently, at a size that the ledger has
+ * not measured. */
 static bool is_called_through_got(const struct fs_body *callee) {
   static const char flag[] = "RtLibUseGOT";
-  return callee->program->link->rest && !fs_llvm_is_final(callee->function) &&
-         LLVMGetModuleFlag(callee->program->module, flag, sizeof flag - 1);
+  return !fs_llvm_is_final(callee->function) &&
+         (fs_has(callee->function, "nonlazybind") ||
+          (callee->program->link->rest &&
+           LLVMGetModuleFlag(callee->program->module, flag, sizeof flag - 1)));
 }
 
 bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee) {

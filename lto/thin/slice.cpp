@@ -63,7 +63,8 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
     }
     bool local = global->hasLocalLinkage();
     bool direct = global->isDSOLocal() && (local || executable || !global->hasDefaultVisibility());
-    pending.push_back({index, &placing, local, global->getVisibility(), direct});
+    pending.push_back(
+        {index, &placing, local, global->getVisibility(), direct, global->isDSOLocal()});
     global->setName(placing.slice_name);
     if (local && (!placing.in_slice || (!placing.sealed && !isa<Function>(global))))
       make_hidden(*global);
@@ -81,10 +82,7 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
       return error;
     wanted.push_back(global);
   }
-  for (const Function &function : *source)
-    if (!function.isIntrinsic())
-      views.push_back(
-          {index, function.getName().str(), function.getFunctionType(), function.getAttributes()});
+  note_views(index, *source, through_got);
   TargetLibraryInfoImpl library{Triple(source->getTargetTriple())};
   for (const GlobalValue &global : source->global_values())
     if (LibFunc unused; !global.getValueType()->isFunctionTy() && !global.hasLocalLinkage() &&
@@ -95,6 +93,19 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
       /*IsPerformingImport=*/true);
 }
 
+void Slice::note_views(uint32_t index, const Module &source, bool through_got) {
+  // The slice declares an alias or an ifunc as a function. With -fno-plt, calls to it use the GOT.
+  AttributeList of_alias =
+      AttributeList().addFnAttribute(module.getContext(), Attribute::NonLazyBind);
+  for (const GlobalValue &global : source.global_values()) {
+    auto *type = dyn_cast<FunctionType>(global.getValueType());
+    const auto *function = dyn_cast<Function>(&global);
+    if (type && (function ? !function->isIntrinsic() : through_got))
+      views.push_back(
+          {index, global.getName().str(), type, function ? function->getAttributes() : of_alias});
+  }
+}
+
 void Slice::declare_views() {
   for (const View &view : std::exchange(views, {}))
     if (const Function *function = module.getFunction(view.name);
@@ -103,6 +114,16 @@ void Slice::declare_views() {
       Function::Create(view.type, GlobalValue::ExternalLinkage,
                        view_name(view.name, Twine(view.module)), module)
           ->setAttributes(view.attributes);
+}
+
+void Slice::declare_reach(const GlobalValue &global, const Origin &origin) {
+  if (origin.direct || (!origin.direct_at_home && !global.isDSOLocal()))
+    return;
+  Function *view =
+      Function::Create(FunctionType::get(Type::getVoidTy(module.getContext()), false),
+                       GlobalValue::ExternalLinkage, reach_name(global.getName()), module);
+  if (origin.direct_at_home)
+    view->addFnAttr(home_attribute, std::to_string(origin.module));
 }
 
 void Slice::close() {
@@ -127,6 +148,9 @@ void Slice::close() {
       function->addFnAttr(FS_UNSEEN_BODY);
   for (const fs_placing *placing : sealed)
     module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);
+  for (const Origin &origin : pending)
+    if (const GlobalValue *global = module.getNamedValue(origin.placing->slice_name))
+      declare_reach(*global, origin);
   pending = {};
   for (const std::string &name : taken_names)
     if (!module.getNamedValue(name))

@@ -20,7 +20,8 @@ struct Slice {
     const fs_placing *placing;
     bool local;
     llvm::GlobalValue::VisibilityTypes visibility;
-    bool direct; // other modules may refer to it without indirection
+    bool direct;         // other modules may refer to it without indirection
+    bool direct_at_home; // its own module may
 
     // What the patches call it.
     std::string link_name() const {
@@ -53,7 +54,9 @@ private:
     llvm::AttributeList attributes;
   };
 
+  void note_views(uint32_t index, const llvm::Module &source, bool through_got);
   void declare_views();
+  void declare_reach(const llvm::GlobalValue &global, const Origin &origin);
 
   std::vector<View> views;
   std::vector<std::string> taken_names; // library functions' names that are given to variables

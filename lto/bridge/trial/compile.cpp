@@ -191,10 +191,7 @@ static fs_llvm_compilation *begin(fs_llvm *llvm, Function &function, funcspec::C
   copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage, llvm->most_revealed);
   if (Attribute home = function.getFnAttribute(funcspec::home_attribute); home.isValid())
-    scratch.visit_functions([&](Value *stand_in, Value *real) {
-      funcspec::take_view(*cast<Function>(stand_in), llvm->module, real->getName(),
-                          home.getValueAsString());
-    });
+    scratch.take_views(home.getValueAsString());
   scratch.map.clear();
   return &llvm->compilers->start(scratch.module, census.originals_in(*copy), scratch.symbols());
 }

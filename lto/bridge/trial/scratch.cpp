@@ -1,6 +1,7 @@
 #include "lto/bridge/trial/scratch.hpp"
 
 #include "lto/bridge/trial/tables.hpp"
+#include "lto/bridge/trial/views.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
@@ -95,10 +96,16 @@ Value *Scratch::materialize(Value *value) {
 
 void Scratch::part_calls(Function &function) {
   DenseMap<Value *, Function *> reals;
-  visit_functions([&](Value *stand_in, Value *real) { reals[stand_in] = cast<Function>(real); });
+  visit_functions([&](Value *stand_in, Value *value) {
+    auto *real = cast<Function>(value);
+    // Calls through the GOT share the address that they load, which can cost more than it saves.
+    if (!real->isIntrinsic() &&
+        (real->isDSOLocal() || !real->hasFnAttribute(Attribute::NonLazyBind)))
+      reals[stand_in] = real;
+  });
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<CallBase>(&instruction); call && call->cannotMerge())
-      if (Function *real = reals.lookup(call->getCalledOperand()); real && !real->isIntrinsic())
+      if (Function *real = reals.lookup(call->getCalledOperand()))
         call->setCalledOperand(add_stand_in(*real));
 }
 
@@ -111,6 +118,15 @@ StringMap<fs_llvm_compilation::Symbol> Scratch::symbols() const {
                                         (real->isDeclaration() || !real->isDSOLocal())};
   }
   return all;
+}
+
+void Scratch::take_views(StringRef home) {
+  for (const auto &[copy, constant] : stand_ins)
+    if (const auto *real = dyn_cast<GlobalValue>(constant)) {
+      take_reach(*cast<GlobalValue>(copy), program, real->getName(), home);
+      if (isa<Function>(real))
+        take_view(*cast<Function>(copy), program, real->getName(), home);
+    }
 }
 
 void Scratch::visit_functions(function_ref<void(Value *, Value *)> visit) const {

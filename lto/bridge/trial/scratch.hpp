@@ -23,6 +23,9 @@ public:
   // they cannot change them.
   void reveal_constants(llvm::GlobalValue::LinkageTypes linkage, int64_t most_entries);
 
+  // Makes each stand-in what that module of a split link sees.
+  void take_views(llvm::StringRef home);
+
   // Gives each `nomerge` call in the function a stand-in of its own to call.
   void part_calls(llvm::Function &function);
 

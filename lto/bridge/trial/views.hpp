@@ -23,6 +23,18 @@ inline void take_view(llvm::Function &declaration, const llvm::Module &slice,
     declaration.setAttributes(view->getAttributes());
 }
 
+// A library's modules reach a symbol through the GOT, even one that the slice has made local. Such
+// a symbol has one more view. Its home, if it has one, is the only module that names it directly.
+inline std::string reach_name(llvm::StringRef symbol) {
+  return view_name(symbol, "reach");
+}
+
+inline void take_reach(llvm::GlobalValue &declaration, const llvm::Module &slice,
+                       llvm::StringRef symbol, llvm::StringRef home) {
+  if (const llvm::Function *view = slice.getFunction(reach_name(symbol)))
+    declaration.setDSOLocal(view->getFnAttribute(home_attribute).getValueAsString() == home);
+}
+
 } // namespace funcspec
 
 #endif
