@@ -23,12 +23,14 @@ def add_labels(world: World) -> None:
         "stop: return labels;", "}",
     ]))
     step = world.random.choice(["0", "1", "size & 1", "i % (size + 1) & 1"])
+    # Stock ThinLTO crashes when it imports a function that names another's label.
+    noinline = 1 if "thin" in world.traits else 0.7
     world.define("u32 @interpret(int size, u32 h)", "\n".join([
         f"  void *code[{MOST_CODE}], *const *labels = @machine(0, 0);",
         "  int count = 8 * size + zero;",
         f"  for (int i = 0; i < count; i++) code[i] = labels[{step}];",
         "  code[count] = labels[2];", "  @machine(code, &h);", "  return h / (size + 1);",
-    ]), noinline=0.7, module=module)
+    ]), noinline=noinline, module=module)
     world.statements.append(interpret)
 
 
