@@ -1,6 +1,7 @@
 #include "lto/core/base.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,7 +53,12 @@ void fs_arena_free(struct fs_arena *arena) {
 
 void fs_return_memory(void) {
 #ifdef __GLIBC__
+  /* mold brings its own malloc. Then the first trim sets up glibc's, which is not safe on two
+   * threads at once. */
+  static pthread_mutex_t trimming = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&trimming);
   malloc_trim(0);
+  pthread_mutex_unlock(&trimming);
 #endif
 }
 
