@@ -19,7 +19,7 @@ funcspec_folder(funcspec_clone clone funcspec_edit funcspec_size)
 funcspec_folder(funcspec_report report funcspec_clone PkgConfig::JANSSON)
 add_library(funcspec_engine STATIC run.c)
 target_link_libraries(funcspec_engine PUBLIC funcspec_report)
-funcspec_folder(funcspec_thin thin funcspec_engine)
+funcspec_folder(funcspec_split split funcspec_engine)
 
 set_source_files_properties(profile/embed.c PROPERTIES
   OBJECT_DEPENDS ${FUNCSPEC_RUNTIME_BITCODE}
@@ -27,6 +27,6 @@ set_source_files_properties(profile/embed.c PROPERTIES
 add_dependencies(funcspec_profile funcspec_runtime_bitcode)
 
 # This C++ only sets LLVM to work, and takes twice as long to compile at -O3.
-foreach(target funcspec_bridge funcspec_trial funcspec_thin)
+foreach(target funcspec_bridge funcspec_trial funcspec_split)
   target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-Og>)
 endforeach()

@@ -1,12 +1,12 @@
 // Configure, add, compile. One module reaches the engine through this library as a pass plugin. In
-// a split link LLVM stops after the thin link, and plugin/thin takes over.
+// a split link LLVM stops after the thin link, and plugin/backend takes over.
 #define FUNCSPEC_WITH_THIN_LTO
 #include "lto/bridge/version.h"
 #include "lto/cpu/weight.h"
-#include "lto/thin/partition.hpp"
+#include "lto/split/partition.hpp"
+#include "plugin/backend/split.hpp"
 #include "plugin/gold/input.hpp"
 #include "plugin/link/waiting.hpp"
-#include "plugin/thin/split.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/FileSystem.h>

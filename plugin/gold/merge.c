@@ -3,7 +3,7 @@
 #include "plugin/gold/merge.h"
 
 #include "lto/ir/values.h"
-#include "lto/thin/portable.h"
+#include "lto/split/portable.h"
 
 #include <string.h>
 

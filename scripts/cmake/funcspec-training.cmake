@@ -25,7 +25,7 @@ function(_funcspec_depend_on_training target directory)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${files})
   set(profile "${directory}/clang.profdata")
   if(EXISTS "${profile}")
-    # plugin/driver/wrappers/training.c gives the same flags, and the reasons for them.
+    # plugin/wrappers/training.c gives the same flags, and the reasons for them.
     set(flags "-fprofile-use=${profile}" "SHELL:-mllvm -static-func-full-module-prefix=false")
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:${flags}>"
       "$<$<COMPILE_LANGUAGE:C,CXX>:-Wno-backend-plugin>")

@@ -24,15 +24,15 @@ LAYERS = [
     ["lto/clone"],
     ["lto/report"],
     ["lto/run.c"],
-    ["lto/thin"],
+    ["lto/split"],
     ["plugin/link"],
-    ["plugin/thin"],
+    ["plugin/backend"],
     ["plugin/gold", "plugin/pass"],
-    ["plugin/driver/support", "plugin/driver/bridge"],
-    ["plugin/driver/gcc", "plugin/driver/measure"],
-    ["plugin/driver/report", "plugin/driver/wrappers"],
-    ["plugin/driver/train"],
-    ["plugin/driver/commands"],
+    ["plugin/support", "plugin/bridge"],
+    ["plugin/gcc", "plugin/measure"],
+    ["plugin/viewer", "plugin/wrappers"],
+    ["plugin/train"],
+    ["plugin/command"],
 ]
 RANKS = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer}
 SUFFIXES = (".c", ".h", ".cpp", ".hpp")

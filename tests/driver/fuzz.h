@@ -2,7 +2,7 @@
 #ifndef FUNCSPEC_TESTS_DRIVER_FUZZ_H
 #define FUNCSPEC_TESTS_DRIVER_FUZZ_H
 
-#include "plugin/driver/support/support.h"
+#include "plugin/support/support.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* Names as users type them, and reports with any field damaged. */
-#include "plugin/driver/report/names.h"
-#include "plugin/driver/report/view.h"
+#include "plugin/viewer/names.h"
+#include "plugin/viewer/view.h"
 #include "tests/driver/fuzz.h"
 
 static void numbers(void **state) {

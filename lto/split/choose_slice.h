@@ -1,0 +1,52 @@
+/* The whole program as its summaries show it, and the choice of a slice: the definitions, of
+ * bounded size together, that the engine will see. No IR is loaded here. */
+#ifndef FUNCSPEC_SPLIT_CHOOSE_SLICE_H
+#define FUNCSPEC_SPLIT_CHOOSE_SLICE_H
+
+#include "lto/split/records.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct fs_split_terms {
+  int64_t most_instructions; /* in the slice */
+  bool executable;           /* the output is no library */
+  bool exports_all;          /* it offers its symbols of default visibility to other files */
+  /* Whether anything but the modules names a symbol. Null where the linker does not say. */
+  bool (*is_visible)(const void *context, const char *name);
+  const void *context;
+  const struct fs_records *records; /* null without a profile */
+  bool for_cpus;                    /* the link may clone for CPUs */
+};
+
+/* One symbol of one module. */
+struct fs_placing {
+  const char *name;
+  const char *slice_name; /* the same, unless a local one would be ambiguous */
+  bool in_slice;
+  bool in_link; /* a module of the link defines it */
+  bool direct;  /* a declaration of what another module defines, and no other file can replace */
+  bool sealed;  /* only the slice names it, so it may count as local there, and be removed */
+  bool early;   /* it may run before its thread can have counters */
+  struct fs_outside outside;
+};
+
+struct fs_choice;
+
+/* The summaries must outlive the choice. */
+struct fs_choice *fs_choose_slice(const struct fs_summary *summaries, uint32_t count,
+                                  struct fs_split_terms terms);
+void fs_choice_free(struct fs_choice *choice);
+
+/* One for each symbol of the module's summary. */
+const struct fs_placing *fs_choice_placings(const struct fs_choice *choice, uint32_t module);
+/* Of the work that a profile has counted, the part that is in the slice; or 0. */
+double fs_choice_counted_share(const struct fs_choice *choice);
+/* Of the functions that are not in the slice. */
+int64_t fs_choice_rest_size_cost(const struct fs_choice *choice);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,163 @@
+// Modules are opened lazily and one at a time, so only the slice's bodies are ever read. In the
+// slice, local linkage keeps the meaning that it has for the engine: nothing else defines the name.
+#include "lto/split/slice.hpp"
+
+#include "lto/bridge/trial/views.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+
+using namespace llvm;
+using namespace funcspec;
+
+namespace {
+
+// The modules of a slice agree on the flags that matter, so the first to have one decides it.
+void drop_known_flags(Module &source, const Module &slice) {
+  NamedMDNode *list = source.getModuleFlagsMetadata();
+  if (!list)
+    return;
+  SmallVector<MDNode *> flags(list->operands());
+  list->clearOperands();
+  for (MDNode *flag : flags) {
+    StringRef key = cast<MDString>(flag->getOperand(1))->getString();
+    if (!slice.getModuleFlag(key) && key != "CG Profile")
+      list->addOperand(flag);
+  }
+}
+
+void make_hidden(GlobalValue &local) {
+  local.setLinkage(GlobalValue::ExternalLinkage);
+  local.setVisibility(GlobalValue::HiddenVisibility);
+}
+
+} // namespace
+
+Slice::Slice(LLVMContext &context, bool executable)
+    : module("slice", context), executable(executable), mover(module) {}
+
+Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> placings) {
+  if (none_of(placings, [](const fs_placing &placing) { return placing.in_slice; }))
+    return Error::success();
+  std::unique_ptr<Module> source;
+  if (Error error = getLazyBitcodeModule(bitcode, module.getContext(),
+                                         /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true)
+                        .moveInto(source))
+    return error;
+  if (Error error = source->materializeMetadata())
+    return error;
+  bool through_got = source->getRtLibUseGOT();
+  drop_known_flags(*source, module);
+
+  std::vector<GlobalValue *> wanted;
+  for (const fs_placing &placing : placings) {
+    GlobalValue *global = source->getNamedValue(placing.name);
+    if (!global)
+      return fault(Twine("the summary names ") + placing.name + ", which the module does not have");
+    if (placing.direct)
+      global->setDSOLocal(true);
+    if (global->isDeclarationForLinker()) {
+      if (placing.in_link)
+        declared.push_back(&placing);
+      continue;
+    }
+    bool local = global->hasLocalLinkage();
+    bool direct = global->isDSOLocal() && (local || executable || !global->hasDefaultVisibility());
+    pending.push_back(
+        {index, &placing, local, global->getVisibility(), direct, global->isDSOLocal()});
+    global->setName(placing.slice_name);
+    if (local && (!placing.in_slice || (!placing.sealed && !isa<Function>(global))))
+      make_hidden(*global);
+    if (!placing.in_slice) {
+      global->setDSOLocal(direct);
+      continue;
+    }
+    // The linker keeps or drops a comdat as a whole. With -fno-plt, calls to a local function would
+    // be measured as shorter than those that other modules make.
+    if (placing.sealed && global->hasExternalLinkage() && !global->hasComdat() &&
+        (direct || !through_got))
+      sealed.push_back(&placing);
+    cast<GlobalObject>(global)->setComdat(nullptr);
+    if (Error error = global->materialize())
+      return error;
+    wanted.push_back(global);
+  }
+  note_views(index, *source, through_got);
+  TargetLibraryInfoImpl library{Triple(source->getTargetTriple())};
+  for (const GlobalValue &global : source->global_values())
+    if (LibFunc unused; !global.getValueType()->isFunctionTy() && !global.hasLocalLinkage() &&
+                        library.getLibFunc(global.getName(), unused))
+      taken_names.push_back(global.getName().str());
+  return mover.move(
+      std::move(source), wanted, [](GlobalValue &, const IRMover::ValueAdder &) {},
+      /*IsPerformingImport=*/true);
+}
+
+void Slice::note_views(uint32_t index, const Module &source, bool through_got) {
+  // The slice declares an alias or an ifunc as a function. With -fno-plt, calls to it use the GOT.
+  AttributeList of_alias =
+      AttributeList().addFnAttribute(module.getContext(), Attribute::NonLazyBind);
+  for (const GlobalValue &global : source.global_values()) {
+    auto *type = dyn_cast<FunctionType>(global.getValueType());
+    const auto *function = dyn_cast<Function>(&global);
+    if (type && (function ? !function->isIntrinsic() : through_got))
+      views.push_back(
+          {index, global.getName().str(), type, function ? function->getAttributes() : of_alias});
+  }
+}
+
+void Slice::declare_views() {
+  for (const View &view : std::exchange(views, {}))
+    if (const Function *function = module.getFunction(view.name);
+        function && function->getFunctionType() == view.type &&
+        function->getAttributes() != view.attributes)
+      Function::Create(view.type, GlobalValue::ExternalLinkage,
+                       view_name(view.name, Twine(view.module)), module)
+          ->setAttributes(view.attributes);
+}
+
+void Slice::declare_reach(const GlobalValue &global, const Origin &origin) {
+  if (origin.direct || (!origin.direct_at_home && !global.isDSOLocal()))
+    return;
+  Function *view =
+      Function::Create(FunctionType::get(Type::getVoidTy(module.getContext()), false),
+                       GlobalValue::ExternalLinkage, reach_name(global.getName()), module);
+  if (origin.direct_at_home)
+    view->addFnAttr(home_attribute, std::to_string(origin.module));
+}
+
+void Slice::close() {
+  declare_views();
+  for (const Origin &origin : pending) {
+    GlobalValue *global = module.getNamedValue(origin.placing->slice_name);
+    if (!global)
+      continue;
+    origins.insert({global, origin});
+    auto *function = dyn_cast<Function>(global);
+    if (function && function->isDeclaration()) {
+      function->addFnAttr(FS_UNSEEN_BODY);
+    } else if (function) {
+      function->addFnAttr(home_attribute, std::to_string(origin.module));
+      originals.insert({wrap(function), origin});
+    }
+  }
+  // A module with nothing in the slice was never opened, but its functions are no library's either.
+  for (const fs_placing *placing : std::exchange(declared, {}))
+    if (Function *function = module.getFunction(placing->name);
+        function && function->isDeclaration())
+      function->addFnAttr(FS_UNSEEN_BODY);
+  for (const fs_placing *placing : sealed)
+    module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);
+  for (const Origin &origin : pending)
+    if (const GlobalValue *global = module.getNamedValue(origin.placing->slice_name))
+      declare_reach(*global, origin);
+  pending = {};
+  for (const std::string &name : taken_names)
+    if (!module.getNamedValue(name))
+      module.getOrInsertGlobal(name, Type::getInt8Ty(module.getContext()));
+}
+
+fs_outside Slice::outside(const GlobalValue &function) const {
+  auto found = origins.find(&function);
+  return found == origins.end() ? fs_outside{} : found->second.placing->outside;
+}

@@ -1,0 +1,415 @@
+// Optimize each module; choose a slice from their summaries; run the engine on it; cut the result
+// into patches; generate each module's code. Only the middle is serial, and it is cached as a
+// whole.
+#include "plugin/backend/split.hpp"
+
+#include "lto/core/tuning.h"
+#include "lto/split/slice.hpp"
+#include "plugin/backend/instrument.hpp"
+#include "plugin/link/advice.h"
+#include "plugin/link/run_log.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MD5.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <malloc.h>
+
+using namespace llvm;
+using namespace funcspec;
+
+namespace {
+
+using Unit = SplitLink::Unit;
+using Choice = std::unique_ptr<fs_choice, decltype(&fs_choice_free)>;
+
+struct Plan {
+  fs_outcome outcome = {};
+  std::vector<std::string> patches;
+
+  std::string write() const {
+    std::string whole = join_parts({{reinterpret_cast<const char *>(&outcome), sizeof outcome}});
+    for (const std::string &patch : patches)
+      add_part(whole, patch);
+    return whole;
+  }
+
+  static Expected<Plan> read(MemoryBufferRef bytes, size_t count) {
+    std::vector<StringRef> parts = parts_of(bytes.getBuffer());
+    if (parts.size() != 1 + count || parts[0].size() != sizeof outcome)
+      return fault(bytes.getBufferIdentifier() + " is no plan, or is damaged");
+    Plan plan = {{}, {parts.begin() + 1, parts.end()}};
+    memcpy(&plan.outcome, parts[0].data(), sizeof outcome);
+    return plan;
+  }
+};
+
+Expected<std::vector<Unit>> optimize_all(ArrayRef<Unit> units, Jobs &jobs) {
+  std::vector<Unit> optimized;
+  std::vector<Step> steps;
+  for (auto [index, unit] : enumerate(units)) {
+    std::string path = unit.index.empty() ? unit.module : jobs.scratch_path(index, "optimized");
+    if (!unit.index.empty())
+      steps.push_back({Step::Optimize, unit.name, unit.module, unit.index, path, "",
+                       remarks_path(jobs.settings, Twine(index + 1))});
+    optimized.push_back({unit.name, path, ""});
+  }
+  if (Error error = jobs.run(steps))
+    return error;
+  return optimized;
+}
+
+// `stage` tells apart the files of several rounds.
+Expected<std::vector<std::string>> generate_all(ArrayRef<Unit> units, ArrayRef<std::string> patches,
+                                                Jobs &jobs, StringRef stage = "") {
+  const char *dwo_directory = jobs.settings.dwo_directory;
+  if (dwo_directory)
+    if (std::error_code code = sys::fs::create_directories(dwo_directory))
+      return createFileError(dwo_directory, code);
+  std::vector<Step> steps;
+  std::vector<std::string> objects;
+  for (auto [index, unit] : enumerate(units)) {
+    objects.push_back(jobs.scratch_path(index, (stage + "o").str()));
+    steps.push_back({Step::Generate, unit.name, unit.module,
+                     jobs.scratch_path(index, (stage + "patch").str()), objects.back()});
+    if (dwo_directory && stage.empty())
+      steps.back().dwo = (dwo_directory + ("/" + Twine(index)) + ".dwo").str();
+    if (stage.empty())
+      steps.back().remarks = remarks_path(jobs.settings, Twine(index + 1) + ".code");
+    jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(patches[index]));
+  }
+  if (Error error = jobs.run(steps))
+    return error;
+  return objects;
+}
+
+class Planner {
+  const SplitLink &link;
+  ArrayRef<Unit> units;
+  Jobs &jobs;
+  std::vector<std::string> summary_bytes, digests;
+  std::vector<fs_summary> summaries;
+  std::unique_ptr<fs_records, decltype(&fs_records_free)> records = {nullptr, fs_records_free};
+
+  fs_sink advice = fs_advice_sink(&jobs.sink);
+
+  fs_link link_with(const fs_sink &sink) const {
+    fs_link engine_link = {};
+    engine_link.options = &jobs.options;
+    engine_link.sink = &sink;
+    engine_link.output = jobs.settings.output;
+    engine_link.traits = jobs.settings.traits;
+    engine_link.traits.symbolic &=
+        !engine_link.traits.exceptions; // the key does not cover a list's contents
+    return engine_link;
+  }
+
+  Choice choose(int64_t most_instructions) const {
+    auto is_visible = [](const void *context, const char *name) {
+      return static_cast<const SplitLink *>(context)->visible->contains(
+          MD5Hash(GlobalValue::dropLLVMManglingEscape(name)));
+    };
+    fs_split_terms terms = {most_instructions,
+                            is_executable(),
+                            link.exports_all,
+                            link.visible ? +is_visible : nullptr,
+                            &link,
+                            records.get(),
+                            jobs.options.cpus != 0};
+    return {fs_choose_slice(summaries.data(), summaries.size(), terms), fs_choice_free};
+  }
+
+  bool is_executable() const { return fs_is_executable(&jobs.settings); }
+
+  ArrayRef<fs_placing> placings(const Choice &choice, size_t index) const {
+    return {fs_choice_placings(choice.get(), index), summaries[index].header.symbol_count};
+  }
+
+  // With budget=off too: a module alone cannot tell that what it declares is in the same output.
+  std::vector<Patch> mark_direct(const Choice &choice) const {
+    std::vector<Patch> patches(units.size());
+    for (auto [index, patch] : enumerate(patches))
+      for (const fs_placing &placing : placings(choice, index))
+        if (placing.direct)
+          patch.edits.push_back({Edit::Direct, placing.name});
+    return patches;
+  }
+
+  int64_t slice_limit() const {
+    const fs_options &options = jobs.options;
+    // After -r, the hidden names that patches add could clash in a later link.
+    if (jobs.settings.output_kind == LDPO_REL)
+      return 0;
+    if (options.budget.kind == FS_BUDGET_OFF || options.profile_generate)
+      return 0;
+    if (options.slice >= 0)
+      return options.slice;
+    return options.thin == FS_THIN_MERGE ? INT64_MAX : FS_SLICE_INSTRUCTIONS;
+  }
+
+  Error load(Slice &slice, const Choice &choice) {
+    for (auto [index, unit] : enumerate(units)) {
+      Optimized optimized;
+      if (Error error = Optimized::read(unit.module, jobs).moveInto(optimized))
+        return error;
+      if (Error error = slice.add(index, {optimized.bitcode, unit.name}, placings(choice, index)))
+        return createFileError(unit.name, std::move(error));
+    }
+    slice.close();
+    return Error::success();
+  }
+
+  Expected<Plan> make(HeldErrors &held) {
+    Choice choice = choose(slice_limit());
+    LLVMContext context;
+    context.setDiscardValueNames(true);
+    context.enableDebugTypeODRUniquing();
+    auto diagnose = [](const DiagnosticInfo *diagnostic, void *errors) {
+      static_cast<HeldErrors *>(errors)->warned = true; // a remark, too, would be lost to the cache
+      relay(*diagnostic, static_cast<HeldErrors *>(errors)->sink);
+    };
+    context.setDiagnosticHandlerCallBack(diagnose, &held, /*RespectFilters=*/true);
+    Slice slice(context, is_executable());
+    if (Error error = load(slice, choice))
+      return error;
+    if (Triple(slice.module.getTargetTriple()).getArch() == Triple::UnknownArch)
+      if (Error error = take_target(slice.module))
+        return error;
+    auto machine = machine_for(slice.module, jobs.settings);
+    if (!machine)
+      return machine.takeError();
+
+    auto outside = [](const void *context, LLVMValueRef function) {
+      return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
+    };
+    fs_rest rest = {};
+    rest.size_cost = fs_choice_rest_size_cost(choice.get());
+    rest.spent_bytes = link.spent_bytes;
+    rest.outside = outside;
+    rest.context = &slice;
+    rest.counted_share = fs_choice_counted_share(choice.get());
+    if (records)
+      fs_lend_records(records.get(), fs_choice_placings(choice.get(), 0), wrap(&slice.module),
+                      &rest);
+    fs_edits edits = {};
+    std::unique_ptr<fs_edits, decltype(&fs_edits_free)> owner(&edits, fs_edits_free);
+    HeldErrors engines(advice);
+    fs_link engine_link = link_with(engines.sink);
+    engine_link.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
+    engine_link.rest = &rest;
+    engine_link.edits = &edits;
+    Plan plan;
+    if (Error error = with_remarks(context, remarks_path(jobs.settings, "0"), jobs.settings, [&] {
+          fs_run(wrap(&slice.module), &engine_link, &plan.outcome);
+          return joinErrors(engines.take(), held.take());
+        }))
+      return error;
+    held.warned |= engines.warned;
+    std::vector<Patch> patches = mark_direct(choice);
+    if (plan.outcome.clones || jobs.options.count_clones)
+      if (Error error = slice.cut({edits.at, edits.count}, patches))
+        return error;
+    for (const Patch &patch : patches)
+      plan.patches.push_back(patch.write());
+    return plan;
+  }
+
+  // An empty slice still gets its report.
+  Error take_target(Module &empty) {
+    Optimized optimized;
+    if (Error error = Optimized::read(units.front().module, jobs).moveInto(optimized))
+      return error;
+    auto first = getLazyBitcodeModule({optimized.bitcode, "optimized"}, empty.getContext(), true);
+    if (!first)
+      return first.takeError();
+    empty.setTargetTriple((*first)->getTargetTriple());
+    empty.setDataLayout((*first)->getDataLayout());
+    return Error::success();
+  }
+
+  // Empty when the user wants to hear from the engine itself, or the plan holds a path.
+  std::string digest() const {
+    const fs_options &options = jobs.options;
+    if (options.report || options.verify || (options.dump & ~FS_DUMP_JOBS) ||
+        jobs.settings.remarks_file || options.count_clones)
+      return "";
+    std::vector<uint64_t> numbers;
+    if (link.visible)
+      numbers.assign(link.visible->begin(), link.visible->end());
+    sort(numbers);
+    // This form does not compile once there is a trait that it lacks.
+    const auto &[folding, relocatable, lacks_libc, protects_branches, symbolic, exceptions] =
+        jobs.settings.traits;
+    numbers.insert(numbers.end(),
+                   {options.digest, link.exports_all, uint64_t(link.spent_bytes), folding,
+                    relocatable, lacks_libc, protects_branches, symbolic && !exceptions});
+    SmallVector<StringRef> parts(digests.begin(), digests.end());
+    parts.emplace_back(reinterpret_cast<const char *>(numbers.data()),
+                       numbers.size() * sizeof numbers[0]);
+    size_t size = 0;
+    const char *counts = records ? fs_records_bytes(records.get(), &size) : "";
+    parts.emplace_back(counts, size);
+    return digest_of(parts);
+  }
+
+public:
+  Planner(const SplitLink &link, ArrayRef<Unit> units, Jobs &jobs)
+      : link(link), units(units), jobs(jobs), summary_bytes(units.size()), summaries(units.size()) {
+  }
+
+  Error read_summaries() {
+    for (auto [unit, bytes, summary] : zip(units, summary_bytes, summaries)) {
+      Optimized optimized;
+      if (Error error = Optimized::read(unit.module, jobs).moveInto(optimized))
+        return error;
+      bytes = optimized.summary;
+      digests.emplace_back(optimized.digest);
+      if (!fs_summary_read(bytes.data(), bytes.size(), &summary))
+        return fault("the summary of " + unit.name + " is of another version of funcspec-lto");
+    }
+    HeldErrors held(advice);
+    fs_link engine_link = link_with(held.sink);
+    fs_records *found = nullptr;
+    fs_find_records(&engine_link, summaries.data(), summaries.size(), &found);
+    records.reset(found);
+    return held.take();
+  }
+
+  // Returns the instrumented modules, and gives the plan their patches.
+  Expected<std::vector<Unit>> instrument_all(Plan &plan) {
+    Choice choice = choose(0);
+    std::vector<Unit> instrumented;
+    std::vector<Step> steps;
+    for (auto [index, unit] : enumerate(units)) {
+      instrumented.push_back({unit.name, jobs.scratch_path(index, "instrumented"), ""});
+      steps.push_back({Step::Instrument, unit.name, unit.module, jobs.scratch_path(index, "guide"),
+                       instrumented.back().module});
+      jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(guide_to_instrument(
+                                        index, placings(choice, index), jobs.options)));
+    }
+    if (Error error = jobs.run(steps))
+      return error;
+    std::vector<std::string> parts;
+    for (const Unit &unit : instrumented) {
+      Optimized module;
+      if (Error error = Optimized::read(unit.module, jobs).moveInto(module))
+        return error;
+      parts.emplace_back(module.summary);
+    }
+    fs_link engine_link = link_with(jobs.sink);
+    std::unique_ptr<char, decltype(&free)> path(fs_recording_path(&engine_link), free);
+    std::vector<Patch> patches = mark_direct(choice);
+    if (Error error = add_runtime(parts, path.get(), patches))
+      return error;
+    for (auto [bytes, patch] : zip(plan.patches, patches))
+      bytes = patch.write();
+    return instrumented;
+  }
+
+  Expected<Plan> plan() {
+    std::string path = jobs.scratch_path(0, "plan");
+    Jobs::Keep keep;
+    bool cached = false;
+    if (Error error = jobs.recall(digest(), path, keep).moveInto(cached))
+      return error;
+    jobs.trace("plan", jobs.settings.output, cached);
+    if (cached) {
+      auto file = jobs.read(path);
+      return file ? Plan::read(**file, units.size()) : file.takeError();
+    }
+    HeldErrors held(jobs.sink);
+    malloc_trim(0); // what the threads have freed is of no use to this one
+    Expected<Plan> plan = make(held);
+    malloc_trim(0);
+    if (Error error = plan && !held.warned ? keep(plan->write()) : Error::success())
+      return error;
+    return plan;
+  }
+
+  std::vector<std::string> patches_without_clones() const {
+    std::vector<std::string> patches;
+    for (const Patch &patch : mark_direct(choose(0)))
+      patches.push_back(patch.write());
+    return patches;
+  }
+};
+
+// Places the sections one after another, as a linker would.
+Expected<int64_t> code_bytes(ArrayRef<std::string> objects, Jobs &jobs) {
+  int64_t bytes = 0;
+  for (const std::string &path : objects) {
+    auto file = jobs.read(path);
+    if (!file)
+      return file.takeError();
+    auto object = object::ObjectFile::createObjectFile(**file);
+    if (!object)
+      return object.takeError();
+    for (const object::SectionRef &section : (*object)->sections())
+      if (section.isText() && section.getSize())
+        bytes = int64_t(alignTo(bytes, section.getAlignment()) + section.getSize());
+  }
+  return bytes;
+}
+
+// The engine has checked the slice. This checks the objects themselves.
+Error verify_growth(ArrayRef<Unit> units, ArrayRef<std::string> objects, const Plan &plan,
+                    ArrayRef<std::string> plain_patches, Jobs &jobs) {
+  std::vector<Unit> changed;
+  std::vector<std::string> patches, plain, without = objects.vec();
+  std::vector<size_t> places;
+  for (size_t index = 0; index < units.size(); index++)
+    if (plan.patches[index] != plain_patches[index]) {
+      changed.push_back(units[index]);
+      patches.push_back(plain_patches[index]);
+      places.push_back(index);
+    }
+  if (Error error = generate_all(changed, patches, jobs, "plain.").moveInto(plain))
+    return error;
+  for (auto [place, object] : zip(places, plain))
+    without[place] = object;
+  int64_t before = 0, after = 0;
+  if (Error error = code_bytes(without, jobs).moveInto(before))
+    return error;
+  if (Error error = code_bytes(objects, jobs).moveInto(after))
+    return error;
+  if (after - before > plan.outcome.budget_bytes)
+    return fault("verify: the code grew by " + Twine(after - before) +
+                 " bytes, past the budget of " + Twine(plan.outcome.budget_bytes));
+  return Error::success();
+}
+
+} // namespace
+
+Expected<std::vector<std::string>> funcspec::compile_split(const SplitLink &link, Jobs &jobs) {
+  turn_off_llvm_specializer();
+  std::vector<Unit> units;
+  if (Error error = optimize_all(link.units, jobs).moveInto(units))
+    return error;
+  Planner planner(link, units, jobs);
+  Plan plan;
+  std::vector<std::string> objects;
+  if (Error error = planner.read_summaries())
+    return error;
+  if (Error error = planner.plan().moveInto(plan))
+    return error;
+  const fs_options &options = jobs.options;
+  std::vector<Unit> ready = units;
+  if (options.profile_generate)
+    if (Error error = planner.instrument_all(plan).moveInto(ready))
+      return error;
+  if (Error error = generate_all(ready, plan.patches, jobs).moveInto(objects))
+    return error;
+  if (options.verify && !options.stress && !options.profile_generate && !options.count_clones)
+    if (Error error = verify_growth(units, objects, plan, planner.patches_without_clones(), jobs))
+      return error;
+  fs_sink advice = fs_advice_sink(&jobs.sink);
+  fs_log_link(jobs.settings.output, &plan.outcome, &advice);
+  return objects;
+}
+
+Expected<std::vector<std::string>> funcspec::compile_as_is(ArrayRef<Unit> units, Jobs &jobs) {
+  return generate_all(units, std::vector(units.size(), Patch().write()), jobs);
+}

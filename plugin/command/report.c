@@ -1,0 +1,161 @@
+/* `funcspec report`: reads reports, and hands them to the terminal's or the page's printer. */
+#include "plugin/command/commands.h"
+#include "plugin/viewer/counts.h"
+#include "plugin/viewer/names.h"
+#include "plugin/viewer/order.h"
+#include "plugin/viewer/view.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool same_file(const char *a, const char *b) {
+  struct stat x, y;
+  return a && !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+static void load_file(json_t *reports, const char *path, const char *page) {
+  if (same_file(page, path))
+    fs_die("--html would overwrite the report '%s'", path);
+  const char *text = fs_read_file(path);
+  if (!text)
+    fs_die("cannot read '%s': %s", path, strerror(errno));
+  json_error_t error;
+  json_t *report = json_loads(fs_without_bom(text), 0, &error);
+  json_array_append_new(reports, report);
+  const char *problem =
+      report ? fs_report_check(report) : fs_sprintf("line %d: %s", error.line, error.text);
+  if (problem)
+    fs_die("'%s' is not a report as the option report=FILE writes it: %s", path,
+           fs_printable(problem));
+}
+
+static int is_json(const struct dirent *entry) {
+  return *entry->d_name != '.' && fs_ends_with(entry->d_name, ".json");
+}
+
+static void load_directory(json_t *reports, const char *path, const char *page) {
+  struct dirent **entries;
+  int count = scandir(path, &entries, is_json, alphasort);
+  if (count < 0)
+    fs_die("cannot read '%s': %s", path, strerror(errno));
+  if (count == 0)
+    fs_die("'%s' holds no .json report", path);
+  fs_keep((void *)entries);
+  for (int i = 0; i < count; i++)
+    load_file(reports, fs_sprintf("%s/%s", path, ((struct dirent *)fs_keep(entries[i]))->d_name),
+              page);
+}
+
+static void write_page(const json_t *reports, const char *path) {
+  struct fs_text page;
+  fs_text_open(&page);
+  fs_print_html(page.out, reports);
+  fs_write_file(path, fs_text_close(&page));
+}
+
+static void explain(const json_t *reports, const char *function) {
+  bool found = false, limited = false, complete = true;
+  size_t i;
+  const json_t *report;
+  json_array_foreach (reports, i, report) {
+    found |= fs_print_why(stdout, report, function);
+    complete &= json_object_get(report, "plain") != NULL;
+    limited |= json_array_size(json_object_get(report, "limits")) > 0;
+  }
+  if (found)
+    return;
+  if (complete) {
+    printf("No function '%s' reached the specializer. It was inlined into its callers (ask about\n"
+           "those), or is unused, or is not in the link's bitcode (see `funcspec inspect`). In a\n"
+           "split link, a larger slice= may bring it in.\n",
+           fs_printable(function));
+    return;
+  }
+  printf("No candidate is named '%s'. Either no constant reaches anything in it that would\n"
+         "profit, or it was inlined into its callers (ask about those), or it is not in the\n"
+         "link's bitcode (see `funcspec inspect`). No budget changes that.\n",
+         fs_printable(function));
+  if (limited)
+    puts("The analysis also reached limits, which the report lists without --why.");
+}
+
+static bool has_clones(const json_t *report) {
+  return json_array_size(json_object_get(report, "clones")) > 0;
+}
+
+/* Most links of a build are of small tools and tests, which would bury the one that matters. */
+static void print_reports(const json_t *reports, bool all) {
+  bool every = all || json_array_size(reports) == 1;
+  const char *gap = "";
+  size_t i;
+  const json_t *report;
+  json_array_foreach (reports, i, report) {
+    if (!every && !has_clones(report))
+      continue;
+    fputs(gap, stdout);
+    fs_print_report(stdout, report, all);
+    gap = "\n";
+  }
+  bool first = true;
+  json_array_foreach (reports, i, report) {
+    if (every || has_clones(report))
+      continue;
+    if (first && json_object_get(report, "measured"))
+      printf("%sLinks in which training kept no clones (--all shows the measured gain)\n", gap);
+    else if (first)
+      printf("%sLinks with no clones (--all shows why, and `funcspec train` may find some)\n", gap);
+    first = false;
+    printf("  %s\n", fs_printable(fs_report_title(report)));
+  }
+}
+
+static int show(int argc, char **argv) {
+  static const struct option flags[] = {{"why", required_argument, NULL, 'w'},
+                                        {"html", required_argument, NULL, 'H'},
+                                        {"counts", required_argument, NULL, 'c'},
+                                        {"all", no_argument, NULL, 'a'},
+                                        {0}};
+  const char *function = NULL, *page = NULL, *counts = NULL;
+  bool all = false;
+  for (int flag; (flag = fs_next_flag(argc, argv, ":", flags)) != -1;) {
+    if (flag == 'w')
+      function = optarg;
+    else if (flag == 'H')
+      page = optarg;
+    else if (flag == 'c')
+      counts = optarg;
+    else
+      all = true;
+  }
+  if (optind == argc)
+    fs_usage_error("no report to read; a link writes one with the option report=FILE");
+
+  json_t *reports = json_array();
+  for (int i = optind; i < argc; i++)
+    (fs_is_directory(argv[i]) ? load_directory : load_file)(reports, argv[i], page);
+  fs_order_reports(reports);
+  if (counts && same_file(page, counts))
+    fs_die("--html would overwrite the counts '%s'", counts);
+  if (counts)
+    fs_apply_counts(reports, counts);
+  if (page)
+    write_page(reports, page);
+  if (function)
+    explain(reports, function);
+  if (!page && !function)
+    print_reports(reports, all);
+  json_decref(reports);
+  return EXIT_SUCCESS;
+}
+
+const struct fs_command fs_report_command = {
+    "report", "[--all] [--why FUNCTION] [--counts FILE] [--html OUT] FILE|DIRECTORY...",
+    "Show what a link cloned, and why",
+    "  --all           List everything that was not cloned, not just the best of it\n"
+    "  --why FUNCTION  Say why it was or was not cloned, and what would change that\n"
+    "  --counts FILE   Add how often each clone ran, from a link with count-clones=FILE\n"
+    "  --html OUT      Write one self-contained page\n",
+    show};

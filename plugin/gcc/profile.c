@@ -1,0 +1,74 @@
+#include "plugin/gcc/profile.h"
+
+#include "plugin/support/environment.h"
+#include "plugin/support/process.h"
+#include "plugin/support/support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Zero if there is no such file. */
+static int64_t written_at(const char *path) {
+  struct stat status;
+  return stat(path, &status) ? 0 : status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec;
+}
+
+static struct fs_strings raw_counts_in(const char *directory) {
+  struct fs_text pattern;
+  fs_text_open(&pattern);
+  for (const char *at = directory; *at; at++)
+    fprintf(pattern.out, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+  fputs("/default*.profraw", pattern.out);
+  struct fs_strings files = {0};
+  glob_t found = {0};
+  glob(fs_text_close(&pattern), 0, NULL, &found);
+  for (size_t i = 0; i < found.gl_pathc; i++)
+    fs_append(&files, fs_sprintf("%s", found.gl_pathv[i]));
+  globfree(&found);
+  return files;
+}
+
+/* The compilers of a parallel build take turns, so that one merges and the rest find it done. */
+static void merge_if_stale(const char *directory, const char *merged) {
+  int lock = open(directory, O_RDONLY | O_CLOEXEC);
+  flock(lock, LOCK_EX);
+  struct fs_strings raw = raw_counts_in(directory), command = {0};
+  bool stale = false;
+  for (size_t i = 0; i < raw.count; i++)
+    stale |= written_at(raw.items[i]) > written_at(merged);
+  if (stale) {
+    const char *draft = fs_sprintf("%s.new", merged);
+    fs_append_all(&command, FS_LIST(fs_llvm_tool("llvm-profdata"), "merge", "-o", draft));
+    fs_append_all(&command, raw.items);
+    if (fs_spawn(command.items, NULL))
+      fs_die("cannot merge the counts in '%s' for -fprofile-use", directory);
+    if (rename(draft, merged))
+      fs_die("cannot write '%s': %s", merged, strerror(errno));
+  }
+  close(lock);
+}
+
+static const char *use(const char *path) {
+  if (!fs_is_directory(path)) /* a file of clang's, or a mistake that clang will name */
+    return fs_sprintf("-fprofile-use=%s", path);
+  const char *merged = fs_sprintf("%s/default.profdata", path);
+  merge_if_stale(path, merged);
+  return written_at(merged) ? fs_sprintf("-fprofile-use=%s", merged) : NULL;
+}
+
+const char *fs_translate_profile_flag(const char *flag) {
+  const char *root = getenv(FS_BUILD_ROOT), *path = fs_after(flag, "-fprofile-use=");
+  if (path)
+    return use(path);
+  if (fs_equal(flag, "-fprofile-use"))
+    return use(root && !written_at("default.profdata") ? root : ".");
+  if (fs_equal(flag, "-fprofile-generate") && root)
+    return fs_sprintf("-fprofile-generate=%s", root);
+  return flag;
+}

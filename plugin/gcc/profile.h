@@ -1,0 +1,11 @@
+/* GCC's two passes: build with -fprofile-generate, run, and build with -fprofile-use. LLVM's
+ * compilers have both flags, but want the counts merged in between, and one directory for them all
+ * where GCC keeps a file beside each object. */
+#ifndef FUNCSPEC_GCC_PROFILE_H
+#define FUNCSPEC_GCC_PROFILE_H
+
+/* Any other flag comes back as it is. Null for -fprofile-use when there are no counts, which GCC
+ * goes without. */
+const char *fs_translate_profile_flag(const char *flag);
+
+#endif

@@ -1,0 +1,15 @@
+/* The heuristic numbers of measuring. */
+#ifndef FUNCSPEC_MEASURE_TUNING_H
+#define FUNCSPEC_MEASURE_TUNING_H
+
+/* The chance that any interval of one table misses the truth. */
+#define FS_FALSE_ALARM_RATE 0.05
+/* A share of the time. Moving code changes it by about this much, which the next edit undoes. */
+#define FS_LAYOUT_NOISE 0.01
+/* Rounds of timing. With fewer, the interval of six builds spans nearly all of their runs. */
+#define FS_USUAL_ROUNDS 15
+/* Quick workloads are noisy and cheap, so they get more rounds: up to these, or these seconds. */
+#define FS_MOST_FREE_ROUNDS 60
+#define FS_FREE_SECONDS 30
+
+#endif

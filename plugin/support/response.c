@@ -1,0 +1,76 @@
+#include "plugin/support/response.h"
+
+#include <string.h>
+
+#define SPACES " \t\r\n\f\v"
+
+/* Real builds nest two deep; more than this is a file that names itself. */
+enum { MAX_DEPTH = 32 };
+
+void fs_response_split(const char *text, struct fs_strings *words) {
+  text = fs_without_bom(text);
+  char *to = fs_allocate(strlen(text) + 1, 1);
+  while (*(text += strspn(text, SPACES))) {
+    fs_append(words, to);
+    for (char quote = 0; *text && (quote || !strchr(SPACES, *text)); text++) {
+      if (*text == '\\' && text[1])
+        *to++ = *++text;
+      else if (*text == quote)
+        quote = 0;
+      else if (!quote && (*text == '"' || *text == '\''))
+        quote = *text;
+      else
+        *to++ = *text;
+    }
+    *to++ = 0;
+  }
+}
+
+char *fs_response_join(const char *const *words) {
+  size_t size = 1;
+  for (const char *const *word = words; *word; word++)
+    size += 2 * strlen(*word) + strlen("\"\"\n");
+  char *text = fs_allocate(size, 1), *to = text;
+  for (; *words; words++) {
+    *to++ = '"';
+    for (const char *from = *words; *from; from++) {
+      if (*from == '"' || *from == '\\')
+        *to++ = '\\';
+      *to++ = *from;
+    }
+    to = stpcpy(to, "\"\n");
+  }
+  return text;
+}
+
+static bool expand(const char *const *arguments, struct fs_strings *expanded, int depth) {
+  bool found = false;
+  for (; arguments && *arguments; arguments++) {
+    /* As in the tools themselves, an `@` that names no file is an ordinary word. */
+    const char *text = **arguments == '@' ? fs_read_file(*arguments + 1) : NULL;
+    if (!text) {
+      fs_append(expanded, *arguments);
+      continue;
+    }
+    if (depth == MAX_DEPTH)
+      fs_die("response file '%s' includes itself, or is nested more than %d deep", *arguments + 1,
+             MAX_DEPTH);
+    struct fs_strings words = {0};
+    fs_response_split(text, &words);
+    expand(words.items, expanded, depth + 1);
+    found = true;
+  }
+  return found;
+}
+
+bool fs_response_expand(const char *const *arguments, struct fs_strings *expanded) {
+  return expand(arguments, expanded, 0);
+}
+
+const char *const *fs_response_pack(const char *const *command) {
+  const char *file = fs_scratch_file();
+  fs_write_file(file, fs_response_join(command + 1));
+  struct fs_strings packed = {0};
+  fs_append_all(&packed, FS_LIST(command[0], fs_sprintf("@%s", file)));
+  return packed.items;
+}

@@ -1,0 +1,215 @@
+/* A report on the terminal: its tables, or the story of one function. */
+#include "plugin/support/run_log.h"
+#include "plugin/viewer/feedback.h"
+#include "plugin/viewer/gains.h"
+#include "plugin/viewer/names.h"
+#include "plugin/viewer/view.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A longer cell pushes its own row along, and does not widen the whole column. */
+enum { MAX_COLUMN_WIDTH = 44, REJECTED_SHOWN = 5 };
+
+static int width_of(const char *text) {
+  int width = 0;
+  for (; *text; text++)
+    width += (*text & 0xC0) != 0x80; /* UTF-8 continuation bytes take no room */
+  return width;
+}
+
+static const char *shortened(const char *names) {
+  const char *rest = ", ...", *end = strstr(names, ", ");
+  if (!end || width_of(names) <= MAX_COLUMN_WIDTH)
+    return names;
+  for (const char *next;
+       (next = strstr(end + 1, ", ")) && next - names + strlen(rest) <= MAX_COLUMN_WIDTH;)
+    end = next;
+  return fs_sprintf("%.*s%s", (int)(end - names), names, rest);
+}
+
+/* Row 0 is the heading. */
+static const char *cell(const struct fs_table *table, size_t row, size_t column) {
+  if (!row)
+    return fs_column_title(table, column);
+  const char *text = table->cells.items[(row - 1) * table->width + column];
+  return table->columns[column].kind == FS_NAMES ? shortened(text) : text;
+}
+
+/* 0 for a column that has nothing to show. */
+static int column_width(const struct fs_table *table, size_t column) {
+  int widest = width_of(cell(table, 0, column));
+  bool used = false;
+  for (size_t row = 1; row <= table->height; row++) {
+    int width = width_of(cell(table, row, column));
+    used |= width > 0;
+    if (width > widest && width <= MAX_COLUMN_WIDTH)
+      widest = width;
+  }
+  return used ? widest : 0;
+}
+
+static void print_table(FILE *out, const struct fs_table *table, size_t columns) {
+  if (!table->height)
+    return;
+  int *widths = fs_allocate(columns, sizeof *widths);
+  for (size_t column = 0; column < columns; column++)
+    widths[column] = column_width(table, column);
+  fprintf(out, "\n%s\n", table->title);
+  for (size_t row = 0; row <= table->height; row++) {
+    int owed = 0; /* spaces, written only if something follows them */
+    for (size_t column = 0; column < columns; column++) {
+      const char *text = cell(table, row, column);
+      int slack = widths[column] > width_of(text) ? widths[column] - width_of(text) : 0;
+      if (!widths[column])
+        continue;
+      owed += 2 + (table->columns[column].kind == FS_NUMBER ? slack : 0);
+      if (*text) {
+        fprintf(out, "%*s%s", owed, "", fs_printable(text));
+        owed = 0;
+      }
+      owed += table->columns[column].kind == FS_NUMBER ? 0 : slack;
+    }
+    fputc('\n', out);
+  }
+}
+
+static void print_shares(FILE *out, const json_t *report) {
+  struct fs_share shares[FS_SHARES];
+  fs_report_shares(report, shares);
+  bool any = false;
+  for (size_t i = 0; i < FS_SHARES; i++) {
+    if (!shares[i].bytes)
+      continue;
+    fprintf(out, "%s%s %s", any ? ", " : "Bytes: ", shares[i].label, fs_grouped(shares[i].bytes));
+    any = true;
+  }
+  fputs(any ? "\n" : "", out);
+}
+
+void fs_print_report(FILE *out, const json_t *report, bool all_rejected) {
+  fprintf(out, "%s: %s\n", fs_printable(fs_report_title(report)), fs_report_summary(report));
+  print_shares(out, report);
+  struct fs_strings notes = fs_gain_notes(report);
+  for (size_t i = 0; i < notes.count; i++)
+    fprintf(out, "%s\n", notes.items[i]);
+  struct fs_table clones = fs_clone_table(report), rejected = fs_rejected_table(report),
+                  limits = fs_limit_table(report);
+  print_table(out, &clones, clones.width);
+  struct fs_table use = fs_use_table(report);
+  print_table(out, &use, use.width);
+  size_t hidden =
+      all_rejected || rejected.height < REJECTED_SHOWN ? 0 : rejected.height - REJECTED_SHOWN;
+  rejected.height -= hidden;
+  print_table(out, &rejected, rejected.width - 1); /* the last column's sentences are for --why */
+  if (hidden)
+    fprintf(out, "  and %zu more: --all lists them, and --why FUNCTION explains one\n", hidden);
+  print_table(out, &limits, limits.width);
+}
+
+static void print_line(FILE *out, const char *line) {
+  fprintf(out, "%s\n", fs_printable(line));
+}
+
+static void print_verdict(FILE *out, const json_t *report, const json_t *entry,
+                          const char *verdict) {
+  const char *place = fs_entry_place(entry), *constants = fs_entry_constants(entry);
+  print_line(out, fs_sprintf("%s%s %s%s%s", fs_entry_name(entry),
+                             *place ? fs_sprintf(" (%s)", place) : "", verdict,
+                             *constants ? " for " : "", constants));
+  if (!json_object_get(entry, "saved_cycles") || !json_object_get(entry, "bytes"))
+    return;
+  double cycles = fs_json_number(entry, "saved_cycles");
+  const char *gain = cycles > 0 ? fs_gain_phrase(report, cycles) : "no time saved in its own code";
+  fprintf(out, "  %c%s for %s bytes.\n", toupper((unsigned char)*gain), gain + 1,
+          fs_grouped(fs_json_count(entry, "bytes")));
+}
+
+static void explain_clone(FILE *out, const json_t *report, const json_t *clone) {
+  print_verdict(out, report, clone, "was cloned");
+  const char *callers = fs_entry_callers(clone);
+  print_line(out, fs_sprintf("  The clone is %s%s%s.", fs_json_text(clone, "symbol"),
+                             *callers ? ", called by " : "", callers));
+  size_t i;
+  const json_t *constant;
+  json_array_foreach (json_object_get(clone, "constants"), i, constant) {
+    const json_t *source = json_object_get(constant, "source");
+    const char *owner = fs_json_text(source, "function"), *place = fs_entry_place(source);
+    if (!*owner)
+      owner = fs_json_text(source, "global");
+    if (*owner || *place)
+      print_line(out, fs_sprintf("  %s comes from %s%s%s.", fs_json_text(constant, "name"),
+                                 fs_demangle(owner), *owner && *place ? " at " : "", place));
+  }
+}
+
+static void explain_removal(FILE *out, const json_t *report, const json_t *entry) {
+  (void)report;
+  print_line(out, fs_sprintf("%s itself was removed, since only its clones are called: %s bytes.",
+                             fs_entry_name(entry), fs_grouped(fs_json_count(entry, "bytes"))));
+}
+
+static void explain_host(FILE *out, const json_t *report, const json_t *entry) {
+  (void)report;
+  print_line(out, fs_sprintf("%s gained a run-time test that picks a clone: %s bytes.",
+                             fs_entry_name(entry), fs_grouped(fs_json_count(entry, "bytes"))));
+}
+
+static void explain_refusal(FILE *out, const json_t *report, const json_t *entry) {
+  print_verdict(out, report, entry, "was not cloned");
+  print_line(out, fs_sprintf("  Reason (%s): %s", fs_json_text(entry, "reason"),
+                             fs_json_text(entry, "detail")));
+  const char *remedy = fs_json_text(entry, "remedy");
+  if (*remedy)
+    print_line(out, fs_sprintf("  To change that, link with %s", remedy));
+  if (*fs_json_text(entry, "advice"))
+    print_line(out, fs_sprintf("  %s", fs_json_text(entry, "advice")));
+}
+
+static void explain_miss(FILE *out, const json_t *report, const json_t *entry) {
+  const char *place = fs_entry_place(json_object_get(entry, "source"));
+  print_verdict(out, report, entry, "lacks a constant");
+  print_line(out,
+             fs_sprintf("  It would gain most from %s, which %s%s.", fs_json_text(entry, "value"),
+                        fs_json_text(entry, "detail"), *place ? fs_sprintf(" (%s)", place) : ""));
+  print_line(out, fs_sprintf("  %s", fs_json_text(entry, "advice")));
+}
+
+static bool explain_plain(FILE *out, const json_t *report, const char *query) {
+  size_t i;
+  const json_t *name;
+  json_array_foreach (json_object_get(report, "plain"), i, name) {
+    if (!json_is_string(name) || !fs_name_matches(query, json_string_value(name)))
+      continue;
+    print_line(out, fs_sprintf("In %s:", fs_report_title(report)));
+    print_line(out, fs_sprintf("%s was not cloned: no constant would make it much cheaper.",
+                               fs_demangle(json_string_value(name))));
+    return true;
+  }
+  return false;
+}
+
+bool fs_print_why(FILE *out, const json_t *report, const char *query) {
+  static const struct {
+    const char *list;
+    void (*explain)(FILE *out, const json_t *report, const json_t *entry);
+  } parts[] = {{"clones", explain_clone},
+               {"hosts", explain_host},
+               {"removed", explain_removal},
+               {"rejected", explain_refusal},
+               {"missed", explain_miss}};
+  bool found = false;
+  for (size_t part = 0; part < FS_COUNT(parts); part++) {
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(report, parts[part].list), i, entry) {
+      if (!fs_name_matches(query, fs_json_text(entry, "function")))
+        continue;
+      if (!found)
+        print_line(out, fs_sprintf("In %s:", fs_report_title(report)));
+      found = true;
+      parts[part].explain(out, report, entry);
+    }
+  }
+  return found || explain_plain(out, report, query);
+}

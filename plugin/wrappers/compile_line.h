@@ -1,0 +1,20 @@
+/* A compiler's command line, as far as the wrappers must understand it: which words are flags, and
+ * what the call makes. */
+#ifndef FUNCSPEC_WRAPPERS_COMPILE_LINE_H
+#define FUNCSPEC_WRAPPERS_COMPILE_LINE_H
+
+#include "plugin/support/support.h"
+
+struct fs_compile_line {
+  struct fs_strings words;
+  bool *is_operand;   /* for each word: it belongs to the flag before it, as after -o or -Xlinker */
+  const char *target; /* the triple, or empty */
+  bool feature_test;
+};
+
+struct fs_compile_line fs_compile_line_parse(const struct fs_strings *words);
+
+/* The last flag that matches the shell pattern, or null. */
+const char *fs_last_flag(const struct fs_compile_line *line, const char *pattern);
+
+#endif

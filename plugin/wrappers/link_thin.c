@@ -1,0 +1,145 @@
+#include "plugin/wrappers/link_thin.h"
+
+#include "lto/options.h"
+#include "lto/traits.h"
+#include "plugin/support/process.h"
+
+/* lld's flags, and the words that stand for them; a null word drops the flag. lld must not keep a
+ * cache of its own, because its keys know nothing of the plan. */
+static const struct {
+  const char *flag, *word;
+} moved[] = {{"thinlto-cache-dir", "cache-dir"},
+             {"thinlto-cache-policy", "cache-policy"},
+             {"thinlto-jobs", "jobs"},
+             {"thinlto-distributor", "distributor"},
+             {"thinlto-distributor-arg", "distributor-arg"},
+             {"thinlto-remote-compiler", NULL},
+             {"thinlto-remote-compiler-arg", NULL},
+             {"thinlto-remote-compiler-prepend-arg", NULL}};
+
+/* Each as it starts, after the dashes and any `plugin-opt=`. */
+static const char *const unsupported[] = {"relocatable",      "thinlto-index-only",
+                                          "thinlto-emit-",    "thinlto-single-module",
+                                          "lto-emit-",        "emit-llvm",
+                                          "emit-asm",         "save-temps",
+                                          "lto-cs-profile",   "cs-profile",
+                                          "lto-newpm-passes", "lto-aa-pipeline",
+                                          "lto-basic-block",  "lto-CGO",
+                                          "load-pass-plugin"};
+
+static const char *bare(const char *argument) {
+  if (*argument != '-')
+    return "";
+  argument += 1 + (argument[1] == '-');
+  return fs_after(argument, "plugin-opt=") ? fs_after(argument, "plugin-opt=") : argument;
+}
+
+static bool is_supported(const struct fs_link_line *line) {
+  for (size_t i = 0; i < line->rest.count; i++) {
+    if (fs_equal(line->rest.items[i], "-r"))
+      return false;
+    for (size_t j = 0; j < FS_COUNT(unsupported); j++)
+      if (fs_after(bare(line->rest.items[i]), unsupported[j]))
+        return false;
+  }
+  return FUNCSPEC_LLD_DISTRIBUTES;
+}
+
+/* The value of the flag at `*at`, which then stands on the value's word; or null. */
+static const char *take(const struct fs_strings *arguments, size_t *at, const char *flag) {
+  const char *rest = fs_after(bare(arguments->items[*at]), flag);
+  if (rest && *rest == '=')
+    return rest + 1;
+  return rest && !*rest && *at + 1 < arguments->count ? arguments->items[++*at] : NULL;
+}
+
+static bool move_flag(const struct fs_strings *arguments, size_t *at, struct fs_strings *words) {
+  for (size_t i = 0; i < FS_COUNT(moved); i++) {
+    const char *value = take(arguments, at, moved[i].flag);
+    if (value && *value && moved[i].word)
+      fs_append(words, fs_sprintf("%s=%s", moved[i].word, value));
+    if (value)
+      return true;
+  }
+  return false;
+}
+
+/* What bears on the code, and is not among the arguments that lld gives a distributor. */
+static void copy_flag(const struct fs_strings *arguments, size_t at, struct fs_strings *words) {
+  const char *flag = bare(arguments->items[at]), *value;
+  if (fs_equal(flag, "shared") || fs_equal(flag, "Bshareable"))
+    fs_append(words, "shared");
+  else if (fs_equal(flag, "export-dynamic") || fs_equal(flag, "E"))
+    fs_append(words, "export-dynamic");
+  else if (fs_equal(flag, "disable-verify") || fs_after(flag, "dwo_dir=") || *flag == '-' ||
+           fs_equal(flag, "opt-remarks-with-hotness"))
+    fs_append(words, flag);
+  else if (fs_after(flag, "mcpu="))
+    fs_append(words, fs_sprintf("-%s", flag));
+  else if ((value = take(arguments, &at, "mllvm")))
+    fs_append(words, value);
+  static const char *const remarks[] = {"opt-remarks-filename", "opt-remarks-passes",
+                                        "opt-remarks-format", "opt-remarks-hotness-threshold"};
+  for (size_t i = 0; i < FS_COUNT(remarks); i++)
+    if ((value = take(arguments, &at, remarks[i])))
+      fs_append(words, fs_sprintf("%s=%s", remarks[i], value));
+}
+
+/* These may have come as -plugin-opt, which lld would have read itself. */
+static void give_back(struct fs_link_line *line, const struct fs_options *options) {
+  if (options->jobs >= 0)
+    fs_append(&line->rest, options->jobs ? fs_sprintf("--thinlto-jobs=%d", options->jobs)
+                                         : "--thinlto-jobs=all");
+  if (options->cache_directory)
+    fs_append(&line->rest, fs_sprintf("--thinlto-cache-dir=%s", options->cache_directory));
+  if (options->cache_policy)
+    fs_append(&line->rest, fs_sprintf("--thinlto-cache-policy=%s", options->cache_policy));
+}
+
+static void add_traits(const struct fs_strings *arguments, struct fs_strings *words) {
+  struct fs_traits traits = fs_traits_of(arguments->items);
+  if (traits.folding)
+    fs_append(words, traits.folding == FS_FOLDS_ALL ? "folds-all" : "folds-unnamed");
+  if (traits.relocatable)
+    fs_append(words, "relocatable");
+  if (traits.symbolic && !traits.exceptions)
+    fs_append(words, "symbolic");
+  if (traits.lacks_libc)
+    fs_append(words, "lacks-libc");
+  if (traits.protects_branches)
+    fs_append(words, "protects-branches");
+}
+
+static void distribute(struct fs_link_line *line) {
+  struct fs_strings words = {0}, rest = {0};
+  fs_append(&words, "lld");
+  add_traits(&line->rest, &words);
+  for (size_t at = 0; at < line->rest.count; at++)
+    if (!move_flag(&line->rest, &at, &words)) {
+      copy_flag(&line->rest, at, &words);
+      fs_append(&rest, line->rest.items[at]);
+    }
+  for (size_t i = 0; i < line->options.count; i++)
+    fs_append(&words, line->options.items[i]);
+  fs_append_all(&words, FS_LIST("--", "lld"));
+
+  const char *backend = fs_installed("bin/funcspec-backend");
+  fs_append_all(&rest, FS_LIST(fs_sprintf("--thinlto-distributor=%s", backend),
+                               fs_sprintf("--thinlto-remote-compiler=%s", backend)));
+  for (size_t i = 0; i < words.count; i++)
+    fs_append(&rest, fs_sprintf("--thinlto-distributor-arg=%s", words.items[i]));
+  line->rest = rest;
+}
+
+void fs_link_thin(struct fs_link_line *line) {
+  struct fs_options options;
+  fs_options_init(&options);
+  fs_options_read_environment(&options, &fs_terminal); /* all have been checked */
+  for (size_t i = 0; i < line->options.count; i++)
+    fs_options_set(&options, line->options.items[i], &fs_terminal);
+  if (is_supported(line))
+    distribute(line);
+  else
+    give_back(line, &options);
+  fs_options_free(&options);
+}

@@ -1,0 +1,231 @@
+/* funcspec-parallel: a DTLTO distributor that leaves all scheduling to GNU parallel. Its last
+ * argument is the list of jobs, and those before it are options of parallel.
+ *
+ * If those name other machines, no file is taken to be shared. Each job then becomes a folder of
+ * links to its inputs, which parallel sends, and its outputs come back beside the folder. So a
+ * worker touches nothing outside its working directory, whatever paths the link has used. */
+#include "plugin/support/process.h"
+#include "plugin/support/support.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Rounds of parallel, for jobs whose worker went away before their outputs had come back. */
+enum { MOST_ROUNDS = 3 };
+
+struct job {
+  struct fs_strings command, inputs, outputs;
+  const char *folder; /* once it is packed */
+};
+
+struct jobs {
+  struct job *at;
+  size_t count;
+};
+
+/* Returns false unless `words` is an array of strings, or is missing and `optional`. */
+static bool append_words(struct fs_strings *list, const json_t *words, bool optional) {
+  const json_t *word;
+  size_t i;
+  json_array_foreach (words, i, word) {
+    if (!json_is_string(word))
+      return false;
+    fs_append(list, fs_sprintf("%s", json_string_value(word)));
+  }
+  return json_is_array(words) || (!words && optional);
+}
+
+static struct jobs read_jobs(const char *path) {
+  json_error_t error;
+  json_t *list = json_load_file(path, 0, &error);
+  if (!list)
+    fs_die("cannot read the jobs in '%s': %s", path, error.text);
+  const json_t *entries = json_object_get(list, "jobs");
+  struct jobs jobs = {fs_allocate(json_array_size(entries) + 1, sizeof *jobs.at),
+                      json_array_size(entries)};
+  bool good = json_is_array(entries);
+  for (size_t i = 0; i < jobs.count; i++) {
+    struct job *job = &jobs.at[i];
+    const json_t *halves[] = {json_object_get(list, "common"), json_array_get(entries, i)};
+    for (size_t half = 0; half < FS_COUNT(halves); half++)
+      good = good && append_words(&job->command, json_object_get(halves[half], "args"), false) &&
+             append_words(&job->inputs, json_object_get(halves[half], "inputs"), true) &&
+             append_words(&job->outputs, json_object_get(halves[half], "outputs"), true);
+    good = good && job->command.count;
+  }
+  if (!good)
+    fs_die("'%s' is no list of DTLTO jobs", path);
+  json_decref(list);
+  return jobs;
+}
+
+static const char *for_shell(const char *const *words) {
+  struct fs_text text;
+  fs_text_open(&text);
+  for (; *words; words++) {
+    fputs(" '", text.out);
+    for (const char *c = *words; *c; c++)
+      if (*c == '\'')
+        fputs("'\\''", text.out);
+      else
+        fputc(*c, text.out);
+    fputc('\'', text.out);
+  }
+  return fs_text_close(&text);
+}
+
+/* Each string ends in a zero byte. */
+static const char *write_list(const char *path, struct fs_strings strings) {
+  FILE *out = fopen(path, "w");
+  for (size_t i = 0; out && i < strings.count; i++)
+    fwrite(strings.items[i], 1, strlen(strings.items[i]) + 1, out);
+  if (!out || ferror(out) || fclose(out))
+    fs_die("cannot write '%s': %s", path, strerror(errno));
+  return path;
+}
+
+/* The user's options come after `defaults`, and so override them. After a failure it waits for the
+ * running jobs, so that none writes once the link has ended. */
+static int run_parallel(struct fs_strings defaults, struct fs_strings options,
+                        struct fs_strings arguments, const char *template) {
+  struct fs_strings command = {0};
+  fs_append(&command, fs_find_program("parallel"));
+  if (!command.items[0])
+    fs_die("cannot find GNU parallel; install the package parallel");
+  fs_append_all(&command, FS_LIST("--halt", "soon,fail=1", "--null"));
+  for (size_t i = 0; i < defaults.count + options.count; i++)
+    fs_append(&command, i < defaults.count ? defaults.items[i] : options.items[i - defaults.count]);
+  fs_append_all(&command,
+                FS_LIST("--arg-file", write_list(fs_scratch_file(), arguments), template));
+  setenv("PARALLEL_SHELL", "/bin/sh", 1);
+  return fs_spawn(command.items, NULL);
+}
+
+static int run_here(struct jobs jobs, struct fs_strings options) {
+  struct fs_strings commands = {0};
+  for (size_t i = 0; i < jobs.count; i++)
+    fs_append(&commands, for_shell(jobs.at[i].command.items));
+  return run_parallel((struct fs_strings){0}, options, commands, NULL);
+}
+
+/* ---- Other machines ---- */
+
+static bool names_machines(struct fs_strings options) {
+  for (size_t i = 0; i < options.count; i++)
+    if (fs_after(options.items[i], "-S") || fs_after(options.items[i], "--sshlogin") ||
+        fs_after(options.items[i], "--slf"))
+      return true;
+  return false;
+}
+
+static const char *output_beside(const char *folder, size_t index) {
+  return fs_sprintf("%s.%zu", folder, index);
+}
+
+/* The folder holds the inputs by number, `moved`, which tells the backend where each path is now,
+ * and the script `run`. That removes the folder if it is a copy, which has no links. */
+static void pack(struct job *job, const char *folder) {
+  if (!fs_equal(fs_base_name(job->command.items[0]), "funcspec-backend") || !job->inputs.count)
+    fs_die("only the jobs of funcspec-backend can go to other machines, and this is one of '%s'",
+           job->command.items[0]);
+  if (mkdir(job->folder = folder, S_IRWXU))
+    fs_die("cannot make '%s': %s", folder, strerror(errno));
+  const char *name = fs_base_name(folder);
+  struct fs_strings moved = {0}, command = {0};
+  for (size_t i = 0; i < job->inputs.count; i++) {
+    const char *input = job->inputs.items[i];
+    if (access(input, R_OK) || symlink(fs_absolute(input), fs_sprintf("%s/%zu", folder, i)))
+      fs_die("cannot send '%s': %s", input, strerror(errno));
+    fs_append_all(&moved, FS_LIST(input, fs_sprintf("%s/%zu", name, i)));
+  }
+  for (size_t i = 0; i < job->outputs.count; i++)
+    fs_append_all(&moved, FS_LIST(job->outputs.items[i], output_beside(name, i)));
+  write_list(fs_sprintf("%s/moved", folder), moved);
+  fs_append_all(&command, FS_LIST(job->command.items[0], fs_sprintf("moved=%s/moved", name)));
+  fs_append_all(&command, job->command.items + 1);
+  fs_write_file(fs_sprintf("%s/run", folder),
+                fs_sprintf("%s\nstatus=$?\n[ -L %s/0 ] || rm -r %s\nexit $status\n",
+                           for_shell(command.items), name, name));
+}
+
+static bool has_returned(const struct job *job) {
+  for (size_t i = 0; i < job->outputs.count; i++)
+    if (access(output_beside(job->folder, i), R_OK))
+      return false;
+  return true;
+}
+
+/* An output may be on another file system than the folder. */
+static void copy_file(const char *from, const char *to) {
+  FILE *in = fopen(from, "r"), *out = in ? fopen(to, "w") : NULL;
+  char block[BUFSIZ];
+  while (out && !feof(in) && !ferror(in) && !ferror(out))
+    fwrite(block, 1, fread(block, 1, sizeof block, in), out);
+  if (!out || ferror(in) || ferror(out) || fclose(out) || fclose(in))
+    fs_die("cannot write '%s': %s", to, strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  remove(path);
+  return 0;
+}
+
+static void remove_tree(int status, void *path) {
+  (void)status;
+  nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+}
+
+/* A job that fails is tried on other machines, since it may be its machine that has failed. What
+ * follows `/./` in a path is what parallel keeps of it there. ":" is this machine. */
+static int send_jobs(struct jobs jobs, struct fs_strings options) {
+  struct fs_strings defaults = {0}, folders = {0};
+  fs_append_all(&defaults, FS_LIST("--retries", "3", "--workdir", "...", "--rsync-opts", "-rLzR",
+                                   "--transferfile", "{}", "--cleanup"));
+  size_t most_outputs = 0;
+  for (const struct job *job = jobs.at; job < jobs.at + jobs.count; job++) {
+    while (most_outputs < job->outputs.count)
+      fs_append_all(&defaults, FS_LIST("--return", output_beside("{}", most_outputs++)));
+    if (!has_returned(job))
+      fs_append(&folders, job->folder);
+  }
+  return folders.count ? run_parallel(defaults, options, folders,
+                                      "[ \"$PARALLEL_SSHLOGIN\" != : ] || cd {//}; sh {/}/run")
+                       : 0;
+}
+
+static int run_elsewhere(struct jobs jobs, struct fs_strings options) {
+  if (!fs_find_program("rsync"))
+    fs_die("cannot find rsync, with which GNU parallel sends files; install the package rsync");
+  fs_defer_interrupts();
+  char *stage = fs_scratch_directory(NULL);
+  on_exit(remove_tree, stage);
+  for (size_t i = 0; i < jobs.count; i++)
+    pack(&jobs.at[i], fs_sprintf("%s/./%s-%zu", stage, fs_base_name(stage), i));
+  int status = 0;
+  for (int round = 0; round < MOST_ROUNDS && !status && !fs_interrupted(); round++)
+    status = send_jobs(jobs, options);
+  if (status || fs_interrupted())
+    return status ? status : EXIT_FAILURE;
+  for (const struct job *job = jobs.at; job < jobs.at + jobs.count; job++) {
+    if (!has_returned(job))
+      fs_die("no machine has returned '%s'", job->outputs.items[0]);
+    for (size_t i = 0; i < job->outputs.count; i++)
+      copy_file(output_beside(job->folder, i), job->outputs.items[i]);
+  }
+  return EXIT_SUCCESS;
+}
+
+int main(int argc, const char **argv) {
+  if (argc < 2 || argv[argc - 1][0] == '-') {
+    fputs("usage: funcspec-parallel [OPTION OF GNU PARALLEL]... JOBS.json\n", stderr);
+    return 2;
+  }
+  struct fs_strings options = {.items = argv + 1, .count = (size_t)argc - 2};
+  return (names_machines(options) ? run_elsewhere : run_here)(read_jobs(argv[argc - 1]), options);
+}
