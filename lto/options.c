@@ -277,9 +277,18 @@ static bool parse_cpus(struct fs_options *options, const char *value) {
     cpus |= 1U << cpu->value;
     value += word.length;
   }
-  if (set || cpus)
-    options->cpus = cpus;
-  return set || cpus;
+  if (!set && !cpus)
+    return false;
+  options->cpus = cpus;
+  options->names_cpus = true;
+  return true;
+}
+
+unsigned fs_cpus_to_defer_for(const struct fs_options *options) {
+  if (options->defer != FS_DEFER_ON)
+    return options->defer == FS_DEFER_UNSAID && options->names_cpus ? options->cpus : 0;
+  /* With cpus=none as well, training links the same objects without CPU clones. */
+  return (options->cpus ? options->cpus : AUTO_CPUS) | (options->old_training ? 1U << FS_SVE2 : 0);
 }
 
 static bool parse_cpu_math(struct fs_options *options, const char *value) {
@@ -300,7 +309,11 @@ static bool parse_switch(bool *on, const char *value) {
 }
 
 static bool parse_defer(struct fs_options *options, const char *value) {
-  return parse_switch(&options->defer, value);
+  bool on;
+  if (!parse_switch(&on, value))
+    return false;
+  options->defer = on ? FS_DEFER_ON : FS_DEFER_OFF;
+  return true;
 }
 
 static bool parse_verify(struct fs_options *options, const char *value) {
@@ -493,7 +506,9 @@ static bool apply_directory(struct fs_options *options, const struct fs_sink *si
   char *path, *earlier_profile = options->profile_use;
   if (asprintf(&path, "%s/" FS_TRAINED_OPTIONS, options->use) < 0)
     return out_of_memory(sink);
+  enum fs_defer earlier_defer = options->defer;
   options->profile_use = NULL;
+  options->defer = FS_DEFER_UNSAID;
   FILE *file = fopen(path, "re");
   if (!file)
     fs_say(sink, FS_ERROR, "cannot read %s: %s; use takes a directory that `funcspec train` wrote",
@@ -503,6 +518,9 @@ static bool apply_directory(struct fs_options *options, const struct fs_sink *si
   if (file)
     fclose(file);
   free(path);
+  options->old_training = options->defer == FS_DEFER_UNSAID;
+  if (options->old_training)
+    options->defer = earlier_defer == FS_DEFER_OFF ? FS_DEFER_OFF : FS_DEFER_ON;
 
   char *profile = options->profile_use;
   options->profile_use = earlier_profile;
@@ -666,8 +684,8 @@ void fs_options_write_help(FILE *out) {
 }
 
 void fs_options_init(struct fs_options *options) {
-  *options = (struct fs_options){
-      .limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .defer = true, .jobs = -1, .slice = -1};
+  *options =
+      (struct fs_options){.limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .jobs = -1, .slice = -1};
 }
 
 static void free_globs(struct fs_globs *globs) {

@@ -26,6 +26,8 @@ enum fs_linker { FS_LINKER_DEFAULT, FS_LINKER_GOLD, FS_LINKER_BFD, FS_LINKER_LLD
 
 enum fs_thin { FS_THIN_AUTO, FS_THIN_MERGE, FS_THIN_SPLIT };
 
+enum fs_defer { FS_DEFER_UNSAID, FS_DEFER_OFF, FS_DEFER_ON };
+
 /* What cpus= can name. Within an architecture, a guard prefers the later. */
 enum fs_cpu {
   FS_X86_64_V2,
@@ -71,9 +73,11 @@ struct fs_options {
   struct fs_globs drop;                 /* clones */
   struct fs_globs untrained;            /* outputs whose links leave the profile unread */
   int64_t limit;                        /* most clones; negative for no limit */
-  double min_gain;    /* estimated cycles saved per byte; negative for the engine's default */
-  unsigned cpus;      /* a bit for each enum fs_cpu, of any architecture; 0 for none */
-  bool defer;         /* for compilers: see cpu/defer.h */
+  double min_gain; /* estimated cycles saved per byte; negative for the engine's default */
+  unsigned cpus;   /* a bit for each enum fs_cpu, of any architecture; 0 for none */
+  bool names_cpus; /* cpus= was given */
+  enum fs_defer defer;
+  bool old_training;  /* the directory of use= has no defer= line: see link/old_training.h */
   bool fast_cpu_math; /* floating-point results may depend on the CPU */
   unsigned dump;
   bool verify;
@@ -91,6 +95,10 @@ struct fs_options {
 
 void fs_options_init(struct fs_options *options);
 void fs_options_free(struct fs_options *options);
+
+/* The one rule of deferral (cpu/defer.h). Returns a bit for each CPU, of any architecture, for
+ * which the compiler leaves loops to the link. If it is 0, the objects are stock's. */
+unsigned fs_cpus_to_defer_for(const struct fs_options *options);
 
 /* Whether the key of `word` is one of ours. */
 bool fs_options_knows(const char *word);

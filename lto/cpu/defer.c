@@ -64,11 +64,12 @@ static void defer_bit_counts(LLVMValueRef function) {
   }
 }
 
-/* The link's options are not known yet, so one CPU stands for all of its architecture. */
-void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+/* One CPU with wide vectors stands for all of its architecture, so the objects do not depend on
+ * which of them the link clones for. */
+bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned cpus) {
+  if (!fs_cpus_of(module, cpus))
+    return false;
   enum fs_architecture architecture = fs_architecture_of(module);
-  if (!architecture)
-    return;
   enum fs_cpu cpu = architecture == FS_X86_64 ? FS_X86_64_V3 : FS_SVE2;
   struct fs_llvm *llvm = fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
   struct fs_arena scratch = {0};
@@ -86,6 +87,7 @@ void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   }
   fs_arena_free(&scratch);
   fs_llvm_close(llvm);
+  return true;
 }
 
 bool fs_must_wait(const char *pass, LLVMValueRef function) {

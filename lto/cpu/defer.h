@@ -12,8 +12,9 @@
 extern "C" {
 #endif
 
-/* In the compiler, before its vectorizer. */
-void fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine);
+/* In the compiler, before its vectorizer. `cpus` is from fs_cpus_to_defer_for. Returns false, and
+ * marks nothing, if none of them is of the module's architecture. */
+bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned cpus);
 /* Whether the pass, named by its class or as in a pipeline, must leave the function alone for now.
  */
 bool fs_must_wait(const char *pass, LLVMValueRef function);

@@ -33,15 +33,25 @@ static LLVMValueRef find_baseline(const struct fs_program *program) {
   return baseline;
 }
 
+/* By an option of the link, or by compiling with deferral. Unasked, the search for CPU clones slows
+ * the link, and on most programs finds nothing that pays. */
+static bool are_cpus_asked_for(const struct fs_program *program) {
+  if (program->options->names_cpus || program->options->defer == FS_DEFER_ON)
+    return true;
+  fs_each (body, program->bodies)
+    if (fs_llvm_is_deferred((*body)->function))
+      return true;
+  return false;
+}
+
 struct fs_cpus *fs_open_cpus(struct fs_program *program) {
   struct fs_arena *arena = &program->arena;
   struct fs_cpus *cpus = fs_new(arena, struct fs_cpus, 1);
   cpus->program = program;
   cpus->nearness = fs_new(arena, uint8_t, program->bodies.count);
   /* Without a C library, nothing may run the detector. */
-  for (enum fs_cpu cpu = 0; cpu < FS_CPU_COUNT && !program->link->traits.lacks_libc; cpu++)
-    if (fs_architecture_for(cpu) == fs_architecture_of(program->module))
-      cpus->wanted |= program->options->cpus & 1U << cpu;
+  if (!program->link->traits.lacks_libc && are_cpus_asked_for(program))
+    cpus->wanted = fs_cpus_of(program->module, program->options->cpus);
   if (cpus->wanted) {
     cpus->baseline = find_baseline(program);
     cpus->block_costs = fs_alloc(arena, program->bodies.count * sizeof *cpus->block_costs);

@@ -39,6 +39,13 @@ enum fs_architecture fs_architecture_for(enum fs_cpu cpu) {
   return cpus[cpu].architecture;
 }
 
+unsigned fs_cpus_of(LLVMModuleRef module, unsigned set) {
+  for (enum fs_cpu cpu = 0; cpu < FS_CPU_COUNT; cpu++)
+    if (cpus[cpu].architecture != fs_architecture_of(module))
+      set &= ~(1U << cpu);
+  return set;
+}
+
 const char *fs_setting_of(LLVMValueRef function, const char *name) {
   LLVMAttributeRef attribute = fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, name);
   unsigned length;

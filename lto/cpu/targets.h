@@ -13,6 +13,8 @@ enum { FS_BASELINE_VECTOR_BYTES = 16 };
 /* FS_NO_CPUS for any other, and for a system other than Linux. */
 enum fs_architecture fs_architecture_of(LLVMModuleRef module);
 enum fs_architecture fs_architecture_for(enum fs_cpu cpu);
+/* Of a set with a bit for each enum fs_cpu, those that can run the module. */
+unsigned fs_cpus_of(LLVMModuleRef module, unsigned set);
 
 /* The function's string attribute of that name, or "". */
 const char *fs_setting_of(LLVMValueRef function, const char *name);

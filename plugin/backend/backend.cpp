@@ -106,7 +106,6 @@ Error run_step(Step step, fs_settings settings, const char *moves) {
   step.remarks = file_of(step.remarks);
   step.dwo_file = file_of(step.dwo);
 
-  turn_off_llvm_specializer();
   auto read = [&](StringRef path) -> Expected<Bytes> { return read_file(file_of(path)); };
   auto bytes = perform(step, settings, read, sink);
   return bytes ? write_file(file_of(step.output), *bytes)

@@ -384,7 +384,6 @@ Error verify_growth(ArrayRef<Unit> units, ArrayRef<std::string> objects, const P
 } // namespace
 
 Expected<std::vector<std::string>> funcspec::compile_split(const SplitLink &link, Jobs &jobs) {
-  turn_off_llvm_specializer();
   std::vector<Unit> units;
   if (Error error = optimize_all(link.units, jobs).moveInto(units))
     return error;

@@ -2,7 +2,6 @@
 // a split link LLVM stops after the thin link, and plugin/backend takes over.
 #define FUNCSPEC_WITH_THIN_LTO
 #include "lto/bridge/version.h"
-#include "lto/cpu/weight.h"
 #include "lto/split/partition.hpp"
 #include "plugin/backend/split.hpp"
 #include "plugin/gold/input.hpp"
@@ -96,7 +95,6 @@ void add_optimized(fs_lto &lto, Module &module, size_t index, const std::string 
 
 // The full-LTO input becomes one more unit, so that it shares the plan and the budget.
 void configure_split(lto::Config &config, fs_lto &lto) {
-  turn_off_llvm_specializer();
   config.PassPlugins.clear();
   config.CombinedIndexHook = [&lto](const ModuleSummaryIndex &, const DenseSet<uint64_t> &visible) {
     lto.split.visible = visible;
@@ -107,7 +105,6 @@ void configure_split(lto::Config &config, fs_lto &lto) {
     return true;
   };
   config.PreCodeGenModuleHook = [&lto](unsigned, const Module &module) {
-    fs_drop_weights(wrap(&module));
     add_optimized(lto, const_cast<Module &>(module), 0, "the full-LTO input");
     return false;
   };

@@ -66,12 +66,6 @@ ArrayRef<std::string> funcspec::llvm_options() {
   return given_options;
 }
 
-// Its clones would bypass the budget.
-void funcspec::turn_off_llvm_specializer() {
-  if (cl::Option *most_clones = cl::getRegisteredOptions().lookup("funcspec-max-clones"))
-    most_clones->addOccurrence(0, most_clones->ArgStr, "0");
-}
-
 void funcspec::relay(const DiagnosticInfo &diagnostic, const fs_sink &sink) {
   std::string text;
   raw_string_ostream stream(text);

@@ -27,8 +27,6 @@ void configure(llvm::lto::Config &config, const fs_settings &settings);
 // What fs_lto_set_llvm_options was given.
 llvm::ArrayRef<std::string> llvm_options();
 
-void turn_off_llvm_specializer();
-
 // Errors and warnings go to the sink, one thread at a time.
 void relay(const llvm::DiagnosticInfo &diagnostic, const fs_sink &sink);
 

@@ -37,15 +37,6 @@ struct fs_options *fs_session_options(const struct fs_sink *sink) {
   return session.environment == GOOD ? &session.options : NULL;
 }
 
-bool fs_session_defers(void) {
-  struct fs_options options;
-  fs_options_init(&options);
-  fs_options_read_environment(&options, &fs_silence);
-  bool defers = options.defer;
-  fs_options_free(&options);
-  return defers;
-}
-
 void fs_session_set_output(const char *path) {
   session.output = path;
 }

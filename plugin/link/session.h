@@ -18,9 +18,6 @@ enum fs_skip { FS_SKIP_NO_BITCODE, FS_SKIP_GCC_LTO, FS_SKIP_LLVMGOLD, FS_SKIP_TH
  * error. */
 struct fs_options *fs_session_options(const struct fs_sink *sink);
 
-/* In a compiler: false under defer=off. A bad option is left for the link to report. */
-bool fs_session_defers(void);
-
 void fs_session_set_output(const char *path);
 
 /* Runs the engine. Returns whether the module may have changed; errors go to the sink. Unless it is

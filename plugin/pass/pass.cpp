@@ -3,8 +3,7 @@
 // full-LTO pipeline, where no later pass changes the size of a clone.
 #include "lto/bridge/version.h"
 #include "lto/cpu/defer.h"
-#include "lto/cpu/weight.h"
-#include "plugin/link/config.hpp"
+#include "plugin/link/old_training.h"
 #include "plugin/link/session.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -81,6 +80,30 @@ struct StepPass : PassInfoMixin<StepPass> {
   std::function<void(Module &)> step;
 };
 
+// In a compiler. A build that loads the plugin there asks for CPU clones, unless its options say
+// otherwise. A bad option is left for the link to report.
+unsigned cpus_to_defer_for() {
+  fs_options options;
+  fs_options_init(&options);
+  fs_options_set(&options, "cpus=auto", &fs_silence);
+  fs_options_read_environment(&options, &fs_silence);
+  for (const std::string &words : option_words)
+    fs_options_set_words(&options, words.c_str(), &fs_silence);
+  unsigned cpus = fs_cpus_to_defer_for(&options);
+  fs_options_free(&options);
+  return cpus;
+}
+
+// See link/old_training.h.
+void prepare_for_old_training(Module &module, TargetMachine *machine) {
+  fs_sink sink = sink_of(module);
+  if (!machine || !read_options(sink) || !fs_session_options(&sink)->old_training)
+    return;
+  if (cl::Option *most_clones = cl::getRegisteredOptions().lookup("funcspec-max-clones"))
+    most_clones->addOccurrence(0, most_clones->ArgStr, "0");
+  fs_add_weights(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine));
+}
+
 // Deferred functions wait only where something will finish them: in the compiler while it makes
 // bitcode, which for a fat object is the first half of its pipeline, and in a link with the engine.
 void register_deferral(PassBuilder &builder) {
@@ -101,24 +124,15 @@ void register_deferral(PassBuilder &builder) {
            (... || (phase == ThinOrFullLTOPhase::FullLTOPreLink ||
                     phase == ThinOrFullLTOPhase::ThinLTOPreLink));
   };
-  auto is_for_full_link = [](OptimizationLevel, auto... phase) {
-    return (... || (phase == ThinOrFullLTOPhase::FullLTOPreLink));
-  };
   auto *machine = reinterpret_cast<LLVMTargetMachineRef>(machine_of(builder));
   builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &passes, auto... when) {
-    if (makes_bitcode(when...) && fs_session_defers())
-      passes.addPass(StepPass([=](Module &module) {
-        fs_defer_loops(wrap(&module), machine);
-        *waiting = true;
-      }));
+    if (unsigned cpus = makes_bitcode(when...) ? cpus_to_defer_for() : 0)
+      passes.addPass(StepPass(
+          [=](Module &module) { *waiting = fs_defer_loops(wrap(&module), machine, cpus); }));
   });
   builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, auto... when) {
     if (makes_bitcode(when...))
-      passes.addPass(StepPass([=, weighing = is_for_full_link(when...)](Module &module) {
-        *waiting = false;
-        if (weighing)
-          fs_add_weights(wrap(&module), machine);
-      }));
+      passes.addPass(StepPass([=](Module &) { *waiting = false; }));
   });
 }
 
@@ -138,10 +152,12 @@ struct ThinWarningPass : PassInfoMixin<ThinWarningPass> {
 };
 
 void register_passes(PassBuilder &builder) {
-  static std::once_flag once;
-  std::call_once(once, funcspec::turn_off_llvm_specializer);
-
   register_deferral(builder);
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [machine = machine_of(builder)](ModulePassManager &passes, OptimizationLevel) {
+        passes.addPass(
+            StepPass([=](Module &module) { prepare_for_old_training(module, machine); }));
+      });
   builder.registerFullLinkTimeOptimizationLastEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel) {
         passes.addPass(SpecializePass(builder, /*linking=*/true));

@@ -65,9 +65,7 @@ static struct wishes read_wishes(void) {
   struct fs_options options;
   fs_options_init(&options);
   fs_options_read_environment(&options, &fs_silence);
-  /* Training links the same objects with and without CPU clones, so use= must not change them. */
-  struct wishes wishes = {options.linker != FS_LINKER_DEFAULT,
-                          options.defer && (options.cpus || options.use)};
+  struct wishes wishes = {options.linker != FS_LINKER_DEFAULT, fs_cpus_to_defer_for(&options) != 0};
   fs_options_free(&options);
   return wishes;
 }

@@ -56,8 +56,8 @@ class Contest:
         everything = [*self.options, *options]
         return self.builder.specialize(name, objects, self.plugin, everything, depends)
 
-    def wrapped(self, name: str) -> Binary:
-        """As the compiler wrappers build it: vectorizing is put off until the link."""
+    def deferred(self, name: str) -> Binary:
+        """As the wrappers build it with cpus=auto: vectorizing is put off until the link."""
         assert self.plugin
         return self.funcspec(name, objects=self.builder.defer("deferred", self.plugin))
 
@@ -143,8 +143,7 @@ ARMS = [
     Arm("v3", Contest.v3),
     Arm("gcc", Contest.gcc),
     plain_arm("funcspec"),
-    plain_arm("no-cpus", "cpus=none"),
-    Arm("wrapped", Contest.wrapped, ours=True),
+    Arm("deferred", Contest.deferred, ours=True),
     Arm("instrumented", Contest.instrumented, ours=True),
     Arm("profile", lambda contest, name: contest.profile(name, "same"), ours=True),
     Arm("profile-other", lambda contest, name: contest.profile(name, "other"), ours=True),

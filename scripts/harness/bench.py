@@ -25,7 +25,7 @@ def parse() -> argparse.Namespace:
     add("--seconds", type=float, default=1, metavar="S",
         help="least CPU time spent timing each arm of each program (default: 1)")
     add("--links", type=int, default=3, metavar="N",
-        help="times that stock, funcspec and no-cpus are linked in turn, for the link time "
+        help="times that stock and funcspec are linked in turn, for the link time "
         "(default: 3)")
     add("--update-docs", action="store_true",
         help="rewrite each table in docs/benchmark.md that this run has every figure for")
@@ -122,9 +122,8 @@ def publish(rows: list[Row], names: list[str], args: argparse.Namespace) -> None
     for arm in rivals:
         print(f"{arm}\n\n{results.programs_table(rows, [arm])}")
     print(results.means_table(rows, rivals))
-    for arm in "funcspec", "no-cpus":
-        if arm in names and not args.no_count:
-            print(f"{arm}\n\n{results.cost_table(rows, [arm])}")
+    if "funcspec" in names and not args.no_count:
+        print(f"funcspec\n\n{results.cost_table(rows, ['funcspec'])}")
     record = {"machine": page.machine(), "options": args.options}
     record["programs"] = [dataclasses.asdict(row) for row in rows]
     (args.work / "results.json").write_text(json.dumps(record, indent=1) + "\n")

@@ -1,6 +1,6 @@
 """Checks the promise about size. For each program, linker and budget: the executable sections grow
 over budget=off by no more than the budget, the report tells the growth, and the output is right.
-With budget=off, the code is what the stock toolchain makes with LLVM's own specializer off."""
+With budget=off, the code is what the stock toolchain makes."""
 
 import argparse
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ class Check:
     def reference(self) -> Binary:
         lld = self.linker == "lld"
         linker = llvm("lld") if lld else self.linker
-        flags = [f"-fuse-ld={linker}", "-Wl,-plugin-opt=-funcspec-max-clones=0"]
+        flags = [f"-fuse-ld={linker}"]
         return self.builder.link(f"check-{self.linker}-stock", self.builder.compile(), flags)
 
     def run(self, chosen: list[str]) -> None:

@@ -27,8 +27,6 @@ RUN_ENVIRONMENT = {
     "ASAN_OPTIONS": "allocator_may_return_null=1:detect_leaks=0",
 }
 CXX_FLAGS = ["-xc++", "-Wno-c++11-narrowing"]
-# The plugin turns LLVM's own specializer off.
-NO_SPECIALIZER = "-Wl,-plugin-opt=-funcspec-max-clones=0"
 
 
 class Batch:
@@ -67,6 +65,8 @@ class Batch:
         c, fortran = [self.driver], [llvm("flang-new")]
         if folder == "bitcode" and "wrappers" in recipe.traits:
             c, fortran = ["funcspec-c++" if is_cxx else "funcspec-cc"], ["funcspec-fc"]
+            deferring = ["env", "FUNCSPEC_OPTIONS=cpus=v3+sve2"]  # or the objects would be stock's
+            c, fortran = deferring + c, deferring + fortran
         c += ["-w", *recipe.compile_flags, *CXX_FLAGS * is_cxx]
         c += [*[recipe.level, *recipe.lto_flags] * optimized, *more]
         fortran += ["-fPIC"]
@@ -113,7 +113,7 @@ class Batch:
     def link_stock(self, linker: str, *more: str, compile_flags: Sequence[str] = ()) -> None:
         """Nothing of the project's touches the objects either."""
         commands = self.compilations("stock", optimized=True, more=compile_flags)
-        flags = [f"-fuse-ld={linker}", NO_SPECIALIZER, *more]
+        flags = [f"-fuse-ld={linker}", *more]
         self.build("stock", commands + self.optimized_links("stock", "stock", flags))
 
     def specialize(self, name: str, plugin: Plugin, options: Sequence[str]) -> list[Any]:

@@ -1,4 +1,4 @@
-#include "lto/cpu/weight.h"
+#include "plugin/link/old_training.h"
 
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/vectors.h"
@@ -59,6 +59,10 @@ static void add_weight(LLVMValueRef function, int weight) {
 }
 
 void fs_add_weights(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  /* Only full-LTO bitcode has this flag, and only its functions had weights. */
+  if (!LLVMGetModuleFlag(module, "ThinLTO", strlen("ThinLTO")))
+    return;
+  fs_drop_weights(module); /* objects of that time carry their own */
   struct fs_llvm *llvm = fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
        function = LLVMGetNextFunction(function)) {
