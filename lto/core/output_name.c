@@ -1,5 +1,7 @@
 #include "lto/core/output_name.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *fs_output_name(const char *output) {
@@ -9,9 +11,23 @@ const char *fs_output_name(const char *output) {
   return slash ? slash + 1 : output;
 }
 
+static const char *directory_hash(struct fs_arena *arena, const char *output) {
+  const char *slash = output ? strrchr(output, '/') : NULL;
+  char *directory =
+      realpath(slash ? fs_format(arena, "%.*s/", (int)(slash - output), output) : ".", NULL);
+  uint64_t hash = directory ? fs_hash(0, directory, strlen(directory)) : 0;
+  free(directory);
+  return fs_format(arena, "%08" PRIx32, (uint32_t)hash);
+}
+
 const char *fs_with_output_name(struct fs_arena *arena, const char *pattern, const char *output) {
-  const char *path = "", *name = fs_output_name(output);
-  for (const char *mark; (mark = strstr(pattern, "%o")); pattern = mark + strlen("%o"))
-    path = fs_format(arena, "%s%.*s%s", path, (int)(mark - pattern), pattern, name);
+  const char *path = "";
+  for (const char *mark = pattern; (mark = strchr(mark, '%')); mark++) {
+    if (mark[1] != 'o' && mark[1] != 'h')
+      continue;
+    path = fs_format(arena, "%s%.*s%s", path, (int)(mark - pattern), pattern,
+                     mark[1] == 'o' ? fs_output_name(output) : directory_hash(arena, output));
+    pattern = mark + strlen("%o");
+  }
   return fs_format(arena, "%s%s", path, pattern);
 }

@@ -1,5 +1,5 @@
-/* The name of the file being linked, which `%o` stands for in an option. A null `output` is the
- * linker's default. */
+/* The name of the file being linked, which `%o` stands for in an option. `%h` is a hash of its
+ * directory, since outputs may share a name. A null `output` is the linker's default. */
 #ifndef FUNCSPEC_CORE_OUTPUT_NAME_H
 #define FUNCSPEC_CORE_OUTPUT_NAME_H
 

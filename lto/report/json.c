@@ -13,6 +13,7 @@
 #include "lto/propose/summarize.h"
 #include "lto/report/advice.h"
 #include "lto/report/findings.h"
+#include "lto/report/hottest.h"
 #include "lto/report/path.h"
 #include "lto/report/trails.h"
 #include "lto/report/verdicts.h"
@@ -220,6 +221,16 @@ static void add_trails(struct fs_ledger *ledger, json_t *report) {
   set(report, "plain", plain);
 }
 
+static void add_hottest(const struct fs_analysis *analysis, json_t *report) {
+  fs_hot_functions hottest = fs_find_hottest(analysis);
+  json_t *list = json_array();
+  fs_each (hot, hottest)
+    json_array_append_new(list, json_pack("{so sf}", "function", text(fs_name(hot->body->function)),
+                                          "cycles", hot->cycles));
+  set(report, "hottest", list);
+  set(report, "vector_cycles", json_real(fs_vector_cycles(analysis)));
+}
+
 static json_t *list_curve(struct fs_ledger *ledger) {
   fs_curve curve = fs_trace_curve(&ledger->plan, ledger->terms);
   json_t *list = json_array();
@@ -263,6 +274,8 @@ static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64
   set(report, "rejected", list_rejected(ledger, rejections));
   if (analysis)
     add_trails(ledger, report);
+  if (analysis && analysis->counted_cycles > 0)
+    add_hottest(analysis, report);
   set(report, "limits", list_limits(&program->graph));
   set(report, "curve", list_curve(ledger));
   return report;

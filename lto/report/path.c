@@ -2,8 +2,6 @@
 
 #include "lto/core/output_name.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,10 +13,5 @@ const char *fs_report_path(struct fs_arena *arena, const char *pattern, const ch
     (void)mkdir(path, 0777); /* if this fails, opening the file says why */
   else if (stat(path, &status) || !S_ISDIR(status.st_mode))
     return path;
-  const char *slash = output ? strrchr(output, '/') : NULL;
-  char *directory =
-      realpath(slash ? fs_format(arena, "%.*s/", (int)(slash - output), output) : ".", NULL);
-  uint64_t hash = directory ? fs_hash(0, directory, strlen(directory)) : 0;
-  free(directory);
-  return fs_format(arena, "%s/%s.%08" PRIx32 ".json", path, fs_output_name(output), (uint32_t)hash);
+  return fs_format(arena, "%s/%s", path, fs_with_output_name(arena, "%o.%h.json", output));
 }

@@ -2,6 +2,7 @@
  * small program with each compiler and linker, runs it, and says how to mend what failed. */
 #include "lto/options.h"
 #include "plugin/command/commands.h"
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/run_log.h"
 #include "plugin/support/support.h"
@@ -159,7 +160,7 @@ static int examine(int argc, char **argv) {
   if (argc > 1)
     fs_usage_error("unexpected argument '%s'", argv[1]);
   fs_defer_interrupts();
-  struct doctor doctor = {fs_scratch_directory(NULL), fs_scratch_file(), fs_scratch_file(), 0};
+  struct doctor doctor = {fs_scratch_directory(), fs_scratch_file(), fs_scratch_file(), 0};
   setenv(FS_RUN_LOG, doctor.log, 1);
   check_options(&doctor);
   const char *plugin = fs_installed(FS_PLUGIN);

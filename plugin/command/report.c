@@ -1,5 +1,6 @@
 /* `funcspec report`: reads reports, and hands them to the terminal's or the page's printer. */
 #include "plugin/command/commands.h"
+#include "plugin/support/owned.h"
 #include "plugin/viewer/counts.h"
 #include "plugin/viewer/names.h"
 #include "plugin/viewer/order.h"
@@ -9,16 +10,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-static bool same_file(const char *a, const char *b) {
-  struct stat x, y;
-  return a && !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
-static void load_file(json_t *reports, const char *path, const char *page) {
-  if (same_file(page, path))
-    fs_die("--html would overwrite the report '%s'", path);
+static void load_file(json_t *reports, const char *path) {
   const char *text = fs_read_file(path);
   if (!text)
     fs_die("cannot read '%s': %s", path, strerror(errno));
@@ -36,7 +29,7 @@ static int is_json(const struct dirent *entry) {
   return *entry->d_name != '.' && fs_ends_with(entry->d_name, ".json");
 }
 
-static void load_directory(json_t *reports, const char *path, const char *page) {
+static void load_directory(json_t *reports, const char *path) {
   struct dirent **entries;
   int count = scandir(path, &entries, is_json, alphasort);
   if (count < 0)
@@ -45,15 +38,14 @@ static void load_directory(json_t *reports, const char *path, const char *page) 
     fs_die("'%s' holds no .json report", path);
   fs_keep((void *)entries);
   for (int i = 0; i < count; i++)
-    load_file(reports, fs_sprintf("%s/%s", path, ((struct dirent *)fs_keep(entries[i]))->d_name),
-              page);
+    load_file(reports, fs_sprintf("%s/%s", path, ((struct dirent *)fs_keep(entries[i]))->d_name));
 }
 
 static void write_page(const json_t *reports, const char *path) {
   struct fs_text page;
   fs_text_open(&page);
   fs_print_html(page.out, reports);
-  fs_write_file(path, fs_text_close(&page));
+  fs_write_result(path, fs_text_close(&page), "<title>funcspec: ");
 }
 
 static void explain(const json_t *reports, const char *function) {
@@ -135,10 +127,8 @@ static int show(int argc, char **argv) {
 
   json_t *reports = json_array();
   for (int i = optind; i < argc; i++)
-    (fs_is_directory(argv[i]) ? load_directory : load_file)(reports, argv[i], page);
+    (fs_is_directory(argv[i]) ? load_directory : load_file)(reports, argv[i]);
   fs_order_reports(reports);
-  if (counts && same_file(page, counts))
-    fs_die("--html would overwrite the counts '%s'", counts);
   if (counts)
     fs_apply_counts(reports, counts);
   if (page)

@@ -4,6 +4,7 @@
 #include "plugin/command/commands.h"
 #include "plugin/command/link_options.h"
 #include "plugin/support/environment.h"
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/report_names.h"
 #include "plugin/support/run_log.h"
@@ -80,7 +81,7 @@ static int run(int argc, char **argv) {
   fs_export_options((const char *const *)argv + 1, (size_t)options_end - 1, &options);
 
   fs_defer_interrupts();
-  const char *log = fs_sprintf("%s/log", fs_scratch_directory(NULL));
+  const char *log = fs_sprintf("%s/log", fs_scratch_directory());
   fs_enter_build_environment(log);
   int status = fs_spawn((const char *const *)command, NULL);
 

@@ -3,6 +3,7 @@
 #include "plugin/command/commands.h"
 #include "plugin/command/link_options.h"
 #include "plugin/command/race_flags.h"
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/run_log.h"
 #include "plugin/train/candidates.h"
@@ -262,7 +263,7 @@ static int train(int argc, char **argv) {
   if (request->prepare)
     return prepare(request);
   /* Before the tree is cleaned, since they may be a part of it. */
-  struct fs_snapshot present = fs_take_snapshot(fs_scratch_directory(NULL), &request->against);
+  struct fs_snapshot present = fs_take_snapshot(fs_scratch_directory(), &request->against);
 
   fs_tree_open(&training->tree);
   if (request->resume) {

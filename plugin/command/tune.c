@@ -6,8 +6,10 @@
 #include "plugin/command/race_flags.h"
 #include "plugin/measure/step.h"
 #include "plugin/support/environment.h"
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/run_log.h"
+#include "plugin/wrappers/training.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,16 +47,15 @@ static void set_original_aside(struct tuning *tuning) {
     fs_die("the build, `%s`, made no file '%s'; name the linked file with --program", tuning->build,
            tuning->program);
   tuning->program = program;
-  tuning->directory =
-      fs_scratch_directory(fs_sprintf("%.*s.", (int)(fs_base_name(program) - program), program));
-  tuning->original = fs_sprintf("%s/original", tuning->directory);
+  tuning->directory = fs_scratch_directory();
+  tuning->original = fs_sprintf("%s.funcspec-%d", program, getpid());
   if (rename(program, tuning->original))
     fs_die("cannot move '%s' to '%s': %s", program, tuning->original, strerror(errno));
   on_exit(restore_original, tuning);
 }
 
 static void enter_budget(struct tuning *tuning, const char *budget) {
-  setenv("FUNCSPEC_TUNE_BUDGET", budget, 1);
+  setenv(FS_TRAINING, fs_sprintf("budget=%s", budget), 1);
   fs_write_file(tuning->log, "");
   run_build(tuning);
   if (access(tuning->program, F_OK))
@@ -148,7 +149,7 @@ static struct tuning *read_arguments(int argc, char **argv) {
 
 static int tune(int argc, char **argv) {
   struct tuning *tuning = read_arguments(argc, argv);
-  tuning->log = fs_sprintf("%s/log", fs_scratch_directory(NULL));
+  tuning->log = fs_sprintf("%s/log", fs_scratch_directory());
   fs_defer_interrupts();
   fs_enter_build_environment(tuning->log);
 
@@ -156,7 +157,7 @@ static int tune(int argc, char **argv) {
   if (tuning->against)
     fs_append(&against, tuning->against);
   /* Before the build, which may replace it. */
-  struct fs_snapshot present = fs_take_snapshot(fs_scratch_directory(NULL), &against);
+  struct fs_snapshot present = fs_take_snapshot(fs_scratch_directory(), &against);
 
   /* Once the rest is up to date, only the missing program is linked at our budgets. */
   run_build(tuning);
@@ -167,7 +168,7 @@ static int tune(int argc, char **argv) {
     enter_budget(tuning, tuning->budgets.items[i]);
   }
   fs_show_progress("Linking", count, count);
-  unsetenv("FUNCSPEC_TUNE_BUDGET");
+  unsetenv(FS_TRAINING);
   if (present.count)
     enter_present_build(tuning, present);
   measure_and_recommend(&tuning->race);

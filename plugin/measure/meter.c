@@ -1,6 +1,7 @@
 #include "plugin/measure/meter.h"
 
 #include "plugin/measure/step.h"
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 
 #include <dirent.h>
@@ -9,19 +10,6 @@
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
-
-struct fs_strings fs_list_directory(const char *directory) {
-  struct fs_strings paths = {0};
-  struct dirent **entries = NULL;
-  int count = scandir(directory, &entries, NULL, alphasort);
-  for (int i = 0; i < count; i++) {
-    if (!fs_equal(entries[i]->d_name, ".") && !fs_equal(entries[i]->d_name, ".."))
-      fs_append(&paths, fs_sprintf("%s/%s", directory, entries[i]->d_name));
-    free(entries[i]);
-  }
-  free((void *)entries);
-  return paths;
-}
 
 static const char *const *under_tool(const struct fs_meter *meter, const char *const *command) {
   struct fs_strings whole = {0};
@@ -57,7 +45,7 @@ static double collect_instructions(const struct fs_meter *meter) {
 }
 
 struct fs_meter fs_instruction_meter(void) {
-  struct fs_meter meter = {FS_PERF, fs_scratch_directory(NULL)};
+  struct fs_meter meter = {FS_PERF, fs_scratch_directory()};
   if (fs_find_program("perf"))
     fs_try_step(under_tool(&meter, FS_LIST("true")));
   if (collect_instructions(&meter) > 0)

@@ -4,7 +4,7 @@
 #ifndef FUNCSPEC_MEASURE_METER_H
 #define FUNCSPEC_MEASURE_METER_H
 
-#include "plugin/support/support.h"
+#include "plugin/support/files.h"
 
 /* Commands that run one after the other. */
 struct fs_workload {
@@ -24,8 +24,5 @@ struct fs_meter fs_instruction_meter(void);
 /* Seconds or instructions. Dies if a command fails, with a message that `what` begins. */
 double fs_measure(const struct fs_meter *meter, const struct fs_workload *workload,
                   const char *what);
-
-/* The files of a flat directory, sorted, as paths. */
-struct fs_strings fs_list_directory(const char *directory);
 
 #endif

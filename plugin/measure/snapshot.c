@@ -29,20 +29,6 @@ bool fs_copy_file(const char *from, const char *to) {
   return sent == 0;
 }
 
-uint64_t fs_file_digest(const char *path) {
-  FILE *in = fopen(path, "re");
-  if (!in)
-    return 0;
-  char block[BUFSIZ];
-  uint64_t digest = 1;
-  for (size_t size; !feof(in) && !ferror(in) && (size = fread(block, 1, sizeof block, in));) {
-    uint64_t both[] = {digest, fs_hash(block, size)};
-    digest = fs_hash((const char *)both, sizeof both);
-  }
-  fclose(in);
-  return digest;
-}
-
 static void add_section(void *context, const char *name, uint64_t size_bytes, bool executable) {
   (void)name;
   ((struct fs_saved_file *)context)->code_bytes += executable ? (int64_t)size_bytes : 0;

@@ -3,7 +3,7 @@
 #ifndef FUNCSPEC_MEASURE_SNAPSHOT_H
 #define FUNCSPEC_MEASURE_SNAPSHOT_H
 
-#include "plugin/support/support.h"
+#include "plugin/support/files.h"
 
 struct fs_saved_file {
   const char *place, *copy;
@@ -26,7 +26,5 @@ bool fs_same_files(const struct fs_snapshot *a, const struct fs_snapshot *b);
 
 /* Replaces `to` by a new file of the same mode. False after an error. */
 bool fs_copy_file(const char *from, const char *to);
-/* A hash of any file's contents, or 0 if it cannot be read. */
-uint64_t fs_file_digest(const char *path);
 
 #endif

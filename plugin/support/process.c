@@ -2,7 +2,6 @@
 
 #include "plugin/support/support.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -105,6 +104,10 @@ int fs_interrupted(void) {
   return pending_signal;
 }
 
+int fs_shell_status(int status) {
+  return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+}
+
 int fs_spawn(const char *const *command, const char *output) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -124,28 +127,5 @@ int fs_spawn(const char *const *command, const char *output) {
   if (waitpid(child, &status, 0) < 0)
     fs_die("cannot wait for '%s': %s", command[0], strerror(errno));
   running_child = 0;
-  return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
-}
-
-static void remove_directory(int status, void *path) {
-  (void)status;
-  DIR *directory = opendir(path);
-  if (!directory)
-    return;
-  for (const struct dirent *entry; (entry = readdir(directory));)
-    unlink(fs_sprintf("%s/%s", (char *)path, entry->d_name));
-  closedir(directory);
-  rmdir(path);
-}
-
-char *fs_scratch_directory(const char *parent) {
-  if (!parent)
-    parent = getenv("TMPDIR");
-  if (!parent || !*parent)
-    parent = "/tmp";
-  char *path = fs_absolute(fs_sprintf("%s/funcspec-XXXXXX", parent));
-  if (!mkdtemp(path))
-    fs_die("cannot make a directory in '%s': %s", parent, strerror(errno));
-  on_exit(remove_directory, path);
-  return path;
+  return fs_shell_status(status);
 }

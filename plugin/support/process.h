@@ -28,6 +28,8 @@ void fs_append_options(const char *words);
 
 _Noreturn void fs_exec(const char *const *command);
 
+/* What a shell makes of a status from waitpid. */
+int fs_shell_status(int status);
 /* Runs a command to its end, and returns its status as a shell would give it. With an `output`
  * file, the command reads nothing and both its streams go there. */
 int fs_spawn(const char *const *command, const char *output);
@@ -36,8 +38,5 @@ int fs_spawn(const char *const *command, const char *output);
 void fs_defer_interrupts(void);
 /* The signal that came since, or 0. */
 int fs_interrupted(void);
-
-/* A new directory for flat files, in `parent` or else in TMPDIR. It is removed at exit. */
-char *fs_scratch_directory(const char *parent);
 
 #endif

@@ -85,8 +85,11 @@ const char *fs_without_bom(const char *text) {
 }
 
 uint64_t fs_hash(const char *data, size_t size) {
-  uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
-  for (size_t i = 0; i < size; i++)
+  return fs_hash_more(FS_EMPTY_HASH, data, size);
+}
+
+uint64_t fs_hash_more(uint64_t hash, const char *data, size_t size) {
+  for (size_t i = 0; i < size; i++) /* FNV-1a */
     hash = (hash ^ (unsigned char)data[i]) * 0x100000001b3;
   return hash;
 }

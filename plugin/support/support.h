@@ -32,6 +32,9 @@ bool fs_ends_with(const char *text, const char *suffix);
 bool fs_matches(const char *text, const char *pattern);
 const char *fs_without_bom(const char *text);
 uint64_t fs_hash(const char *data, size_t size);
+/* The same hash, of data that comes in parts. */
+#define FS_EMPTY_HASH UINT64_C(0xcbf29ce484222325)
+uint64_t fs_hash_more(uint64_t hash, const char *data, size_t size);
 const char *fs_plural(int64_t count);
 char *fs_grouped(int64_t number); /* 12,345 */
 char *fs_rounded(double number);  /* 12.3M */
@@ -59,6 +62,7 @@ char *fs_absolute(const char *path);
 bool fs_is_directory(const char *path);
 /* Null, with errno set, on failure. The text ends in a zero byte. */
 char *fs_read_file(const char *path);
+/* For scratch files. owned.h has the ways to write where the user has files. */
 void fs_write_file(const char *path, const char *text);
 
 /* A new file with no name, so that no exit leaves it behind. Children can open the path. */

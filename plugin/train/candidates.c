@@ -2,6 +2,7 @@
 
 #include "lto/profile/data/inputs.h"
 #include "plugin/measure/step.h"
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/run_log.h"
 #include "plugin/train/libtool.h"
@@ -304,8 +305,8 @@ static bool is_wanted(const struct fs_training *training, const struct way *way)
 
 void fs_make_candidates(struct fs_training *training) {
   _Static_assert(FS_COUNT(ways) <= FS_MOST_CANDIDATES, "no room for every way");
-  training->recipe_directory = fs_scratch_directory(NULL);
-  training->report_directory = fs_scratch_directory(NULL);
+  training->recipe_directory = fs_scratch_directory();
+  training->report_directory = fs_scratch_directory();
   size_t total = 0;
   while (total < FS_COUNT(ways) && (training->pgo || !uses_pgo(ways[total].objects)))
     total++;

@@ -12,11 +12,6 @@
 
 #define FIRST_LINE "# Written by `funcspec train`."
 
-void fs_make_directory(const char *path) {
-  if ((mkdir(path, ACCESSPERMS) && errno != EEXIST) || access(fs_sprintf("%s/.", path), W_OK))
-    fs_die("cannot write to the directory '%s': %s", path, strerror(errno));
-}
-
 static void remove_if_empty(int status, void *directory) {
   (void)status;
   rmdir(directory);

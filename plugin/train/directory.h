@@ -3,7 +3,7 @@
 #ifndef FUNCSPEC_TRAIN_DIRECTORY_H
 #define FUNCSPEC_TRAIN_DIRECTORY_H
 
-#include "plugin/support/support.h"
+#include "plugin/support/owned.h"
 
 #include <jansson.h>
 
@@ -21,8 +21,6 @@ void fs_write_recipe(const char *directory, const struct fs_recipe *recipe);
 /* What people read: the closing table, and reports by the name of their link. */
 void fs_write_findings(const char *directory, const char *summary, json_t *reports);
 
-/* Dies unless the directory, which may exist already, can be written to. */
-void fs_make_directory(const char *path);
 /* Removes the files of a flat directory. */
 void fs_empty_directory(const char *directory);
 

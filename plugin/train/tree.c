@@ -2,6 +2,7 @@
 
 #include "plugin/measure/step.h"
 #include "plugin/support/environment.h"
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/report_names.h"
 #include "plugin/support/run_log.h"
@@ -166,8 +167,8 @@ static void run_clean(const struct fs_tree *tree) {
 
 void fs_tree_open(struct fs_tree *tree) {
   if (!tree->store)
-    tree->store = fs_scratch_directory(NULL);
-  tree->counts = fs_scratch_directory(NULL);
+    tree->store = fs_scratch_directory();
+  tree->counts = fs_scratch_directory();
   tree->log = fs_sprintf("%s/log", tree->store);
   tree->objects = json_object();
   tree->outputs = json_object();
@@ -181,7 +182,7 @@ void fs_tree_open(struct fs_tree *tree) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   on_exit(leave_tree, tree);
   fs_enter_build_environment(tree->log);
-  setenv(FS_TRAINING, "1", 1);
+  setenv(FS_TRAINING, "", 1);
   setenv("CCACHE_DISABLE", "1", 1); /* in front of a wrapper, it does not see the flags change */
   unsetenv("FUNCSPEC_PROFILE");
   setenv("LLVM_PROFILE_FILE", fs_sprintf("%s/%%m.profraw", tree->counts), 1);

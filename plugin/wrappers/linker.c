@@ -30,10 +30,7 @@ static struct choice settle_options(struct fs_link_line *line, const char *own_n
     fs_die("unknown pass in '--lto-pass=%s'; the only one is funcspec", line->unknown_pass);
   for (size_t i = 0; i < line->lld_words.count; i++)
     fs_append_options(line->lld_words.items[i]);
-  /* `funcspec tune` must override a budget that the build passes on the command line. */
-  const char *tuned = getenv("FUNCSPEC_TUNE_BUDGET");
-  if (tuned)
-    fs_append(&line->options, fs_sprintf("budget=%s", tuned));
+  fs_add_training_options(&line->options);
 
   struct fs_options options;
   fs_options_init(&options);

@@ -4,11 +4,11 @@
  * If those name other machines, no file is taken to be shared. Each job then becomes a folder of
  * links to its inputs, which parallel sends, and its outputs come back beside the folder. So a
  * worker touches nothing outside its working directory, whatever paths the link has used. */
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/support.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -170,17 +170,6 @@ static void copy_file(const char *from, const char *to) {
     fs_die("cannot write '%s': %s", to, strerror(errno));
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  (void)status, (void)kind, (void)place;
-  remove(path);
-  return 0;
-}
-
-static void remove_tree(int status, void *path) {
-  (void)status;
-  nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
-}
-
 /* A job that fails is tried on other machines, since it may be its machine that has failed. What
  * follows `/./` in a path is what parallel keeps of it there. ":" is this machine. */
 static int send_jobs(struct jobs jobs, struct fs_strings options) {
@@ -203,8 +192,7 @@ static int run_elsewhere(struct jobs jobs, struct fs_strings options) {
   if (!fs_find_program("rsync"))
     fs_die("cannot find rsync, with which GNU parallel sends files; install the package rsync");
   fs_defer_interrupts();
-  char *stage = fs_scratch_directory(NULL);
-  on_exit(remove_tree, stage);
+  char *stage = fs_scratch_directory();
   for (size_t i = 0; i < jobs.count; i++)
     pack(&jobs.at[i], fs_sprintf("%s/./%s-%zu", stage, fs_base_name(stage), i));
   int status = 0;

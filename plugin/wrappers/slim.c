@@ -1,5 +1,6 @@
 #include "plugin/wrappers/slim.h"
 
+#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 
 #include <ar.h>
@@ -138,7 +139,7 @@ static bool write_members(const char *path, struct bytes archive, FILE *out) {
 static const char *name_copy(const char *path) {
   static const char *directory;
   if (!directory)
-    directory = fs_scratch_directory(NULL);
+    directory = fs_scratch_directory();
   const char *copy = fs_sprintf("%s/%s", directory, fs_base_name(path));
   for (int n = 2; !access(copy, F_OK); n++)
     copy = fs_sprintf("%s/%d-%s", directory, n, fs_base_name(path));

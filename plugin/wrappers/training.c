@@ -1,5 +1,6 @@
 #include "plugin/wrappers/training.h"
 
+#include "plugin/support/files.h"
 #include "plugin/support/run_log.h"
 
 #include <stdlib.h>
@@ -40,7 +41,8 @@ static struct job read_job(const struct fs_strings *command) {
 
 static void log_object(const char *path) {
   fs_log_append(getenv(FS_RUN_LOG),
-                json_pack("{ss ss}", "event", "object", "path", fs_absolute(path)));
+                json_pack("{ss ss ss}", "event", "object", "path",
+                          fs_escape_path(fs_absolute(path)), "before", fs_file_stamp(path)));
 }
 
 static void log_objects(const struct job *job) {
@@ -117,8 +119,17 @@ void fs_add_training_flags(struct fs_strings *command) {
   *command = edited;
 }
 
+void fs_add_training_options(struct fs_strings *options) {
+  const char *lines = getenv(FS_TRAINING);
+  char *rest = fs_sprintf("%s", lines ? lines : "");
+  for (const char *option; (option = strsep(&rest, "\n"));)
+    if (*option)
+      fs_append(options, option);
+}
+
 void fs_log_output(const struct fs_options *options, const char *output) {
   bool instrumented = options->profile_generate || options->count_clones;
-  fs_log_append(getenv(FS_RUN_LOG), json_pack("{ss ss sb}", "event", "output", "path",
-                                              fs_absolute(output), "instrumented", instrumented));
+  fs_log_append(getenv(FS_RUN_LOG),
+                json_pack("{ss ss sb}", "event", "output", "path",
+                          fs_escape_path(fs_absolute(output)), "instrumented", instrumented));
 }

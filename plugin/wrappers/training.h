@@ -7,14 +7,19 @@
 #include "lto/options.h"
 #include "plugin/support/support.h"
 
-/* `funcspec train` sets the first in all its builds. The second names the directory for clang's
- * counts, in the one build that clang is to instrument. */
+/* `funcspec train` and `tune` set the first in all their builds. It holds the options that must
+ * overrule the build's own, one a line. The second names the directory for clang's counts, in the
+ * one build that clang is to instrument. */
 #define FS_TRAINING "FUNCSPEC_TRAINING"
 #define FS_CLANG_COUNTS "FUNCSPEC_CLANG_COUNTS"
 
 /* Takes a compiler's whole command, and gives it the flags that its build needs. While training, it
- * logs an event `object` with the `path` of each object that the command writes. */
+ * logs an event `object` for each object that the command may write, with its escaped `path`
+ * and its stamp `before` the command. */
 void fs_add_training_flags(struct fs_strings *command);
+
+/* Appends those of FS_TRAINING to the options of a link. */
+void fs_add_training_options(struct fs_strings *options);
 
 /* Logs an event `output` with the linked file's `path`, and whether it is `instrumented`. */
 void fs_log_output(const struct fs_options *options, const char *output);

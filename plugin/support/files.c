@@ -1,0 +1,107 @@
+#include "plugin/support/files.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <fts.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct fs_strings fs_list_directory(const char *directory) {
+  struct fs_strings paths = {0};
+  struct dirent **entries = NULL;
+  int count = scandir(directory, &entries, NULL, alphasort);
+  for (int i = 0; i < count; i++) {
+    if (!fs_equal(entries[i]->d_name, ".") && !fs_equal(entries[i]->d_name, ".."))
+      fs_append(&paths, fs_sprintf("%s/%s", directory, entries[i]->d_name));
+    free(entries[i]);
+  }
+  free((void *)entries);
+  return paths;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b) {
+  return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+void fs_each_file(const char *root,
+                  void (*visit)(void *context, const char *path, const struct stat *status),
+                  void *context) {
+  FTS *walk = fts_open((char *[]){fs_sprintf("%s", root), NULL},
+                       FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, by_name);
+  if (!walk)
+    return;
+  for (FTSENT *entry; (entry = fts_read(walk));) {
+    if (entry->fts_info == FTS_D && fs_equal(entry->fts_name, ".git"))
+      fts_set(walk, entry, FTS_SKIP);
+    else if (entry->fts_info == FTS_F)
+      visit(context, entry->fts_path, entry->fts_statp);
+  }
+  fts_close(walk);
+}
+
+uint64_t fs_file_digest(const char *path) {
+  FILE *in = fopen(path, "re");
+  if (!in)
+    return 0;
+  char block[BUFSIZ];
+  uint64_t digest = FS_EMPTY_HASH;
+  while (!feof(in) && !ferror(in))
+    digest = fs_hash_more(digest, block, fread(block, 1, sizeof block, in));
+  digest = ferror(in) ? 0 : digest;
+  fclose(in);
+  return digest;
+}
+
+int64_t fs_nanoseconds(struct timespec time) {
+  return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+const char *fs_file_stamp(const char *path) {
+  struct stat status;
+  if (stat(path, &status) || !S_ISREG(status.st_mode))
+    return "";
+  return fs_sprintf("%ju %jd %" PRId64, (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                    fs_nanoseconds(status.st_ctim));
+}
+
+bool fs_file_has_mark(const char *path, const char *mark) {
+  char start[256];
+  FILE *in = fopen(path, "re");
+  if (!in)
+    return false;
+  size_t size = fread(start, 1, sizeof start, in);
+  fclose(in);
+  return memmem(start, size, mark, strlen(mark));
+}
+
+char *fs_real_path(const char *path) {
+  char *real = realpath(path, NULL);
+  return real ? fs_keep(real) : NULL;
+}
+
+char *fs_parent_directory(const char *path) {
+  return dirname(fs_sprintf("%s", path));
+}
+
+char *fs_escape_path(const char *path) {
+  char *escaped = fs_allocate(strlen(path) + 1, strlen("%FF")), *to = escaped;
+  for (const unsigned char *from = (const unsigned char *)path; *from; from++) {
+    if (isascii(*from) && *from != '%')
+      *to++ = (char)*from;
+    else
+      to += sprintf(to, "%%%02X", *from);
+  }
+  return escaped;
+}
+
+char *fs_unescape_path(const char *escaped) {
+  char *path = fs_allocate(strlen(escaped) + 1, 1);
+  for (char *to = path; *escaped; to++) {
+    bool coded = *escaped == '%' && escaped[1] && escaped[2];
+    *to = coded ? (char)strtol((char[]){escaped[1], escaped[2], 0}, NULL, 16) : *escaped;
+    escaped += coded ? strlen("%FF") : 1;
+  }
+  return path;
+}
