@@ -13,11 +13,13 @@
 extern "C" {
 #endif
 
-/* What the program does with a function, beyond what the module shows. */
+/* What the program does with a function or variable, beyond what the module shows. */
 struct fs_outside {
   bool named;      /* it may call the function, with any arguments */
   double entries;  /* calls per run, estimated */
   uint32_t module; /* of a split link: the one that defines it */
+  bool kept;       /* the linker's garbage collection is sure to keep it */
+  bool repeated;   /* another function has the same shape; see legal/linker.h */
 };
 
 /* In a slice, this attribute marks the declaration of a function that the rest defines. */
@@ -27,7 +29,7 @@ struct fs_outside {
 struct fs_rest {
   int64_t size_cost;   /* it counts towards a budget that is a percentage */
   int64_t spent_bytes; /* of the budget */
-  struct fs_outside (*outside)(const void *context, LLVMValueRef function);
+  struct fs_outside (*outside)(const void *context, LLVMValueRef global);
   const void *context;
   /* With profile-use: the records of this link, and the identities that the slice's globals have in
    * their own modules. */

@@ -136,7 +136,12 @@ static bool is_well_formed(const struct fs_program *program) {
 
 static bool is_within_budget(struct fs_ledger *ledger, int64_t bytes_before) {
   const struct fs_program *program = ledger->program;
-  int64_t growth_bytes = fs_emitted_bytes(program->module, program->link->machine) - bytes_before;
+  int64_t bytes_after = fs_emitted_bytes(program->module, program->link->machine),
+          growth_bytes = bytes_after - bytes_before;
+  if (bytes_before < 0 || bytes_after < 0) {
+    fs_say(program->link->sink, FS_ERROR, "verify: the code does not compile, so it has no size");
+    return false;
+  }
   bool within = program->options->stress || growth_bytes <= ledger->budget_bytes;
   if (!within)
     fs_say(program->link->sink, FS_ERROR,

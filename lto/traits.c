@@ -70,6 +70,7 @@ static void find_binding(const char *const *arguments, struct fs_traits *traits)
 
 struct fs_traits fs_traits_of(const char *const *arguments) {
   struct fs_traits traits = {.lacks_libc = true};
+  bool hides = false;
   find_binding(arguments, &traits);
   for (; *arguments; arguments++) {
     const char *word = with_one_dash(*arguments), *next = arguments[1];
@@ -80,6 +81,10 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
       traits.folding = FS_FOLDS_UNNAMED;
     else if (matches(icf, "none") || matches(word, "-no-icf"))
       traits.folding = FS_FOLDS_NOTHING;
+    if (matches(word, "-gc*", "-no-gc*"))
+      traits.collects = matches(word, "-gc*");
+    traits.keeps_exports |= matches(word, "-shared", "-Bshareable", "-export-dynamic", "-E");
+    hides |= matches(word, "-version-s*", "-exclude-*", "-no-export-dynamic");
     traits.relocatable |= matches(word, "-r", "-i", "-Ur", "-relocatable");
     traits.lacks_libc &= !matches(word, "*/libc.a", "*/libc.so*", "libc.a", "libc.so*") &&
                          !matches(value_of(word, next, "-l"), "c") &&
@@ -90,5 +95,28 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
   if (traits.relocatable)
     traits.folding = FS_FOLDS_ALL;
   traits.symbolic &= !traits.relocatable;
+  traits.keeps_exports &= !hides;
   return traits;
+}
+
+bool fs_is_root(const struct fs_traits *traits, const char *name, bool hidden) {
+  if (matches(name, "llvm.*"))
+    return matches(name, "llvm.global_ctors", "llvm.global_dtors");
+  return traits->keeps_exports ? !hidden : !strcmp(name, "main");
+}
+
+unsigned fs_pack_traits(struct fs_traits traits) {
+  return traits.relocatable | traits.lacks_libc << 1 | traits.collects << 2 |
+         traits.keeps_exports << 3 | traits.protects_branches << 4 |
+         (traits.symbolic && !traits.exceptions) << 5 | traits.folding << 6;
+}
+
+struct fs_traits fs_unpack_traits(unsigned bits) {
+  return (struct fs_traits){.relocatable = bits & 1,
+                            .lacks_libc = bits >> 1 & 1,
+                            .collects = bits >> 2 & 1,
+                            .keeps_exports = bits >> 3 & 1,
+                            .protects_branches = bits >> 4 & 1,
+                            .symbolic = bits >> 5 & 1,
+                            .folding = bits >> 6};
 }

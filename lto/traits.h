@@ -20,6 +20,9 @@ struct fs_traits {
   enum fs_folding folding;
   bool relocatable;
   bool lacks_libc;
+  bool collects; /* --gc-sections */
+  bool
+      keeps_exports; /* it exports every global that is not hidden, so none of those is collected */
   bool protects_branches; /* its PLT entries are the long kind, whatever the code is */
   bool symbolic; /* it binds a library's references to the functions that the library exports */
   const char *const *exceptions; /* the command line, if that keeps some of those open; or null */
@@ -33,6 +36,14 @@ struct fs_exception fs_exception_at(const char *const *argument);
 
 /* The list starts with the linker, ends with a null, and must outlive the traits. */
 struct fs_traits fs_traits_of(const char *const *arguments);
+
+/* Whether garbage collection starts from this definition. `hidden` includes local ones. */
+bool fs_is_root(const struct fs_traits *traits, const char *name, bool hidden);
+
+/* As a number, for a cache's key or another process. Without its list of exceptions, `symbolic`
+ * becomes false. */
+unsigned fs_pack_traits(struct fs_traits traits);
+struct fs_traits fs_unpack_traits(unsigned bits);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@
 #include "lto/clone/emit_guard.h"
 #include "lto/clone/twins.h"
 #include "lto/core/tuning.h"
+#include "lto/legal/linker.h"
 #include "lto/size/code_size.h"
 
 #include <stdlib.h>
@@ -71,7 +72,7 @@ static bool is_linked_anyway(const struct fs_trials *trials, const char *symbol)
     if (!strcmp(symbol, in_every_libc[i]))
       return true;
   LLVMValueRef function = LLVMGetNamedFunction(trials->program->module, symbol);
-  return function && !fs_is_local(function) &&
+  return function && !fs_is_local(function) && !fs_may_be_discarded(trials->program, function) &&
          (!LLVMIsDeclaration(function) ||
           fs_map_get(&trials->imports, (uintptr_t)function) != FS_NONE);
 }
@@ -134,18 +135,8 @@ static void charge_plt_entry(struct fs_trials *trials, struct fs_spec *spec, con
 /* Whether `code`, which stands for the host, may use this much stack. */
 static bool fits_stack(struct fs_trials *trials, const struct fs_body *host, LLVMValueRef code,
                        int64_t stack_bytes) {
-  int64_t before = trials->sizes[host->unit].frame_bytes;
-  return stack_bytes <= fs_most_stack_bytes(before, true) ||
-         (stack_bytes <= fs_most_stack_bytes(before, false) &&
-          !fs_may_recur(&trials->call_graph, host, code));
-}
-
-/* Whether -Wframe-larger-than would warn of it. */
-static bool draws_warning(LLVMValueRef function, int64_t frame_bytes) {
-  LLVMAttributeRef most =
-      fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, "warn-stack-size");
-  unsigned length;
-  return most && frame_bytes > strtoll(LLVMGetStringAttributeValue(most, &length), NULL, 10);
+  return fs_fits_stack(&trials->call_graph, host, code, trials->sizes[host->unit].frame_bytes,
+                       stack_bytes);
 }
 
 /* Until the host is measured, its frame counts as empty. Most clones fit even so. */
@@ -156,7 +147,7 @@ static int64_t judge_stack(struct fs_trials *trials, const struct fs_clone *clon
   if (!fits_stack(trials, host, clone->function, clone->frame_bytes))
     fuel = fs_measure_original(trials, host);
   if (!fits_stack(trials, host, clone->function, clone->frame_bytes) ||
-      draws_warning(clone->function, clone->frame_bytes))
+      fs_draws_frame_warning(clone->function, clone->frame_bytes))
     spec->refusal = FS_REASON_STACK;
   return fuel;
 }
@@ -266,6 +257,8 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
   int64_t rest = trials->padding.uneven
                      ? after.bytes - before.least_bytes
                      : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
+  if (fs_may_be_discarded(host->program, host->function))
+    rest = fs_max(rest, 0);
   rest += may_hide_mark(host) ? trials->padding.unit : 0;
   fs_each (id, specs)
     rest -= fs_spec(graph, *id)->guard_bytes;
@@ -278,7 +271,7 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
     int64_t stack_bytes = clone->frame_bytes + (clone->tail_call ? 0 : after.frame_bytes);
     if (!fits_stack(trials, host, host->function, after.frame_bytes) ||
         !fits_stack(trials, host, clone->function, stack_bytes) ||
-        draws_warning(host->function, after.frame_bytes))
+        fs_draws_frame_warning(host->function, after.frame_bytes))
       spec->refusal = FS_REASON_STACK;
     if (before.bytes < 0 || after.bytes < 0)
       spec->refusal = FS_REASON_TRIAL_FAILED;

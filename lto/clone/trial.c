@@ -120,9 +120,8 @@ static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk
          fs_entered(trial->program, call->value, callee->function) &&
          fs_may_redirect(call->value, callee) && fs_may_inline(walk->body, callee) &&
          graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->spec->id)->cycle &&
-         !(fs_has_large_slots(callee) &&
-           fs_may_recur(trial->call_graph, fs_host_of(trial->program, trial->spec->unit),
-                        trial->clone->function));
+         fs_has_stack_for(trial->call_graph, fs_host_of(trial->program, trial->spec->unit),
+                          trial->clone->function, callee);
 }
 
 /* For the original's code, and again for all that is inlined. */

@@ -27,7 +27,7 @@
   X(FRAME, "frame", "the region depends on its function's stack frame or exception state") \
   X(STACK, "stack", "the clone would need much more stack than the original") \
   X(UNKNOWN_ATTRIBUTE, "unknown-attribute", "it has an LLVM attribute that is not known to hold of a copy") \
-  X(SHARED_ADDRESS, "shared-address", "a guard would test an address that other code or data may have too") \
+  X(SHARED_ADDRESS, "shared-address", "a guard would test an address that other code or data may have too, or that the linker may discard") \
   X(UNSAFE_LOAD, "unsafe-load", "a guard could not read the value without risk of a fault") \
   X(CPU_TARGET, "cpu-target", "it is freestanding, or has a target or CPU flags of its own") \
   X(CPU_ABI, "cpu-abi", "a call, a vector argument or inline assembly would mean something else on that CPU") \

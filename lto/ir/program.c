@@ -62,13 +62,15 @@ struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit) {
                                       : fs_region_of(program, unit)->body;
 }
 
-struct fs_outside fs_outside_of(const struct fs_program *program, LLVMValueRef function) {
+struct fs_outside fs_outside_of(const struct fs_program *program, LLVMValueRef global) {
   const struct fs_rest *rest = program->link->rest;
   if (rest)
-    return rest->outside(rest->context, function);
-  if (fs_is_local(function))
+    return rest->outside(rest->context, global);
+  if (fs_is_local(global) || LLVMIsDeclaration(global))
     return (struct fs_outside){0};
-  return (struct fs_outside){true, strcmp(fs_name(function), "main") ? FS_EXPORTED_HEAT : 1, 0};
+  return (struct fs_outside){true, strcmp(fs_name(global), "main") ? FS_EXPORTED_HEAT : 1,
+                             .kept = fs_is_root(&program->link->traits, fs_name(global),
+                                                LLVMGetVisibility(global) == LLVMHiddenVisibility)};
 }
 
 fs_id fs_constant_id(struct fs_program *program, LLVMValueRef constant) {

@@ -31,6 +31,8 @@ struct fs_program {
   struct fs_assembly assembly;
   struct fs_map unvouched;       /* functions: see legal/promises.h */
   struct fs_map returning_twice; /* the types of such functions, if a pointer may hold one */
+  struct fs_map imported_types;  /* of the declared functions whose addresses are taken */
+  struct fs_map kept, foldable;  /* globals: see legal/linker.h */
 
   fs_values constants; /* by the id that a fact holds */
   struct fs_map constant_ids;
@@ -42,7 +44,7 @@ struct fs_body *fs_body_of(const struct fs_program *program, LLVMValueRef functi
 struct fs_region *fs_region_of(const struct fs_program *program, fs_id unit);        /* or null */
 /* A unit's host: the function that it is, or that it is a region of. */
 struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit);
-struct fs_outside fs_outside_of(const struct fs_program *program, LLVMValueRef function);
+struct fs_outside fs_outside_of(const struct fs_program *program, LLVMValueRef global);
 fs_id fs_constant_id(struct fs_program *program, LLVMValueRef constant);
 /* The bytes that a store of the type writes, or 0 if that is not a fixed number. */
 int64_t fs_bytes_of(const struct fs_program *program, LLVMTypeRef type);

@@ -1,6 +1,7 @@
 #include "lto/legal/calls.h"
 
 #include "lto/bridge/values.h"
+#include "lto/legal/linker.h"
 
 struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
                            LLVMValueRef callee) {
@@ -29,7 +30,7 @@ static bool is_called_through_got(const struct fs_body *callee) {
 bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee) {
   const struct fs_program *program = callee->program;
   if (program->graph.units.at[callee->unit]->refusal || LLVMGetNumOperandBundles(call) ||
-      is_called_through_got(callee))
+      is_called_through_got(callee) || fs_may_be_folded(program, fs_function_of(call)))
     return false;
   return !LLVMIsACallInst(call) || LLVMGetTailCallKind(call) != LLVMTailCallKindMustTail;
 }

@@ -2,6 +2,7 @@
 
 #include "lto/bridge/values.h"
 #include "lto/ir/comdats.h"
+#include "lto/legal/linker.h"
 
 bool fs_may_bind_parameter(const struct fs_body *body, fs_id parameter) {
   /* A byval pointer names the callee's copy, not what the caller passed. */
@@ -63,16 +64,21 @@ static bool has_code(LLVMValueRef function) {
   return false;
 }
 
+void fs_find_imported_types(struct fs_program *program) {
+  for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
+       function = LLVMGetNextFunction(function))
+    if (LLVMIsDeclaration(function) && !fs_has(function, FS_UNSEEN_BODY) &&
+        fs_is_address_taken(function))
+      fs_map_put(&program->arena, &program->imported_types,
+                 (uintptr_t)LLVMGlobalGetValueType(function), 0);
+}
+
 /* Assembly or the linker may give it a second name, which LLVM takes for another function. */
 static bool may_have_other_name(const struct fs_program *program, LLVMValueRef function) {
-  if (fs_assembly_names(&program->assembly, function))
-    return true;
-  for (LLVMValueRef other = LLVMGetFirstFunction(program->module); other && !fs_is_local(function);
-       other = LLVMGetNextFunction(other))
-    if (LLVMIsDeclaration(other) && !fs_has(other, FS_UNSEEN_BODY) && fs_is_address_taken(other) &&
-        LLVMGlobalGetValueType(other) == LLVMGlobalGetValueType(function))
-      return true;
-  return false;
+  return fs_assembly_names(&program->assembly, function) ||
+         (!fs_is_local(function) &&
+          fs_map_get(&program->imported_types, (uintptr_t)LLVMGlobalGetValueType(function)) !=
+              FS_NONE);
 }
 
 bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant) {
@@ -80,7 +86,7 @@ bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant) {
     return true;
   LLVMValueRef base = fs_llvm_address(program->llvm, constant).base;
   enum fs_folding folding = program->link->traits.folding;
-  if (folding == FS_FOLDS_ALL ||
+  if (fs_may_be_discarded(program, base) || folding == FS_FOLDS_ALL ||
       (folding == FS_FOLDS_UNNAMED && LLVMGetUnnamedAddress(base) != LLVMNoUnnamedAddr))
     return false;
   return !LLVMIsAFunction(base) ||

@@ -10,9 +10,12 @@ bool fs_is_definite(const struct fs_program *program, LLVMValueRef constant);
 bool fs_may_bind(const struct fs_program *program, LLVMValueRef constant);
 /* Whether a pointer that merely equals this constant may belong to another object. */
 bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef constant);
-/* Whether a value that equals this constant at run time behaves as the constant does. Two functions
- * with one address need not: the C library's aliases differ in what LLVM assumes of them, and those
- * that the linker folds may differ in what they leave undefined. */
+/* Whether a guard or a late check may test for this constant. A value that equals it at run time
+ * must behave as it does, and two functions with one address need not: the C library's aliases
+ * differ in what LLVM assumes of them, and those that the linker folds may differ in what they
+ * leave undefined. Nor may the test name what the linker would have discarded. */
 bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant);
+/* Once, before that question. Trials take no new addresses, so what it finds stays true. */
+void fs_find_imported_types(struct fs_program *program);
 
 #endif

@@ -4,7 +4,9 @@
 #include "lto/bridge/describe.h"
 #include "lto/ir/comdats.h"
 #include "lto/legal/attributes.h"
+#include "lto/legal/constants.h"
 #include "lto/legal/exports.h"
+#include "lto/legal/linker.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -167,6 +169,8 @@ void fs_judge_functions(struct fs_program *program) {
   program->assembly = fs_scan_assembly(&program->arena, program->module);
   fs_mark_bound_exports(program);
   find_returning_twice(program);
+  fs_find_imported_types(program);
+  fs_foresee_linker(program);
   fs_each (body, program->bodies) {
     struct fs_unit *unit = program->graph.units.at[(*body)->unit];
     unit->pinned |= fs_assembly_names(&program->assembly, (*body)->function);
@@ -178,7 +182,8 @@ void fs_judge_functions(struct fs_program *program) {
 
 bool fs_may_hold_guard(const struct fs_body *body) {
   const struct fs_unit *unit = body->program->graph.units.at[body->unit];
-  return (!unit->refusal || unit->refusal == FS_REASON_INTERPOSABLE) && !unit->shrink_only;
+  return (!unit->refusal || unit->refusal == FS_REASON_INTERPOSABLE) && !unit->shrink_only &&
+         !fs_may_be_folded(body->program, body->function);
 }
 
 enum fs_reason fs_judge_clone(const struct fs_body *clone) {

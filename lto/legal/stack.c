@@ -2,10 +2,11 @@
 
 #include "lto/bridge/values.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* These are part of the promise in docs/safety.md, and so are not in tuning.h. */
-enum { RECURSION_SLACK_BYTES = 64, MOST_GROWTH_BYTES = 64 << 10, STACK_ALIGNMENT = 16 };
+enum { RECURSION_SLACK_BYTES = 64, PAGE_BYTES = 4096, GROWTH_SHARE = 8, STACK_ALIGNMENT = 16 };
 
 static fs_id node_of_type(struct fs_call_graph *graph, struct fs_arena *arena, LLVMTypeRef type) {
   if (fs_map_get(&graph->types, (uintptr_t)type) == FS_NONE) {
@@ -68,7 +69,8 @@ static void build(struct fs_call_graph *graph, struct fs_program *program) {
   }
 }
 
-bool fs_may_recur(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code) {
+/* Whether `code`, which is `host` or a clone of it, may lead to another call of `host`. */
+static bool may_recur(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code) {
   if (fs_has(host->function, "norecurse"))
     return false;
   if (!graph->callees.count)
@@ -87,24 +89,40 @@ bool fs_may_recur(struct fs_call_graph *graph, const struct fs_body *host, LLVMV
   return recurs;
 }
 
-int64_t fs_most_stack_bytes(int64_t frame_bytes, bool recursive) {
-  return frame_bytes + (recursive ? frame_bytes / 2 + RECURSION_SLACK_BYTES : MOST_GROWTH_BYTES);
+bool fs_fits_stack(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code,
+                   int64_t before_bytes, int64_t after_bytes) {
+  int64_t growth = after_bytes - before_bytes;
+  return growth <= fs_max(PAGE_BYTES, before_bytes / GROWTH_SHARE) &&
+         (growth <= before_bytes / 2 + RECURSION_SLACK_BYTES || !may_recur(graph, host, code));
 }
 
-bool fs_has_large_slots(const struct fs_body *callee) {
+/* An array of unknown length counts as a page. So does a slot that has the frame realigned, since
+ * such a frame makes no tail call. */
+static int64_t slot_bytes(const struct fs_body *body) {
   int64_t bytes = 0;
-  for (fs_id id = callee->parameter_count; id < callee->node_count; id++) {
-    const struct fs_node *node = &callee->nodes[id];
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
     if (node->opcode != LLVMAlloca)
       continue;
     LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(node->value, 0));
-    if (!count || LLVMConstIntGetZExtValue(count) > RECURSION_SLACK_BYTES)
-      return true;
-    /* A frame that is realigned makes no tail call. */
-    if (LLVMGetAlignment(node->value) > STACK_ALIGNMENT)
-      return true;
-    bytes += LLVMConstIntGetSExtValue(count) *
-             fs_bytes_of(callee->program, LLVMGetAllocatedType(node->value));
+    if (!count || LLVMConstIntGetZExtValue(count) > PAGE_BYTES ||
+        LLVMGetAlignment(node->value) > STACK_ALIGNMENT)
+      bytes += PAGE_BYTES;
+    else
+      bytes += LLVMConstIntGetSExtValue(count) *
+               fs_bytes_of(body->program, LLVMGetAllocatedType(node->value));
   }
-  return bytes > RECURSION_SLACK_BYTES;
+  return bytes;
+}
+
+bool fs_has_stack_for(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef clone,
+                      const struct fs_body *callee) {
+  return fs_fits_stack(graph, host, clone, 0, slot_bytes(callee));
+}
+
+bool fs_draws_frame_warning(LLVMValueRef function, int64_t frame_bytes) {
+  LLVMAttributeRef most =
+      fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, "warn-stack-size");
+  unsigned length;
+  return most && frame_bytes > strtoll(LLVMGetStringAttributeValue(most, &length), NULL, 10);
 }

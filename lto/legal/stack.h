@@ -1,6 +1,6 @@
 /* A clone's frame can be much larger than its original's: it takes in the buffers of what it
- * inlines, and a variable-length array of a known length becomes a slot that is always there. In a
- * recursion every level pays for that, and the program overflows a stack that it had fitted. */
+ * inlines, and a variable-length array of a known length becomes a slot that is always there. A
+ * thread with a small stack has little to spare, and in a recursion every level pays. */
 #ifndef FUNCSPEC_LEGAL_STACK_H
 #define FUNCSPEC_LEGAL_STACK_H
 
@@ -14,11 +14,14 @@ struct fs_call_graph {
   struct fs_map types;    /* type -> node */
 };
 
-/* Whether `code`, which is `host` or a clone of it, may lead to another call of `host`. */
-bool fs_may_recur(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code);
-/* The most stack that may take the place of a frame. */
-int64_t fs_most_stack_bytes(int64_t frame_bytes, bool recursive);
-/* Whether inlining the callee would use up what a recursion's frame may grow by. */
-bool fs_has_large_slots(const struct fs_body *callee);
+/* Whether `code`, which is `host` or a clone of it, may take that much stack where the host took
+ * `before_bytes`. */
+bool fs_fits_stack(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code,
+                   int64_t before_bytes, int64_t after_bytes);
+/* Whether a clone of `host` has room to inline the callee. */
+bool fs_has_stack_for(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef clone,
+                      const struct fs_body *callee);
+/* Whether -Wframe-larger-than would warn of it. */
+bool fs_draws_frame_warning(LLVMValueRef function, int64_t frame_bytes);
 
 #endif

@@ -24,7 +24,7 @@ const char *fs_advice_for(const struct fs_body *body, enum fs_reason reason) {
   case FS_REASON_COMDAT:
     return "Specialize in the final link, and not under -r.";
   case FS_REASON_SHARED_ADDRESS:
-    return "Link without --icf, or pass the address as an argument.";
+    return "Link without --icf and --gc-sections, or pass the address as an argument.";
   case FS_REASON_UNSAFE_LOAD:
     return "Read the value into a local variable before the loop.";
   case FS_REASON_CPU_MATH:

@@ -163,21 +163,30 @@ static void follow_assembly(struct fs_choice *choice, const struct fs_summary *s
   }
 }
 
-static void mark_early(struct fs_choice *choice) {
-  fs_ids pending = {0};
-  for (fs_id id = 0; id < choice->symbols.count; id++)
-    if (is(&choice->symbols.at[id], FS_RUNS_EARLY))
-      fs_push(&choice->arena, pending, id);
+/* By symbol: whether the pending ones lead to it. */
+static bool *follow_uses(struct fs_choice *choice, fs_ids pending, bool only_calls) {
+  bool *reached = fs_new(&choice->arena, bool, choice->symbols.count);
   while (pending.count) {
     fs_id id = fs_pop(pending);
-    if (id == FS_NONE || choice->placings[id].early)
+    if (id == FS_NONE || reached[id])
       continue;
-    choice->placings[id].early = true;
+    reached[id] = true;
     const struct symbol *symbol = &choice->symbols.at[id];
-    each_use (use, symbol)
-      if (use->is_call || !is(symbol, FS_IS_FUNCTION)) /* an alias leads on to its function */
+    each_use (use, symbol) /* an alias leads on to its function */
+      if (!only_calls || use->is_call || !is(symbol, FS_IS_FUNCTION))
         fs_push(&choice->arena, pending, target_of(choice, symbol, use));
   }
+  return reached;
+}
+
+static void mark_early(struct fs_choice *choice) {
+  fs_ids starts = {0};
+  for (fs_id id = 0; id < choice->symbols.count; id++)
+    if (is(&choice->symbols.at[id], FS_RUNS_EARLY))
+      fs_push(&choice->arena, starts, id);
+  const bool *early = follow_uses(choice, starts, true);
+  for (fs_id id = 0; id < choice->symbols.count; id++)
+    choice->placings[id].early = early[id];
 }
 
 static bool is_visible(const struct fs_choice *choice, fs_id id) {
@@ -419,7 +428,7 @@ static void look_outside(struct fs_choice *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   struct fs_placing *placing = &choice->placings[id];
   struct fs_outside outside = {symbol->visible || symbol->in_assembly, symbol->entries,
-                               symbol->module};
+                               .module = symbol->module};
   fs_each (user, symbol->users)
     if (!choice->placings[user->symbol].in_slice) {
       outside.named = true;
@@ -430,6 +439,30 @@ static void look_outside(struct fs_choice *choice, fs_id id) {
   placing->outside = outside;
   placing->sealed = !outside.named && (is(symbol, FS_IS_LOCAL) ||
                                        (is(symbol, FS_IS_FUNCTION) && choice->terms.is_visible));
+}
+
+/* What legal/linker.h asks, of the whole program. */
+static void foresee_linker(struct fs_choice *choice) {
+  fs_ids roots = {0};
+  struct fs_map first_ids = {0}; /* by shape */
+  for (fs_id id = 0; id < choice->symbols.count; id++) {
+    const struct symbol *symbol = &choice->symbols.at[id];
+    if (!is(symbol, FS_IS_DEFINED))
+      continue;
+    if (!is(symbol, FS_IS_LOCAL) &&
+        fs_is_root(&choice->terms.traits, choice->placings[id].name, is(symbol, FS_IS_HIDDEN)))
+      fs_push(&choice->arena, roots, id);
+    if (!is(symbol, FS_IS_FUNCTION))
+      continue;
+    fs_id first = fs_map_get(&first_ids, symbol->own->shape + 1ULL);
+    if (first == FS_NONE)
+      fs_map_put(&choice->arena, &first_ids, symbol->own->shape + 1ULL, id);
+    else
+      choice->placings[first].outside.repeated = choice->placings[id].outside.repeated = true;
+  }
+  const bool *kept = follow_uses(choice, roots, false);
+  for (fs_id id = 0; id < choice->symbols.count; id++)
+    choice->placings[id].outside.kept = kept[id];
 }
 
 /* A local function that is only declared in the slice must not pass for a library's, either. */
@@ -469,6 +502,7 @@ struct fs_choice *fs_choose_slice(const struct fs_summary *summaries, uint32_t c
   for (fs_id id = 0; id < choice->symbols.count; id++)
     if (choice->placings[id].in_slice)
       look_outside(choice, id);
+  foresee_linker(choice);
   name_locals(choice, summaries);
   return choice;
 }

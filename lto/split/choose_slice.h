@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 struct fs_split_terms {
+  struct fs_traits traits;
   int64_t most_instructions; /* in the slice */
   bool executable;           /* the output is no library */
   bool exports_all;          /* it offers its symbols of default visibility to other files */

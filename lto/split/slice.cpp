@@ -157,7 +157,7 @@ void Slice::close() {
       module.getOrInsertGlobal(name, Type::getInt8Ty(module.getContext()));
 }
 
-fs_outside Slice::outside(const GlobalValue &function) const {
-  auto found = origins.find(&function);
+fs_outside Slice::outside(const GlobalValue &global) const {
+  auto found = origins.find(&global);
   return found == origins.end() ? fs_outside{} : found->second.placing->outside;
 }

@@ -36,7 +36,7 @@ struct Slice {
                   llvm::ArrayRef<fs_placing> placings);
   // After the last module.
   void close();
-  fs_outside outside(const llvm::GlobalValue &function) const;
+  fs_outside outside(const llvm::GlobalValue &global) const;
 
   // cut.cpp. Adds to each module's patch.
   llvm::Error cut(llvm::ArrayRef<fs_edit> edits, llvm::MutableArrayRef<Patch> patches);

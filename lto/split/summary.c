@@ -7,6 +7,7 @@
 #include "lto/cpu/survey.h"
 #include "lto/heat/frequency.h"
 #include "lto/legal/functions.h"
+#include "lto/legal/linker.h"
 #include "lto/profile/counts.h"
 #include "lto/profile/match.h"
 #include "lto/propose/summarize.h"
@@ -140,6 +141,7 @@ static void describe_body(struct writer *writer, const struct fs_body *body) {
     frequency = fs_weigh(&writer->analysis->heat, body->generic).frequency;
   double entries;
   symbol->size = body->node_count - body->parameter_count;
+  symbol->shape = fs_hash_shape(body->function);
   symbol->size_cost = (uint32_t)body->size_cost;
   if (unit->always_slots.count)
     symbol->flags |= FS_IS_REQUESTED;

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { FS_SUMMARY_VERSION = 3 };
+enum { FS_SUMMARY_VERSION = 4 };
 
 enum fs_symbol_flag {
   FS_IS_FUNCTION = 1 << 0,
@@ -39,7 +39,7 @@ struct fs_summary_symbol {
   float work;                 /* per entry, all the instructions run */
   float cpu_share;            /* of those, the part that another CPU could speed up */
   float entries;
-  uint32_t unused; /* it keeps what follows aligned */
+  uint32_t shape; /* see legal/linker.h */
   /* How a profile knows it. `counter_count` is 0 unless it can be instrumented. */
   uint32_t stable_name, counter_count;
   uint64_t hash, counters_hash, landmark_bytes;

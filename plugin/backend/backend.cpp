@@ -4,6 +4,7 @@
 #include "plugin/link/outputs.h"
 #include "plugin/link/session.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 using namespace llvm;
@@ -45,14 +46,8 @@ struct Words {
       settings.for_lld = true;
     else if (text == "export-dynamic")
       exports_all = true;
-    else if (text == "folds-all" || text == "folds-unnamed")
-      settings.traits.folding = text == "folds-all" ? FS_FOLDS_ALL : FS_FOLDS_UNNAMED;
-    else if (text == "symbolic")
-      settings.traits.symbolic = true;
-    else if (text == "lacks-libc")
-      settings.traits.lacks_libc = true;
-    else if (text == "protects-branches")
-      settings.traits.protects_branches = true;
+    else if (unsigned bits; text.consume_front("traits=") && to_integer(text, bits))
+      settings.traits = fs_unpack_traits(bits);
     else
       return fs_settings_take(&settings, &options, word, &sink);
     return true;

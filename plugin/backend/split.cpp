@@ -101,9 +101,7 @@ class Planner {
     engine_link.options = &jobs.options;
     engine_link.sink = &sink;
     engine_link.output = jobs.settings.output;
-    engine_link.traits = jobs.settings.traits;
-    engine_link.traits.symbolic &=
-        !engine_link.traits.exceptions; // the key does not cover a list's contents
+    engine_link.traits = fs_unpack_traits(fs_pack_traits(jobs.settings.traits)); // as in the key
     return engine_link;
   }
 
@@ -112,7 +110,8 @@ class Planner {
       return static_cast<const SplitLink *>(context)->visible->contains(
           MD5Hash(GlobalValue::dropLLVMManglingEscape(name)));
     };
-    fs_split_terms terms = {most_instructions,
+    fs_split_terms terms = {jobs.settings.traits,
+                            most_instructions,
                             is_executable(),
                             link.exports_all,
                             link.visible ? +is_visible : nullptr,
@@ -182,8 +181,8 @@ class Planner {
     if (!machine)
       return machine.takeError();
 
-    auto outside = [](const void *context, LLVMValueRef function) {
-      return static_cast<const Slice *>(context)->outside(*unwrap<Function>(function));
+    auto outside = [](const void *context, LLVMValueRef global) {
+      return static_cast<const Slice *>(context)->outside(*unwrap<GlobalValue>(global));
     };
     fs_rest rest = {};
     rest.size_cost = fs_choice_rest_size_cost(choice.get());
@@ -240,12 +239,8 @@ class Planner {
     if (link.visible)
       numbers.assign(link.visible->begin(), link.visible->end());
     sort(numbers);
-    // This form does not compile once there is a trait that it lacks.
-    const auto &[folding, relocatable, lacks_libc, protects_branches, symbolic, exceptions] =
-        jobs.settings.traits;
-    numbers.insert(numbers.end(),
-                   {options.digest, link.exports_all, uint64_t(link.spent_bytes), folding,
-                    relocatable, lacks_libc, protects_branches, symbolic && !exceptions});
+    numbers.insert(numbers.end(), {options.digest, link.exports_all, uint64_t(link.spent_bytes),
+                                   fs_pack_traits(jobs.settings.traits)});
     SmallVector<StringRef> parts(digests.begin(), digests.end());
     parts.emplace_back(reinterpret_cast<const char *>(numbers.data()),
                        numbers.size() * sizeof numbers[0]);

@@ -96,24 +96,10 @@ static void give_back(struct fs_link_line *line, const struct fs_options *option
     fs_append(&line->rest, fs_sprintf("--thinlto-cache-policy=%s", options->cache_policy));
 }
 
-static void add_traits(const struct fs_strings *arguments, struct fs_strings *words) {
-  struct fs_traits traits = fs_traits_of(arguments->items);
-  if (traits.folding)
-    fs_append(words, traits.folding == FS_FOLDS_ALL ? "folds-all" : "folds-unnamed");
-  if (traits.relocatable)
-    fs_append(words, "relocatable");
-  if (traits.symbolic && !traits.exceptions)
-    fs_append(words, "symbolic");
-  if (traits.lacks_libc)
-    fs_append(words, "lacks-libc");
-  if (traits.protects_branches)
-    fs_append(words, "protects-branches");
-}
-
 static void distribute(struct fs_link_line *line) {
   struct fs_strings words = {0}, rest = {0};
   fs_append(&words, "lld");
-  add_traits(&line->rest, &words);
+  fs_append(&words, fs_sprintf("traits=%u", fs_pack_traits(fs_traits_of(line->rest.items))));
   for (size_t at = 0; at < line->rest.count; at++)
     if (!move_flag(&line->rest, &at, &words)) {
       copy_flag(&line->rest, at, &words);

@@ -1,0 +1,120 @@
+#include "lto/legal/linker.h"
+
+#include "lto/ir/body.h"
+
+#include <string.h>
+
+static bool is_in(const struct fs_map *set, LLVMValueRef value) {
+  return fs_map_get(set, (uintptr_t)value) != FS_NONE;
+}
+
+struct marker {
+  struct fs_program *program;
+  struct fs_arena arena;
+  fs_values pending;
+};
+
+static void mark(struct marker *marker, LLVMValueRef value) {
+  struct fs_program *program = marker->program;
+  if (!value || !LLVMIsAConstant(value) || LLVMIsAConstantInt(value) ||
+      is_in(&program->kept, value))
+    return;
+  fs_map_put(&program->arena, &program->kept, (uintptr_t)value, 0);
+  fs_push(&marker->arena, marker->pending, value);
+}
+
+static void mark_operands(struct marker *marker, LLVMValueRef user) {
+  for (int i = 0; i < LLVMGetNumOperands(user); i++)
+    mark(marker, LLVMGetOperand(user, (unsigned)i));
+}
+
+static void mark_roots(struct marker *marker, LLVMValueRef first,
+                       LLVMValueRef (*next)(LLVMValueRef)) {
+  for (LLVMValueRef global = first; global; global = next(global))
+    if (fs_outside_of(marker->program, global).kept)
+      mark(marker, global);
+}
+
+/* Follows references from the linker's roots, as its own garbage collection will. */
+static void find_kept(struct fs_program *program) {
+  struct marker marker = {.program = program};
+  mark_roots(&marker, LLVMGetFirstFunction(program->module), LLVMGetNextFunction);
+  mark_roots(&marker, LLVMGetFirstGlobal(program->module), LLVMGetNextGlobal);
+  mark_roots(&marker, LLVMGetFirstGlobalAlias(program->module), LLVMGetNextGlobalAlias);
+  mark_roots(&marker, LLVMGetFirstGlobalIFunc(program->module), LLVMGetNextGlobalIFunc);
+  while (marker.pending.count) {
+    LLVMValueRef value = fs_pop(marker.pending);
+    if (LLVMIsAGlobalValue(value) && LLVMGetLinkage(value) == LLVMAvailableExternallyLinkage)
+      continue;
+    mark_operands(&marker, value);
+    const struct fs_body *body = fs_body_of(program, value);
+    for (fs_id id = body ? body->parameter_count : 0; body && id < body->node_count; id++)
+      mark_operands(&marker, body->nodes[id].value);
+  }
+  fs_arena_free(&marker.arena);
+}
+
+/* These often compile to nothing, or become part of another instruction. */
+static bool has_no_code_of_its_own(LLVMValueRef instruction) {
+  return LLVMIsAPHINode(instruction) || LLVMIsACastInst(instruction) ||
+         LLVMIsAFreezeInst(instruction) || LLVMIsAGetElementPtrInst(instruction) ||
+         LLVMIsAAllocaInst(instruction) || LLVMIsAIntrinsicInst(instruction);
+}
+
+/* Callees and constant data are left out, since they may be folded too. */
+uint32_t fs_hash_shape(LLVMValueRef function) {
+  uint64_t hash = 0;
+  fs_each_block (block, function)
+    fs_each_instruction (instruction, block) {
+      if (has_no_code_of_its_own(instruction))
+        continue;
+      hash = fs_mix(hash + LLVMGetInstructionOpcode(instruction));
+      for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, (unsigned)i);
+        if (LLVMIsAConstantInt(operand) && fs_is_scalar(LLVMTypeOf(operand)))
+          hash += fs_mix((uint64_t)LLVMConstIntGetSExtValue(operand)) - fs_mix(0);
+        else if (LLVMIsAGlobalVariable(operand) && !LLVMIsGlobalConstant(operand))
+          hash += fs_hash(0, fs_name(operand), strlen(fs_name(operand)));
+      }
+    }
+  return (uint32_t)hash;
+}
+
+static void find_foldable(struct fs_program *program) {
+  struct fs_arena scratch = {0};
+  struct fs_map first_units = {0}; /* by shape */
+  fs_each (each, program->bodies) {
+    LLVMValueRef function = (*each)->function;
+    uint64_t shape = fs_hash_shape(function) + 1ULL;
+    fs_id first = fs_map_get(&first_units, shape);
+    if (first == FS_NONE)
+      fs_map_put(&scratch, &first_units, shape, (*each)->unit);
+    else
+      fs_map_put(&program->arena, &program->foldable,
+                 (uintptr_t)program->bodies.at[first]->function, 0);
+    if (first != FS_NONE || fs_outside_of(program, function).repeated)
+      fs_map_put(&program->arena, &program->foldable, (uintptr_t)function, 0);
+  }
+  fs_arena_free(&scratch);
+}
+
+void fs_foresee_linker(struct fs_program *program) {
+  const struct fs_traits *traits = &program->link->traits;
+  if (traits->collects)
+    find_kept(program);
+  if (traits->folding && !traits->relocatable)
+    find_foldable(program);
+  fs_each (body, program->bodies)
+    program->graph.units.at[(*body)->unit]->pinned |=
+        fs_may_be_discarded(program, (*body)->function) ||
+        fs_may_be_folded(program, (*body)->function);
+}
+
+bool fs_may_be_discarded(const struct fs_program *program, LLVMValueRef global) {
+  return program->link->traits.collects && LLVMIsAGlobalValue(global) &&
+         !is_in(&program->kept, global);
+}
+
+bool fs_may_be_folded(const struct fs_program *program, LLVMValueRef function) {
+  return is_in(&program->foldable, function);
+}
