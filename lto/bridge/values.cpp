@@ -50,14 +50,6 @@ LLVMValueRef fs_llvm_extract(fs_llvm *llvm, LLVMValueRef constant, int64_t offse
                                         APInt(64, offset, true), llvm->module.getDataLayout()));
 }
 
-const char *fs_llvm_constant_bytes(LLVMValueRef address, size_t *length) {
-  StringRef bytes;
-  if (!getConstantStringInfo(unwrap(address), bytes, /*TrimAtNul=*/false))
-    return nullptr;
-  *length = bytes.size();
-  return bytes.data();
-}
-
 bool fs_llvm_is_library_call(fs_llvm *llvm, LLVMValueRef call_handle) {
   const auto &call = *unwrap<CallBase>(call_handle);
   const TargetLibraryInfo &library = llvm->get<TargetLibraryAnalysis>(*call.getFunction());

@@ -20,8 +20,6 @@ LLVMValueRef fs_llvm_load(struct fs_llvm *llvm, LLVMValueRef address, int64_t of
 LLVMValueRef fs_llvm_extract(struct fs_llvm *llvm, LLVMValueRef constant, int64_t offset,
                              LLVMTypeRef type);
 
-/* The bytes from a constant address to the end of its constant array, or null. */
-const char *fs_llvm_constant_bytes(LLVMValueRef address, size_t *length);
 /* Whether LLVM takes the callee for the C library's function of that name. */
 bool fs_llvm_is_library_call(struct fs_llvm *llvm, LLVMValueRef call);
 bool fs_llvm_is_not_null(struct fs_llvm *llvm, LLVMValueRef pointer);

@@ -238,7 +238,13 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
     round++;
   if (on_cpu && exact)
     fs_retarget(trials->analysis->cpus, spec, trial.clone->function);
+  uint64_t unshared = 0;
+  fs_each (fact, spec->binding)
+    if (fact->slot - FS_FIRST_UNSHARED_SLOT < FS_MOST_POINTER_SLOTS)
+      unshared |= (uint64_t)1 << (fact->slot - FS_FIRST_UNSHARED_SLOT);
+  fs_vet_restrict(program, trial.clone->function, unshared);
   fs_llvm_optimize(program->llvm, trial.clone->function, vet_stand_in, program);
+  fs_keep_selects(program, trial.clone->function);
 
   const struct fs_walk *walk = walk_clone(&trial);
   list_calls(&trial, walk);

@@ -131,8 +131,8 @@ fs_id fs_sets_cell(struct fs_sets *sets, fs_id id, int64_t offset) {
   node = fs_sets_node(sets);
   fs_map_put(&sets->scratch, &sets->cells, fs_pair(id, offset), node);
   fs_push(&sets->scratch, object->cells, {offset, node});
-  if (object->opaque)
-    fs_sets_doubt(sets, node, FS_VARIES);
+  fs_sets_doubt(sets, node,
+                (object->opaque ? FS_VARIES : 0) | (object->filled ? FS_MAY_BE_DATA : 0));
   /* Copies of the cell are made when the queue reaches this rule, so that no chain recurses. */
   if (object->copies.count)
     fs_sets_rule(sets, (struct fs_rule){FS_COPY_MEMORY, id, node, FS_NONE, .offset = offset});
@@ -267,12 +267,22 @@ static void call(struct fs_sets *sets, const struct fs_rule *rule, const struct 
   }
 }
 
+static void fill(struct fs_sets *sets, struct fs_object *object) {
+  if (object->filled || object->constant)
+    return;
+  object->filled = true;
+  fs_each (cell, object->cells)
+    fs_sets_doubt(sets, cell->node, FS_MAY_BE_DATA);
+}
+
 static void use_address(struct fs_sets *sets, const struct fs_rule *rule, struct fs_item item) {
-  const struct fs_object *object = sets->objects.at[item.object];
+  struct fs_object *object = sets->objects.at[item.object];
   if (object->function != (rule->operation == FS_CALL))
     return;
   if (rule->operation == FS_CALL)
     call(sets, rule, object);
+  else if (rule->operation == FS_FILL)
+    fill(sets, object);
   else if (rule->operation == FS_OFFSET || rule->operation == FS_FIRST_ROW)
     offset_address(sets, rule, item);
   else if (rule->operation == FS_LOAD)
@@ -304,7 +314,7 @@ static void pass_item(struct fs_sets *sets, const struct fs_rule *rule, fs_id no
 }
 
 static void doubt_index(struct fs_sets *sets, const struct fs_rule *rule) {
-  if (!sets->nodes.at[rule->other].doubt)
+  if (!(sets->nodes.at[rule->other].doubt & ~FS_MAY_BE_DATA))
     return;
   if (rule->operation == FS_END)
     fs_sets_doubt(sets, rule->result, FS_STEPS);
@@ -317,9 +327,11 @@ static void doubt_index(struct fs_sets *sets, const struct fs_rule *rule) {
 static void pass_doubt(struct fs_sets *sets, const struct fs_rule *rule, unsigned doubt) {
   if (rule->operation == FS_SUBTRACT && (doubt & FS_STEPS))
     doubt |= FS_VARIES;
+  if (rule->operation == FS_LOAD && (doubt & ~FS_MAY_BE_DATA)) /* from memory that is not known */
+    fs_sets_doubt(sets, rule->result, FS_MAY_BE_DATA);
   if (rule->operation == FS_LOAD || rule->operation == FS_STORE || rule->operation == FS_CALL)
-    doubt &= ~(unsigned)(FS_STEPS | FS_HIDDEN);
-  if (!doubt || rule->operation == FS_COPY_MEMORY)
+    doubt &= ~(unsigned)(FS_STEPS | FS_HIDDEN | FS_MAY_BE_DATA);
+  if (!doubt || rule->operation == FS_COPY_MEMORY || rule->operation == FS_FILL)
     return;
   if (rule->operation == FS_INDEX || rule->operation == FS_END)
     doubt_index(sets, rule);

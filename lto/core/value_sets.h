@@ -22,6 +22,8 @@ enum fs_doubt {
   FS_VARIES = 2,       /* it counts, or has too many values */
   FS_STEPS = 4,        /* an address with more offsets into its object than are kept */
   FS_HIDDEN = 8,       /* it came through a volatile load or assembly, so it must not be guessed */
+  FS_MAY_BE_DATA = 16, /* whatever its items say, the program may compute it from its data */
+  FS_FROM_OPTION = 32, /* it is a real number that was read from text */
 };
 
 enum fs_operation {
@@ -47,6 +49,7 @@ enum fs_operation {
   FS_LOAD,
   FS_STORE,
   FS_COPY_MEMORY,
+  FS_FILL, /* writes data that is not followed, anywhere in the objects at the address */
   FS_CALL,
 };
 
@@ -64,6 +67,7 @@ struct fs_rule {
 struct fs_object {
   int64_t bytes; /* 0 if unknown */
   bool opaque;   /* holds data that was not entered */
+  bool filled;   /* by FS_FILL */
   bool function;
   bool constant;
   fs_id first_parameter, parameter_count; /* nodes; the result follows them; FS_NONE if native */

@@ -8,7 +8,7 @@ static const char disable[] = "llvm.loop.unroll.disable";
 
 static uint32_t nodes_in(const struct fs_body *body, fs_id header) {
   uint32_t count = 0;
-  for (fs_id block = header; block < body->block_count; block++)
+  for (fs_id block = header, end = fs_loop_end(body, header); block < end; block++)
     if (fs_in_loop(body, block, header))
       count += body->blocks[block].end - body->blocks[block].first;
   return count;

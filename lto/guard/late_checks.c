@@ -4,6 +4,7 @@
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
 #include "lto/guard/shadow.h"
+#include "lto/hints/secrets.h"
 #include "lto/ir/cells.h"
 #include "lto/ir/region.h"
 #include "lto/legal/constants.h"
@@ -14,7 +15,8 @@ static bool is_worth_checking(const struct fs_hinter *hinter, const struct fs_bo
                               fs_id id) {
   const struct fs_node *load = &body->nodes[id];
   return load->opcode == LLVMLoad && load->want == FS_STRONG && fs_is_plain_access(load) &&
-         fs_is_scalar(LLVMTypeOf(load->value)) && fs_node_has_hint(hinter, body, id);
+         fs_is_scalar(LLVMTypeOf(load->value)) && fs_node_has_hint(hinter, body, id) &&
+         fs_is_public(hinter, body, id);
 }
 
 static bool may_check_for(const struct fs_program *program, LLVMValueRef constant) {

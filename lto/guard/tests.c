@@ -1,6 +1,7 @@
 #include "lto/guard/tests.h"
 
 #include "lto/core/tuning.h"
+#include "lto/hints/secrets.h"
 #include "lto/hints/sources.h"
 #include "lto/ir/cells.h"
 #include "lto/ir/facts.h"
@@ -80,7 +81,8 @@ static void find_cell_slots(struct slot_finder *finder) {
     if (proved)
       fs_push(finder->arena, region->proved,
               {slot, fs_constant_id(body->program, memory.values[id])});
-    if (!proved && !fs_has_hint(finder->hinter, cell->set))
+    if (!proved &&
+        !(fs_has_hint(finder->hinter, cell->set) && fs_is_public(finder->hinter, body, slot)))
       continue;
     if (proved || fs_safe_alignment(body, region->start, cell, NULL))
       fs_push(finder->arena, finder->found, {cell->want, slot});

@@ -266,6 +266,7 @@ void fs_find_demand(const struct fs_hinter *hinter, struct fs_body *body) {
 
 static void start_demand(struct fs_body *body) {
   body->cells.count = 0;
+  body->uses = (struct fs_map){0};
   for (fs_id id = 0; id < body->node_count; id++)
     body->nodes[id].want = body->nodes[id].null_want = body->nodes[id].cell = 0;
   fs_each (slot, body->program->graph.units.at[body->unit]->always_slots)

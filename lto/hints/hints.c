@@ -91,7 +91,7 @@ static struct fs_hint read_hint(const struct fs_hinter *hinter, struct fs_progra
                                 fs_id set, LLVMTypeRef type) {
   struct fs_hint hint = {0};
   const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
-  hint.confidence = (node->doubt & FS_FROM_OUTSIDE) ? FS_MIXED_CONFIDENCE : 1;
+  hint.confidence = (node->doubt & (FS_FROM_OUTSIDE | FS_FROM_OPTION)) ? FS_MIXED_CONFIDENCE : 1;
   fs_each (id, node->items) {
     struct fs_item item = fs_sets_item(&hinter->trace->sets, *id);
     LLVMValueRef constant = constant_for(hinter, program, item, type);

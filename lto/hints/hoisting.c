@@ -15,10 +15,7 @@ struct loop {
 /* Returns false for a loop that is too large, or has other work than plain loads and stores. */
 static bool list_nodes(struct loop *loop) {
   const struct fs_body *body = loop->body;
-  fs_id last = loop->header;
-  fs_each (edge, body->blocks[loop->header].incoming)
-    last = fs_max(last, body->edges.at[*edge].from);
-  for (fs_id block = loop->header; block <= last; block++) {
+  for (fs_id block = loop->header, end = fs_loop_end(body, block); block < end; block++) {
     if (!fs_in_loop(body, block, loop->header))
       continue;
     for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {

@@ -45,6 +45,7 @@ static fs_id object_of(struct tracer *tracer, LLVMValueRef global) {
   if (!object.function) {
     object.constant = LLVMIsGlobalConstant(global);
     object.bytes = fs_bytes_of(tracer->program, LLVMGlobalGetValueType(global));
+    object.filled = !object.constant && !fs_is_local(global) && !tracer->program->link->rest;
     object.opaque = !LLVMGetInitializer(global) ||
                     (LLVMIsGlobalConstant(global) && object.bytes > FS_MOST_TABLE_BYTES);
   }
@@ -148,6 +149,22 @@ static void access(struct tracer *tracer, struct fs_rule rule, LLVMValueRef poin
   fs_sets_rule(tracer->sets, rule);
 }
 
+static void fill(struct tracer *tracer, LLVMValueRef pointer) {
+  fs_sets_rule(tracer->sets, (struct fs_rule){FS_FILL, FS_NONE, set_for(tracer, pointer, FS_NONE),
+                                              .other = FS_NONE});
+}
+
+/* Whether the address is of an element of an array, which holds data and not settings. */
+static bool is_indexed(const struct tracer *tracer, LLVMValueRef pointer) {
+  LLVMValueRef base = fs_llvm_address(tracer->program->llvm, pointer).base;
+  fs_id id = fs_node_of(tracer->body, base);
+  LLVMValueRef table = LLVMIsAGlobalVariable(fs_llvm_object(base));
+  return !(table && LLVMIsGlobalConstant(table)) &&
+         (LLVMIsAGetElementPtrInst(base) ||
+          (LLVMIsAPHINode(base) &&
+           tracer->body->blocks[tracer->body->nodes[id].block].loop != FS_NONE));
+}
+
 static void copy_memory(struct tracer *tracer, LLVMValueRef to, LLVMValueRef from, int64_t bytes) {
   fs_sets_rule(tracer->sets, (struct fs_rule){FS_COPY_MEMORY, FS_NONE, set_for(tracer, to, FS_NONE),
                                               set_for(tracer, from, FS_NONE), .bytes = bytes});
@@ -170,6 +187,10 @@ static void trace_store(struct tracer *tracer, const struct fs_node *node) {
   LLVMValueRef store = node->value, value = LLVMGetOperand(store, 0);
   LLVMTypeRef type = LLVMTypeOf(value), half = LLVMInt32TypeInContext(tracer->program->context);
   bool wide = type == LLVMInt64TypeInContext(tracer->program->context);
+  if (LLVMGetVolatile(store))
+    fill(tracer, value);
+  if (!LLVMIsAConstant(value) && is_indexed(tracer, LLVMGetOperand(store, 1)))
+    fill(tracer, LLVMGetOperand(store, 1));
   if (fs_is_scalar(type))
     store_part(tracer, store, value, 0, field_of(tracer, node));
   if (LLVMIsALoadInst(value) && !LLVMGetVolatile(value) && (wide || !fs_is_scalar(type)))
@@ -209,8 +230,18 @@ static void operate(struct tracer *tracer, fs_id id, enum fs_operation operation
                        .bytes = width_of(tracer, value)});
 }
 
+static bool is_literal(LLVMValueRef byte_or_address) {
+  LLVMValueRef table = LLVMIsAGlobalVariable(fs_llvm_object(byte_or_address));
+  return table ? LLVMIsGlobalConstant(table) : LLVMIsAConstantInt(byte_or_address) != NULL;
+}
+
 static void trace_intrinsic(struct tracer *tracer, fs_id id) {
   LLVMValueRef call = tracer->body->nodes[id].value;
+  for (unsigned i = 0;
+       LLVMIsAInlineAsm(LLVMGetCalledValue(call)) && i < LLVMGetNumArgOperands(call); i++)
+    fill(tracer, LLVMGetOperand(call, i));
+  if (LLVMIsAMemIntrinsic(call) && !is_literal(LLVMGetOperand(call, 1)))
+    fill(tracer, LLVMGetOperand(call, 0));
   if (LLVMIsAMemCpyInst(call) || LLVMIsAMemMoveInst(call)) {
     if (LLVMIsAConstantInt(LLVMGetOperand(call, 2)))
       copy_memory(tracer, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
@@ -272,6 +303,11 @@ static void trace_handoff(struct tracer *tracer, fs_id id, const struct fs_hando
   fs_map_put(&tracer->program->arena, &tracer->trace->onward, own, rule.input);
 }
 
+static bool parses_real(LLVMValueRef callee) {
+  const char *name = fs_name(callee);
+  return !strcmp(name, "strtod") || !strcmp(name, "strtof") || !strcmp(name, "atof");
+}
+
 static void trace_call(struct tracer *tracer, fs_id id) {
   LLVMValueRef call = tracer->body->nodes[id].value, callee = LLVMGetCalledValue(call);
   const struct fs_body *body = fs_body_of(tracer->program, callee);
@@ -282,7 +318,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
   if (fs_is_pointer(call) && (!body || tracer->allocators[body->unit]))
     point_to_new_object(tracer, id, 0);
   if (native && !fresh)
-    fs_sets_doubt(tracer->sets, result, FS_FROM_OUTSIDE);
+    fs_sets_doubt(tracer->sets, result, parses_real(callee) ? FS_FROM_OPTION : FS_FROM_OUTSIDE);
   const struct fs_handoff *handoff = native ? fs_handoff_at(call) : NULL;
   if (handoff) {
     trace_handoff(tracer, id, handoff);
@@ -299,6 +335,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
       fs_id input = fs_sets_node(tracer->sets);
       fs_sets_doubt(tracer->sets, input, FS_FROM_OUTSIDE);
       access(tracer, (struct fs_rule){FS_STORE, input, .other = FS_NONE}, argument);
+      fill(tracer, argument);
     }
   }
   if (!native) {
@@ -393,6 +430,7 @@ static void trace_node(struct tracer *tracer, fs_id id) {
       fs_sets_doubt(tracer->sets, set, fs_is_pointer(value) ? FS_HIDDEN : FS_FROM_OUTSIDE);
     if (LLVMGetVolatile(value) && !fs_is_pointer(value))
       break;
+    fs_sets_doubt(tracer->sets, set, is_indexed(tracer, first) ? FS_MAY_BE_DATA : 0);
     if (fs_is_scalar(LLVMTypeOf(value)))
       access(tracer,
              (struct fs_rule){FS_LOAD, set, .other = field_of(tracer, node),
@@ -410,7 +448,8 @@ static void trace_node(struct tracer *tracer, fs_id id) {
   case LLVMPHI:
     trace_phi(tracer, id);
     break;
-  case LLVMSelect:
+  case LLVMSelect: /* a choice between literals is how constant-time code makes a mask */
+    fs_sets_doubt(tracer->sets, set, FS_MAY_BE_DATA);
     for (unsigned arm = 1; arm <= 2; arm++)
       fs_sets_copy(tracer->sets, set,
                    set_for(tracer, LLVMGetOperand(value, arm), origin(tracer, value, first, arm)));
@@ -419,6 +458,7 @@ static void trace_node(struct tracer *tracer, fs_id id) {
   case LLVMPtrToInt:
   case LLVMIntToPtr:
   case LLVMBitCast:
+  case LLVMFPTrunc:
     fs_sets_copy(tracer->sets, set, set_for(tracer, first, FS_NONE));
     break;
   case LLVMTrunc:

@@ -1,5 +1,7 @@
 #include "lto/hints/sources.h"
 
+#include "lto/hints/secrets.h"
+#include "lto/ir/cells.h"
 #include "lto/legal/constants.h"
 #include "lto/legal/functions.h"
 #include "lto/prove/walk.h"
@@ -33,7 +35,7 @@ bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs
       (node->opcode == LLVMPHI && !is_plain_choice(body, node)))
     return false;
   return fs_may_bind(body->program, body->generic->values[id]) ||
-         fs_node_has_hint(hinter, body, id);
+         (fs_node_has_hint(hinter, body, id) && fs_is_public(hinter, body, id));
 }
 
 bool fs_may_want_guard(const struct fs_hinter *hinter, const struct fs_body *body) {
@@ -42,8 +44,9 @@ bool fs_may_want_guard(const struct fs_hinter *hinter, const struct fs_body *bod
   for (fs_id id = 0; id < body->node_count; id++)
     if (fs_is_source(hinter, body, id))
       return true;
-  fs_each (cell, body->cells)
-    if (fs_has_hint(hinter, cell->set))
+  for (fs_id cell = 0; cell < body->cells.count; cell++)
+    if (fs_has_hint(hinter, body->cells.at[cell].set) &&
+        fs_is_public(hinter, body, fs_cell_slot(body, cell, false)))
       return true;
   return false;
 }

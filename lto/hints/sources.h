@@ -1,5 +1,5 @@
 /* Sources: the values that a guard would test. A source is wanted, is not computed from other
- * values, and has a hint or a proved constant. */
+ * values, and is either a proved constant, or public and hinted. */
 #ifndef FUNCSPEC_HINTS_SOURCES_H
 #define FUNCSPEC_HINTS_SOURCES_H
 

@@ -158,7 +158,8 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
                            .unit = FS_NONE,
 
                            .parameter_count = LLVMCountParams(function),
-                           .exact = fs_is_exact(function)};
+                           .exact = fs_is_exact(function),
+                           .address_taken = fs_is_address_taken(function)};
   struct fs_llvm_block *shape =
       fs_new(&scratch, struct fs_llvm_block, LLVMCountBasicBlocks(function));
   body->block_count = fs_llvm_blocks(function, shape);
@@ -202,6 +203,13 @@ bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header) {
   while (loop != header && loop != FS_NONE)
     loop = body->blocks[loop].outer_loop;
   return loop == header;
+}
+
+fs_id fs_loop_end(const struct fs_body *body, fs_id header) {
+  fs_id last = header;
+  fs_each (edge, body->blocks[header].incoming)
+    last = fs_max(last, body->edges.at[*edge].from);
+  return last + 1;
 }
 
 bool fs_is_real_call(const struct fs_node *node) {

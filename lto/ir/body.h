@@ -69,12 +69,15 @@ struct fs_body {
   fs_vec(struct fs_edge) edges;
   uint32_t *buckets, bucket_mask; /* a hash table of nodes and then blocks, numbered from 1 */
   int64_t size_cost;
-  bool exact; /* this body is the one that runs */
+  bool exact;                       /* this body is the one that runs */
+  bool address_taken, calls_setjmp; /* the latter also stands for whatever else returns twice */
 
   fs_vec(struct fs_cell) cells;       /* those worth following */
   fs_calls calls;                     /* its direct ones */
   fs_vec(struct fs_region *) regions; /* those that may get a guard */
   uint64_t region_refusals; /* why other parts of it may not: a bit for each enum fs_reason */
+
+  struct fs_map uses; /* slot -> what the function does with it; see hints/secrets.c */
 
   /* What has been proved of it. Only prove/ writes these. */
   struct fs_effects *effects;
@@ -107,6 +110,8 @@ static inline const struct fs_node *fs_terminator(const struct fs_body *body, fs
 
 bool fs_dominates(const struct fs_body *body, fs_id a, fs_id b); /* blocks */
 bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header);
+/* The block after its last latch. All of the loop but its inner loops lies before that. */
+fs_id fs_loop_end(const struct fs_body *body, fs_id header);
 /* Whether it calls something other than an intrinsic or inline assembly. */
 bool fs_is_real_call(const struct fs_node *node);
 /* Whether computing it again from the same operands must give the same value. */

@@ -57,3 +57,29 @@ LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef poi
                     fs_bytes_of(program, LLVMGlobalGetValueType(address.base));
   return inside ? fs_llvm_load(program->llvm, pointer, offset, type) : NULL;
 }
+
+const char *fs_constant_bytes(const struct fs_program *program, LLVMValueRef pointer,
+                              size_t *length) {
+  if (!fs_load_constant(program, pointer, 0, LLVMInt8TypeInContext(program->context)))
+    return NULL;
+  struct fs_llvm_address address = fs_llvm_address(program->llvm, pointer);
+  uint64_t offset = (uint64_t)address.offset;
+  LLVMValueRef part = LLVMGetInitializer(address.base);
+  while (part && (LLVMIsAConstantStruct(part) || LLVMIsAConstantArray(part))) {
+    LLVMTypeRef type = LLVMTypeOf(part);
+    uint64_t stride = LLVMIsAConstantArray(part)
+                          ? LLVMABISizeOfType(program->layout, LLVMGetElementType(type))
+                          : 0;
+    unsigned index =
+        stride ? (unsigned)(offset / stride) : LLVMElementAtOffset(program->layout, type, offset);
+    offset -= stride ? index * stride : LLVMOffsetOfElement(program->layout, type, index);
+    part = LLVMGetAggregateElement(part, index);
+  }
+  if (!part || !LLVMIsAConstantDataArray(part) || !LLVMIsConstantString(part))
+    return NULL;
+  const char *bytes = LLVMGetAsString(part, length);
+  if (offset >= *length)
+    return NULL;
+  *length -= offset;
+  return bytes + offset;
+}

@@ -20,5 +20,9 @@ LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user,
  * null: the address may have been tested for, and belong to a neighbour. */
 LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer,
                               int64_t offset, LLVMTypeRef type);
+/* The bytes from a constant address to the end of the constant array of bytes around it, or null.
+ */
+const char *fs_constant_bytes(const struct fs_program *program, LLVMValueRef pointer,
+                              size_t *length);
 
 #endif

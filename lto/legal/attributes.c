@@ -121,6 +121,36 @@ void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
   fs_arena_free(&scratch);
 }
 
+void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone) {
+  unsigned mark =
+      LLVMGetMDKindIDInContext(program->context, "unpredictable", strlen("unpredictable"));
+  fs_each_block (block, clone)
+    fs_each_instruction (instruction, block)
+      if (LLVMIsASelectInst(instruction))
+        LLVMSetMetadata(instruction, mark, LLVMMDNodeInContext(program->context, NULL, 0));
+}
+
+static bool may_abandon_frame(LLVMValueRef instruction) {
+  return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
+         !LLVMIsAIntrinsicInst(instruction) && !fs_has(instruction, "willreturn");
+}
+
+void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone, uint64_t unshared) {
+  unsigned scopes = LLVMGetMDKindIDInContext(program->context, "noalias", strlen("noalias"));
+  bool may_leave = false;
+  fs_each_block (block, clone)
+    fs_each_instruction (instruction, block)
+      if (program->abandons_frames && may_abandon_frame(instruction)) {
+        may_leave = true;
+        LLVMSetMetadata(instruction, scopes, NULL);
+      }
+  for (unsigned i = 0; may_leave && i < LLVMCountParams(clone); i++) {
+    LLVMAttributeRef noalias = fs_attribute(clone, i + 1, "noalias");
+    if (noalias && !fs_attribute(clone, i + 1, "readonly") && !(i < 64 && (unshared >> i & 1)))
+      drop(clone, i + 1, noalias);
+  }
+}
+
 static bool has_unknown(LLVMValueRef function_or_call) {
   bool call = LLVMIsAInstruction(function_or_call);
   unsigned last =

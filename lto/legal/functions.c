@@ -156,13 +156,26 @@ static enum fs_reason judge_function(const struct fs_body *body) {
   return reason || body->exact ? reason : FS_REASON_INTERPOSABLE;
 }
 
+static bool abandons_frames(LLVMValueRef function) {
+  const char *name = fs_name(function);
+  return fs_has(function, "returns_twice") || strstr(name, "longjmp") ||
+         !strcmp(name, "pthread_exit") || !strcmp(name, "thrd_exit") ||
+         !strcmp(name, "pthread_cancel");
+}
+
 /* A call through a pointer does not say that it may return twice. */
 static void find_returning_twice(struct fs_program *program) {
   for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
-       function = LLVMGetNextFunction(function))
+       function = LLVMGetNextFunction(function)) {
+    /* Whoever calls an exported function may have called setjmp first. */
+    program->abandons_frames |=
+        abandons_frames(function) ||
+        (!LLVMIsDeclaration(function) && fs_outside_of(program, function).named &&
+         strcmp(fs_name(function), "main") != 0);
     if (fs_has(function, "returns_twice") && fs_is_address_taken(function))
       fs_map_put(&program->arena, &program->returning_twice,
                  (uintptr_t)LLVMGlobalGetValueType(function), 0);
+  }
 }
 
 void fs_judge_functions(struct fs_program *program) {

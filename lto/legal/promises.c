@@ -1,6 +1,7 @@
 #include "lto/legal/promises.h"
 
 #include "lto/bridge/values.h"
+#include "lto/legal/functions.h"
 
 static bool orders_memory(const struct fs_node *node) {
   bool access =
@@ -42,9 +43,11 @@ void fs_find_unvouched(struct fs_program *program) {
 }
 
 void fs_distrust_calls(struct fs_body *body) {
-  for (fs_id id = body->parameter_count; id < body->node_count; id++)
-    if (fs_is_call(&body->nodes[id]) && fs_is_unvouched(body->program, body->nodes[id].value))
-      body->nodes[id].writes = true;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    struct fs_node *node = &body->nodes[id];
+    node->writes |= fs_is_call(node) && fs_is_unvouched(body->program, node->value);
+    body->calls_setjmp |= fs_is_call(node) && fs_may_return_twice(body->program, node->value);
+  }
 }
 
 static LLVMValueRef callee_or_self(LLVMValueRef function_or_call) {

@@ -99,12 +99,13 @@ static bool goes_round(const struct fs_walk *iteration) {
   return false;
 }
 
-static bool may_read_table(const struct fs_walk *walk, fs_id header) {
+static bool may_read_table(const struct fs_walk *walk, fs_id header, int64_t *work) {
   const struct fs_body *body = walk->body;
-  fs_each (block, walk->blocks) {
-    if (body->blocks[*block].loop != header || !walk->live_blocks[*block])
+  for (fs_id block = header, end = fs_loop_end(body, header); block < end; block++) {
+    ++*work;
+    if (body->blocks[block].loop != header || !walk->live_blocks[block])
       continue;
-    for (fs_id id = body->blocks[*block].first; id < body->blocks[*block].end; id++) {
+    for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
       int steps = FS_MOST_EXPRESSION_DEPTH;
       if (body->nodes[id].opcode == LLVMLoad && !walk->values[id] &&
           indexes_table(walk, body->nodes[id].operands[0], &steps))
@@ -116,9 +117,10 @@ static bool may_read_table(const struct fs_walk *walk, fs_id header) {
 
 fs_iterations fs_follow_pattern(const struct fs_walk *walk, fs_id header, int64_t *steps) {
   fs_iterations iterations = {0};
-  if (!may_read_table(walk, header))
+  if (!may_read_table(walk, header, steps))
     return iterations;
   struct fs_body *body = walk->body;
+  *steps += body->node_count;
   const struct fs_region *region = shape_iteration(walk, header);
   struct fs_seeds seeds = steady_seeds(walk, region);
   uint32_t steady = seeds.list.count;

@@ -107,6 +107,6 @@ static bool is_given_private_slots(const struct fs_program *program, LLVMValueRe
 
 bool fs_points_to_unchanging(const struct fs_body *callback, LLVMValueRef parameter) {
   int steps = FS_MOST_SCANNED;
-  return LLVMIsAArgument(parameter) && fs_is_address_taken(callback->function) &&
+  return LLVMIsAArgument(parameter) && callback->address_taken &&
          is_given_private_slots(callback->program, parameter, &steps);
 }

@@ -2,7 +2,6 @@
 
 #include "lto/bridge/values.h"
 #include "lto/legal/constants.h"
-#include "lto/legal/functions.h"
 #include "lto/legal/promises.h"
 #include "lto/legal/regions.h"
 
@@ -17,15 +16,22 @@ static bool passes_not_null(const struct fs_walk *walk, const struct fs_node *ca
          fs_llvm_is_not_null(walk->body->program->llvm, pointer);
 }
 
-/* Whether every pointer to the object that this function can see is derived from this one. */
+/* A `noalias` result need not be new memory: the C library keeps a list of what fopen returns, and
+ * a pool can read what it has handed out. */
+static bool allocates(const struct fs_body *body, const struct fs_node *node) {
+  LLVMValueRef callee = fs_is_call(node) ? LLVMIsAFunction(LLVMGetCalledValue(node->value)) : NULL;
+  return callee && LLVMIsDeclaration(callee) && !fs_has(callee, FS_UNSEEN_BODY) &&
+         fs_attribute(node->value, LLVMAttributeReturnIndex, "noalias") &&
+         fs_has(node->value, "allocsize") &&
+         fs_llvm_is_library_call(body->program->llvm, node->value);
+}
+
+/* Whether nothing can reach the object but through this pointer. A `restrict` parameter does not
+ * say that: its owner may read the object after a longjmp, or once the thread has ended. */
 static bool is_own_object(const struct fs_walk *walk, fs_id id) {
-  const struct fs_body *body = walk->body;
-  const struct fs_node *node = &body->nodes[id];
-  if (id < body->parameter_count)
-    return fs_has_parameter(walk->unshared, id) || fs_attribute(body->function, id + 1, "noalias");
-  return node->opcode == LLVMAlloca ||
-         (fs_is_call(node) && fs_attribute(node->value, LLVMAttributeReturnIndex, "noalias") &&
-          !fs_is_unvouched(body->program, node->value));
+  const struct fs_node *node = &walk->body->nodes[id];
+  return fs_has_parameter(walk->unshared, id) || node->opcode == LLVMAlloca ||
+         allocates(walk->body, node);
 }
 
 /* A function that may be replaced may keep a pointer, whatever its attributes say. */
@@ -66,19 +72,12 @@ static bool escapes(const struct fs_body *body, fs_id object, struct fs_arena *s
   return false;
 }
 
-/* After a longjmp, the owner could read what a callee had only begun to write. */
-static bool may_be_entered_again(const struct fs_body *body) {
-  for (fs_id id = body->parameter_count; id < body->node_count; id++)
-    if (fs_is_call(&body->nodes[id]) && fs_may_return_twice(body->program, body->nodes[id].value))
-      return true;
-  return false;
-}
-
+/* After a longjmp, an owner that called setjmp could read what a callee had only begun to write. */
 static bool stays_private(struct fs_body *body, fs_id object) {
   if (fs_map_get(&body->escapes, object) == FS_NONE) {
     struct fs_arena scratch = {0};
     fs_map_put(body->arena, &body->escapes, object,
-               escapes(body, object, &scratch) || may_be_entered_again(body));
+               body->calls_setjmp || escapes(body, object, &scratch));
     fs_arena_free(&scratch);
   }
   return !fs_map_get(&body->escapes, object);

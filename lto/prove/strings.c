@@ -2,6 +2,7 @@
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
+#include "lto/ir/evaluate.h"
 
 #include <string.h>
 
@@ -53,7 +54,8 @@ static bool delimit(const struct fs_walk *walk, const struct fs_node *node,
   LLVMValueRef count = counted ? fs_operand(walk, node, 2) : NULL;
   if (counted && !(count && LLVMIsAConstantInt(count)))
     return false;
-  size_t room = call->length, most = counted ? LLVMConstIntGetZExtValue(count) : SIZE_MAX;
+  size_t room = fs_min(call->length, FS_MOST_TABLE_BYTES),
+         most = counted ? LLVMConstIntGetZExtValue(count) : SIZE_MAX;
   if (counted && call->use == FS_STRING_SEARCHED) {
     call->length = most;
     return most <= room;
@@ -73,7 +75,7 @@ struct fs_string_call fs_string_call(const struct fs_walk *walk, const struct fs
     if (!(operands >> i & 1) || !fs_is_bound(walk, node, i))
       continue;
     struct fs_string_call call = {function_of(walk->body, node)->use, .operand = i};
-    call.bytes = fs_llvm_constant_bytes(fs_operand(walk, node, i), &call.length);
+    call.bytes = fs_constant_bytes(walk->body->program, fs_operand(walk, node, i), &call.length);
     if (call.bytes && delimit(walk, node, &call))
       return call;
   }

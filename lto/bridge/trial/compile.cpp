@@ -55,7 +55,11 @@ void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
     PipelineTuningOptions tuning;
     tuning.SLPVectorization = true;
     tuning.CallGraphProfile = false;
-    PassBuilder builder(&llvm->machine, tuning);
+    /* Unswitching can turn a select into a branch, which would leak a secret condition. */
+    PassInstrumentationCallbacks callbacks;
+    callbacks.registerShouldRunOptionalPassCallback(
+        [](StringRef pass, const Any &) { return pass != "SimpleLoopUnswitchPass"; });
+    PassBuilder builder(&llvm->machine, tuning, std::nullopt, &callbacks);
     funcspec::Analyses analyses;
     analyses.functions.registerPass([&] { return TargetLibraryAnalysis(scratch.library()); });
     register_with(builder, analyses);

@@ -10,6 +10,7 @@ TRAITS = {
     "c++": 0.15, "fortran": 0.12, "openmp": 0.1, "assembly": 0.3, "icf": 0.25, "shared": 0.25,
     "semantic-interposition": 0.1, "thin": 0.35, "split": 0.2, "jobs": 0.2, "verify": 0.1,
     "wrappers": 0.5, "profile": 0.08, "emulated": 0.2, "module-flags": 0.05, "budget": 0.3,
+    "memcheck": 0.12,
 }
 IMPLIED = {"semantic-interposition": "shared", "split": "thin", "module-flags": "thin"}
 # These decide what the plugin is handed: rolled or vectorized loops, debug records, summaries.
@@ -107,4 +108,7 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
         cpus = EMULATED_CPUS.get(platform.machine(), [])
         recipe.emulators = [f"qemu-{platform.machine()} -cpu {cpu}" for cpu in cpus]
         recipe.options.append("cpus=" + rng.choice(CPU_LISTS.get(platform.machine(), ["auto"])))
+    if "memcheck" in traits:
+        recipe.lto_flags += ["-gdwarf-4"] * ("-g" in recipe.lto_flags)  # valgrind reads no newer
+        recipe.emulators.append("valgrind -q --error-limit=no")
     return recipe

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..world import World
 from . import (
-    addresses, assembly, branches, calls, cxx, fortran, frames, libc, linkage, memory, reals,
-    runtimes, strings, targets, turns, vectors,
+    addresses, assembly, branches, calls, cxx, fortran, frames, libc, linkage, memory, observers,
+    reals, runtimes, secrets, strings, targets, turns, vectors,
 )
 
 
@@ -32,6 +32,8 @@ FAMILIES = {
     "vfork": Family(libc.add_vfork, 0.5),
     "restrict": Family(calls.add_restrict, 0.7),
     "unshared": Family(calls.add_unshared),
+    "observers": Family(observers.add),
+    "secrets": Family(secrets.add, 12, ("memcheck",)),
     "aggregates": Family(calls.add_aggregates, 0.7),
     "variadic": Family(calls.add_variadic, 0.3),
     "jumps": Family(calls.add_jumps, 0.7, ("c",)),

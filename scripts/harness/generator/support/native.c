@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <valgrind/memcheck.h>
 
 enum { DEADLOCK_SECONDS = 60 };
 
@@ -51,6 +52,23 @@ u32 touch(void *buffer, size_t size, u32 value) {
 void *new_secret(size_t size) {
   secret_size = size;
   return secret = memset(malloc(size), 1, size);
+}
+
+static __thread unsigned errors_before;
+static __thread int concealing;
+
+u32 conceal(u32 value) {
+  if (!concealing++)
+    errors_before = VALGRIND_COUNT_ERRORS;
+  VALGRIND_MAKE_MEM_UNDEFINED(&value, sizeof value);
+  return value;
+}
+
+u32 reveal(u32 value) {
+  observed += concealing && VALGRIND_COUNT_ERRORS != errors_before;
+  concealing = 0;
+  VALGRIND_MAKE_MEM_DEFINED(&value, sizeof value);
+  return value;
 }
 
 /* Every link has --wrap=free. */

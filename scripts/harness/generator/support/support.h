@@ -35,6 +35,10 @@ u32 digest(const u32 array[ARRAY_LENGTH]);
 u32 touch(void *buffer, size_t size, u32 value);
 /* Fills a block. The bytes that it still holds when it is freed go into the output. */
 void *new_secret(size_t size);
+/* Under memcheck, any branch on the first one's result is counted in the output, until the second
+ * has made it public again. */
+u32 conceal(u32 value);
+u32 reveal(u32 value);
 END_C
 
 static inline u32 fold(u64 x) {

@@ -1,0 +1,217 @@
+#include "lto/hints/secrets.h"
+
+#include "lto/bridge/values.h"
+#include "lto/core/tuning.h"
+#include "lto/ir/cells.h"
+
+/* What a function does with a value, from the most harmless to test to the least. */
+enum use { UNUSED, STEERS, COMPUTES };
+
+/* A value that is derived from the one in question, and still tells about all of its bits. */
+struct derived {
+  fs_id node;
+  fs_id mixed_in; /* the block where another variable first entered it, or FS_NONE */
+};
+
+struct search {
+  const struct fs_hinter *hinter;
+  struct fs_body *body;
+  int depth; /* of calls */
+  struct fs_arena arena;
+  fs_vec(struct derived) found;
+  struct fs_map seen;
+  fs_ids steering, computing; /* blocks */
+};
+
+static enum use use_of(const struct fs_hinter *hinter, struct fs_body *body, fs_id slot, int depth);
+
+static void note(struct search *search, enum use use, fs_id block) {
+  fs_ids *blocks = use == STEERS ? &search->steering : &search->computing;
+  if (use != UNUSED && !fs_contains(*blocks, block))
+    fs_push(&search->arena, *blocks, block);
+}
+
+static void derive(struct search *search, struct derived derived) {
+  if (fs_map_get(&search->seen, derived.node) != FS_NONE)
+    return;
+  fs_map_put(&search->arena, &search->seen, derived.node, 0);
+  fs_push(&search->arena, search->found, derived);
+}
+
+/* Masks, shifts to the right and exclusive ors are how constant-time code hides bits. A branch on
+ * their result says little of their operands. */
+static bool keeps_bits(const struct fs_node *node) {
+  LLVMTypeRef type = LLVMTypeOf(node->value);
+  bool logic = LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) == 1;
+  LLVMValueRef mask = LLVMIsAConstantInt(LLVMGetOperand(node->value, node->operand_count - 1));
+  switch (node->opcode) {
+  case LLVMAnd:
+    return logic || (mask && fs_is_scalar(type) && !(~LLVMConstIntGetZExtValue(mask) & INT32_MAX));
+  case LLVMOr:
+    return logic || LLVMGetIsDisjoint(node->value);
+  case LLVMXor:
+    return logic || (mask && fs_is_scalar(type) && LLVMConstIntGetSExtValue(mask) == -1);
+  case LLVMLShr:
+  case LLVMAShr:
+    return LLVMGetExact(node->value);
+  case LLVMTrunc:
+    return LLVMGetNUW(node->value) || LLVMGetNSW(node->value) ||
+           (fs_is_scalar(type) && LLVMGetIntTypeWidth(type) >= 32);
+  case LLVMCall:
+    return node->pure && !fs_calls_named(node->value, "llvm.fsh");
+  default:
+    return node->pure || node->opcode == LLVMPHI;
+  }
+}
+
+static bool has_other_variable(const struct fs_node *node, uint32_t operand) {
+  for (uint32_t i = 0; node->opcode != LLVMPHI && i < node->operand_count; i++)
+    if (i != operand && node->operands[i] != FS_NONE && node->opcode != LLVMICmp)
+      return true;
+  return false;
+}
+
+static enum use use_in_callees(const struct search *search, fs_id call, uint32_t operand) {
+  const struct fs_node *node = &search->body->nodes[call];
+  if (operand == fs_callee_operand(node) || operand == fs_length_operand(node) ||
+      (operand == 1 && fs_calls_named(node->value, "llvm.powi.")))
+    return STEERS;
+  struct fs_targets targets = fs_likely_targets(search->hinter, search->body, call);
+  if (!targets.count || operand >= targets.at[0]->parameter_count)
+    return fs_is_pointer(LLVMGetOperand(node->value, operand)) ? STEERS : COMPUTES;
+  enum use worst = UNUSED;
+  for (uint32_t i = 0; i < targets.count; i++) {
+    enum use use = use_of(search->hinter, targets.at[i], operand, search->depth + 1);
+    worst = fs_max(worst, use);
+  }
+  return worst;
+}
+
+/* A branch outside any loop on the equality of a sum or product is the check of a result. */
+static bool checks_result(const struct fs_body *body, const struct fs_node *user,
+                          struct derived value) {
+  return user->opcode == LLVMICmp && LLVMGetICmpPredicate(user->value) <= LLVMIntNE &&
+         value.mixed_in != FS_NONE && body->blocks[value.mixed_in].loop != FS_NONE &&
+         body->blocks[user->block].loop == FS_NONE;
+}
+
+static void follow_use(struct search *search, struct derived value, fs_id id, uint32_t operand) {
+  const struct fs_node *user = &search->body->nodes[id];
+  bool mixed = value.mixed_in != FS_NONE;
+  enum use use = COMPUTES;
+  if (fs_is_choice(user) || user->opcode == LLVMLoad || user->opcode == LLVMAlloca ||
+      (operand == 1 && (user->opcode == LLVMStore || fs_is_division(user)))) {
+    use = STEERS;
+  } else if (user->opcode == LLVMStore || user->opcode == LLVMRet) {
+    use = mixed ? COMPUTES : UNUSED;
+  } else if (fs_is_call(user) && (!user->pure || fs_calls_named(user->value, "llvm.powi."))) {
+    use = fs_calls_named(user->value, "llvm.assume") ? UNUSED : use_in_callees(search, id, operand);
+  } else if (keeps_bits(user) && !checks_result(search->body, user, value)) {
+    bool mixes = !mixed && has_other_variable(user, operand);
+    derive(search, (struct derived){id, mixes ? user->block : value.mixed_in});
+    return;
+  }
+  note(search, use, use == COMPUTES && mixed ? value.mixed_in : user->block);
+}
+
+/* Nearest uses first. Those that it has no steps left for go unseen. */
+static void follow_uses(struct search *search) {
+  int steps = FS_MOST_SCANNED;
+  for (uint32_t next = 0; next < search->found.count; next++) {
+    struct derived value = search->found.at[next];
+    fs_each_use (use, search->body->nodes[value.node].value) {
+      fs_id id = fs_node_of(search->body, LLVMGetUser(use));
+      if (--steps < 0)
+        return;
+      for (uint32_t i = 0; id != FS_NONE && i < search->body->nodes[id].operand_count; i++)
+        if (LLVMGetOperandUse(LLVMGetUser(use), i) == use)
+          follow_use(search, value, id, i);
+    }
+  }
+}
+
+static bool is_same_place(const struct fs_cell *a, const struct fs_cell *b) {
+  return a->base == b->base && a->offset == b->offset;
+}
+
+static void start_from_cell(struct search *search, const struct fs_cell *cell) {
+  const struct fs_body *body = search->body;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if (node->cell && is_same_place(cell, &body->cells.at[node->cell - 1]))
+      derive(search, (struct derived){id, FS_NONE});
+    if (!fs_is_real_call(node))
+      continue;
+    struct fs_targets targets = fs_likely_targets(search->hinter, body, id);
+    for (uint32_t i = 0; i < targets.count; i++)
+      for (fs_id inner = 0; inner < targets.at[i]->cells.count; inner++) {
+        struct fs_body *callee = targets.at[i];
+        struct fs_cell outer = fs_cell_at_call(body, node->value, callee, callee->cells.at[inner]);
+        if (is_same_place(cell, &outer))
+          note(
+              search,
+              use_of(search->hinter, callee, fs_cell_slot(callee, inner, false), search->depth + 1),
+              node->block);
+      }
+  }
+}
+
+/* Whether a run that enters `block` has entered `steering` already, or is about to. */
+static bool comes_with(const struct fs_body *body, fs_id steering, fs_id block) {
+  for (int step = 0; step < FS_MOST_EXPRESSION_DEPTH; step++) {
+    const struct fs_block *at = &body->blocks[block];
+    if (fs_dominates(body, steering, block))
+      return true;
+    if (at->loop != FS_NONE && at->loop == body->blocks[steering].loop)
+      fs_each (edge, body->blocks[at->loop].incoming)
+        if (fs_dominates(body, steering, body->edges.at[*edge].from))
+          return true;
+    if (at->end_edge - at->first_edge != 1)
+      break;
+    block = body->edges.at[at->first_edge].to;
+  }
+  return false;
+}
+
+/* A function may branch on a value in one mode, and in another treat it as a secret. So each block
+ * that computes with it must come with one that it steers. */
+static enum use conclude(const struct search *search) {
+  fs_each (block, search->computing) {
+    bool steered = false;
+    fs_each (steering, search->steering)
+      steered = steered || comes_with(search->body, *steering, *block);
+    if (!steered)
+      return COMPUTES;
+  }
+  return search->steering.count ? STEERS : UNUSED;
+}
+
+static enum use use_of(const struct fs_hinter *hinter, struct fs_body *body, fs_id slot,
+                       int depth) {
+  fs_id known = fs_map_get(&body->uses, slot);
+  if (known != FS_NONE || depth > FS_MOST_CHAIN_DEPTH)
+    return known == FS_NONE ? COMPUTES : (enum use)known;
+  fs_map_put(body->arena, &body->uses, slot, UNUSED); /* for a recursive call */
+  struct search search = {hinter, body, .depth = depth};
+  if (fs_slot_cell(body, slot))
+    start_from_cell(&search, fs_slot_cell(body, slot));
+  else
+    derive(&search, (struct derived){slot, FS_NONE});
+  follow_uses(&search);
+  enum use use = conclude(&search);
+  fs_arena_free(&search.arena);
+  fs_map_put(body->arena, &body->uses, slot, use);
+  return use;
+}
+
+static bool is_setting(const struct fs_hinter *hinter, fs_id set) {
+  const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
+  return node->doubt == FS_FROM_OPTION || (!node->doubt && node->items.count);
+}
+
+bool fs_is_public(const struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
+  const struct fs_cell *cell = fs_slot_cell(body, slot);
+  return body->unit != FS_NONE &&
+         (is_setting(hinter, cell ? cell->set : fs_set_of(hinter->trace, body, slot)) ||
+          use_of(hinter, body->program->bodies.at[body->unit], slot, 0) == STEERS);
+}
