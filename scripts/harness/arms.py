@@ -2,11 +2,12 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .build import GCC, GOLD, Binary, Builder, Objects, Plugin
 from .measure import code_digest, execute
+from .programs import Program
 from .shell import Failure, llvm, run
 from .workspace import cached, digest, file_digest
 
@@ -44,6 +45,12 @@ class Contest:
 
     def gcc(self, name: str) -> Binary:
         return self.builder.link(name, self.builder.compile("gcc", compilers=GCC), [])
+
+    def hand(self, name: str) -> Binary:
+        program = self.builder.program
+        assert program.hand
+        builder = Builder(self.builder.workspace, replace(program, sources=program.hand))
+        return builder.link(name, builder.compile("hand"), [GOLD])
 
     def pgo(self, name: str, input: str) -> Binary:
         return self.builder.link(name, self._pgo_objects(input), [GOLD])
@@ -125,9 +132,10 @@ class Arm:
     # If stock's objects are linked with just these options, the link can be timed against stock's.
     options: list[str] | None = None
 
-    @property
-    def needs_other_input(self) -> bool:
-        return self.name.endswith("-other")
+    def applies_to(self, program: Program) -> bool:
+        if self.name == "hand":
+            return bool(program.hand)
+        return bool(program.train) or not self.name.endswith("-other")
 
 
 def plain_arm(name: str, *options: str) -> Arm:
@@ -142,6 +150,7 @@ ARMS = [
     Arm("inline", Contest.inline),
     Arm("v3", Contest.v3),
     Arm("gcc", Contest.gcc),
+    Arm("hand", Contest.hand),
     plain_arm("funcspec"),
     Arm("deferred", Contest.deferred, ours=True),
     Arm("instrumented", Contest.instrumented, ours=True),

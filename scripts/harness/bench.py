@@ -48,7 +48,7 @@ class Entry:
         self.contest = contest
         self.workspace = contest.builder.workspace
         self.program = contest.builder.program
-        self.arms = [arm for arm in chosen if self.program.train or not arm.needs_other_input]
+        self.arms = [arm for arm in chosen if arm.applies_to(self.program)]
         self.row = Row(self.program.name, self.program.language, self.program.group)
         self.binaries: dict[str, Binary] = {}
 

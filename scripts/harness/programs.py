@@ -12,6 +12,7 @@ from .shell import ROOT, Failure
 CASES = ROOT / "tests/programs/cases"
 CORPUS = ROOT / "tests/programs/corpus"
 APPLICATIONS = ROOT / "tests/programs/applications"
+LANGUAGES = {".c": "c", ".cpp": "c++", ".f90": "fortran"}
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Program:
     hazard: bool = False
     host: str | None = None  # if set, `sources` make a shared library and this is its user
     prepare: str | None = None  # a shell command that configures the unpacked source
+    hand: list[str] | None = None  # the sources of a case's hand-specialized version
     field: str | None = None  # an application's field of use
     group: str = "cases"  # or "corpus", "shared", "tuning" or "held-out"
 
@@ -44,8 +46,11 @@ def cases() -> list[Program]:
     for expected in sorted(CASES.glob("*/expected.txt")):
         name = expected.parent.name
         extra = exceptions.get(name, {})
-        language, suffix = ("fortran", "f90") if (CASES / name / "lib.f90").exists() else ("c", "c")
-        sources = [f"cases/{name}/{stem}.{suffix}" for stem in ("lib", "main")]
+        suffix = next(it for it in LANGUAGES if (CASES / name / f"lib{it}").exists())
+        language, files = LANGUAGES[suffix], [f"lib{suffix}", f"main{suffix}"]
+        sources = [f"cases/{name}/{file}" for file in files]
+        if (CASES / name / "hand").exists():
+            extra["hand"] = [f"cases/{name}/hand/{file}" for file in files]
         host = sources.pop() if extra.pop("shared", False) else None
         found.append(
             Program(name, language, sources, expected=expected.read_bytes(), host=host, **extra)
