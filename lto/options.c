@@ -178,6 +178,24 @@ static bool parse_profile_use(struct fs_options *options, const char *value) {
   return !options->profile_generate && parse_path(&options->profile_use, value);
 }
 
+static bool parse_profile_values(struct fs_options *options, const char *value) {
+  static const struct name modes[] = {{"small", false}, {"all", true}};
+  const struct name *mode = find_name(modes, COUNT(modes), whole(value));
+  if (mode)
+    options->all_profile_values = mode->value;
+  return mode;
+}
+
+/* `0.9` may be meant as a share, so a fraction needs its percent sign. */
+static bool parse_min_match(struct fs_options *options, const char *value) {
+  double percent;
+  const char *rest = read_decimal(value, &percent);
+  if (!rest || percent > 100 || (!spells(whole(rest), "%") && (*rest || strchr(value, '.'))))
+    return false;
+  options->min_match_percent = percent;
+  return true;
+}
+
 static bool add_glob(struct fs_globs *globs, const char *value) {
   char **patterns =
       (char **)reallocarray((void *)globs->patterns, globs->count + 1, sizeof(char *));
@@ -412,6 +430,10 @@ static const struct option {
      "Link a program that writes a profile"},
     {"profile-use", "FILE", parse_profile_use, "a file, in a link that has no profile-generate",
      "Choose clones by that profile"},
+    {"profile-values", "MODE", parse_profile_values, "small or all",
+     "Values in profiles: small, or all (keys too)"},
+    {"min-match", "PERCENT", parse_min_match, "a percentage up to 100% such as 90%",
+     "Fail if less of the profile still matches"},
     {"untrained", "GLOB", parse_untrained, "the name of a linked file, or a pattern",
      "Link these files without that profile"},
     {"count-clones", "FILE", parse_count_clones, "a file, in a link that has no profile-generate",
@@ -486,18 +508,27 @@ static void emit_with_origin(void *context, enum fs_severity severity, const cha
   fs_say(origin->sink, severity, "%s: %s", origin->name, message);
 }
 
-/* One option a line. Blank lines and those that start with `#` are passed over. */
+static bool set_words(struct fs_options *options, const char *words, bool in_file,
+                      const struct fs_sink *sink);
+
+/* Even a training that chose no option wrote a comment, so an empty file has been damaged. */
 static bool apply_lines(struct fs_options *options, FILE *file, const struct fs_sink *sink) {
   static const char byte_order_mark[] = "\xEF\xBB\xBF";
-  char *line = NULL;
-  size_t capacity = 0;
-  bool ok = true;
-  while (ok && getline(&line, &capacity, file) >= 0) {
-    size_t mark = strlen(byte_order_mark);
-    struct span word = whole(line + (strncmp(line, byte_order_mark, mark) ? 0 : mark));
-    ok = !word.length || *word.start == '#' || fs_options_set(options, word.start, sink);
-  }
-  free(line);
+  char *text = NULL;
+  ssize_t size = getdelim(&text, &(size_t){0}, 0, file);
+  size_t mark = strlen(byte_order_mark);
+  char *rest = size <= 0 ? NULL : text + (strncmp(text, byte_order_mark, mark) ? 0 : mark);
+  const char *fault = ferror(file)              ? strerror(errno)
+                      : rest && !text[size - 1] ? "the file is not plain text; save it as UTF-8"
+                      : !rest || !whole(rest).length
+                          ? "the file is empty; restore it, or train again"
+                          : NULL;
+  if (fault)
+    fs_say(sink, FS_ERROR, "%s", fault);
+  bool ok = !fault;
+  while (ok && rest)
+    ok = set_words(options, strsep(&rest, "\r\n"), true, sink);
+  free(text);
   return ok;
 }
 
@@ -639,32 +670,80 @@ static bool continues(const char *word, const char *next) {
     return *next == ',' || (word[strlen(word) - 1] == ',' &&
                             find_name(cpu_names, COUNT(cpu_names),
                                       (struct span){next, strcspn(next, SPACES ",+")}));
+  if (spells(trimmed(word, (size_t)(equals - word)), "min-match"))
+    return *next == '%';
   return spells(trimmed(word, (size_t)(equals - word)), "budget") &&
          find_unit((struct span){next, strcspn(next, SPACES)});
 }
 
-bool fs_options_set_words(struct fs_options *options, const char *words,
-                          const struct fs_sink *sink) {
+static bool has_key(const char *word, const char *const *keys) {
+  while (*keys && !spells(trimmed(word, strcspn(word, "=")), *keys))
+    keys++;
+  return *keys;
+}
+
+/* In a file, a name may have spaces without quotes. It runs up to a comment or the next option. */
+static bool continues_name(const char *word, const char *next) {
+  static const char *const keys[] = {"report",      "untrained",       "profile-use", "cache-dir",
+                                     "distributor", "distributor-arg", NULL};
+  size_t length = strcspn(next, SPACES "=");
+  return has_key(word, keys) && length && *next != '#' && next[length] != '=' &&
+         !find_option((struct span){next, length});
+}
+
+/* Such a pattern would match no symbol, and the function would silently be cloned. */
+static bool refuse_list(const char *word, const struct fs_sink *sink) {
+  static const char *const keys[] = {"only", "skip", "drop", NULL};
+  bool list = has_key(word, keys) && strpbrk(word, ",;#");
+  if (list)
+    fs_say(sink, FS_ERROR,
+           "bad option '%s'; give each pattern an option of its own, and put a space "
+           "between options and before a comment",
+           word);
+  return list;
+}
+
+/* Copies one option. Returns false if a quote stays open. */
+static bool copy_word(const char **text, char *word, bool in_file) {
+  for (char *end = word; (end = copy_token(text, end));) {
+    if (in_file && **text == '#')
+      return true;
+    if (continues(word, *text))
+      continue;
+    if (!in_file || !continues_name(word, *text))
+      return true;
+    const char *gap = *text;
+    while (is_one_of(gap[-1], SPACES))
+      gap--;
+    end = mempcpy(end, gap, (size_t)(*text - gap));
+  }
+  return false;
+}
+
+static bool set_words(struct fs_options *options, const char *words, bool in_file,
+                      const struct fs_sink *sink) {
   char *word = malloc(strlen(words) + 1);
   if (!word)
     return out_of_memory(sink);
   bool ok = true;
-  for (const char *next = skip_spaces(words); ok && *next;) {
-    char *end = word;
-    do
-      end = copy_token(&next, end);
-    while (end && continues(word, next));
-    if (!end) {
+  for (const char *next = skip_spaces(words); ok && *next && !(in_file && *next == '#');) {
+    if (!copy_word(&next, word, in_file)) {
       fs_say(sink, FS_ERROR, "a quote is not closed in the options: %s", words);
       ok = false;
     } else if (*word) {
       size_t key_length = strcspn(word, "=");
-      ok = apply(options, trimmed(word, key_length),
+      ok = !(in_file && refuse_list(word, sink)) &&
+           apply(options, trimmed(word, key_length),
                  word[key_length] ? word + key_length + 1 : NULL, sink);
     }
   }
   free(word);
   return ok;
+}
+
+bool fs_options_set_words(struct fs_options *options, const char *words,
+                          const struct fs_sink *sink) {
+  return set_words(options, words, false, sink);
 }
 
 bool fs_options_read_environment(struct fs_options *options, const struct fs_sink *sink) {

@@ -67,12 +67,14 @@ struct fs_options {
   enum fs_linker linker;
   char *report;                         /* a path, or null */
   char *profile_generate, *profile_use; /* paths, or null; never both set */
-  char *count_clones;                   /* a path, or null; never with profile_generate */
-  char *use;                            /* an absolute directory, whose options have been applied */
-  struct fs_globs only, skip;           /* functions */
-  struct fs_globs drop;                 /* clones */
-  struct fs_globs untrained;            /* outputs whose links leave the profile unread */
-  int64_t limit;                        /* most clones; negative for no limit */
+  bool all_profile_values;    /* even those that may be secret: see profile/data/secrets.h */
+  double min_match_percent;   /* of a profile's counts, the least that must fit the code */
+  char *count_clones;         /* a path, or null; never with profile_generate */
+  char *use;                  /* an absolute directory, whose options have been applied */
+  struct fs_globs only, skip; /* functions */
+  struct fs_globs drop;       /* clones */
+  struct fs_globs untrained;  /* outputs whose links leave the profile unread */
+  int64_t limit;              /* most clones; negative for no limit */
   double min_gain; /* estimated cycles saved per byte; negative for the engine's default */
   unsigned cpus;   /* a bit for each enum fs_cpu, of any architecture; 0 for none */
   bool names_cpus; /* cpus= was given */
