@@ -38,11 +38,13 @@ LLVMBasicBlockRef fs_edit_split_edge(LLVMValueRef terminator, unsigned successor
       CriticalEdgeSplittingOptions().setMergeIdenticalEdges().setKeepOneInputPHIs()));
 }
 
-LLVMValueRef fs_edit_add_detour(LLVMValueRef condition, LLVMValueRef before) {
-  MDNode *unlikely = MDBuilder(unwrap(before)->getContext()).createUnlikelyBranchWeights();
+LLVMValueRef fs_edit_add_branch(LLVMValueRef condition, LLVMValueRef before, bool likely) {
+  MDBuilder builder(unwrap(before)->getContext());
+  MDNode *weights =
+      likely ? builder.createLikelyBranchWeights() : builder.createUnlikelyBranchWeights();
   return wrap(SplitBlockAndInsertIfThen(unwrap(condition),
                                         unwrap<Instruction>(before)->getIterator(),
-                                        /*Unreachable=*/false, unlikely));
+                                        /*Unreachable=*/false, weights));
 }
 
 void fs_edit_drop_named_metadata(LLVMModuleRef module) {

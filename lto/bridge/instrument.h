@@ -3,6 +3,7 @@
 #define FUNCSPEC_BRIDGE_INSTRUMENT_H
 
 #include <llvm-c/Types.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -21,8 +22,8 @@ LLVMValueRef fs_edit_gather_allocas(LLVMValueRef function);
 /* Puts one new block on all the edges from `terminator` to that successor, and returns it. */
 LLVMBasicBlockRef fs_edit_split_edge(LLVMValueRef terminator, unsigned successor);
 
-/* Makes `if (condition) {}`, marked unlikely, and returns the instruction that ends its body. */
-LLVMValueRef fs_edit_add_detour(LLVMValueRef condition, LLVMValueRef before);
+/* Makes `if (condition) {}`, and returns the instruction that ends its body. */
+LLVMValueRef fs_edit_add_branch(LLVMValueRef condition, LLVMValueRef before, bool likely);
 
 /* Erases the module's flags and other named metadata. */
 void fs_edit_drop_named_metadata(LLVMModuleRef module);

@@ -102,16 +102,15 @@ bool fs_rewrite_with_counts(const struct fs_trials *trials, struct fs_plan *plan
                *id);
 
   struct fs_instrumenter *instrumenter =
-      fs_instrument_begin(&program->arena, program->module, program->link->sink);
+      fs_instrument_begin(&program->arena, program->module, program->link);
   for (LLVMValueRef at = LLVMGetFirstFunction(program->module); instrumenter && at;
        at = LLVMGetNextFunction(at)) {
     probe_list probes = probes_of(&counter, at);
     if (probes.count)
       fs_instrument_function(instrumenter, at, probes.at, probes.count);
   }
-  bool good =
-      instrumenter &&
-      fs_instrument_finish(instrumenter, fs_counts_path(program, program->options->count_clones));
+  bool good = instrumenter &&
+              fs_instrument_finish(instrumenter, fs_counts_path(&program->arena, program->link));
   remove_bookmarks(program->module);
   return good;
 }

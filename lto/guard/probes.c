@@ -125,17 +125,13 @@ bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program) {
   fs_each (body, program->bodies)
     probes[(*body)->unit] = choose_probes(heat, *body, arena);
 
-  struct fs_instrumenter *instrumenter =
-      fs_instrument_begin(arena, program->module, program->link->sink);
+  struct fs_instrumenter *instrumenter = fs_instrument_begin(arena, program->module, program->link);
   if (!instrumenter)
     return false;
-  if (program->link->part)
-    fs_instrument_as_part(instrumenter, program->link->part);
   fs_each (body, program->bodies) {
     probe_list own = probes[(*body)->unit];
     fs_llvm_forget(program->llvm, (*body)->function);
     fs_instrument_function(instrumenter, (*body)->function, own.at, own.count);
   }
-  return fs_instrument_finish(instrumenter,
-                              fs_counts_path(program, program->options->profile_generate));
+  return fs_instrument_finish(instrumenter, fs_counts_path(arena, program->link));
 }

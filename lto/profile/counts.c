@@ -3,12 +3,23 @@
 #include "lto/bridge/analysis.h"
 #include "lto/core/output_name.h"
 #include "lto/profile/data/profile.h"
+#include "lto/profile/literals.h"
 #include "lto/profile/match.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-const char *fs_counts_path(struct fs_program *program, const char *pattern) {
-  return fs_with_output_name(&program->arena, pattern, program->link->output);
+const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link) {
+  const struct fs_options *options = link->options;
+  const char *path = fs_with_output_name(
+      arena, options->profile_generate ? options->profile_generate : options->count_clones,
+      link->output);
+  char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+  if (directory)
+    path = fs_format(arena, "%s/%s", directory, path);
+  free(directory);
+  return path;
 }
 
 bool fs_uses_profile(const struct fs_link *link) {
@@ -48,6 +59,8 @@ bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
                                            link->rest->profile->functions, NULL};
   else if (!fs_read_link_profile(link, counts->profile))
     return false;
+  if (!link->options->all_profile_values)
+    fs_withhold_values(counts->profile, program->module);
   counts->matcher = fs_new(arena, struct fs_matcher, 1);
   counts->matches = fs_new(arena, const struct fs_match *, program->bodies.count);
   fs_matcher_init(counts->matcher, arena,

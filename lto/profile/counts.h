@@ -18,8 +18,9 @@ struct fs_counts {
 /* Reads the file of profile-use, if there is one. False after an error. */
 bool fs_counts_open(struct fs_counts *counts, struct fs_program *program);
 void fs_counts_close(struct fs_counts *counts);
-/* The file that an instrumented output writes: `%o` in the pattern is the output's name. */
-const char *fs_counts_path(struct fs_program *program, const char *pattern);
+/* The file that an instrumented output counts in. It is absolute, so that runs in any directory add
+ * to the same one. */
+const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link);
 
 /* The steps of the above, for a split link, which reads the profile before it has a program. */
 bool fs_uses_profile(const struct fs_link *link);

@@ -3,27 +3,33 @@
 #define FUNCSPEC_PROFILE_EMBED_H
 
 #include "lto/profile/identity.h"
+#include "lto/profile/literals.h"
 #include "lto/profile/part.h"
 #include "lto/sink.h"
 
 struct fs_embedding {
   LLVMModuleRef module;
   const struct fs_sink *sink;
-  /* What instrumented code refers to. `no_slab` stands for an empty entry of the table. */
-  LLVMValueRef slab_table, no_slab, attach, sample;
-  /* Null, unless the module is one of several. `start` is a constant: the part's first word. */
+  LLVMValueRef threads, attach, sample; /* see data/runtime.h */
+  /* Null, unless the module is one of several. `start` is a constant: the part's first count. */
   struct fs_profile_part *part;
   LLVMValueRef start;
 };
 
-/* Between the two, a module that is one of several says so. It then gets no run-time. */
-void fs_embed_as_part(struct fs_embedding *embedding, struct fs_profile_part *part);
+/* What instrumenting a module has come to. */
+struct fs_instrumented {
+  fs_vec(struct fs_function_record) outline; /* of the functions; the symbols are added here */
+  uint64_t count_words;
+  struct fs_symbols symbols;
+  struct fs_literals literals;
+};
 
-/* Both return false after an error. */
+/* Both return false after an error. A module with a `part` gets no run-time, and fills that in. */
 bool fs_embed_begin(struct fs_embedding *embedding, LLVMModuleRef module,
-                    const struct fs_sink *sink);
+                    struct fs_profile_part *part, const struct fs_sink *sink);
 bool fs_embed_finish(const struct fs_embedding *embedding, const char *path,
-                     const struct fs_profile *outline, uint64_t slab_words,
-                     const struct fs_symbols *landmarks);
+                     struct fs_instrumented instrumented);
+
+LLVMValueRef fs_embed_bytes(LLVMModuleRef module, const void *bytes, size_t size);
 
 #endif

@@ -157,7 +157,7 @@ const struct fs_symbol *fs_countable(const struct fs_symbols *symbols, LLVMValue
   return symbol && symbol->countable ? symbol : NULL;
 }
 
-/* For code that runs before its thread can have counters, and all that it calls. */
+/* For code that runs before the run-time's own data is relocated, and all that it calls. */
 static void exempt(struct fs_arena *arena, struct fs_symbols *symbols, LLVMValueRef root) {
   fs_vec(LLVMValueRef) pending = {0};
   fs_push(arena, pending, root);
@@ -174,15 +174,16 @@ static void exempt(struct fs_arena *arena, struct fs_symbols *symbols, LLVMValue
   }
 }
 
-/* Twins, such as the copies of a static function from a header, go by their order. */
-static void add_symbol(struct fs_arena *arena, struct fs_symbols *symbols, struct fs_map *twins,
+/* Symbols with one name and hash, such as the copies of a static function from a header, are told
+ * apart by their order. */
+static void add_symbol(struct fs_arena *arena, struct fs_symbols *symbols, struct fs_map *copies,
                        struct fs_symbol symbol) {
   symbol.identity.name = stable_name(arena, symbol.global);
   uint64_t key = text_hash(symbol.identity.name, strlen(symbol.identity.name));
   stir(&key, symbol.identity.hash);
-  fs_id earlier = fs_map_get(twins, key);
+  fs_id earlier = fs_map_get(copies, key);
   earlier = earlier == FS_NONE ? 0 : earlier;
-  fs_map_put(arena, twins, key, earlier + 1);
+  fs_map_put(arena, copies, key, earlier + 1);
   symbol.identity.hash += earlier;
   fs_map_put(arena, &symbols->by_global, (uintptr_t)symbol.global, symbols->all.count);
   fs_push(arena, symbols->all, symbol);
@@ -190,9 +191,9 @@ static void add_symbol(struct fs_arena *arena, struct fs_symbols *symbols, struc
 
 struct fs_symbols fs_identify(struct fs_arena *arena, LLVMModuleRef module) {
   struct fs_symbols symbols = {0};
-  struct fs_map twins = {0};
+  struct fs_map copies = {0};
   for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-    add_symbol(arena, &symbols, &twins,
+    add_symbol(arena, &symbols, &copies,
                (struct fs_symbol){
                    at, {NULL, function_hash(at)}, has_usable_address(at), may_add_code(at)});
 
@@ -204,13 +205,10 @@ struct fs_symbols fs_identify(struct fs_arena *arena, LLVMModuleRef module) {
     uint64_t hash = bytes;
     int fuel = MOST_HASHED_ELEMENTS;
     stir_constant(&hash, LLVMGetInitializer(at), &fuel);
-    add_symbol(arena, &symbols, &twins, (struct fs_symbol){at, {NULL, hash}, bytes, false});
+    add_symbol(arena, &symbols, &copies, (struct fs_symbol){at, {NULL, hash}, bytes, false});
   }
 
   for (LLVMValueRef at = LLVMGetFirstGlobalIFunc(module); at; at = LLVMGetNextGlobalIFunc(at))
     exempt(arena, &symbols, LLVMGetGlobalIFuncResolver(at));
-  /* On some targets the run-time gets a thread's counters from these. */
-  exempt(arena, &symbols, LLVMGetNamedFunction(module, "mmap"));
-  exempt(arena, &symbols, LLVMGetNamedFunction(module, "__wrap_mmap"));
   return symbols;
 }

@@ -3,6 +3,7 @@
 #include "lto/profile/instrument.h"
 
 #include "lto/bridge/instrument.h"
+#include "lto/ir/values.h"
 #include "lto/profile/counters.h"
 #include "lto/profile/data/runtime.h"
 #include "lto/profile/embed.h"
@@ -13,10 +14,8 @@
 struct fs_instrumenter {
   struct fs_arena *arena;
   struct fs_embedding embedding;
-  struct fs_symbols symbols;
-  fs_vec(struct fs_function_record) outline;
-  uint64_t slab_words;
-  bool probes_pointers;
+  struct fs_instrumented done;
+  bool keeps_all_values, probes_pointers;
 };
 
 /* The work on one function. */
@@ -24,9 +23,10 @@ struct job {
   struct fs_instrumenter *instrumenter;
   LLVMBuilderRef builder;
   LLVMTypeRef word;
-  LLVMValueRef slab;
+  LLVMValueRef slab;   /* the thread's struct fs_slab */
+  LLVMValueRef counts; /* this module's range of its counts */
   struct fs_counters counters;
-  uint64_t first_counter; /* its place in the slab */
+  uint64_t first_counter; /* its place in `counts` */
 };
 
 static struct fs_column column_of(LLVMTypeRef type) {
@@ -47,7 +47,12 @@ static LLVMValueRef number(const struct job *job, uint64_t value) {
 }
 
 static LLVMValueRef word_at(const struct job *job, LLVMValueRef index) {
-  return LLVMBuildInBoundsGEP2(job->builder, job->word, job->slab, &index, 1, "");
+  return LLVMBuildInBoundsGEP2(job->builder, job->word, job->counts, &index, 1, "");
+}
+
+static LLVMValueRef field_at(const struct job *job, LLVMValueRef object, size_t offset_bytes) {
+  LLVMValueRef index = number(job, offset_bytes / sizeof(uint64_t));
+  return LLVMBuildInBoundsGEP2(job->builder, job->word, object, &index, 1, "");
 }
 
 static LLVMValueRef counter_at(const struct job *job, fs_id counter) {
@@ -203,34 +208,63 @@ static struct fs_probe_record add_probe(const struct job *job, const struct fs_p
                                         LLVMValueRef before) {
   struct fs_instrumenter *instrumenter = job->instrumenter;
   struct fs_column *columns = fs_new(instrumenter->arena, struct fs_column, probe->width);
-  uint64_t sampler = instrumenter->slab_words, pointers = 0;
-  instrumenter->slab_words += fs_sampler_words(probe->width);
+  uint64_t sampler = instrumenter->done.count_words;
+  instrumenter->done.count_words += fs_sampler_words(probe->width);
+  size_t shape_bytes = sizeof(struct fs_probe_shape) + probe->width * sizeof(struct fs_value_type);
+  struct fs_probe_shape *shape = fs_alloc(instrumenter->arena, shape_bytes);
+  *shape = (struct fs_probe_shape){(uint8_t)probe->width, instrumenter->keeps_all_values};
 
   LLVMPositionBuilderBefore(job->builder, before);
   LLVMValueRef left = add_to(job, word_at(job, number(job, sampler)), LLVMConstAllOnes(job->word));
   LLVMValueRef due = LLVMBuildICmp(job->builder, LLVMIntSLT, left, number(job, 0), "");
-  LLVMPositionBuilderBefore(job->builder, fs_edit_add_detour(due, before));
+  LLVMPositionBuilderBefore(job->builder, fs_edit_add_branch(due, before, false));
   for (size_t i = 0; i < probe->width; i++) {
-    uint64_t place = sampler + offsetof(struct fs_sampler, values) / sizeof(uint64_t) + i;
+    size_t place = offsetof(struct fs_slab, values) + i * sizeof(uint64_t);
     LLVMValueRef value = read_as_word(job, &probe->values[i], &columns[i]);
-    LLVMBuildStore(job->builder, value, word_at(job, number(job, place)));
+    LLVMBuildStore(job->builder, value, field_at(job, job->slab, place));
     columns[i].key = probe->values[i].key;
     columns[i].label = fs_format(instrumenter->arena, "%s", probe->values[i].label);
-    pointers |= (uint64_t)(columns[i].kind == FS_COLUMN_POINTER) << i;
+    shape->types[i] = (struct fs_value_type){columns[i].kind, (uint8_t)columns[i].bits};
+    instrumenter->probes_pointers |= columns[i].kind == FS_COLUMN_POINTER;
   }
-  call_runtime(job, instrumenter->embedding.sample,
-               (LLVMValueRef[]){word_at(job, number(job, sampler)), number(job, probe->width),
-                                number(job, pointers)});
-  instrumenter->probes_pointers |= pointers != 0;
+  call_runtime(
+      job, instrumenter->embedding.sample,
+      (LLVMValueRef[]){job->slab, word_at(job, number(job, sampler)),
+                       fs_embed_bytes(instrumenter->embedding.module, shape, shape_bytes)});
   return (struct fs_probe_record){.key = probe->key, .width = probe->width, .columns = columns};
 }
 
-static LLVMValueRef thread_pointer(const struct job *job, LLVMTypeRef pointer) {
+static LLVMValueRef load_shared(const struct job *job, LLVMTypeRef type, LLVMValueRef address) {
+  LLVMValueRef load = LLVMBuildLoad2(job->builder, type, address, "");
+  LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
+  return load;
+}
+
+/* The value of `if (...) inside`, in the block that follows the `if`. `end` ends its body. */
+static LLVMValueRef join(const struct job *job, LLVMValueRef end, LLVMValueRef inside,
+                         LLVMValueRef otherwise) {
+  LLVMBasicBlockRef body = LLVMGetInstructionParent(end);
+  LLVMValueRef phi = add_phi(job, LLVMGetSuccessor(end, 0), LLVMTypeOf(inside));
+  LLVMAddIncoming(phi, (LLVMValueRef[]){inside, otherwise},
+                  (LLVMBasicBlockRef[]){body, LLVMGetPreviousBasicBlock(body)}, 2);
+  LLVMPositionBuilderBefore(job->builder, job->slab);
+  return phi;
+}
+
+static LLVMValueRef identify_thread(const struct job *job) {
   static const char name[] = "llvm.thread.pointer";
+  const struct fs_embedding *embedding = &job->instrumenter->embedding;
+  LLVMTypeRef pointer = LLVMTypeOf(job->slab);
+  LLVMValueRef flag = field_at(job, embedding->threads, offsetof(struct fs_threads, have_pointers));
+  LLVMValueRef end = fs_edit_add_branch(
+      LLVMBuildIsNotNull(job->builder, load_shared(job, job->word, flag), ""), job->slab, true);
+  LLVMPositionBuilderBefore(job->builder, end);
   unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-  LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(job->instrumenter->embedding.module, id,
-                                                       &pointer, LLVMIntrinsicIsOverloaded(id));
-  return call_runtime(job, intrinsic, NULL);
+  LLVMValueRef intrinsic =
+      LLVMGetIntrinsicDeclaration(embedding->module, id, &pointer, LLVMIntrinsicIsOverloaded(id));
+  LLVMValueRef thread =
+      LLVMBuildPtrToInt(job->builder, call_runtime(job, intrinsic, NULL), job->word, "");
+  return join(job, end, thread, number(job, FS_FIRST_THREAD));
 }
 
 /* By Fibonacci hashing, in 32 bits so that the factor fits an instruction. */
@@ -238,49 +272,60 @@ static LLVMValueRef table_entry(const struct job *job, LLVMValueRef thread) {
   enum { ALIGNMENT_BITS = 6, HASH_BITS = 32 };
   LLVMBuilderRef builder = job->builder;
   LLVMTypeRef half = LLVMIntTypeInContext(LLVMGetTypeContext(job->word), HASH_BITS);
-  LLVMValueRef hash = LLVMBuildPtrToInt(builder, thread, job->word, "");
-  hash = LLVMBuildTrunc(builder, LLVMBuildLShr(builder, hash, number(job, ALIGNMENT_BITS), ""),
-                        half, "");
+  LLVMValueRef hash = LLVMBuildTrunc(
+      builder, LLVMBuildLShr(builder, thread, number(job, ALIGNMENT_BITS), ""), half, "");
   hash = LLVMBuildMul(builder, hash, LLVMConstInt(half, 0x9e3779b1, false), "");
   hash =
       LLVMBuildLShr(builder, hash, LLVMConstInt(half, HASH_BITS - FS_SLAB_TABLE_BITS, false), "");
-  return LLVMBuildInBoundsGEP2(builder, LLVMTypeOf(thread), job->instrumenter->embedding.slab_table,
-                               &hash, 1, "");
+  LLVMValueRef table =
+      field_at(job, job->instrumenter->embedding.threads, offsetof(struct fs_threads, slabs));
+  return LLVMBuildInBoundsGEP2(builder, job->word, table, &hash, 1, "");
 }
 
-/* Until now `job->slab` has been a stand-in, which kept the entry block in one piece. */
+/* A child counts in its parent's recording until it next attaches, which any call of a function
+ * makes it do. It may first stay a long time in the function that forked. */
+static void attach_after_forks(const struct job *job, LLVMValueRef *arguments) {
+  const struct fs_embedding *embedding = &job->instrumenter->embedding;
+  LLVMValueRef fork = LLVMGetNamedFunction(embedding->module, "fork");
+  fs_each_block (block, LLVMGetBasicBlockParent(LLVMGetInstructionParent(job->slab)))
+    fs_each_instruction (at, block)
+      if (LLVMIsACallInst(at) && LLVMGetCalledValue(at) == fork &&
+          LLVMGetTailCallKind(at) != LLVMTailCallKindMustTail) {
+        LLVMPositionBuilderBefore(job->builder, LLVMGetNextInstruction(at));
+        call_runtime(job, embedding->attach, arguments);
+      }
+}
+
+/* Until now `job->slab` and `job->counts` have been stand-ins, which kept the entry block in one
+ * piece. */
 static void fetch_slab(const struct job *job) {
   const struct fs_embedding *embedding = &job->instrumenter->embedding;
   LLVMBuilderRef builder = job->builder;
-  LLVMBasicBlockRef entry = LLVMGetInstructionParent(job->slab);
-  LLVMTypeRef pointer = LLVMTypeOf(job->slab);
   LLVMPositionBuilderBefore(builder, job->slab);
-  LLVMValueRef thread = thread_pointer(job, pointer), place = table_entry(job, thread);
-  LLVMValueRef known = LLVMBuildLoad2(builder, pointer, place, "");
-  LLVMSetOrdering(known, LLVMAtomicOrderingMonotonic);
-  LLVMValueRef header =
-      LLVMBuildSelect(builder, LLVMBuildIsNull(builder, known, ""), embedding->no_slab, known, "");
+  LLVMValueRef thread = identify_thread(job), place = table_entry(job, thread);
+  LLVMValueRef known = load_shared(job, LLVMTypeOf(job->slab), place);
+  LLVMValueRef owner =
+      LLVMBuildSelect(builder, LLVMBuildIsNull(builder, known, ""), embedding->threads, known, "");
   LLVMValueRef foreign =
-      LLVMBuildICmp(builder, LLVMIntNE, LLVMBuildLoad2(builder, pointer, header, ""), thread, "");
-  LLVMValueRef detour = fs_edit_add_detour(foreign, job->slab);
-  LLVMPositionBuilderBefore(builder, detour);
-  LLVMValueRef fresh = call_runtime(job, embedding->attach, (LLVMValueRef[]){place, thread});
-
-  LLVMValueRef slab = add_phi(job, LLVMGetInstructionParent(job->slab), pointer);
-  LLVMAddIncoming(slab, (LLVMValueRef[]){known, fresh},
-                  (LLVMBasicBlockRef[]){entry, LLVMGetInstructionParent(detour)}, 2);
+      LLVMBuildICmp(builder, LLVMIntNE, LLVMBuildLoad2(builder, job->word, owner, ""), thread, "");
+  LLVMValueRef end = fs_edit_add_branch(foreign, job->slab, false), arguments[] = {place, thread};
+  LLVMPositionBuilderBefore(builder, end);
+  LLVMValueRef slab = join(job, end, call_runtime(job, embedding->attach, arguments), known);
+  LLVMValueRef counts = field_at(job, slab, offsetof(struct fs_slab, counts));
   if (embedding->part) {
-    LLVMPositionBuilderBefore(builder, job->slab);
     LLVMValueRef start = LLVMBuildLoad2(builder, job->word, embedding->start, "");
-    slab = LLVMBuildInBoundsGEP2(builder, job->word, slab, &start, 1, "");
+    counts = LLVMBuildInBoundsGEP2(builder, job->word, counts, &start, 1, "");
   }
+  attach_after_forks(job, arguments);
   LLVMReplaceAllUsesWith(job->slab, slab);
+  LLVMReplaceAllUsesWith(job->counts, counts);
   LLVMInstructionEraseFromParent(job->slab);
+  LLVMInstructionEraseFromParent(job->counts);
 }
 
 void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef function,
                             const struct fs_probe *probes, size_t probe_count) {
-  const struct fs_symbol *symbol = fs_countable(&instrumenter->symbols, function);
+  const struct fs_symbol *symbol = fs_countable(&instrumenter->done.symbols, function);
   if (!symbol)
     return;
   struct fs_arena scratch = {0}, *arena = instrumenter->arena;
@@ -289,8 +334,8 @@ void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef f
                     .builder = LLVMCreateBuilderInContext(context),
                     .word = LLVMInt64TypeInContext(context),
                     .counters = fs_place_counters(&scratch, function),
-                    .first_counter = instrumenter->slab_words};
-  instrumenter->slab_words += job.counters.count;
+                    .first_counter = instrumenter->done.count_words};
+  instrumenter->done.count_words += job.counters.count;
   struct fs_function_record record = {
       .identity = {symbol->identity.name, symbol->identity.hash ^ job.counters.hash},
       .counter_count = job.counters.count,
@@ -301,33 +346,31 @@ void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef f
   LLVMValueRef start = fs_edit_gather_allocas(function);
   LLVMPositionBuilderBefore(job.builder, start);
   job.slab = LLVMBuildFreeze(job.builder, LLVMGetPoison(LLVMPointerTypeInContext(context, 0)), "");
+  job.counts = LLVMBuildFreeze(job.builder, job.slab, "");
   count_before(&job, start, 0);
   count_edges(&job, &scratch);
   for (size_t i = 0; i < probe_count; i++) {
     LLVMValueRef before = probes[i].before;
-    while (LLVMIsAAllocaInst(before) || before == job.slab)
+    while (LLVMIsAAllocaInst(before))
       before = LLVMGetNextInstruction(before);
     record.probes[i] = add_probe(&job, &probes[i], before);
   }
   fetch_slab(&job);
 
-  fs_push(arena, instrumenter->outline, record);
+  fs_push(arena, instrumenter->done.outline, record);
   LLVMDisposeBuilder(job.builder);
   fs_arena_free(&scratch);
 }
 
 struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,
-                                            const struct fs_sink *sink) {
+                                            const struct fs_link *link) {
   struct fs_instrumenter *instrumenter = fs_new(arena, struct fs_instrumenter, 1);
   *instrumenter = (struct fs_instrumenter){
-      .arena = arena, .symbols = fs_identify(arena, module), .slab_words = FS_SLAB_HEADER_WORDS};
-  return fs_embed_begin(&instrumenter->embedding, module, sink) ? instrumenter : NULL;
-}
-
-void fs_instrument_as_part(struct fs_instrumenter *instrumenter, struct fs_profile_part *part) {
-  fs_embed_as_part(&instrumenter->embedding, part);
-  instrumenter->slab_words = 0;
-  instrumenter->probes_pointers = true; /* another part may */
+      .arena = arena,
+      .done = {.symbols = fs_identify(arena, module), .literals = fs_list_literals(arena, module)},
+      .keeps_all_values = link->options->all_profile_values};
+  return fs_embed_begin(&instrumenter->embedding, module, link->part, link->sink) ? instrumenter
+                                                                                  : NULL;
 }
 
 /* Counters make these false of a function and of whatever calls it. */
@@ -349,11 +392,11 @@ static void withdraw_promises(LLVMValueRef function) {
 }
 
 bool fs_instrument_finish(struct fs_instrumenter *instrumenter, const char *path) {
-  fs_each (symbol, instrumenter->symbols.all)
+  fs_each (symbol, instrumenter->done.symbols.all)
     if (LLVMIsAFunction(symbol->global) && !LLVMIsDeclaration(symbol->global))
       withdraw_promises(symbol->global);
-  struct fs_profile outline = {instrumenter->outline.count, instrumenter->outline.at, NULL};
-  struct fs_symbols none = {0};
-  return fs_embed_finish(&instrumenter->embedding, path, &outline, instrumenter->slab_words,
-                         instrumenter->probes_pointers ? &instrumenter->symbols : &none);
+  /* The table of symbols would keep alive code that the linker could drop. */
+  if (!instrumenter->probes_pointers && !instrumenter->embedding.part)
+    instrumenter->done.symbols = (struct fs_symbols){0};
+  return fs_embed_finish(&instrumenter->embedding, path, instrumenter->done);
 }

@@ -1,11 +1,10 @@
-/* Makes a module count its edges and sample values, and write them to a profile at exit. */
+/* Makes a module count its edges and sample values, in a profile. */
 #ifndef FUNCSPEC_PROFILE_INSTRUMENT_H
 #define FUNCSPEC_PROFILE_INSTRUMENT_H
 
 #include "lto/core/base.h"
+#include "lto/funcspec.h"
 #include "lto/profile/data/profile.h"
-#include "lto/profile/part.h"
-#include "lto/sink.h"
 
 #include <llvm-c/Types.h>
 
@@ -25,18 +24,16 @@ struct fs_probe {
   struct fs_probed_value values[FS_PROBE_WIDTH];
 };
 
-/* Null, after an error, if the run-time does not support the module's target. */
+/* Null, after an error, if the run-time does not support the module's target. If the link has a
+ * `part`, the module is one of several, and the end fills that in. */
 struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,
-                                            const struct fs_sink *sink);
-
-/* Before any function, if the module is one of several. The end fills in `part`. */
-void fs_instrument_as_part(struct fs_instrumenter *instrumenter, struct fs_profile_part *part);
+                                            const struct fs_link *link);
 
 /* Once for each function. One that must not be touched, a naked one say, is passed over. */
 void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef function,
                             const struct fs_probe *probes, size_t probe_count);
 
-/* Adds the run-time, which will write to `path`. False after an error. */
+/* Adds the run-time, which will count in the absolute `path`. False after an error. */
 bool fs_instrument_finish(struct fs_instrumenter *instrumenter, const char *path);
 
 #endif

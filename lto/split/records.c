@@ -1,12 +1,10 @@
 #include "lto/split/records.h"
 
-#include "lto/core/output_name.h"
 #include "lto/profile/counts.h"
 #include "lto/split/choose_slice.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct entry {
   const struct fs_summary_symbol *own;
@@ -209,12 +207,9 @@ void fs_lend_records(struct fs_records *records, const struct fs_placing *placin
 
 char *fs_recording_path(const struct fs_link *link) {
   struct fs_arena scratch = {0};
-  const char *path = fs_with_output_name(&scratch, link->options->profile_generate, link->output);
-  char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
-  char *absolute = fs_profile_join(directory ? directory : "", directory ? "/" : "", path);
-  if (!absolute)
+  char *path = strdup(fs_counts_path(&scratch, link));
+  if (!path)
     abort();
-  free(directory);
   fs_arena_free(&scratch);
-  return absolute;
+  return path;
 }

@@ -1,4 +1,4 @@
-// The guide is a list of words: the module's number, the options that keep probes out of functions,
+// The guide is a list of words: the module's number, the options that say what probes record,
 // an empty word, and the functions that must have no counters at all.
 #include "plugin/backend/instrument.hpp"
 
@@ -13,6 +13,8 @@ std::string funcspec::guide_to_instrument(size_t number, ArrayRef<fs_placing> pl
   for (auto [key, globs] : {std::pair("only=", options.only), {"skip=", options.skip}})
     for (const char *pattern : ArrayRef(globs.patterns, globs.count))
       add_part(guide, std::string(key) + pattern);
+  if (options.all_profile_values)
+    add_part(guide, "profile-values=all");
   add_part(guide, "");
   for (const fs_placing &placing : placings)
     if (placing.early)

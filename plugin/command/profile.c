@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static char *grouped(uint64_t count) {
   return fs_grouped(count > INT64_MAX ? INT64_MAX : (int64_t)count);
@@ -134,6 +135,16 @@ static struct fs_profile read_inputs(int argc, char **argv) {
   return sum;
 }
 
+/* The sum of private profiles is private. */
+static unsigned common_mode(int argc, char **argv) {
+  unsigned mode = DEFFILEMODE;
+  struct stat status;
+  for (int i = optind; i < argc; i++)
+    if (!stat(argv[i], &status))
+      mode &= status.st_mode | S_IRUSR | S_IWUSR;
+  return mode;
+}
+
 static int show(int argc, char **argv) {
   static const struct option flags[] = {
       {"all", no_argument, NULL, 'a'}, {"function", required_argument, NULL, 'f'}, {0}};
@@ -161,7 +172,7 @@ static int merge(int argc, char **argv) {
   if (!output)
     fs_usage_error("merge needs -o OUTPUT");
   struct fs_profile sum = (inputs ? read_inputs : read_operands)(argc, argv);
-  const char *error = fs_profile_write(&sum, output, FS_PROFILE_REPLACE);
+  const char *error = fs_profile_write(&sum, output, common_mode(argc, argv));
   if (error)
     fs_die("will not write %s: %s", output, error);
   fs_profile_free(&sum);

@@ -1,5 +1,5 @@
 /* The sampler, on streams whose true shares are known. */
-#include "lto/profile/data/sampler.h"
+#include "lto/profile/data/recording.h"
 #include "tests/profile/random.h"
 
 #include <setjmp.h>
@@ -12,7 +12,6 @@ enum { WIDTH = 2, OTHER = -1 };
 
 static uint64_t seed = 1, samples;
 static struct fs_profile profile;
-static struct fs_seen_tuple tuples[FS_PROBE_TUPLES];
 static struct fs_probe_record probe;
 
 static void watch(uint64_t visits, void (*stream)(uint64_t visit, uint64_t *values)) {
@@ -20,13 +19,14 @@ static void watch(uint64_t visits, void (*stream)(uint64_t visit, uint64_t *valu
   samples = 0;
   for (uint64_t visit = 0; visit < visits; visit++)
     if (--sampler->countdown < 0) {
-      stream(visit, sampler->values);
-      fs_sampler_take(sampler, WIDTH, 0);
+      uint64_t values[WIDTH];
+      stream(visit, values);
+      fs_sampler_take(sampler, WIDTH, values, (enum fs_risk[WIDTH]){FS_HARMLESS});
       samples++;
     }
   fs_profile_free(&profile);
-  probe = (struct fs_probe_record){.width = WIDTH, .tuples = tuples};
-  assert_true(fs_sampler_report(sampler, &profile, &probe));
+  probe = (struct fs_probe_record){.width = WIDTH};
+  assert_true(fs_read_sampler(&profile, &probe, sampler));
   assert_int_equal(probe.total, visits);
   free(sampler);
 }
@@ -37,8 +37,8 @@ static bool holds(const struct fs_seen_value *value, int64_t wanted) {
 
 static uint64_t percent_of(int64_t first, int64_t second) {
   for (size_t i = 0; i < probe.tuple_count; i++)
-    if (holds(&tuples[i].values[0], first) && holds(&tuples[i].values[1], second))
-      return 100 * tuples[i].count / probe.total;
+    if (holds(&probe.tuples[i].values[0], first) && holds(&probe.tuples[i].values[1], second))
+      return 100 * probe.tuples[i].count / probe.total;
   return 0;
 }
 

@@ -120,7 +120,7 @@ int main(int argc, char **argv) {
   } else if (argc == 5 && strcmp(argv[1], "scramble") == 0) {
     check(fs_profile_read(&profile, argv[2]));
     scramble(&profile, strtoull(argv[4], NULL, 10));
-    check(fs_profile_write(&profile, argv[3], FS_PROFILE_REPLACE));
+    check(fs_profile_write(&profile, argv[3], 0666));
   } else {
     check("see the usage at the top of tool.c");
   }

@@ -32,7 +32,7 @@ define ptr @picks() {
 }
 
 ; CHECK: define i32 @pure() {
-; CHECK-NEXT: call ptr @llvm.thread.pointer
+; CHECK-NEXT: load atomic {{.*}} @funcspec.profile.threads
 define i32 @pure() memory(none) speculatable nosync {
   ret i32 1
 }

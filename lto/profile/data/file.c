@@ -1,9 +1,5 @@
-/* Profiles on disk. A writer locks FILE.new, fills it and renames it over FILE. So writers take
- * turns, readers need no lock, and a writer that is killed leaves FILE as it was.
- *
- * This code is also compiled once for every target's run-time, hence stdio and statx: the flags of
- * open and the layout of struct stat differ between processors. */
-#include "lto/profile/data/profile.h"
+/* Profiles on disk, for the plugin and the commands. Running programs add to them in claim.c. */
+#include "lto/profile/data/recording.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,14 +8,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-char *fs_profile_join(const char *first, const char *second, const char *third) {
-  size_t a = strlen(first), b = strlen(second), c = strlen(third) + 1;
-  char *text = malloc(a + b + c);
-  if (text)
-    mempcpy(mempcpy(mempcpy(text, first, a), second, b), third, c);
-  return text;
-}
 
 /* Looks at the header first, so that a large foreign file is refused at once. */
 static const char *read_bytes(FILE *file, unsigned char **bytes, size_t *size) {
@@ -44,8 +32,11 @@ const char *fs_profile_read(struct fs_profile *profile, const char *path) {
   struct fs_profile found = {0};
   const char *error = read_bytes(file, &bytes, &size);
   fclose(file);
+  size_t body_end = error ? 0 : fs_profile_settled_bytes(bytes, size);
   if (!error)
-    error = fs_profile_decode(&found, bytes, size);
+    error = fs_profile_decode(&found, bytes, body_end);
+  if (!error)
+    error = fs_read_recordings(&found, bytes, size, body_end);
   if (!error)
     error = fs_profile_merge(profile, &found);
   fs_profile_free(&found);
@@ -53,82 +44,67 @@ const char *fs_profile_read(struct fs_profile *profile, const char *path) {
   return error;
 }
 
-static bool describe(const char *path, struct statx *status) {
-  return statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, status) == 0;
+/* Each thread that counts in a file holds a lock on its recording. */
+static bool is_in_use(const char *path) {
+  struct flock lock = {.l_type = F_RDLCK};
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  bool locked = file >= 0 && !fcntl(file, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
+  if (file >= 0)
+    close(file);
+  return locked;
 }
 
-/* Null, with errno set, on failure. */
-static FILE *open_locked(const char *path) {
-  for (;;) {
-    struct statx held, named;
-    if (describe(path, &named) && !S_ISREG(named.stx_mode)) {
-      errno = EEXIST;
-      return NULL;
-    }
-    FILE *file = fopen(path, "ae");
-    if (!file)
-      return NULL;
-    bool locked = lockf(fileno(file), F_LOCK, 0) == 0 &&
-                  statx(fileno(file), "", AT_EMPTY_PATH, STATX_INO, &held) == 0;
-    /* While we waited, the writer before us may have renamed this very file. */
-    if (locked && describe(path, &named) && named.stx_ino == held.stx_ino)
-      return file;
-    int cause = errno;
-    fclose(file);
-    errno = cause;
-    if (!locked && cause != EINTR)
-      return NULL;
-  }
-}
-
-static const char *take_earlier(struct fs_profile *profile, const char *path,
-                                enum fs_write_mode mode) {
-  struct statx status;
-  if (!describe(path, &status) || !status.stx_size) /* as mktemp leaves it */
-    return NULL;
+static const char *why_irreplaceable(const char *path, const struct stat *status) {
+  if (!S_ISREG(status->st_mode))
+    return "not a regular file";
+  if (is_in_use(path))
+    return "a running program is still adding to it";
   struct fs_profile replaced = {0};
-  const char *error = fs_profile_read(mode == FS_PROFILE_ADD ? profile : &replaced, path);
+  const char *error = status->st_size ? fs_profile_read(&replaced, path) : NULL;
   fs_profile_free(&replaced);
   return error;
 }
 
-static const char *fill(FILE *file, const struct fs_profile *profile) {
+static const char *fill(int descriptor, const struct fs_profile *profile) {
   unsigned char *bytes;
-  size_t size;
+  size_t size, done = 0;
   const char *error = fs_profile_encode(profile, &bytes, &size);
-  if (!error && (ftruncate(fileno(file), 0) || fwrite(bytes, 1, size, file) < size || fflush(file)))
-    error = strerror(errno);
+  for (ssize_t step; !error && done < size; done += (size_t)step)
+    if ((step = write(descriptor, bytes + done, size - done)) < 0)
+      error = strerror(errno);
   free(bytes);
   return error;
 }
 
-static const char *write_through(const char *draft, struct fs_profile *profile, const char *path,
-                                 enum fs_write_mode mode) {
-  struct statx status;
-  if (describe(path, &status) && !S_ISREG(status.stx_mode))
-    return "not a regular file";
-  FILE *file = open_locked(draft);
-  if (!file)
-    return strerror(errno);
-  const char *error = take_earlier(profile, path, mode);
-  if (!error)
-    error = fill(file, profile);
-  if (!error && rename(draft, path))
+/* The draft is private until it is whole. */
+static const char *replace(const struct fs_profile *profile, const char *path, mode_t mode) {
+  char *draft;
+  if (asprintf(&draft, "%s.XXXXXX", path) < 0)
+    return FS_PROFILE_NO_MEMORY;
+  int file = mkostemp(draft, O_CLOEXEC);
+  const char *error = file < 0 ? strerror(errno) : fill(file, profile);
+  if (!error && (fchmod(file, mode) || fsync(file) || rename(draft, path)))
     error = strerror(errno);
-  if (error)
-    remove(draft);
-  fclose(file);
+  if (file >= 0 && error)
+    unlink(draft);
+  if (file >= 0)
+    close(file);
+  free(draft);
   return error;
 }
 
-const char *fs_profile_write(struct fs_profile *profile, const char *path,
-                             enum fs_write_mode mode) {
+const char *fs_profile_write(const struct fs_profile *profile, const char *path, unsigned mode) {
+  struct stat status;
+  if (stat(path, &status)) {
+    mode_t mask = umask(0);
+    umask(mask);
+    return replace(profile, path, mode & ~mask);
+  }
+  const char *error = why_irreplaceable(path, &status);
+  if (error)
+    return error;
   char *target = realpath(path, NULL); /* a symbolic link stays one */
-  if (target)
-    path = target;
-  char *draft = fs_profile_join(path, ".new", "");
-  const char *error = draft ? write_through(draft, profile, path, mode) : FS_PROFILE_NO_MEMORY;
-  free(draft);
+  error = target ? replace(profile, target, status.st_mode & ACCESSPERMS) : strerror(errno);
   free(target);
   return error;
 }

@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAGIC_BYTES = 8, VERSION_AT = 8, LENGTH_AT = 12, CHECKSUM_AT = 20 };
+enum { MAGIC_BYTES = sizeof FS_PROFILE_MAGIC - 1 };
 
-static const char magic[] = "\211FSPROF\n";
-static const char malformed[] = "the profile is damaged: a record is malformed";
-static const char cut_short[] = "the profile is damaged: it is cut short";
+static const char malformed[] = FS_PROFILE_MALFORMED;
 
 uint64_t fs_profile_checksum(const unsigned char *bytes, size_t size) {
   uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
@@ -107,7 +105,7 @@ const char *fs_profile_encode(const struct fs_profile *profile, unsigned char **
 
   struct writer header = {*bytes, 0}, body = {*bytes + FS_PROFILE_HEADER_BYTES, 0};
   put_body(&body, profile);
-  put_characters(&header, magic);
+  put_characters(&header, FS_PROFILE_MAGIC);
   put_fixed(&header, FS_PROFILE_VERSION, 4);
   put_fixed(&header, body.size, 8);
   put_fixed(&header, fs_profile_checksum(body.buffer, body.size), 8);
@@ -224,7 +222,7 @@ static void get_function(struct reader *in, struct fs_function_record *function)
     get_probe(in, &function->probes[i]);
 }
 
-static uint64_t get_fixed(const unsigned char *at, int bytes) {
+uint64_t fs_profile_number(const unsigned char *at, int bytes) {
   uint64_t number = 0;
   while (bytes--)
     number = number << 8 | at[bytes];
@@ -240,13 +238,23 @@ const char *fs_profile_check_header(const unsigned char *bytes, size_t size) {
     return "not a funcspec profile: the file is empty";
   if (begins_with(bytes, size, "\377lprofi\201") || begins_with(bytes, size, "\201rforpl\377"))
     return "not a funcspec profile: it is clang's, for -fprofile-use";
-  if (!begins_with(bytes, size, magic))
+  if (begins_with(bytes, size, "\211FSPROF\r"))
+    return "the profile is damaged: its line ends were converted; in git, mark it `-text`";
+  if (!begins_with(bytes, size, FS_PROFILE_MAGIC))
     return "not a funcspec profile";
   if (size < FS_PROFILE_HEADER_BYTES)
-    return cut_short;
-  if (get_fixed(bytes + VERSION_AT, 4) != FS_PROFILE_VERSION)
-    return "the profile's format version is not 1, the only one that this release reads";
+    return FS_PROFILE_CUT_SHORT;
+  uint64_t version = fs_profile_number(bytes + FS_PROFILE_VERSION_AT, 4);
+  if (version != FS_PROFILE_VERSION && version != FS_RECORDING_VERSION)
+    return "the profile's format version is not 1 or 2, the ones that this release reads";
   return NULL;
+}
+
+size_t fs_profile_settled_bytes(const unsigned char *bytes, size_t size) {
+  uint64_t length = fs_profile_number(bytes + FS_PROFILE_LENGTH_AT, 8);
+  bool recordings = fs_profile_number(bytes + FS_PROFILE_VERSION_AT, 4) == FS_RECORDING_VERSION;
+  return recordings && length < size - FS_PROFILE_HEADER_BYTES ? FS_PROFILE_HEADER_BYTES + length
+                                                               : size;
 }
 
 const char *fs_profile_decode(struct fs_profile *profile, const unsigned char *bytes, size_t size) {
@@ -254,10 +262,12 @@ const char *fs_profile_decode(struct fs_profile *profile, const unsigned char *b
   if (error)
     return error;
   struct reader in = {bytes + FS_PROFILE_HEADER_BYTES, bytes + size, profile, NULL};
-  uint64_t length = size - FS_PROFILE_HEADER_BYTES, promised = get_fixed(bytes + LENGTH_AT, 8);
+  uint64_t length = size - FS_PROFILE_HEADER_BYTES,
+           promised = fs_profile_number(bytes + FS_PROFILE_LENGTH_AT, 8);
   if (length != promised)
-    return length < promised ? cut_short : "the profile is damaged: bytes follow its end";
-  if (fs_profile_checksum(in.at, length) != get_fixed(bytes + CHECKSUM_AT, 8))
+    return length < promised ? FS_PROFILE_CUT_SHORT
+                             : "the profile is damaged: bytes follow its end";
+  if (fs_profile_checksum(in.at, length) != fs_profile_number(bytes + FS_PROFILE_CHECKSUM_AT, 8))
     return "the profile is damaged: its checksum is wrong";
 
   profile->functions =

@@ -1,6 +1,5 @@
-/* A profile in memory, and its file. The plugin, `funcspec profile` and the run-time inside an
- * instrumented program all share this code, so it needs nothing but libc. docs/profiles.md
- * specifies the format.
+/* A profile in memory, and its file. The plugin and the commands share this code, so it needs
+ * nothing but libc. docs/profile-format.md specifies the format.
  *
  * A function that can fail returns null, or else the reason, as words that may follow a path. */
 #ifndef FUNCSPEC_PROFILE_PROFILE_H
@@ -11,7 +10,11 @@
 #include <stdint.h>
 
 enum {
-  FS_PROFILE_VERSION = 1,
+  FS_PROFILE_VERSION = 1,   /* a header and a body */
+  FS_RECORDING_VERSION = 2, /* the same, followed by the recordings that programs count in */
+  FS_PROFILE_VERSION_AT = 8,
+  FS_PROFILE_LENGTH_AT = 12,
+  FS_PROFILE_CHECKSUM_AT = 20,
   FS_PROFILE_HEADER_BYTES = 28,
   FS_PROBE_WIDTH = 16, /* most values in a tuple */
   FS_PROBE_TUPLES = 32 /* most tuples that a probe keeps */
@@ -68,6 +71,8 @@ struct fs_profile {
   struct fs_profile_block *blocks; /* all of its memory */
 };
 
+#define FS_PROFILE_MAGIC "\211FSPROF\n"
+
 /* In an instrumented file, this text stands before the absolute path that it writes to. */
 #define FS_INSTRUMENTED_MARK "funcspec counts go to "
 
@@ -76,6 +81,8 @@ struct fs_profile {
 #define FS_GUARD_LABEL "guard of "
 
 #define FS_PROFILE_NO_MEMORY "out of memory"
+#define FS_PROFILE_CUT_SHORT "the profile is damaged: it is cut short"
+#define FS_PROFILE_MALFORMED "the profile is damaged: a record is malformed"
 
 /* Zeroed memory that lasts as long as the profile, or null. */
 void *fs_profile_allocate(struct fs_profile *profile, size_t count, size_t item_bytes);
@@ -88,24 +95,25 @@ bool fs_record_ran(const struct fs_function_record *function);
  * probes by key, tuples by falling count, and none of them twice. */
 const char *fs_profile_merge(struct fs_profile *into, struct fs_profile *from);
 
-/* Both keep the order of the records. The caller frees `*bytes`, and frees the profile even after
- * a failure. */
+/* Both keep the order of the records, and neither handles recordings. The caller frees `*bytes`,
+ * and frees the profile even after a failure. */
 const char *fs_profile_encode(const struct fs_profile *profile, unsigned char **bytes,
                               size_t *size);
 const char *fs_profile_decode(struct fs_profile *profile, const unsigned char *bytes, size_t size);
 /* Judges a file by its first FS_PROFILE_HEADER_BYTES, or all of it if it has fewer. */
 const char *fs_profile_check_header(const unsigned char *bytes, size_t size);
+/* The bytes of a file before its recordings. The header must have been checked. */
+size_t fs_profile_settled_bytes(const unsigned char *bytes, size_t size);
+/* Reads a little-endian number. */
+uint64_t fs_profile_number(const unsigned char *at, int bytes);
 uint64_t fs_profile_checksum(const unsigned char *bytes, size_t size);
 
-/* The three end to end, from malloc, or null. */
-char *fs_profile_join(const char *first, const char *second, const char *third);
-
-/* Adds the file to `profile`. */
+/* Adds the file to `profile`, with all that programs have counted in it so far. */
 const char *fs_profile_read(struct fs_profile *profile, const char *path);
 
-/* Replaces the file in one step, taking turns with other writers; a file that is not a profile is
- * left alone. FS_PROFILE_ADD first adds what the file holds to `profile`. */
-enum fs_write_mode { FS_PROFILE_REPLACE, FS_PROFILE_ADD };
-const char *fs_profile_write(struct fs_profile *profile, const char *path, enum fs_write_mode mode);
+/* Replaces the file in one step. One that is not a profile, or that a running program counts in, is
+ * left alone. An old file keeps its permissions, and a new one gets `mode` less the umask. */
+enum { FS_PROFILE_REPLACE = 0666 };
+const char *fs_profile_write(const struct fs_profile *profile, const char *path, unsigned mode);
 
 #endif

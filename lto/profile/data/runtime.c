@@ -1,202 +1,216 @@
-/* The part of an instrumented program that keeps the counts and adds them to the file at exit.
- * Each executable and shared library has its own private copy.
- *
- * It is compiled to bitcode once and then given the target of each link. So it may pass no struct
- * by value, define no variadic function, and use nothing of libc that differs between 64-bit
- * little-endian Linux targets. What it calls of libc must be in bare.c, except for
- * pthread_atfork, secure_getenv and strerror, which need libc's own state. */
-#include "lto/profile/data/runtime.h"
+/* The part of an instrumented program that gives each thread its slab, and takes the samples. Each
+ * executable and shared library has its own private copy. system.h says what it may use. */
+#include "lto/profile/data/system.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-struct slab {
-  const void *owner; /* its thread's pointer */
-  struct slab *next;
-  uint64_t words[];
+struct fs_threads threads __asm__(FS_THREADS_SYMBOL);
+struct fs_slab *fs_attach(_Atomic(struct fs_slab *) *entry,
+                          uint64_t thread) __asm__(FS_ATTACH_SYMBOL);
+void fs_sample(struct fs_slab *slab, struct fs_sampler *sampler,
+               const struct fs_probe_shape *shape) __asm__(FS_SAMPLE_SYMBOL);
+
+/* ---- Slabs ---- */
+
+/* A thread's memory is a page with this, the page in which its slab begins, and the recording. It
+ * outlives the thread, and passes to the next one with the same pointer. */
+struct thread_memory {
+  struct thread_memory *next;
+  uint64_t thread;
+  bool in_file;
 };
-_Static_assert(sizeof(struct slab) == FS_SLAB_HEADER_WORDS * sizeof(uint64_t), "see runtime.h");
 
-extern const struct fs_runtime_plan plan __asm__(FS_PLAN_SYMBOL);
-struct slab *fs_attach(_Atomic(struct slab *) *entry, const void *thread) __asm__(FS_ATTACH_SYMBOL);
-void fs_sample(struct fs_sampler *sampler, uint64_t width,
-               uint64_t pointers) __asm__(FS_SAMPLE_SYMBOL);
+static _Atomic(struct thread_memory *) memories;
+enum { RECORDING_OFFSET = 2 * FS_PAGE_BYTES };
 
-static _Atomic(struct slab *) slabs;
-static atomic_size_t sorted_landmarks;
-static char *chosen_path;
-
-static void complain(const char *const *parts) {
-  for (; *parts; parts++)
-    (void)!write(STDERR_FILENO, *parts, strlen(*parts));
+static struct fs_slab *slab_of(struct thread_memory *memory) {
+  return (struct fs_slab *)((char *)memory + RECORDING_OFFSET -
+                            offsetof(struct fs_slab, recording));
 }
-#define COMPLAIN(...) complain((const char *const[]){"funcspec: error: ", __VA_ARGS__, "\n", NULL})
 
-static struct slab *new_slab(const void *thread) {
-  struct slab *slab =
-      mmap(NULL, plan.slab_bytes, PROT_READ | PROT_WRITE, (int)plan.map_flags, -1, 0);
-  if (slab == MAP_FAILED && slabs) /* two threads in one slab lose counts, and no more */
-    return slabs;
-  if (slab == MAP_FAILED) {
-    COMPLAIN("no memory for the profile's counters");
-    abort();
+static struct thread_memory *add_memory(uint64_t thread) {
+  struct thread_memory *memory = map_zeros(NULL, RECORDING_OFFSET + mapped_bytes());
+  if (!memory && memories) /* two threads in one slab lose counts, and no more */
+    return memories;
+  if (!memory) {
+    fs_complain(FS_PROFILE_NO_MEMORY);
+    __builtin_trap();
   }
-  slab->owner = thread;
-  slab->next = slabs;
-  while (!atomic_compare_exchange_weak(&slabs, &slab->next, slab))
+  CALL(MADVISE, (char *)memory + FS_PAGE_BYTES, FS_PAGE_BYTES, MADV_WIPEONFORK);
+  memory->thread = thread;
+  memory->next = memories;
+  while (!atomic_compare_exchange_weak(&memories, &memory->next, memory))
     continue;
-  return slab;
+  return memory;
 }
 
-/* A function calls this if the table's entry for its thread is not that thread's slab, perhaps in a
- * signal handler or inside malloc. A slab outlives its thread, and passes to the next one with the
- * same pointer. */
-struct slab *fs_attach(_Atomic(struct slab *) *entry, const void *thread) {
-  struct slab *slab = slabs;
-  while (slab && slab->owner != thread)
-    slab = slab->next;
-  return *entry = slab ? slab : new_slab(thread);
+/* A process that has dropped its privileges can no longer open the file. Its threads then share a
+ * recording that is mapped already, and so does its child. */
+static void map_recording(struct thread_memory *memory) {
+  static atomic_flag complained;
+  struct fs_recording *address = &slab_of(memory)->recording;
+  uint64_t bytes = mapped_bytes();
+  const char *error = fs_claim_recording(address);
+  memory->in_file |= !error;
+  for (struct thread_memory *other = memories; other && !memory->in_file; other = other->next)
+    memory->in_file = other->in_file && CALL(MREMAP, &slab_of(other)->recording, 0, bytes,
+                                             MREMAP_MAYMOVE | MREMAP_FIXED, address) > 0;
+  if (memory->in_file)
+    return;
+  map_zeros(address, bytes);
+  if (!atomic_flag_test_and_set(&complained))
+    fs_complain(error);
 }
 
-/* The number of landmarks at or below an address. A pointer mostly stays between the same two. */
-static size_t landmarks_below(uint64_t address, size_t guess) {
-  size_t low = 0, high = sorted_landmarks;
-  if (guess <= high && (!guess || plan.landmarks[guess - 1].address <= address) &&
-      (guess == high || address < plan.landmarks[guess].address))
-    return guess;
+/* A slab has no owner when it is new, and in the child of a fork. Its address never changes, since
+ * the functions that are running hold it. The owner is set first, for the sake of a signal handler.
+ */
+static struct thread_memory *memory_of(uint64_t thread) {
+  struct thread_memory *memory = memories;
+  while (memory && memory->thread != thread)
+    memory = memory->next;
+  if (!memory)
+    memory = add_memory(thread);
+  if (!slab_of(memory)->owner) {
+    slab_of(memory)->owner = thread;
+    map_recording(memory);
+  }
+  return memory;
+}
+
+/* A function calls this if the table's entry for its thread is not that thread's slab. */
+struct fs_slab *fs_attach(_Atomic(struct fs_slab *) *entry, uint64_t thread) {
+  return *entry = slab_of(memory_of(thread));
+}
+
+/* ---- Symbols and literals ---- */
+
+struct row {
+  uint64_t start, size, number;
+};
+
+/* The extents of all modules, by their start. */
+static struct table {
+  struct row *rows;
+  atomic_size_t count;
+} tables[FS_KNOWN_KINDS];
+
+static bool precedes(const struct row *a, const struct row *b) {
+  return a->start != b->start ? a->start < b->start : a->number < b->number;
+}
+
+static void swap(struct row *a, struct row *b) {
+  struct row kept = *a;
+  *a = *b;
+  *b = kept;
+}
+
+/* Heapsort, which needs no memory and no stack. */
+static void sort(struct row *rows, size_t count) {
+  for (size_t unheaped = count / 2; count > 1;) {
+    if (unheaped)
+      unheaped--;
+    else
+      swap(rows, rows + --count);
+    for (size_t at = unheaped, child; (child = 2 * at + 1) < count; at = child) {
+      child += child + 1 < count && precedes(rows + child, rows + child + 1);
+      if (!precedes(rows + at, rows + child))
+        break;
+      swap(rows + at, rows + child);
+    }
+  }
+}
+
+static void build_table(enum fs_known kind) {
+  size_t count = 0;
+  for (size_t module = 0; module < plan.module_count; module++)
+    count += plan.modules[module][kind].count;
+  struct row *rows = count ? map_zeros(NULL, count * sizeof *rows) : NULL;
+  if (!rows)
+    return;
+  for (size_t module = 0, filled = 0; module < plan.module_count; module++)
+    for (size_t i = 0; i < plan.modules[module][kind].count; i++, filled++) {
+      const struct fs_extent *extent = &plan.modules[module][kind].at[i];
+      rows[filled] = (struct row){extent->start, extent->size, filled + 1};
+    }
+  sort(rows, count);
+  tables[kind].rows = rows;
+  tables[kind].count = count;
+}
+
+/* The extent that holds `value`, or null. */
+static const struct row *look_up(enum fs_known kind, uint64_t value) {
+  size_t low = 0, high = tables[kind].count;
+  const struct row *rows = tables[kind].rows;
   while (low < high) {
     size_t middle = (low + high) / 2;
-    if (plan.landmarks[middle].address <= address)
+    if (rows[middle].start <= value)
       low = middle + 1;
     else
       high = middle;
   }
-  return low;
+  return low && value - rows[low - 1].start < rows[low - 1].size ? &rows[low - 1] : NULL;
 }
 
-/* Rewrites an address as a landmark's number, from 1, above an offset. Null stays 0. */
-static bool locate(uint64_t *value, uint64_t *latest) {
-  size_t low = *latest = landmarks_below(*value, *latest);
-  if (!low)
+/* ---- Samples ---- */
+
+/* Rewrites an address as recording.h says. Null stays 0. */
+static bool locate(uint64_t *value) {
+  const struct row *symbol = look_up(FS_KNOWN_SYMBOLS, *value);
+  if (!symbol || *value - symbol->start > UINT32_MAX)
     return !*value;
-  uint64_t offset = *value - plan.landmarks[low - 1].address;
-  *value = low << 32 | offset;
-  return offset < plan.landmarks[low - 1].bytes && offset <= UINT32_MAX;
-}
-
-void fs_sample(struct fs_sampler *sampler, uint64_t width, uint64_t pointers) {
-  uint64_t others = 0;
-  for (size_t i = 0; i < width; i++)
-    if (pointers >> i & 1 && !locate(&sampler->values[i], &sampler->landmarks[i]))
-      others |= 1U << i;
-  fs_sampler_take(sampler, width, others);
-}
-
-static void name_address(struct fs_seen_value *value) {
-  uint64_t landmark = value->number >> 32;
-  if (landmark > plan.landmark_count) /* a signal handler cut into the sample */
-    *value = (struct fs_seen_value){.kind = FS_SEEN_OTHER};
-  else if (landmark)
-    *value = (struct fs_seen_value){FS_SEEN_ADDRESS, (uint32_t)value->number,
-                                    plan.landmarks[landmark - 1].identity};
-}
-
-static bool collect_probe(struct fs_profile *profile, struct fs_probe_record *probe,
-                          const struct slab *first, size_t word) {
-  size_t room = 0;
-  for (const struct slab *slab = first; slab; slab = slab->next)
-    room += FS_PROBE_TUPLES;
-  probe->tuples = fs_profile_allocate(profile, room, sizeof *probe->tuples);
-  if (!probe->tuples)
-    return false;
-  for (const struct slab *slab = first; slab; slab = slab->next)
-    if (!fs_sampler_report((const struct fs_sampler *)&slab->words[word], profile, probe))
-      return false;
-  for (size_t column = 0; column < probe->width; column++)
-    for (size_t i = 0; probe->columns[column].kind == FS_COLUMN_POINTER && i < probe->tuple_count;
-         i++)
-      name_address(&probe->tuples[i].values[column]);
+  *value = symbol->number << 32 | (*value - symbol->start);
   return true;
 }
 
-static const char *collect(struct fs_profile *profile) {
-  const struct slab *first = slabs;
-  const char *error = fs_profile_decode(profile, plan.outline, plan.outline_bytes);
-  size_t word = 0;
-  for (size_t i = 0; !error && i < profile->function_count; i++) {
-    struct fs_function_record *function = &profile->functions[i];
-    for (size_t counter = 0; counter < function->counter_count; counter++, word++)
-      for (const struct slab *slab = first; slab; slab = slab->next)
-        function->counters[counter] += slab->words[word];
-    bool ran = fs_record_ran(function);
-    size_t reached = 0;
-    for (size_t at = 0; at < function->probe_count; at++) {
-      struct fs_probe_record probe = function->probes[at];
-      if (ran && !collect_probe(profile, &probe, first, word))
-        return FS_PROFILE_NO_MEMORY;
-      word += fs_sampler_words(probe.width);
-      if (probe.total)
-        function->probes[reached++] = probe;
-    }
-    function->probe_count = reached;
+static enum fs_risk risk_of(const struct fs_value_type *type, uint64_t value) {
+  uint64_t literal = fs_literal_key(type, value);
+  if (literal && look_up(FS_KNOWN_LITERALS, literal))
+    return FS_HARMLESS;
+  return fs_risk_of(type, type->kind == FS_COLUMN_POINTER ? (uint32_t)value : value);
+}
+
+/* The values are copied, since a signal handler may take a sample of its own meanwhile. */
+void fs_sample(struct fs_slab *slab, struct fs_sampler *sampler,
+               const struct fs_probe_shape *shape) {
+  uint64_t values[FS_PROBE_WIDTH];
+  enum fs_risk risks[FS_PROBE_WIDTH];
+  for (size_t i = 0; i < shape->width; i++) {
+    values[i] = slab->values[i];
+    if (shape->types[i].kind == FS_COLUMN_POINTER && !locate(&values[i]))
+      risks[i] = FS_WITHHELD;
+    else
+      risks[i] = shape->keeps_all ? FS_HARMLESS : risk_of(&shape->types[i], values[i]);
   }
-  return error;
+  fs_limit_tuple(shape->width, shape->types, values, risks);
+  fs_sampler_take(sampler, shape->width, values, risks);
 }
 
-/* What was counted before a fork is the parent's to write. */
-static void forget_parent(void) {
-  for (struct slab *slab = slabs; slab; slab = slab->next) {
-    struct slab header = *slab;
-    madvise(slab, plan.slab_bytes, MADV_DONTNEED);
-    *slab = header;
-  }
-}
+/* ---- Starting and ending ---- */
 
-static int by_address(const void *left, const void *right) {
-  const struct fs_landmark *a = left, *b = right;
-  return a->address != b->address ? (a->address > b->address) - (a->address < b->address)
-                                  : fs_identity_order(&a->identity, &b->identity);
-}
-
-/* The path is settled now, before the program can change its directory or its environment. */
-static void choose_path(void) {
-  const char *given = secure_getenv("FUNCSPEC_PROFILE");
-  if (!given || !*given)
-    return;
-  char *directory = *given == '/' ? NULL : getcwd(NULL, 0);
-  chosen_path = fs_profile_join(directory ? directory : "", directory ? "/" : "", given);
-  free(directory);
+/* On x86-64, reading it faults if the program has no libc to set it. */
+static bool has_thread_pointer(void) {
+  enum { ARCH_GET_FS = 0x1003 };
+  uint64_t base = 1;
+  if (plan.kernel.calls[FS_SYS_ARCH_PRCTL])
+    CALL(ARCH_PRCTL, ARCH_GET_FS, &base);
+  return base && __builtin_thread_pointer();
 }
 
 /* Priority 1 is before the program's own constructors and after its destructors. */
 __attribute__((constructor(1))) static void start(void) {
-  int program_errno = errno;
-  choose_path();
-  for (size_t list = 0, gathered = 0; list < plan.list_count; list++)
-    for (size_t i = 0; i < plan.lists[list].count; i++)
-      plan.landmarks[gathered++] = plan.lists[list].at[i];
-  qsort(plan.landmarks, plan.landmark_count, sizeof *plan.landmarks, by_address);
-  sorted_landmarks = plan.landmark_count;
-  pthread_atfork(NULL, NULL, forget_parent);
-  errno = program_errno;
+  struct thread_memory *first = memory_of(FS_FIRST_THREAD);
+  build_table(FS_KNOWN_SYMBOLS);
+  build_table(FS_KNOWN_LITERALS);
+  if (has_thread_pointer()) {
+    slab_of(first)->owner = first->thread = (uint64_t)__builtin_thread_pointer();
+    threads.have_pointers = true;
+  }
 }
 
+/* A library that is unloaded gives up its recordings. Other threads may still be counting at exit,
+ * so memory takes their place. */
 __attribute__((destructor(1))) static void finish(void) {
-  const char *path = chosen_path ? chosen_path : plan.marked_path + strlen(FS_INSTRUMENTED_MARK);
-  struct fs_profile counted = {0}, sum = {0};
-  const char *error = collect(&counted);
-  if (!error)
-    error = fs_profile_merge(&sum, &counted);
-  if (!error)
-    error = fs_profile_write(&sum, path, FS_PROFILE_ADD);
-  if (error)
-    COMPLAIN("cannot add this run to ", path, ": ", error);
-  fs_profile_free(&counted);
-  fs_profile_free(&sum);
-  free(chosen_path);
+  for (struct thread_memory *memory = memories; memory; memory = memory->next)
+    map_zeros(&slab_of(memory)->recording, mapped_bytes());
 }

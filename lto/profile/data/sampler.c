@@ -45,60 +45,74 @@ static uint64_t *tally(uint64_t *table, const uint64_t *end, const uint64_t *key
   return smallest;
 }
 
-static uint64_t own_count(const uint64_t *row) {
-  return row[FS_ROW_COUNT] - row[FS_ROW_INHERITED];
+static struct fs_sampled_column *columns_of(struct fs_sampler *sampler, size_t width) {
+  return (struct fs_sampled_column *)(sampler->tuples + fs_tuple_words(width));
 }
 
-void fs_sampler_take(struct fs_sampler *sampler, size_t width, uint64_t others) {
+static bool has_piece(const struct fs_sampled_column *column, uint64_t value) {
+  for (size_t i = 0; i < FS_MOST_COLUMN_PIECES; i++)
+    if (value && column->pieces[i] == value)
+      return true;
+  return false;
+}
+
+/* Makes the column's pieces "other" in every tuple, and starts its own table again. */
+static void erase_pieces(struct fs_sampler *sampler, size_t width, size_t index) {
+  struct fs_sampled_column *column = &columns_of(sampler, width)[index];
+  for (size_t at = 0; at < fs_tuple_words(width); at += FS_ROW_KEY + 1 + width) {
+    uint64_t *key = sampler->tuples + at + FS_ROW_KEY;
+    if (has_piece(column, key[1 + index])) {
+      key[0] |= 1U << index;
+      key[1 + index] = 0;
+    }
+  }
+  for (size_t i = 0; i < FS_MOST_COLUMN_PIECES; i++)
+    column->pieces[i] = 0;
+  for (size_t i = 0; i < FS_COLUMN_WORDS; i++)
+    column->table[i] = 0;
+  column->previous = 0;
+}
+
+static bool admit_piece(struct fs_sampler *sampler, size_t width, size_t index, uint64_t value) {
+  struct fs_sampled_column *column = &columns_of(sampler, width)[index];
+  uint64_t count = column->piece_count;
+  if (count > FS_MOST_COLUMN_PIECES || has_piece(column, value))
+    return count <= FS_MOST_COLUMN_PIECES;
+  column->piece_count = count + 1;
+  if (count < FS_MOST_COLUMN_PIECES)
+    column->pieces[count] = value;
+  else
+    erase_pieces(sampler, width, index);
+  return count < FS_MOST_COLUMN_PIECES;
+}
+
+/* Counts the value in its column. One that repeats may have begun a new phase of the program, so it
+ * is common before it has its share. */
+static bool is_common(struct fs_sampled_column *column, uint64_t value, uint64_t gap,
+                      uint64_t visits) {
+  const uint64_t *end = column->table + FS_COLUMN_WORDS, *last = end - (FS_ROW_KEY + 1);
+  const uint64_t *row = tally(column->table, end, &value, 1, gap);
+  bool repeats = value == column->previous;
+  column->previous = value;
+  return repeats || !last[FS_ROW_COUNT] ||
+         row[FS_ROW_COUNT] - row[FS_ROW_INHERITED] >= visits / COMMON_SHARE;
+}
+
+void fs_sampler_take(struct fs_sampler *sampler, size_t width, const uint64_t *values,
+                     const enum fs_risk *risks) {
   uint64_t gap = next_gap(sampler->credited), key[1 + FS_PROBE_WIDTH];
   sampler->countdown = (int64_t)gap - 1;
   sampler->credited += gap;
 
-  uint64_t *columns = sampler->tables + fs_tuple_words(width), *table = columns;
-  for (size_t i = 0; i < width; i++, table += FS_COLUMN_WORDS) {
-    if (!(others >> i & 1)) {
-      const uint64_t *end = table + FS_COLUMN_WORDS, *last = end - (FS_ROW_KEY + 1);
-      const uint64_t *row = tally(table, end, &sampler->values[i], 1, gap);
-      /* A value that repeats may have begun a new phase, and not have its share yet. */
-      if (last[FS_ROW_COUNT] && own_count(row) < sampler->credited / COMMON_SHARE &&
-          sampler->values[i] != sampler->previous[i])
-        others |= 1U << i;
-      sampler->previous[i] = sampler->values[i];
-    }
-    key[1 + i] = others >> i & 1 ? 0 : sampler->values[i];
+  key[0] = 0;
+  for (size_t i = 0; i < width; i++) {
+    bool kept = risks[i] != FS_WITHHELD &&
+                (risks[i] != FS_PIECE || admit_piece(sampler, width, i, values[i])) &&
+                is_common(&columns_of(sampler, width)[i], values[i], gap, sampler->credited);
+    key[0] |= (uint64_t)!kept << i;
+    key[1 + i] = kept ? values[i] : 0;
   }
-  key[0] = others;
+  uint64_t *end = sampler->tuples + fs_tuple_words(width);
   sampler->latest_row =
-      (uint64_t)(tally(sampler->tables, columns, key, 1 + width, gap) - sampler->tables);
-}
-
-static uint64_t less(uint64_t count, uint64_t part) {
-  return count > part ? count - part : 0;
-}
-
-/* The sampler's thread may still be running, so nothing here counts on its fields agreeing. */
-bool fs_sampler_report(const struct fs_sampler *sampler, struct fs_profile *profile,
-                       struct fs_probe_record *probe) {
-  size_t width = probe->width;
-  int64_t countdown = sampler->countdown;
-  uint64_t unspent = countdown > 0 ? (uint64_t)countdown : 0;
-  uint64_t unclaimed = less(sampler->credited, unspent);
-  probe->total += unclaimed;
-
-  for (size_t at = 0; at < fs_tuple_words(width); at += FS_ROW_KEY + 1 + width) {
-    const uint64_t *row = sampler->tables + at, *key = row + FS_ROW_KEY;
-    uint64_t count = less(own_count(row), at == sampler->latest_row ? unspent : 0);
-    count -= less(count, unclaimed);
-    if (!count)
-      continue;
-    unclaimed -= count;
-    struct fs_seen_value *values = fs_profile_allocate(profile, width, sizeof *values);
-    if (!values)
-      return false;
-    for (size_t i = 0; i < width; i++)
-      if (!(key[0] >> i & 1))
-        values[i] = (struct fs_seen_value){.kind = FS_SEEN_NUMBER, .number = key[1 + i]};
-    probe->tuples[probe->tuple_count++] = (struct fs_seen_tuple){count, width, values};
-  }
-  return true;
+      (uint64_t)(tally(sampler->tuples, end, key, 1 + width, gap) - sampler->tuples);
 }
