@@ -154,7 +154,7 @@ bool fs_llvm_can_hold(fs_llvm *llvm, LLVMValueRef caller_handle, LLVMValueRef ca
          llvm->get<TargetIRAnalysis>(callee).areInlineCompatible(&caller, &callee);
 }
 
-bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle) {
+bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle, bool folding) {
   auto &call = *unwrap<CallBase>(call_handle);
   /* The inliner holds on to the callee's analyses while it asks about any number of others. */
   SaveAndRestore keep_all(llvm->most_analysed, UINT_MAX);
@@ -167,6 +167,9 @@ bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle) {
   if (!getInlineCost(call, getInlineParams(3, 0),
                      llvm->get<TargetIRAnalysis>(*call.getCalledFunction()), assumptions, library))
     return false;
+  for (Use &argument : call.args())
+    if (!folding && isa<Constant>(argument))
+      argument = new FreezeInst(argument, "", call.getIterator());
   InlineFunctionInfo info;
   info.UpdateProfile = false; /* the callee's counts steer its own code generation */
   return InlineFunction(call, info, /*MergeAttributes=*/true).isSuccess();

@@ -31,8 +31,9 @@ bool fs_llvm_is_unused(LLVMValueRef global); /* by anything but dead constants *
 void fs_llvm_drop_body(LLVMValueRef function);
 /* Whether the callee's code could be compiled for the caller's target features and options. */
 bool fs_llvm_can_hold(struct fs_llvm *llvm, LLVMValueRef caller, LLVMValueRef callee);
-/* Inlines the call if LLVM's inliner would at -O3. */
-bool fs_llvm_inline(struct fs_llvm *llvm, LLVMValueRef call);
+/* Inlines the call if LLVM's inliner would at -O3. Unless `folding`, each constant argument passes
+ * through a `freeze`, so that the copied code is not yet folded on it. */
+bool fs_llvm_inline(struct fs_llvm *llvm, LLVMValueRef call, bool folding);
 /* Puts copies of the first iterations of a loop before it. Returns whether it could. */
 bool fs_llvm_peel(struct fs_llvm *llvm, LLVMBasicBlockRef header, unsigned trips);
 bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property);

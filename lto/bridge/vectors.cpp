@@ -5,10 +5,12 @@
 #include "lto/bridge/version.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
@@ -64,15 +66,34 @@ void fs_llvm_drop_deferrals(LLVMValueRef function) {
     }
 }
 
-bool fs_llvm_calls_vector_library(fs_llvm *llvm, LLVMValueRef function_handle) {
-  const Function &function = *unwrap<Function>(function_handle);
-  const TargetLibraryInfo &library = llvm->get<TargetLibraryAnalysis>(function);
-  return any_of(instructions(function), [&](const Instruction &instruction) {
-    const auto *call = dyn_cast<CallInst>(&instruction);
-    return call && call->getCalledFunction() &&
-           (call->hasFnAttr("vector-function-abi-variant") ||
-            library.isFunctionVectorizable(call->getCalledFunction()->getName()));
-  });
+bool fs_llvm_may_reorder(LLVMValueRef latch_branch) {
+  MDNode *loop = unwrap<Instruction>(latch_branch)->getMetadata(LLVMContext::MD_loop);
+  auto number = [&](StringRef name) -> uint64_t {
+    const MDNode *property = loop ? findOptionMDForLoopID(loop, name) : nullptr;
+    const auto *value = property && property->getNumOperands() == 2
+                            ? mdconst::dyn_extract<ConstantInt>(property->getOperand(1))
+                            : nullptr;
+    return value ? value->getZExtValue() : 0;
+  };
+  uint64_t width = number("llvm.loop.vectorize.width");
+  return width > 1 || number("llvm.loop.vectorize.enable");
+}
+
+void fs_llvm_visit_loops(LLVMValueRef function_handle,
+                         void (*visit)(void *context, fs_llvm_loop loop), void *context) {
+  Function &function = *unwrap<Function>(function_handle);
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  AssumptionCache assumptions(function);
+  TargetLibraryInfoImpl functions{Triple(function.getParent()->getTargetTriple())};
+  TargetLibraryInfo library(functions);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    SmallVector<LLVMBasicBlockRef> blocks;
+    for (BasicBlock *block : loop->blocks())
+      blocks.push_back(wrap(block));
+    visit(context, {blocks.data(), blocks.size(), evolution.getSmallConstantMaxTripCount(loop)});
+  }
 }
 
 /* The step of a vector loop's counter, which is its first phi; 0 if it holds no vector. */
@@ -108,9 +129,9 @@ void fs_llvm_try_vectorizer(fs_llvm *llvm, LLVMValueRef function_handle, const c
     /* A vector loop inherits the properties of its scalar loop. */
     SmallVector<BasicBlock *> headers;
     for (BasicBlock &block : function) {
-      auto *twin = cast<BasicBlock>(map[&block]);
-      Loop *loop = cache.getResult<LoopAnalysis>(copy).getLoopFor(twin);
-      if (loop && loop->isInnermost() && loop->getHeader() == twin) {
+      auto *copied = cast<BasicBlock>(map[&block]);
+      Loop *loop = cache.getResult<LoopAnalysis>(copy).getLoopFor(copied);
+      if (loop && loop->isInnermost() && loop->getHeader() == copied) {
         addStringMetadataToLoop(loop, number_mark, headers.size());
         headers.push_back(&block);
       }

@@ -18,8 +18,18 @@ void fs_llvm_defer_call(LLVMValueRef call);
 /* Whether it has a marked loop or call, and fs_llvm_finish can replace its body. */
 bool fs_llvm_is_deferred(LLVMValueRef function);
 void fs_llvm_drop_deferrals(LLVMValueRef function);
-/* Whether it calls a function that has a vector version in a library. */
-bool fs_llvm_calls_vector_library(struct fs_llvm *llvm, LLVMValueRef function);
+
+/* Whether the loop has a pragma that lets the vectorizer reorder sums of floats. */
+bool fs_llvm_may_reorder(LLVMValueRef latch_branch);
+
+struct fs_llvm_loop {
+  LLVMBasicBlockRef *blocks; /* the header first */
+  size_t block_count;
+  unsigned most_trips; /* 0 if unknown */
+};
+/* It keeps no analysis, so it may be called between two of LLVM's passes. */
+void fs_llvm_visit_loops(LLVMValueRef function,
+                         void (*visit)(void *context, struct fs_llvm_loop loop), void *context);
 
 struct fs_llvm_vector_loop {
   LLVMBasicBlockRef header;  /* of the scalar loop, in the function */

@@ -37,8 +37,7 @@ struct fs_trials {
   struct fs_table library;      /* symbols that the program wants whatever the plan */
   struct fs_table shared_costs; /* what clones pay for together, by its bit in a spec */
   struct fs_padding padding;
-  int64_t detector_bytes; /* 0 until a guard tests the CPU; -1 if it does not compile */
-  bool has_plt;           /* the program already calls through one */
+  bool has_plt; /* the program already calls through one */
   struct fs_call_graph call_graph;
   LLVMValueRef last_function, last_global; /* what follows them, trials have added */
 };

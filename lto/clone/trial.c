@@ -93,7 +93,7 @@ static void rebase_seeds(struct trial *trial) {
   }
 }
 
-static const struct fs_walk *walk_clone(struct trial *trial) {
+static struct fs_walk *walk_clone(struct trial *trial) {
   fs_llvm_drop_unreachable(trial->clone->function);
   fs_llvm_forget(trial->program->llvm, trial->clone->function);
   struct fs_body *body = fs_index(trial->program, &trial->arena, trial->clone->function);
@@ -127,11 +127,12 @@ static bool may_inline_now(const struct trial *trial, const struct fs_walk *walk
 /* For the original's code, and again for all that is inlined. */
 static void make_safe(const struct trial *trial) {
   fs_vet_metadata(trial->program, trial->clone->function);
-  fs_pin_rounding(trial->program, trial->clone->function);
+  fs_pin_floats(trial->program, trial->clone->function);
 }
 
 static void vet_stand_in(void *program, LLVMValueRef stand_in, LLVMValueRef real) {
   fs_vet_stand_in(program, stand_in, real);
+  fs_hide_if_inexact(stand_in);
 }
 
 /* Puts the walk's constants into the clone. Returns whether another walk could find more. */
@@ -161,18 +162,19 @@ static bool specialize(struct trial *trial, bool may_inline) {
   fs_drop_signs(trial->program, body->function);
   fs_each (call, calls) {
     fs_llvm_forget(trial->program->llvm, body->function);
-    changed |= fs_llvm_inline(trial->program->llvm, *call);
+    const struct fs_body *callee = fs_body_of(trial->program, LLVMGetCalledValue(*call));
+    changed |=
+        fs_llvm_inline(trial->program->llvm, *call, callee && !fs_has_inexact_intrinsic(callee));
   }
   return may_inline && (fs_peel_patterns(body, unrolling) || changed);
 }
 
-static void list_calls(struct trial *trial, const struct fs_walk *walk) {
+static void list_calls(struct trial *trial, struct fs_walk *walk) {
   struct fs_program *program = trial->program;
   const struct fs_body *body = walk->body;
   const double *frequency = fs_weigh(&trial->analysis->heat, walk).frequency;
   fs_sites sites = {0};
-  if (trial->cpu != FS_CPU_COUNT)
-    fs_pass_cpu_down(trial->analysis->cpus, walk, trial->cpu);
+  fs_pass_cpu_down(trial->analysis->cpus, walk, trial->spec);
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
     fs_id request = fs_direct_request(body, walk, id);
@@ -187,19 +189,17 @@ static void list_calls(struct trial *trial, const struct fs_walk *walk) {
 /* In a split link, each module with a guard gets a detector of its own. */
 static void charge_detector(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
-  uint32_t module = fs_outside_of(program, fs_host_of(program, spec->unit)->function).module;
-  if (!trials->detector_bytes) {
-    LLVMModuleRef detector = fs_detector_for(program->module);
-    int64_t bytes = fs_emitted_bytes(detector, program->link->machine);
-    trials->detector_bytes = bytes < 0 ? -1 : bytes + fs_detector_extra_bytes(program->module);
-    LLVMDisposeModule(detector);
-  }
-  if (trials->detector_bytes < 0)
+  LLVMValueRef host = fs_host_of(program, spec->unit)->function;
+  LLVMModuleRef detector = fs_detector_for(host);
+  int64_t bytes = fs_emitted_bytes(detector, program->link->machine);
+  LLVMDisposeModule(detector);
+  if (bytes < 0)
     spec->refusal = FS_REASON_TRIAL_FAILED;
   else
     fs_charge_shared(trials, spec,
-                     fs_format(&program->arena, "the CPU's detector %" PRIu32, module),
-                     trials->detector_bytes + trials->padding.unit);
+                     fs_format(&program->arena, "the CPU's detector %" PRIu32,
+                               fs_outside_of(program, host).module),
+                     bytes + fs_detector_extra_bytes(program->module) + trials->padding.unit);
 }
 
 int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
@@ -244,9 +244,10 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
       unshared |= (uint64_t)1 << (fact->slot - FS_FIRST_UNSHARED_SLOT);
   fs_vet_restrict(program, trial.clone->function, unshared);
   fs_llvm_optimize(program->llvm, trial.clone->function, vet_stand_in, program);
+  fs_unpin_floats(trial.clone->function);
   fs_keep_selects(program, trial.clone->function);
 
-  const struct fs_walk *walk = walk_clone(&trial);
+  struct fs_walk *walk = walk_clone(&trial);
   list_calls(&trial, walk);
   fs_keep_calls_apart(program, trial.clone->calls);
   if (!spec->refusal)

@@ -31,7 +31,7 @@
   X(UNSAFE_LOAD, "unsafe-load", "a guard could not read the value without risk of a fault") \
   X(CPU_TARGET, "cpu-target", "it is freestanding, or has a target or CPU flags of its own") \
   X(CPU_ABI, "cpu-abi", "a call, a vector argument or inline assembly would mean something else on that CPU") \
-  X(CPU_MATH, "cpu-math", "its floating-point results could differ between CPUs, which cpu-math=fast allows") \
+  X(CPU_MATH, "cpu-math", "its floating-point results could change, which cpu-math=fast allows") \
   X(LIBRARY_CALL, "library-call", "the clone would need a library function that the program does not use") \
   X(TRIAL_FAILED, "trial-failed", "the clone did not compile") \
   X(SLOWER, "slower", "compiled, the clone takes longer than the code that it would replace") \

@@ -4,10 +4,14 @@
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
 #include "lto/cpu/detector.h"
+#include "lto/cpu/loop_bits.h"
 #include "lto/cpu/targets.h"
 #include "lto/ir/values.h"
 
 #include <string.h>
+
+/* Marks a function that was compiled with cpu-math=fast. */
+static const char any_bits[] = "funcspec-any-bits";
 
 static bool may_have_loop(LLVMValueRef function) {
   struct fs_arena scratch = {0};
@@ -20,14 +24,12 @@ static bool may_have_loop(LLVMValueRef function) {
   return found;
 }
 
-/* The link cannot do for it what the compiler does with -fveclib, or before it splits a coroutine.
- */
+/* The link cannot do for it what the compiler does before it splits a coroutine. */
 static bool may_defer(struct fs_llvm *llvm, LLVMValueRef function, enum fs_cpu cpu) {
   return !LLVMIsDeclaration(function) && !fs_has(function, "optnone") &&
          !fs_has(function, "optsize") && !fs_has(function, "minsize") &&
          !fs_has(function, "presplitcoroutine") && !fs_forbids_cpu(function, cpu) &&
-         !fs_llvm_has_feature(llvm, function, fs_hallmark_of(cpu)) &&
-         !fs_llvm_calls_vector_library(llvm, function);
+         !fs_llvm_has_feature(llvm, function, fs_hallmark_of(cpu));
 }
 
 static void defer_loop(void *llvm, struct fs_llvm_vector_loop loop) {
@@ -66,8 +68,9 @@ static void defer_bit_counts(LLVMValueRef function) {
 
 /* One CPU with wide vectors stands for all of its architecture, so the objects do not depend on
  * which of them the link clones for. */
-bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned cpus) {
-  if (!fs_cpus_of(module, cpus))
+bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                    struct fs_deferral deferral) {
+  if (!fs_cpus_of(module, deferral.cpus))
     return false;
   enum fs_architecture architecture = fs_architecture_of(module);
   enum fs_cpu cpu = architecture == FS_X86_64 ? FS_X86_64_V3 : FS_SVE2;
@@ -76,6 +79,10 @@ bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned
   for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
        function = LLVMGetNextFunction(function)) {
     if (!may_defer(llvm, function, cpu))
+      continue;
+    if (deferral.fast_math)
+      fs_set_attribute(function, any_bits, "");
+    else if (fs_inlining_chooses_bits(function))
       continue;
     if (architecture == FS_X86_64)
       defer_bit_counts(function);
@@ -90,6 +97,17 @@ bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned
   return true;
 }
 
+/* The link may have inlined other code since the function was marked, so this is asked each time.
+ */
+static bool stays_deferred(LLVMValueRef function) {
+  if (!fs_llvm_is_deferred(function))
+    return false;
+  if (fs_has(function, any_bits) || !fs_loop_passes_choose_bits(function))
+    return true;
+  fs_llvm_drop_deferrals(function);
+  return false;
+}
+
 bool fs_must_wait(const char *pass, LLVMValueRef function) {
   /* The fourth would warn that the others have not obeyed a pragma. */
   static const char *const passes[] = {
@@ -97,7 +115,7 @@ bool fs_must_wait(const char *pass, LLVMValueRef function) {
       "loop-vectorize",    "slp-vectorizer",    "loop-unroll",    "transform-warning"};
   for (size_t i = 0; i < sizeof passes / sizeof *passes; i++)
     if (!strcmp(pass, passes[i]))
-      return fs_llvm_is_deferred(function);
+      return stays_deferred(function);
   return false;
 }
 

@@ -12,11 +12,16 @@
 extern "C" {
 #endif
 
-/* In the compiler, before its vectorizer. `cpus` is from fs_cpus_to_defer_for. Returns false, and
- * marks nothing, if none of them is of the module's architecture. */
-bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned cpus);
+struct fs_deferral {
+  unsigned cpus;  /* from fs_cpus_to_defer_for */
+  bool fast_math; /* cpu-math=fast */
+};
+/* In the compiler, before its vectorizer. Returns false, and marks nothing, if none of the CPUs is
+ * of the module's architecture. */
+bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                    struct fs_deferral deferral);
 /* Whether the pass, named by its class or as in a pipeline, must leave the function alone for now.
- */
+ * A function whose results could change by waiting loses its marks here. */
 bool fs_must_wait(const char *pass, LLVMValueRef function);
 /* In the link, between the engine and the code generator: finishes the functions that have waited,
  * and adds the detector if a guard tests the CPU. Returns whether there was anything to do. */

@@ -16,16 +16,15 @@ _Static_assert(FS_X86_64_V2 == 0 && FS_X86_64_V3 == 1 && FS_X86_64_V4 == 2 && FS
                    FS_I8MM == 4 && FS_SVE == 5 && FS_SVE2 == 6,
                "the detector's bits");
 
-/* A section of its own keeps the byte from being merged with the program's variables, which would
- * change code that has been measured. */
+/* The byte starts with a bit that is no CPU's. That keeps it out of .bss, where a large array of
+ * the program's could put it out of the code's reach. */
 static const char opening[] =
-    "@" FS_CPU_BYTE " = hidden global i8 0, section \".bss." FS_CPU_BYTE "\"\n"
+    "@" FS_CPU_BYTE " = hidden global i8 128\n"
     "@__environ = extern_weak global ptr\n"
     "@switch = private constant [22 x i8] c\"FUNCSPEC_CPU=baseline\\00\"\n"
     "@llvm.global_ctors = appending global [1 x {i32, ptr, ptr}]\n"
     "    [{i32, ptr, ptr} {i32 0, ptr @funcspec.detect, ptr null}]\n"
-    "define internal void @funcspec.detect() nounwind optsize uwtable\n"
-    "    \"branch-target-enforcement\" {\n"
+    "define internal void @funcspec.detect() nounwind optsize uwtable {\n"
     "  %linked = icmp ne ptr @__environ, null\n"
     "  br i1 %linked, label %search, label %detect\n"
     "search:\n"
@@ -115,7 +114,38 @@ static const char aarch64[] =
     "declare i64 @getauxval(i64)\n";
 // clang-format on
 
-LLVMModuleRef fs_detector_for(LLVMModuleRef module) {
+/* Hardening is in a function's attributes: return thunks, stack protectors and probes, zeroed
+ * registers, signed returns, and retpolines among the target's features. A shadow call stack is
+ * left out, since the program may set it up only later. */
+static void harden_like(LLVMValueRef detect, LLVMValueRef host) {
+  static const char *const hardening[] = {"fn_ret_thunk_extern",
+                                          "noredzone",
+                                          "speculative_load_hardening",
+                                          "ssp",
+                                          "sspreq",
+                                          "sspstrong",
+                                          "target-cpu",
+                                          "target-features",
+                                          "frame-pointer",
+                                          "probe-stack",
+                                          "stack-probe-size",
+                                          "stack-protector-buffer-size",
+                                          "zero-call-used-regs",
+                                          "branch-protection-pauth-lr",
+                                          "guarded-control-stack",
+                                          "sign-return-address",
+                                          "sign-return-address-key"};
+  for (size_t i = 0; i < sizeof hardening / sizeof *hardening; i++) {
+    LLVMAttributeRef attribute =
+        fs_attribute(host, (unsigned)LLVMAttributeFunctionIndex, hardening[i]);
+    if (attribute)
+      LLVMAddAttributeAtIndex(detect, LLVMAttributeFunctionIndex, attribute);
+  }
+  fs_set_attribute(detect, "branch-target-enforcement", ""); /* harmless where nothing checks it */
+}
+
+LLVMModuleRef fs_detector_for(LLVMValueRef host) {
+  LLVMModuleRef module = LLVMGetGlobalParent(host);
   struct fs_arena scratch = {0};
   const char *text = fs_format(&scratch, "%s%s", opening,
                                fs_architecture_of(module) == FS_X86_64 ? x86_64 : aarch64);
@@ -132,6 +162,10 @@ LLVMModuleRef fs_detector_for(LLVMModuleRef module) {
   fs_arena_free(&scratch);
   LLVMSetTarget(detector, LLVMGetTarget(module));
   LLVMSetDataLayout(detector, LLVMGetDataLayoutStr(module));
+  harden_like(LLVMGetNamedFunction(detector, "funcspec.detect"), host);
+  /* There LLVM would merge the byte with the program's variables, and change measured code. */
+  if (fs_architecture_of(module) == FS_AARCH64)
+    LLVMSetSection(LLVMGetNamedGlobal(detector, FS_CPU_BYTE), ".data." FS_CPU_BYTE);
   return detector;
 }
 
@@ -144,9 +178,10 @@ int64_t fs_detector_extra_bytes(LLVMModuleRef module) {
 
 bool fs_add_detector(LLVMModuleRef module) {
   LLVMValueRef byte = LLVMGetNamedGlobal(module, FS_CPU_BYTE);
-  if (!byte || !LLVMIsDeclaration(byte))
+  if (!byte || !LLVMIsDeclaration(byte) || !LLVMGetFirstUse(byte))
     return false;
-  if (LLVMLinkModules2(module, fs_detector_for(module)))
+  LLVMValueRef host = fs_function_of(LLVMGetUser(LLVMGetFirstUse(byte)));
+  if (LLVMLinkModules2(module, fs_detector_for(host)))
     return true; /* the context has been told of the error */
   byte = LLVMGetNamedGlobal(module, FS_CPU_BYTE);
   LLVMSetLinkage(byte, LLVMInternalLinkage);

@@ -228,9 +228,11 @@ static bool hides_narrow_factor(const struct fs_walk *walk, fs_id block) {
   return false;
 }
 
-void fs_pass_cpu_down(const struct fs_cpus *cpus, const struct fs_walk *walk, enum fs_cpu cpu) {
+void fs_pass_cpu_down(const struct fs_cpus *cpus, struct fs_walk *walk,
+                      const struct fs_spec *spec) {
   struct fs_program *program = cpus->program;
-  for (fs_id id = 0; id < walk->body->node_count; id++) {
+  enum fs_cpu cpu = fs_cpu_in(program, spec->binding);
+  for (fs_id id = 0; cpu != FS_CPU_COUNT && id < walk->body->node_count; id++) {
     if (walk->requests[id] == FS_NONE)
       continue;
     const struct fs_spec *request = fs_spec(&program->graph, walk->requests[id]);
@@ -275,7 +277,6 @@ void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_we
   spec->saved_cycles += fs_max(saved_by_vectors, 0);
   if (saved_by_vectors > 0)
     fs_map_put(&cpus->program->arena, &cpus->widened, spec->id, 0);
-  fs_pass_cpu_down(cpus, walk, cpu);
 }
 
 void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone) {

@@ -6,12 +6,11 @@
 
 #include "lto/cpu/survey.h"
 
-/* If the spec binds a CPU, adds what that saves and costs to its estimate, or refuses it, and
- * passes the CPU down. */
+/* If the spec binds a CPU, adds what that saves and costs to its estimate, or refuses it. */
 void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_weights weights,
                   struct fs_spec *spec);
-/* Adds the CPU to the walk's requests for the callees that could gain by it. */
-void fs_pass_cpu_down(const struct fs_cpus *cpus, const struct fs_walk *walk, enum fs_cpu cpu);
+/* If the spec binds a CPU, adds it to the walk's requests for the callees that could gain by it. */
+void fs_pass_cpu_down(const struct fs_cpus *cpus, struct fs_walk *walk, const struct fs_spec *spec);
 /* Gives a spec's clone its CPU's features. */
 void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone);
 

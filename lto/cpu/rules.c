@@ -2,6 +2,7 @@
 
 #include "lto/bridge/trial/compile.h"
 #include "lto/cpu/targets.h"
+#include "lto/ir/floats.h"
 
 /* Whether every CPU passes a value of the type in the same registers. One with wider registers
  * would take a wide vector in one piece, and one with mask registers a vector of bits in those. */
@@ -52,16 +53,14 @@ static bool means_the_same(const struct fs_program *program, const struct fs_nod
 static bool may_vary(const struct fs_program *program, const struct fs_node *node, bool fuses) {
   LLVMFastMathFlags flags = fs_has_fast_math(node->value) ? LLVMGetFastMathFlags(node->value) : 0;
   /* fmin and fmax may give either of two zeros, and the width of a reduction decides which. */
-  if (fs_calls_named(node->value, "llvm.minnum.") || fs_calls_named(node->value, "llvm.maxnum.") ||
-      fs_calls_named(node->value, "llvm.vector.reduce.fmin.") ||
-      fs_calls_named(node->value, "llvm.vector.reduce.fmax."))
+  if (fs_may_give_either_zero(node->value))
     return true;
   if (!fuses)
     return flags & ~(LLVMFastMathFlags)LLVMFastMathAllowContract;
   LLVMTypeRef type = LLVMTypeOf(node->value);
   if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
     type = LLVMGetElementType(type);
-  /* fs_pin_rounding settles the rest. */
+  /* fs_pin_floats settles the rest. */
   bool unpinned = fs_calls_named(node->value, "llvm.fmuladd.") &&
                   fs_bytes_of(program, type) < (int64_t)sizeof(float);
   return flags || unpinned ||

@@ -68,15 +68,9 @@ static bool turns_off(const char *features, const char *wanted) {
 }
 
 bool fs_forbids_cpu(LLVMValueRef function, enum fs_cpu cpu) {
-  static const char *const forbidding[] = {"no-builtins",
-                                           "noimplicitfloat",
-                                           "fmv-features",
+  static const char *const forbidding[] = {"no-builtins", "noimplicitfloat", "fmv-features",
                                            "aarch64_pstate_sm_enabled",
-                                           "aarch64_pstate_sm_compatible",
-                                           "sanitize_address",
-                                           "sanitize_hwaddress",
-                                           "sanitize_memory",
-                                           "sanitize_thread"};
+                                           "aarch64_pstate_sm_compatible"};
   for (size_t i = 0; i < sizeof forbidding / sizeof *forbidding; i++)
     if (fs_has(function, forbidding[i]))
       return true;
@@ -84,7 +78,7 @@ bool fs_forbids_cpu(LLVMValueRef function, enum fs_cpu cpu) {
   /* On AArch64, clang says that there are no vector registers by leaving them out. */
   if (cpus[cpu].architecture == FS_AARCH64 && *features && !strstr(features, "+neon"))
     return true;
-  return !strcmp(fs_setting_of(function, "use-soft-float"), "true") ||
+  return fs_is_sanitized(function) || !strcmp(fs_setting_of(function, "use-soft-float"), "true") ||
          turns_off(features, "+sse,+sse2") || turns_off(features, cpus[cpu].features);
 }
 

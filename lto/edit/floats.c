@@ -1,65 +1,122 @@
 #include "lto/edit/floats.h"
 
-#include "lto/bridge/trial/compile.h"
+#include "lto/bridge/edit.h"
+#include "lto/bridge/vectors.h"
+#include "lto/ir/floats.h"
+#include "lto/legal/floats.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
-enum rounding { UNKNOWN, ONCE, TWICE };
+static const char fence[] = "llvm.arithmetic.fence";
 
-static enum rounding rounding_of(const struct fs_program *program, LLVMValueRef function,
-                                 LLVMTypeRef type) {
-  LLVMTypeKind kind = LLVMGetTypeKind(type);
-  if (kind == LLVMVectorTypeKind || kind == LLVMScalableVectorTypeKind)
-    kind = LLVMGetTypeKind(LLVMGetElementType(type));
-  if (kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind)
-    return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind ? TWICE : UNKNOWN;
-  struct fs_llvm_target target = fs_llvm_target(program->llvm);
-  bool fuses;
-  switch (target.family) {
-  case FS_LLVM_X86:
-    fuses = fs_llvm_has_feature(program->llvm, function, "+fma") ||
-            fs_llvm_has_feature(program->llvm, function, "+fma4");
-    break;
-  case FS_LLVM_AARCH64:
-    fuses = true;
-    break;
-  case FS_LLVM_RISCV:
-    fuses = fs_llvm_has_feature(program->llvm, function, kind == LLVMFloatTypeKind ? "+f" : "+d");
-    break;
-  default:
-    return UNKNOWN;
-  }
-  return fuses && target.may_fuse ? ONCE : TWICE;
+static LLVMValueRef call_intrinsic(const struct fs_program *program, LLVMBuilderRef builder,
+                                   const char *name, LLVMValueRef *operands, unsigned count) {
+  LLVMTypeRef type = LLVMTypeOf(operands[0]);
+  LLVMValueRef callee = LLVMGetIntrinsicDeclaration(
+      program->module, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+  return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, operands, count, "");
 }
 
-static LLVMValueRef build(const struct fs_program *program, LLVMBuilderRef builder,
-                          LLVMValueRef call, enum rounding rounding) {
+static void pin_rounding(const struct fs_program *program, LLVMBuilderRef builder,
+                         LLVMValueRef call) {
+  enum fs_rounding rounding = fs_rounding_of(program, fs_function_of(call), LLVMTypeOf(call));
+  if (rounding == FS_ROUNDS_SOMEHOW) /* it stays a call, and is hidden like any other */
+    return;
   LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
                              LLVMGetOperand(call, 2)};
-  LLVMPositionBuilderBefore(builder, call);
-  LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
-  if (rounding == TWICE)
-    return LLVMBuildFAdd(builder, LLVMBuildFMul(builder, operands[0], operands[1], ""), operands[2],
-                         "");
-  static const char name[] = "llvm.fma";
-  LLVMTypeRef type = LLVMTypeOf(call);
-  LLVMValueRef fused = LLVMGetIntrinsicDeclaration(
-      program->module, LLVMLookupIntrinsicID(name, sizeof name - 1), &type, 1);
-  return LLVMBuildCall2(builder, LLVMGlobalGetValueType(fused), fused, operands, 3, "");
+  LLVMReplaceAllUsesWith(
+      call, rounding == FS_ROUNDS_ONCE
+                ? call_intrinsic(program, builder, "llvm.fma", operands, 3)
+                : LLVMBuildFAdd(builder, LLVMBuildFMul(builder, operands[0], operands[1], ""),
+                                operands[2], ""));
+  LLVMInstructionEraseFromParent(call);
 }
 
-void fs_pin_rounding(const struct fs_program *program, LLVMValueRef clone) {
+/* The code generator picks between two zeros by whether an operand is a constant. */
+static void fence_operands(const struct fs_program *program, LLVMBuilderRef builder,
+                           LLVMValueRef call) {
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMValueRef operand = LLVMGetOperand(call, i);
+    if (!LLVMIsAConstant(operand) && !fs_calls_named(operand, fence))
+      LLVMSetOperand(call, i, call_intrinsic(program, builder, fence, &operand, 1));
+  }
+}
+
+/* A pragma that asks for vectors also lets LLVM reorder a sum. The original's loop has had that
+ * chance, so a loop that still has the pragma adds in the order of the source. */
+static void forbid_reordering(LLVMValueRef clone) {
+  fs_each_block (block, clone) {
+    LLVMValueRef latch = LLVMGetBasicBlockTerminator(block);
+    if (fs_llvm_may_reorder(latch)) {
+      fs_llvm_loop_drop(latch, "llvm.loop.vectorize.enable");
+      fs_llvm_loop_drop(latch, "llvm.loop.vectorize.width");
+    }
+  }
+}
+
+void fs_pin_floats(const struct fs_program *program, LLVMValueRef clone) {
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
+  bool has_ordered_floats = false;
   fs_each_block (block, clone)
-    for (LLVMValueRef call = LLVMGetFirstInstruction(block), next; call; call = next) {
-      next = LLVMGetNextInstruction(call);
-      enum rounding rounding = fs_calls_named(call, "llvm.fmuladd.") && !fs_has_fast_math(call)
-                                   ? rounding_of(program, clone, LLVMTypeOf(call))
-                                   : UNKNOWN;
-      if (rounding == UNKNOWN)
+    for (LLVMValueRef at = LLVMGetFirstInstruction(block), next; at; at = next) {
+      next = LLVMGetNextInstruction(at);
+      has_ordered_floats |= fs_is_ordered_arithmetic(at);
+      if (!LLVMIsAIntrinsicInst(at) || !fs_is_inexact_call(at))
         continue;
-      LLVMReplaceAllUsesWith(call, build(program, builder, call, rounding));
-      LLVMInstructionEraseFromParent(call);
+      LLVMPositionBuilderBefore(builder, at);
+      LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(at));
+      if (fs_calls_named(at, "llvm.fmuladd."))
+        pin_rounding(program, builder, at);
+      else if (fs_may_give_either_zero(at))
+        fence_operands(program, builder, at);
     }
   LLVMDisposeBuilder(builder);
+  if (has_ordered_floats)
+    forbid_reordering(clone);
+}
+
+bool fs_has_inexact_intrinsic(const struct fs_body *callee) {
+  for (fs_id id = callee->parameter_count; id < callee->node_count; id++)
+    if (LLVMIsAIntrinsicInst(callee->nodes[id].value) &&
+        fs_is_inexact_call(callee->nodes[id].value))
+      return true;
+  return false;
+}
+
+void fs_hide_if_inexact(LLVMValueRef stand_in) {
+  /* It stays visible only if each use is a call that accepts other bits. */
+  bool licensed = true;
+  fs_each_use (use, stand_in) {
+    LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+    licensed &= call && LLVMGetCalledValue(call) == stand_in && !fs_is_inexact_call(call);
+  }
+  if (!licensed && fs_is_inexact(stand_in))
+    LLVMSetValueName2(stand_in, "inexact", strlen("inexact"));
+}
+
+static void drop_idle_fences(LLVMValueRef call) {
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+    LLVMValueRef operand = LLVMGetOperand(call, i);
+    if (!fs_calls_named(operand, fence) || LLVMIsAConstant(LLVMGetOperand(operand, 0)))
+      continue;
+    LLVMSetOperand(call, i, LLVMGetOperand(operand, 0));
+    if (!LLVMGetFirstUse(operand))
+      LLVMInstructionEraseFromParent(operand);
+  }
+}
+
+void fs_unpin_floats(LLVMValueRef clone) {
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(clone));
+  unsigned nobuiltin = LLVMGetEnumAttributeKindForName("nobuiltin", strlen("nobuiltin"));
+  fs_each_block (block, clone)
+    fs_each_instruction (call, block) {
+      if (!fs_may_give_either_zero(call) || !fs_is_inexact_call(call))
+        continue;
+      if (LLVMIsAIntrinsicInst(call))
+        drop_idle_fences(call);
+      else /* the original called the library through a pointer */
+        LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                                 LLVMCreateEnumAttribute(context, nobuiltin, 0));
+    }
 }

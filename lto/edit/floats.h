@@ -1,11 +1,23 @@
-/* `a * b + c` may be rounded once or twice. The target's code generator always makes the same
- * choice, but LLVM's optimizer makes its own when operands are constant. A clone is held to the
- * target's, so that it gives the very bits that its original does. */
-#ifndef FUNCSPEC_CLONE_FLOATS_H
-#define FUNCSPEC_CLONE_FLOATS_H
+/* A clone computes the very bits that its original does. Its optimizer knows more than the
+ * original's did, so every choice of a result (see ir/floats.h) is kept from it. */
+#ifndef FUNCSPEC_EDIT_FLOATS_H
+#define FUNCSPEC_EDIT_FLOATS_H
 
+#include "lto/ir/body.h"
 #include "lto/ir/program.h"
 
-void fs_pin_rounding(const struct fs_program *program, LLVMValueRef clone);
+/* Before any constant is put into the clone, and again after each inlining. Spells out a * b + c as
+ * the code generator rounds it, takes from loops the licence to reorder a sum, and puts a fence
+ * before the operands of fmin and fmax. */
+void fs_pin_floats(const struct fs_program *program, LLVMValueRef clone);
+/* Whether the inliner, which folds as it copies, must not see the constants passed to the callee.
+ */
+bool fs_has_inexact_intrinsic(const struct fs_body *callee);
+/* Renames the declaration that stands for an inexact function while the clone is optimized. LLVM
+ * then takes it for an unknown function, and does not fold, rewrite or vectorize a call of it. */
+void fs_hide_if_inexact(LLVMValueRef stand_in);
+/* Once the clone is optimized. Leaves only the fences that hide a constant from the code generator.
+ */
+void fs_unpin_floats(LLVMValueRef clone);
 
 #endif

@@ -215,8 +215,8 @@ static void mark_open_calls(const struct fs_hinter *hinter, struct fs_walk *walk
     }
 }
 
-const struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_program *program,
-                                               const struct fs_spec *spec, struct fs_arena *arena) {
+struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_program *program,
+                                         const struct fs_spec *spec, struct fs_arena *arena) {
   struct fs_seeds seeds = fs_seeds_of(program, arena, spec);
   struct fs_walk *walk =
       fs_walk(fs_host_of(program, spec->unit), fs_region_of(program, spec->unit), seeds, arena);

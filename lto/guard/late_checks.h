@@ -16,8 +16,8 @@ void fs_add_late_slot(struct fs_hinter *hinter, struct fs_region *region, const 
                       struct fs_arena *arena);
 bool fs_binds_late_slot(const struct fs_region *region, fs_binding binding);
 /* The spec's walk, in which the loads that its clone will check are constant. */
-const struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_program *program,
-                                               const struct fs_spec *spec, struct fs_arena *arena);
+struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_program *program,
+                                         const struct fs_spec *spec, struct fs_arena *arena);
 
 /* The likely targets of an indirect call, if they are few and would all be inlined. */
 struct fs_targets fs_few_small_targets(const struct fs_hinter *hinter, const struct fs_body *body,

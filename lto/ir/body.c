@@ -1,4 +1,5 @@
 #include "lto/ir/body.h"
+#include "lto/ir/floats.h"
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
@@ -26,22 +27,6 @@ fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block) {
   return bucket > body->node_count ? bucket - body->node_count - 1 : FS_NONE;
 }
 
-/* Of other operations on floats, LLVM's folder and the machine may give different values: fmuladd
- * may or may not be fused, minnum may give either zero, and sin is as exact as a library makes it.
- */
-static bool is_exact_intrinsic(LLVMValueRef call) {
-  static const char *const exact[] = {"llvm.fabs.",  "llvm.copysign.", "llvm.sqrt.",
-                                      "llvm.fma.",   "llvm.floor.",    "llvm.ceil.",
-                                      "llvm.trunc.", "llvm.round.",    "llvm.is.fpclass."};
-  for (size_t i = 0; i < sizeof exact / sizeof *exact; i++)
-    if (fs_calls_named(call, exact[i]))
-      return true;
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-    if (fs_holds_floats(LLVMTypeOf(LLVMGetOperand(call, i))))
-      return false;
-  return true;
-}
-
 static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
   switch (opcode) {
   case LLVMFNeg:
@@ -58,7 +43,7 @@ static bool is_pure(LLVMValueRef instruction, LLVMOpcode opcode) {
     return true;
   case LLVMCall:
     return LLVMIsAIntrinsicInst(instruction) && fs_has(instruction, "speculatable") &&
-           !fs_llvm_writes_memory(instruction) && is_exact_intrinsic(instruction);
+           !fs_llvm_writes_memory(instruction) && !fs_is_inexact(LLVMGetCalledValue(instruction));
   default:
     return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction);
   }

@@ -16,7 +16,9 @@ LLVMAttributeRef fs_attribute(LLVMValueRef function_or_call, unsigned index, con
     return kind ? LLVMGetEnumAttributeAtIndex(function_or_call, index, kind)
                 : LLVMGetStringAttributeAtIndex(function_or_call, index, name,
                                                 (unsigned)strlen(name));
-  LLVMAttributeRef own = kind ? LLVMGetCallSiteEnumAttribute(function_or_call, index, kind) : NULL;
+  LLVMAttributeRef own =
+      kind ? LLVMGetCallSiteEnumAttribute(function_or_call, index, kind)
+           : LLVMGetCallSiteStringAttribute(function_or_call, index, name, (unsigned)strlen(name));
   LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(function_or_call));
   return own || !callee ? own : fs_attribute(callee, index, name);
 }
@@ -107,6 +109,16 @@ bool fs_may_be_replaced(LLVMValueRef function) {
 
 bool fs_has_fast_math(LLVMValueRef instruction) {
   return LLVMCanValueUseFastMathFlags(instruction) && LLVMGetFastMathFlags(instruction);
+}
+
+bool fs_is_sanitized(LLVMValueRef function) {
+  static const char *const marks[] = {"sanitize_address", "sanitize_hwaddress",
+                                      "sanitize_memory",  "sanitize_thread",
+                                      "sanitize_type",    "sanitize_numerical_stability"};
+  for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+    if (fs_has(function, marks[i]))
+      return true;
+  return false;
 }
 
 LLVMValueRef fs_function_of(LLVMValueRef instruction) {

@@ -28,6 +28,9 @@ void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name); 
 void fs_set_attribute(LLVMValueRef function, const char *name, const char *value);
 bool fs_has(LLVMValueRef function_or_call, const char *attribute);
 bool fs_has_fast_math(LLVMValueRef instruction);
+/* A sanitizer has instrumented it. Its library calls are checked in the sanitizer's run-time, and
+ * any code that replaced one now would go unchecked. */
+bool fs_is_sanitized(LLVMValueRef function);
 bool fs_is_local(LLVMValueRef global);
 bool fs_is_exact(LLVMValueRef function); /* this body is the one that runs */
 /* Whether the program has a body for it, and yet another may run. */

@@ -6,6 +6,7 @@
 #include "lto/legal/attributes.h"
 #include "lto/legal/constants.h"
 #include "lto/legal/exports.h"
+#include "lto/legal/floats.h"
 #include "lto/legal/linker.h"
 
 #include <fnmatch.h>
@@ -87,6 +88,8 @@ static const char *const idioms[] = {"memset", "memcpy", "memmove", "memcmp",
                                      "bcmp",   "strlen", "wcslen",  "calloc"};
 
 void fs_forbid_own_idioms(const struct fs_program *program, LLVMValueRef clone) {
+  if (fs_is_sanitized(clone))
+    fs_set_attribute(clone, "no-builtins", "");
   for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++) {
     char name[32];
     (void)snprintf(name, sizeof name, "no-builtin-%s", idioms[i]);
@@ -151,6 +154,8 @@ static enum fs_reason judge_function(const struct fs_body *body) {
     return FS_REASON_SKIPPED;
   if (body->program->link->traits.relocatable && fs_needs_its_comdat(function))
     return FS_REASON_COMDAT;
+  if (fs_rounds_by_context(body))
+    return FS_REASON_CPU_MATH;
   /* This comes last, since it alone leaves room for a guard. */
   enum fs_reason reason = judge_instructions(body);
   return reason || body->exact ? reason : FS_REASON_INTERPOSABLE;

@@ -263,8 +263,8 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
     (void)fprintf(stderr, "estimate %s\n", fs_describe_spec(program, arena, spec));
 
   struct estimate estimate;
-  double size_cost = lay_out(&estimate, &analysis->heat,
-                             fs_walk_with_late_checks(&analysis->hinter, program, spec, arena));
+  struct fs_walk *walk = fs_walk_with_late_checks(&analysis->hinter, program, spec, arena);
+  double size_cost = lay_out(&estimate, &analysis->heat, walk);
   spec->bytes = FS_FRAME_BYTES + (int64_t)(size_cost * FS_EXPECTED_BYTES_PER_COST);
   if (estimate.walk->checked_late) /* the generic copy */
     spec->bytes +=
@@ -275,6 +275,8 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
       estimate.own_cycles * FS_RECOMPILATION_SHARE;
   spec->saved_cycles += saving_of_walk(&estimate, verbose);
   fs_price_cpu(analysis->cpus, estimate.walk, estimate.weights, spec);
+  if (!spec->refusal)
+    fs_pass_cpu_down(analysis->cpus, walk, spec);
   if (region)
     fs_charge_guard(region, spec);
   list_sites(&estimate, spec);

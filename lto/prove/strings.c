@@ -27,7 +27,7 @@ static const struct function *function_of(const struct fs_body *body, const stru
   for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
     if (!strcmp(symbol, functions[i].symbol) && !fs_has(callee, FS_UNSEEN_BODY) &&
         fs_llvm_is_library_call(body->program->llvm, node->value))
-      return &functions[i];
+      return fs_is_sanitized(body->function) ? NULL : &functions[i];
   return NULL;
 }
 

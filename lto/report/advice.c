@@ -28,7 +28,7 @@ const char *fs_advice_for(const struct fs_body *body, enum fs_reason reason) {
   case FS_REASON_UNSAFE_LOAD:
     return "Read the value into a local variable before the loop.";
   case FS_REASON_CPU_MATH:
-    return "Link with cpu-math=fast, if results may differ between CPUs.";
+    return "Link with cpu-math=fast, if results may differ from stock's and between CPUs.";
   case FS_REASON_STACK:
     return "Mark the callee with the large frame `noinline`, or take its buffer off the stack.";
   case FS_REASON_LIBRARY_CALL:

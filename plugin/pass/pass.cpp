@@ -82,16 +82,16 @@ struct StepPass : PassInfoMixin<StepPass> {
 
 // In a compiler. A build that loads the plugin there asks for CPU clones, unless its options say
 // otherwise. A bad option is left for the link to report.
-unsigned cpus_to_defer_for() {
+fs_deferral read_deferral() {
   fs_options options;
   fs_options_init(&options);
   fs_options_set(&options, "cpus=auto", &fs_silence);
   fs_options_read_environment(&options, &fs_silence);
   for (const std::string &words : option_words)
     fs_options_set_words(&options, words.c_str(), &fs_silence);
-  unsigned cpus = fs_cpus_to_defer_for(&options);
+  fs_deferral deferral = {fs_cpus_to_defer_for(&options), options.fast_cpu_math};
   fs_options_free(&options);
-  return cpus;
+  return deferral;
 }
 
 // See link/old_training.h.
@@ -126,9 +126,9 @@ void register_deferral(PassBuilder &builder) {
   };
   auto *machine = reinterpret_cast<LLVMTargetMachineRef>(machine_of(builder));
   builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &passes, auto... when) {
-    if (unsigned cpus = makes_bitcode(when...) ? cpus_to_defer_for() : 0)
+    if (fs_deferral deferral = read_deferral(); makes_bitcode(when...) && deferral.cpus)
       passes.addPass(StepPass(
-          [=](Module &module) { *waiting = fs_defer_loops(wrap(&module), machine, cpus); }));
+          [=](Module &module) { *waiting = fs_defer_loops(wrap(&module), machine, deferral); }));
   });
   builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, auto... when) {
     if (makes_bitcode(when...))

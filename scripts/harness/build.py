@@ -24,7 +24,7 @@ OPTIMIZE = ("-O3", "-flto")
 GOLD = "-fuse-ld=gold"
 SHF_EXECINSTR = 4
 # What the plugin does while compiling. Its objects are kept as long as these stay the same.
-DEFERRAL = ["defer.c", "rules.c"]
+DEFERRAL = ["defer.c", "loop_bits.c"]
 
 
 class Plugin:

@@ -14,7 +14,7 @@ from .recipe import LINKERS, TRAITS
 from .trial import Outcome
 from .written import Campaign
 
-FEATURES = [*generator.FAMILIES, *(it for it in TRAITS if it not in generator.FAMILIES), *LINKERS]
+FEATURES = list(dict.fromkeys([*generator.FAMILIES, *TRAITS, "stock-bits", *LINKERS]))
 
 
 def features(text: str) -> list[str]:

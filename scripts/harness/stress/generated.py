@@ -1,6 +1,7 @@
 """The campaign on generated programs. Each batch is linked with default options and under stress.
 
 A difference from the unoptimized build is a fault, unless stock LLVM gets that program wrong too.
+With the trait `stock-bits`, the reference is the stock build instead.
 A program that fails is then built alone, where the search for the clone at fault is quick.
 """
 
@@ -42,17 +43,21 @@ class Comparison:
         home = args.work.resolve() / "programs" / f"generated-{span}"
         self.batch = Batch(home, seeds, recipe, families)
         self.batch.build_plain(args.sanitize)
-        self.expected = self.batch.expected()
+        self.expected = dict.fromkeys([*recipe.emulators, ""], self.batch.expected())
+        if "stock-bits" in recipe.traits:  # libm itself may give other bits on another CPU
+            self.batch.link_stock(recipe.linker)
+            self.expected = {cpu: self.batch.results("stock", cpu) for cpu in self.expected}
         self.batch.compile(self.plugin)
         self.skipped: set[int] = set()
         self.wrong: list[int] = []  # in the latest attempt
 
     def differences(self, name: str) -> Results:
         wrong = {}
-        for emulator in [*self.batch.recipe.emulators, ""]:
+        for emulator, expected in self.expected.items():
             for seed, result in self.batch.results(name, emulator).items():
-                if result != self.expected[seed]:
-                    wrong[seed] = f"{result} under {emulator}" if emulator else result
+                if result != expected[seed]:
+                    under = f" under {emulator}" * bool(emulator)
+                    wrong[seed] = f"{result}{under}, not {expected[seed]}"
         return wrong
 
     @functools.cached_property
@@ -60,6 +65,8 @@ class Comparison:
         """A fault of LLVM's can depend on how modules are merged. On mold the plugin merges them
         as gold does. It merges unified bitcode and ThinLTO's, which a stock link does not."""
         recipe = self.batch.recipe
+        if "stock-bits" in recipe.traits:
+            return set()
         try:
             self.batch.link_stock(recipe.linker)
             wrong = set(self.differences("stock"))
@@ -94,10 +101,7 @@ class Comparison:
             return attempt
         self.skipped |= wrong.keys() & self.wrong_in_stock if wrong else set()
         self.wrong = sorted(wrong.keys() - self.skipped)
-        lines = [
-            f"{self.batch.describe(seed)}: {wrong[seed]}, not {self.expected[seed]}"
-            for seed in self.wrong
-        ]
+        lines = [f"{self.batch.describe(seed)}: {wrong[seed]}" for seed in self.wrong]
         faults = ["wrong output", *lines] if lines else self.batch.oversized(name, attempt.clones)
         attempt.fault = "\n".join(faults) or None
         return attempt

@@ -12,6 +12,9 @@ TRAITS = {
     "wrappers": 0.5, "profile": 0.08, "emulated": 0.2, "module-flags": 0.05, "budget": 0.3,
     "memcheck": 0.12,
 }
+# Of batches whose reference is a stock build, since their results depend on the optimizer.
+STOCK_BITS_SHARE = 0.1
+MATH_FLAGS = ["-fno-math-errno", "-fopenmp-simd"]
 IMPLIED = {"semantic-interposition": "shared", "split": "thin", "module-flags": "thin"}
 # These decide what the plugin is handed: rolled or vectorized loops, debug records, summaries.
 LEVELS = ["-O1", "-O2", "-O2", "-O2", "-O3", "-O3", "-Os"]
@@ -51,7 +54,7 @@ class Recipe:
     budget_bytes: int | None = None  # for one more link, whose growth is measured
 
     def __str__(self) -> str:
-        words = [*sorted(self.traits & TRAITS.keys()), self.linker, self.level]
+        words = [*sorted(self.traits & {*TRAITS, "stock-bits"}), self.linker, self.level]
         return " ".join(words + self.library_flags)
 
 
@@ -61,6 +64,9 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
     traits = {name for name, share in TRAITS.items() if rng.random() < share or name in wanted}
     traits |= {IMPLIED[name] for name in traits & IMPLIED.keys()}
     linker = rng.choice([name for name in LINKERS if name in wanted] or LINKERS)
+    if "stock-bits" in wanted or random.Random(f"bits {seed}").random() < STOCK_BITS_SHARE:
+        # Merged ThinLTO input is inlined, and so folded, in another way than stock's.
+        traits = traits - {"thin", "split", "module-flags"} | {"stock-bits"}
     if "c" in wanted:
         traits.discard("c++")
     if linker == "bfd":  # which folds no identical code
@@ -70,7 +76,8 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
         traits.discard("icf" if "budget" in wanted else "budget")
     language = "c++" if "c++" in traits else "c"
     recipe = Recipe(frozenset({*traits, language, linker, platform.machine()}), linker)
-    recipe.level = rng.choice(LEVELS)
+    # No loop is deferred at the other levels.
+    recipe.level = rng.choice(["-O2", "-O3"] if "emulated" in wanted else LEVELS)
     recipe.lto_flags = ["-flto=thin" if "thin" in traits else "-flto"]
     recipe.lto_flags += [flag for flag in RARE_FLAGS if rng.random() < 0.15]
 
@@ -100,6 +107,11 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
     if "thin" in traits:
         recipe.options.append("thin=split" if "split" in traits else "thin=merge")
         recipe.options += ["slice=3000"] * ("split" in traits and rng.random() < 0.3)
+    elif "stock-bits" in traits:
+        recipe.compile_flags += [flag for flag in MATH_FLAGS if rng.random() < 0.6]
+        # libmvec picks its code by the CPU, so an emulated one would give other bits.
+        if platform.machine() == "x86_64" and "emulated" not in traits and rng.random() < 0.3:
+            recipe.lto_flags.append("-fveclib=libmvec")
     elif "fortran" not in traits and rng.random() < 0.1:
         recipe.lto_flags.append("-funified-lto")
     recipe.options += ["jobs=2"] * ("jobs" in traits)

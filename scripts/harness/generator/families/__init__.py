@@ -26,6 +26,8 @@ FAMILIES = {
     "storage": Family(memory.add_storage),
     "reals": Family(reals.add_reals),
     "contraction": Family(reals.add_contraction),
+    "library-bits": Family(reals.add_library_calls, 15, ("stock-bits",)),
+    "loop-bits": Family(reals.add_loop_results, 15, ("stock-bits",)),
     "copiers": Family(libc.add_copiers),
     "errno": Family(libc.add_errno),
     "wipes": Family(libc.add_wipes, 0.5),
