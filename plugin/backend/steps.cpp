@@ -14,6 +14,7 @@
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Remarks/HotnessThresholdParser.h>
 #include <llvm/Support/BLAKE3.h>
+#include <llvm/Support/ToolOutputFile.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
@@ -165,7 +166,8 @@ Expected<Needs> needs_to_optimize(const Step &step, const fs_settings &settings,
     needs.digest =
         thin_cache_key(config, *imports.index, step.module, imports.list, imports.defined);
   }
-  needs.inputs.push_back(step.guide);
+  // The DTLTO protocol has the module first, then its index, and then what it imports from.
+  needs.inputs.insert(needs.inputs.begin() + 1, step.guide);
   return needs;
 }
 
