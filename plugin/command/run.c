@@ -20,9 +20,6 @@ static const char *why_no_link(const struct fs_log_totals *totals, int status) {
     return totals->first_skip;
   if (status)
     return fs_sprintf("the command failed with status %d", status);
-  if (totals->probes)
-    return "the command linked only its feature tests, as configuring does; now build under "
-           "`funcspec run`";
   return "the command ran no linker of ours; if the build was up to date, clean it, and if it "
          "names its compiler by a full path, configure it again under `funcspec run`";
 }
@@ -90,7 +87,13 @@ static int run(int argc, char **argv) {
   const char *renamed = fs_report_settle(events);
   if ((options.profile_use || options.use) && !totals.instrumented && !status)
     warn_of_instrumented_files();
-  print_summary(&totals, renamed ? renamed : options.report, options.use, status);
+  bool configures = totals.probes || fs_equal(fs_base_name(*command), "configure");
+  if (configures && !status && !totals.links && !totals.skipped)
+    fputs("funcspec: the command ran only feature tests, as configuring does; now build under "
+          "`funcspec run`\n",
+          stderr);
+  else
+    print_summary(&totals, renamed ? renamed : options.report, options.use, status);
   fs_options_free(&options);
   json_decref(events);
   return status;

@@ -97,7 +97,7 @@ const struct fs_flag_rule fs_c_rules[] = {
        "use-cxa-get-exception-ptr|declone-ctor-dtor|enforce-eh-specs|fold-simple-inlines|"
        "nothrow-opt|constexpr-cache-depth|max-include-depth|concepts-diagnostics-depth|"
        "track-macro-expansion|pretty-templates|canonical-system-headers|pch-deps|debug-cpp|stats|"
-       "elide-type|lang-info-*|emit-@(struct|class)-debug-*|optional-diags|chkp-*|cilkplus|"
+       "lang-info-*|emit-@(struct|class)-debug-*|optional-diags|chkp-*|cilkplus|"
        "check-pointer-bounds|all-virtual|?(alt-)external-templates|conserve-space|repo|xref|"
        "deduce-init-list|default-inline|enum-int-equiv|friend-injection|guiding-decls|honor-std|"
        "huge-objects|labels-ok|mudflap?(ir|th)|name-mangling-version-*|new-abi|nonnull-objects|"
@@ -107,7 +107,8 @@ const struct fs_flag_rule fs_c_rules[] = {
     {"-fno-handle-exceptions", REPLACE("-fno-exceptions")},
 
     {F("access-control|aligned-new|asm|builtin?(-*)|char8_t|constexpr-depth|const-string-class|"
-       "deps-@(file|format|target)|directives-only|dollars-in-identifiers|elide-constructors|"
+       "deps-@(file|format|target)|directives-only|dollars-in-identifiers|elide-@(constructors|"
+       "type)|"
        "exec-charset|freestanding|hosted|gnu-keywords|gnu89-inline|lax-vector-conversions|"
        "module-@(file|header|implicit-inline|lazy|mapper|only|version-ignore)|modules?(-ts)|"
        "ms-extensions|objc-abi-version|operator-names|pch-preprocess|rtti|short-wchar|"
@@ -115,6 +116,7 @@ const struct fs_flag_rule fs_c_rules[] = {
        "template-@(backtrace-limit|depth?(-*))|threadsafe-statics|use-cxa-atexit|"
        "visibility-@(inlines-hidden|ms-compat)"),
      KEEP},
+    {"-f@(?(no-)protect-parens|call-saved-x*|no-auto-profile)", KEEP}, /* clang's own */
     {"-@(std=@(c|gnu[0-9+]|iso)*|stdlib=*|?(-)@(ansi|trigraphs|traditional-cpp)|nostdinc++)", KEEP},
     {0},
 };

@@ -42,7 +42,7 @@ const struct fs_flag_rule fs_common_rules[] = {
 
     /* What would change the program */
     {"-fno-aggressive-loop-optimizations", DEFAULT("-fwrapv")},
-    {"-f@(no-trapv|stack-reuse=all)", NEEDLESS},
+    {"-f@(no-trapv|stack-reuse=all|inline)", NEEDLESS},
     {"-f@(float-store|excess-precision=standard)", NEEDLESS, .when = "-mfpmath=sse"},
     {"-f@(float-store|excess-precision=standard)",
      REFUSE("the x87 would keep more precision than the types have"), .when = ON_X87},
@@ -57,6 +57,7 @@ const struct fs_flag_rule fs_common_rules[] = {
     REFUSE_ON("gnu-tm|openacc-dim|offload-@(abi*|options)", NO_EXTENSION),
     REFUSE_ON("leading-underscore|call-@(used|saved)-*|gnu-unique|inhibit-size-directive",
               ANOTHER_ABI),
+    {"-fmin-function-alignment=*", REFUSE(ANOTHER_ABI)},
     REFUSE_OFF("sync-libcalls", ANOTHER_ABI),
     REFUSE_OFF("toplevel-reorder", "LTO does not keep functions and variables in order"),
     REFUSE_OFF("allocation-dce|malloc-dce", "unused allocations would be removed"),
@@ -118,20 +119,22 @@ const struct fs_flag_rule fs_common_rules[] = {
     /* Flags that GCC has retired, and those of its other languages */
     {F("argument-?(no)alias*|branch-target-load-optimize?(2)|btr-bb-exclusive|check-data-deps|"
        "eliminate-dwarf2-dups|force-@(addr|mem)|optimize-register-move|regmove|[sz]ee|"
-       "strength-reduce"),
+       "strength-reduce|function-attribute-list|gnu|printf|profile-@(generate-sampling|reusedist)|"
+       "regs-graph|ripa|slp-vectorize-aggressive|spec-constr-count"),
      DROP},
     {F("@(go|m2|rust|doc|cobol)-*|RTS|gnat-encodings|bounds-check|building-libphobos-tests|"
        "checkaction|cppprog|debug|def|defaultbyte|extern-std|gen-module-list|indicator-column|libs|"
        "location|mod|object-path|only|runtime-modules|save-mixins|target-@(ar|ranlib)|use-list|"
-       "version"),
+       "version|require-return-statement|objc-@(atdefs|call-cxx-cdtors|new-property)"),
      DROP},
     {"-@(g?(no-)@(ant|nat*)|H[df]|Xf|dump-@(body|level)=*|symbol=*|copyext|dialect|preprocess)",
      DROP},
 
     /* The same in LLVM */
     {F("PIC|PIE|pic|pie|plt|lto|fat-lto-objects|use-ld|plugin*|common|exceptions|ident|visibility|"
-       "semantic-interposition|@(function|data)-sections|?(asynchronous-)unwind-tables|fixed-*|"
-       "omit-frame-pointer|align-@(functions|loops)|patchable-function-entry|split-stack|tls-model|"
+       "semantic-interposition|@(function|data)-sections|?(asynchronous-)unwind-tables|"
+       "fixed-!(form|line-length-*)|omit-frame-pointer|align-@(functions|loops)|patchable-function-"
+       "entry|split-stack|tls-model|"
        "@(pcc|reg)-struct-return|pack-struct|short-enums|zero-initialized-in-bss|check-new|"
        "keep-static-consts|merge-all-constants|inline?(-functions)|unroll-loops|jump-tables|"
        "optimize-sibling-calls|devirtualize-speculatively|open@(acc|mp|mp-simd)"),

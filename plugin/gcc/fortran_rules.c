@@ -8,7 +8,7 @@ const struct fs_flag_rule fs_fortran_rules[] = {
     {"-@(fstack-protector?(-strong)|fstack-clash-protection|fcf-protection?(=*)|"
      "mbranch-protection=*)",
      .action = FS_FLAG_WARN},
-    {"-f@(trivial-auto-var-init=uninitialized|zero-call-used-regs=skip)", NEEDLESS},
+    {"-f@(trivial-auto-var-init=uninitialized|zero-call-used-regs=skip|check=no-all)", NEEDLESS},
     REFUSE_ON("stack-protector*|stack-clash-protection|zero-call-used-regs|trapv|check|"
               "bounds-check|trivial-auto-var-init",
               NO_CHECKS),

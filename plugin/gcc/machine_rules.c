@@ -30,7 +30,7 @@ const struct fs_flag_rule fs_machine_rules[] = {
        "mem@(cpy|set)-strategy|@(move|store)-max|push-args|stringop-strategy|tune-ctrl|default|"
        "dispatch-scheduler|dump-tune-features|call-ms2sysv-xlogues|relax-cmpxchg-loop|veclibabi|"
        "noreturn-no-callee-saved-registers|unroll-only-small-loops|prefer-avx128|ieee-fp|"
-       "mitigate-rop|mpx|pcommit|3dnow?(a)"),
+       "mitigate-rop|mpx|pcommit|3dnow?(a)|constant-cfstrings|fix-and-continue"),
      DROP},
 
     {"-main=*", DROP}, /* COBOL's */
@@ -39,7 +39,8 @@ const struct fs_flag_rule fs_machine_rules[] = {
        "@(hard|soft)-float|long-double-*|align-double|ms-bitfields|regparm|rtd|iamcu|red-zone|"
        "general-regs-only|stackrealign|stack-@(arg-probe|protector-guard*)|skip-rax-setup|"
        "tls-@(dialect|direct-seg-refs)|omit-leaf-frame-pointer|fentry|@(nop|record)-mcount|"
-       "function-return|harden-sls|indirect-branch-cs-prefix|recip|daz-ftz|partial-vector-fp-math|"
+       "branch-protection|function-return|harden-sls|indirect-branch-cs-prefix|recip|daz-ftz|"
+       "partial-vector-fp-math|"
        "prefer-vector-width|vzeroupper|gather|scatter"),
      KEEP},
     /* Instruction sets */

@@ -5,6 +5,30 @@
 #include "plugin/support/support.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+/* Whether the wrappers do all that this command did, as they do for gcc-12 and not for mpicc. */
+static bool is_plain_compiler(const char *command) {
+  struct utsname running;
+  return !uname(&running) &&
+         fs_matches(command, fs_sprintf("*([ \t])?(*[/ ])?(%s-*linux*-|funcspec-)"
+                                        "@(?(g)cc|[cg]++|clang?(++)|gfortran|flang|f77|f95|fc)"
+                                        "?(-*)*([ \t])",
+                                        running.machine));
+}
+
+/* A variable such as CC may hold flags after the program, and those stay. The wrapper has a bare
+ * name, since make would split a path at its spaces. */
+static void set_compiler(const char *variable, const char *wrapper) {
+  const char *old = getenv(variable), *flags = old ? old : "";
+  while (*flags && !(strchr(" \t", *flags) && flags[1] && strchr("-@", flags[1])))
+    flags++;
+  const char *program = old ? fs_sprintf("%.*s", (int)(flags - old), old) : "";
+  if (*program && !is_plain_compiler(program))
+    fs_warn("%s was '%s'; this build uses %s in its place", variable, program, wrapper);
+  setenv(variable, fs_sprintf("%s%s", wrapper, flags), 1);
+}
 
 void fs_enter_build_environment(const char *log) {
   const char *shims = fs_installed(FS_SHIMS);
@@ -13,12 +37,11 @@ void fs_enter_build_environment(const char *log) {
   fs_prepend_path("PATH", shims);
   /* A clang that is called by its full path looks here for its linker before anywhere else. */
   fs_prepend_path("COMPILER_PATH", shims);
-  /* Bare names, since make would split a path at its spaces. */
-  setenv("CC", "clang-funcspec", 1);
-  setenv("CXX", "clang++-funcspec", 1);
+  set_compiler("CC", "clang-funcspec");
+  set_compiler("CXX", "clang++-funcspec");
   if (fs_find_program(fs_llvm_tool(FS_FLANG))) {
-    setenv("FC", "flang-funcspec", 1);
-    setenv("F77", "flang-funcspec", 1);
+    set_compiler("FC", "flang-funcspec");
+    set_compiler("F77", "flang-funcspec");
   }
   /* Left to itself, libtool finds these by their full paths, and splits those too. */
   setenv("LD", "ld", 0);

@@ -67,10 +67,21 @@ bool fs_response_expand(const char *const *arguments, struct fs_strings *expande
   return expand(arguments, expanded, 0);
 }
 
+/* LLVM skips an empty word in a file, so that one stays an argument, between two files. */
 const char *const *fs_response_pack(const char *const *command) {
-  const char *file = fs_scratch_file();
-  fs_write_file(file, fs_response_join(command + 1));
   struct fs_strings packed = {0};
-  fs_append_all(&packed, FS_LIST(command[0], fs_sprintf("@%s", file)));
+  fs_append(&packed, *command++);
+  while (*command) {
+    struct fs_strings words = {0};
+    while (*command && **command)
+      fs_append(&words, *command++);
+    if (words.count) {
+      const char *file = fs_scratch_file();
+      fs_write_file(file, fs_response_join(words.items));
+      fs_append(&packed, fs_sprintf("@%s", file));
+    } else {
+      fs_append(&packed, *command++);
+    }
+  }
   return packed.items;
 }

@@ -6,9 +6,10 @@
 #include "plugin/support/support.h"
 
 struct fs_compile_line {
-  struct fs_strings words;
+  struct fs_strings words; /* `--param X` is one word, `--param=X` */
   bool *is_operand;   /* for each word: it belongs to the flag before it, as after -o or -Xlinker */
   const char *target; /* the triple, or empty */
+  bool compiles;      /* an input is source code, and not assembly or an object */
   bool feature_test;
 };
 

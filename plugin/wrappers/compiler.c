@@ -10,9 +10,10 @@
 #include "plugin/wrappers/training.h"
 
 #define USE_OUR_LINKER "-fuse-ld=funcspec"
+#define HUSH "--start-no-unused-arguments"
 
 /* The plugin is for ELF linkers, and clang has no LTO for the MSP430. */
-static bool is_out_of_reach(const char *target) {
+static bool is_unsupported(const char *target) {
   return fs_matches(target, "*@(wasm|windows|mingw|cygwin|uefi|apple|darwin|aix|nvptx|msp430)*");
 }
 
@@ -34,45 +35,52 @@ static bool has_flang_runtime(void) {
   return FUNCSPEC_MODERN_FLANG && fs_find_program(fs_llvm_tool(FS_FLANG));
 }
 
-static struct fs_translation translate(const struct fs_compile_line *line,
-                                       enum fs_compiler compiler) {
-  struct fs_translation result = {.compiler = compiler};
-  for (size_t i = 0; i < line->words.count; i++) {
-    const char *word = line->words.items[i], *value;
-    if (line->is_operand[i] || *word != '-')
+/* The build's own arguments, as LLVM's compiler should get them. */
+static struct fs_compile_line translate(const struct fs_strings *arguments,
+                                        enum fs_compiler compiler) {
+  struct fs_compile_line line = fs_compile_line_parse(arguments);
+  struct fs_translation result = fs_translation_for(compiler, line.target);
+  size_t at = result.line.count;
+  for (size_t i = 0; i < line.words.count; i++)
+    if (!line.is_operand[i])
+      fs_append(&result.line, line.words.items[i]);
+
+  for (size_t i = 0; i < line.words.count; at += !line.is_operand[i++]) {
+    const char *word = line.words.items[i], *value;
+    if (line.is_operand[i] || *word != '-')
       fs_append(&result.words, word);
-    else if (!is_out_of_reach(line->target) &&
+    else if (!is_unsupported(line.target) &&
              ((value = fs_after(word, "-fuse-ld=")) || (value = fs_after(word, "--ld-path="))))
       fs_append(&result.words, redirect_linker(word, value));
-    else if (fs_equal(word, "--param") && i + 1 < line->words.count)
-      fs_translate_flag(&result, fs_sprintf("--param=%s", line->words.items[++i]));
     else if (fs_equal(word, "-lgfortran") && has_flang_runtime())
       fs_append_all(&result.words, FS_LIST("-lflang_rt.runtime", word, "-lm"));
     else
-      fs_translate_flag(&result, word);
+      fs_translate_flag(&result, at);
   }
-  if (!line->feature_test)
-    fs_note_dropped_flags(&result);
-  return result;
+  if (!line.feature_test)
+    fs_tell_of_lost_flags(&result);
+  fs_append_all(&result.defaults, result.words.items);
+  return fs_compile_line_parse(&result.defaults);
 }
 
 /* What FUNCSPEC_OPTIONS means for a compiler. A bad option is left for the link to report. */
-struct wishes {
+struct choices {
   bool names_linker, deferral;
 };
 
-static struct wishes read_wishes(void) {
+static struct choices read_choices(void) {
   struct fs_options options;
   fs_options_init(&options);
   fs_options_read_environment(&options, &fs_silence);
-  struct wishes wishes = {options.linker != FS_LINKER_DEFAULT, fs_cpus_to_defer_for(&options) != 0};
+  struct choices choices = {options.linker != FS_LINKER_DEFAULT,
+                            fs_cpus_to_defer_for(&options) != 0};
   fs_options_free(&options);
-  return wishes;
+  return choices;
 }
 
 /* Some targets' link lines do not say what they are for, and some differ when they are for lld. */
 static void add_linker(struct fs_strings *command, const struct fs_compile_line *line) {
-  if (fs_is_foreign_triple(line->target) && !read_wishes().names_linker &&
+  if (fs_is_foreign_triple(line->target) && !read_choices().names_linker &&
       !fs_last_flag(line, "@(-fuse-ld|--ld-path)=*"))
     fs_append(command, fs_sprintf("-fuse-ld=%s", fs_installed(FS_SHIMS "/ld.lld")));
   else
@@ -91,12 +99,12 @@ static bool wants_fat_object(const struct fs_compile_line *line, enum fs_compile
 static void defer_loops(struct fs_strings *command, const struct fs_compile_line *line,
                         enum fs_compiler compiler) {
   const char *lto = fs_last_flag(line, "-f@(lto|lto=*|no-lto)");
-  if ((lto && fs_equal(lto, "-fno-lto")) || !read_wishes().deferral)
+  if ((lto && fs_equal(lto, "-fno-lto")) || !read_choices().deferral)
     return;
   const char *flag = fs_sprintf("-fpass-plugin=%s", fs_installed(FS_PLUGIN));
   if (compiler == FS_FOR_CLANG)
     fs_append_all(command, FS_LIST("-Xclang", flag));
-  else if (fs_last_flag(line, "!(-*).[fF]?(or|OR|pp|PP|[0-9][0-9])")) /* with no source it warns */
+  else if (line->compiles) /* with no source it warns */
     fs_append_all(command, FS_LIST("-Xflang", flag));
 }
 
@@ -105,7 +113,7 @@ static void add_lto_flags(struct fs_strings *command, const struct fs_compile_li
   if (fs_last_flag(line, "-@(E|S|fsyntax-only)")) /* with -flto, -S would write LLVM's IR */
     return;
   bool links = !fs_last_flag(line, "-c");
-  if (is_out_of_reach(line->target)) {
+  if (is_unsupported(line->target)) {
     if (links && !line->feature_test && !fs_last_flag(line, "-@(M|MM|-version|print-*|dump*)"))
       fs_warn("the plugin cannot link for %s, so nothing is specialized", line->target);
     return;
@@ -120,13 +128,45 @@ static void add_lto_flags(struct fs_strings *command, const struct fs_compile_li
   defer_loops(command, line, compiler);
 }
 
-/* GCC says nothing of an unused flag. dwz, which Debian's packaging runs, and valgrind cannot read
- * the DWARF 5 that clang writes. */
+/* dwz, which Debian's packaging runs, and valgrind cannot read the DWARF 5 that clang writes. */
 static void act_like_gcc(struct fs_strings *command, const struct fs_compile_line *line) {
-  fs_append_all(command, FS_LIST("-Qunused-arguments", "-Wno-unknown-warning-option",
-                                 "-fdebug-default-version=4"));
+  fs_append_all(command,
+                FS_LIST("-Wno-unknown-warning-option", "-Wno-deprecated-ofast",
+                        "-Wno-error=unused-command-line-argument", "-fdebug-default-version=4"));
   if (!fs_last_flag(line, "-@(Werror|pedantic-errors)"))
     fs_append_all(command, fs_gcc_leniency);
+}
+
+/* GCC says nothing of a flag that is for another step, such as -L with -c, so clang must not. But
+ * a flag for the code that clang leaves unused while it compiles has been lost, as
+ * -fstack-clash-protection is on 32-bit Arm. Those flags are left open to clang's warning. */
+static void add_words_for_clang(struct fs_strings *command, const struct fs_compile_line *line) {
+  bool may_warn = line->compiles && !fs_last_flag(line, HUSH), hushed = true;
+  for (size_t i = 0; i < line->words.count; i++) {
+    const char *word = line->words.items[i];
+    if (may_warn && !line->is_operand[i] && *word == '-' &&
+        hushed == fs_matches(word, "-@(f!(use-ld=*|?(no-)rtlib-*)|m!(?(no-)daz-ftz))")) {
+      hushed = !hushed;
+      fs_append(command, hushed ? HUSH : "--end-no-unused-arguments");
+    }
+    fs_append(command, word);
+  }
+}
+
+/* Our flags come first, so that the build's -fno-lto or -gdwarf-5 wins. */
+static void add_arguments(struct fs_strings *command, const struct fs_compile_line *line,
+                          enum fs_compiler compiler) {
+  if (compiler == FS_FOR_CLANG) {
+    fs_append(command, HUSH);
+    add_lto_flags(command, line, compiler);
+    act_like_gcc(command, line);
+    add_words_for_clang(command, line);
+    return;
+  }
+  if (FUNCSPEC_MODERN_FLANG && !line->compiles)
+    fs_append(command, "-Qunused-arguments");
+  add_lto_flags(command, line, compiler);
+  fs_append_all(command, line->words.items);
 }
 
 /* In the environment, so that a recorded command line names no path of ours. */
@@ -148,14 +188,8 @@ int main(int argc, char **argv) {
   if (argc > 1 && (fs_after(argv[1], "-cc1") || fs_equal(argv[1], "-fc1"))) {
     fs_append_all(&command, arguments.items);
   } else {
-    struct fs_compile_line line = fs_compile_line_parse(&arguments);
-    struct fs_translation translation = translate(&line, compiler);
-    /* Ours come first, so that the build's -fno-lto or -gdwarf-5 wins. */
-    add_lto_flags(&command, &line, compiler);
-    if (compiler == FS_FOR_CLANG)
-      act_like_gcc(&command, &line);
-    fs_append_all(&command, translation.defaults.items);
-    fs_append_all(&command, translation.words.items);
+    struct fs_compile_line line = translate(&arguments, compiler);
+    add_arguments(&command, &line, compiler);
     fs_add_training_flags(&command);
   }
   offer_our_files();
