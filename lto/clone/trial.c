@@ -244,7 +244,7 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
       unshared |= (uint64_t)1 << (fact->slot - FS_FIRST_UNSHARED_SLOT);
   fs_vet_restrict(program, trial.clone->function, unshared);
   fs_llvm_optimize(program->llvm, trial.clone->function, vet_stand_in, program);
-  fs_unpin_floats(trial.clone->function);
+  fs_keep_library_zeros(trial.clone->function);
   fs_keep_selects(program, trial.clone->function);
 
   struct fs_walk *walk = walk_clone(&trial);

@@ -33,7 +33,8 @@ static void pin_rounding(const struct fs_program *program, LLVMBuilderRef builde
   LLVMInstructionEraseFromParent(call);
 }
 
-/* The code generator picks between two zeros by whether an operand is a constant. */
+/* The code generator picks between two zeros by what it knows of the operands. It knows nothing of
+ * the original's (see legal/floats.c), and a fence keeps that so. */
 static void fence_operands(const struct fs_program *program, LLVMBuilderRef builder,
                            LLVMValueRef call) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
@@ -95,28 +96,12 @@ void fs_hide_if_inexact(LLVMValueRef stand_in) {
     LLVMSetValueName2(stand_in, "inexact", strlen("inexact"));
 }
 
-static void drop_idle_fences(LLVMValueRef call) {
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-    LLVMValueRef operand = LLVMGetOperand(call, i);
-    if (!fs_calls_named(operand, fence) || LLVMIsAConstant(LLVMGetOperand(operand, 0)))
-      continue;
-    LLVMSetOperand(call, i, LLVMGetOperand(operand, 0));
-    if (!LLVMGetFirstUse(operand))
-      LLVMInstructionEraseFromParent(operand);
-  }
-}
-
-void fs_unpin_floats(LLVMValueRef clone) {
+void fs_keep_library_zeros(LLVMValueRef clone) {
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(clone));
   unsigned nobuiltin = LLVMGetEnumAttributeKindForName("nobuiltin", strlen("nobuiltin"));
   fs_each_block (block, clone)
-    fs_each_instruction (call, block) {
-      if (!fs_may_give_either_zero(call) || !fs_is_inexact_call(call))
-        continue;
-      if (LLVMIsAIntrinsicInst(call))
-        drop_idle_fences(call);
-      else /* the original called the library through a pointer */
+    fs_each_instruction (call, block)
+      if (fs_may_give_either_zero(call) && fs_is_inexact_call(call) && !LLVMIsAIntrinsicInst(call))
         LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
                                  LLVMCreateEnumAttribute(context, nobuiltin, 0));
-    }
 }

@@ -16,8 +16,8 @@ bool fs_has_inexact_intrinsic(const struct fs_body *callee);
 /* Renames the declaration that stands for an inexact function while the clone is optimized. LLVM
  * then takes it for an unknown function, and does not fold, rewrite or vectorize a call of it. */
 void fs_hide_if_inexact(LLVMValueRef stand_in);
-/* Once the clone is optimized. Leaves only the fences that hide a constant from the code generator.
- */
-void fs_unpin_floats(LLVMValueRef clone);
+/* Once the clone is optimized. Where it now calls fmin or fmax directly, and the original did so
+ * through a pointer, the code generator must not put its own code in place of the library's. */
+void fs_keep_library_zeros(LLVMValueRef clone);
 
 #endif
