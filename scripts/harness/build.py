@@ -103,9 +103,9 @@ class Builder:
         sources = self.workspace.sources(program)
         driver = compilers[program.language]
         command = [driver, *OPTIMIZE, "-w", *flags, *program.cflags]
-        c_command = [compilers["c"], *command[1:]]  # for a Fortran program's files in C
         if program.host:
             command.append("-fPIC")
+        c_command = [compilers["c"], *command[1:]]  # programs in any language may have files in C
         if program.language == "fortran":
             command += ["-J", relative(directory), *program.fflags]
         files = [relative(directory / f"{source.stem}.o") for source in sources]
@@ -115,8 +115,7 @@ class Builder:
 
         def compile_all() -> None:
             for source, file in zip(sources, files):
-                helper = program.language == "fortran" and source.suffix == ".c"
-                words = c_command if helper else command
+                words = c_command if source.suffix == ".c" else command
                 run([*words, "-c", relative(source), "-o", file], cwd=self.workspace.root)
 
         cached(directory, key, compile_all)

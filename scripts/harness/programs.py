@@ -2,7 +2,6 @@
 the plugin, and applications that were picked blind."""
 
 import dataclasses
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,15 +79,9 @@ def shared_libraries() -> list[Program]:
 
 
 def applications() -> list[Program]:
-    """In each field, the package whose name has the lower SHA-256 is for tuning."""
-    entries = json.loads((APPLICATIONS / "applications.json").read_text())["programs"]
-
-    def half(entry: dict[str, str]) -> str:
-        rivals = [other["package"] for other in entries if other["field"] == entry["field"]]
-        lowest = min(rivals, key=lambda name: hashlib.sha256(name.encode()).digest())
-        return "tuning" if entry["package"] == lowest else "held-out"
-
-    return [Program(**entry, group=half(entry)) for entry in entries]
+    manifest = json.loads((APPLICATIONS / "applications.json").read_text())
+    groups = ("tuning", "held-out")
+    return [Program(**entry, group=group) for group in groups for entry in manifest[group]]
 
 
 def select(names: list[str], hazards: bool = True) -> list[Program]:

@@ -62,8 +62,7 @@ def makefile(workspace: Workspace, program: Program, project: Path) -> str:
     link = [WRAPPERS[program.language], *OPTIMIZE, *files, *program.ldflags]
     text = rule("program", objects, link)
     for source, name in zip(sources, objects):
-        helper = program.language == "fortran" and source.suffix == ".c"
-        language = "c" if helper else program.language
+        language = "c" if source.suffix == ".c" else program.language
         command = [WRAPPERS[language], *OPTIMIZE, "-fno-fat-lto-objects", "-w", *program.cflags]
         if language == "fortran":
             command += ["-J", workspace.relative(project), *program.fflags]

@@ -146,8 +146,119 @@ def antenna(elements: int) -> Output:
     yield "GE 0\nEX 0 2 11 0 1 0\nFR 0 3 0 0 290 5\nRP 0 19 37 1000 0 0 10 10\nEN\n"
 
 
+def fits(side: int, bits: int, code: str, pixel: Callable[[], float]) -> Output:
+    """A square FITS image, whose rows are drawn from a stock of fifty."""
+    block = 2880
+    cards = {"SIMPLE": "T", "BITPIX": bits, "NAXIS": 2, "NAXIS1": side, "NAXIS2": side}
+    header = "".join(f"{key:8}= {value:>20}".ljust(80) for key, value in cards.items())
+    yield (header + "END").ljust(block)
+    rows = [struct.pack(f">{side}{code}", *(pixel() for _ in range(side))) for _ in range(50)]
+    yield from (pick(rows) for _ in range(side))
+    yield bytes(-side * len(rows[0]) % block)
+
+
+def weights(side: int) -> Output:
+    """A detector's flat field, with a few dead and hot pixels."""
+    return fits(side, -32, "f", lambda: 0.9 + random.random() / 5 if below(200) else pick([0, 2]))
+
+
+def flags(side: int) -> Output:
+    return fits(side, 16, "h", lambda: 0 if below(100) else 1 << below(4))
+
+
+def formulas(count: int) -> Output:
+    """A Mathomatic script that solves, differentiates and simplifies."""
+
+    def term() -> str:
+        return f"({1 + below(9)}*{pick('abc')} {pick('+-')} {pick('abc123')})"
+
+    for _ in range(count):
+        yield f"clear all\ny = ({term()}*x + {term()})/(x + {term()}) + {term()}^2/{term()}\n"
+        yield pick(["solve x", "derivative x", "unfactor"]) + "\nsimplify\n"
+
+
+def graph(vertices: int) -> Output:
+    """In DIMACS form, with each edge present by the toss of a coin."""
+    edges = [(a, b) for a in range(1, vertices + 1) for b in range(1, a) if below(2)]
+    yield f"p edge {vertices} {len(edges)}\n"
+    yield from (f"e {a} {b}\n" for a, b in edges)
+
+
+def examples(count: int) -> Output:
+    """Sparse examples in SVMlight form, of two classes that a plane nearly separates."""
+    plane = [random.random() - 0.5 for _ in range(1000)]
+    for _ in range(count):
+        features = {i: random.random() for i in sorted({below(len(plane)) for _ in range(40)})}
+        side = sum(plane[i] * value for i, value in features.items()) + random.random() - 0.5
+        pairs = " ".join(f"{i + 1}:{value:.3f}" for i, value in features.items())
+        yield f"{1 if side > 0 else -1} {pairs}\n"
+
+
+def z80(routines: int) -> Output:
+    """Assembly for a ROM with banks, each of which fits the address space."""
+    forms = ["ld {r},{n}", "ld a,{r}", "ld {r},(ix+{n})", "ld hl,{label}+{n}", "add a,{r}",
+             "inc {r}", "cp {n} ; compare", "push bc", "pop de", "bit 3,{r}", "jp nz,{label}",
+             "call {label}"]
+    for number in range(routines):
+        if number % 400 == 0:
+            yield "\torg 0x8000\n"
+        yield f"routine{number}:\n"
+        for _ in range(10 + below(20)):
+            label = f"routine{below(routines)}"
+            yield "\t" + pick(forms).format(r=pick("bcdehl"), n=below(100), label=label) + "\n"
+        yield "\tret\n"
+
+
+def tunes(count: int) -> Output:
+    """Reels in ABC notation, with repeats and guitar chords."""
+
+    def bar() -> str:
+        beats = (pick(["{}{}"] * 4 + ["{}2", "{}>{}", "(3{}{}{}", "[{}{}]2"]) for _ in range(4))
+        notes = " ".join(beat.format(*(pick("DEFGABcdefg") for _ in range(3))) for beat in beats)
+        return f'"{pick(["G", "C", "D7", "Em", "Am"])}"{notes}'
+
+    for number in range(1, count + 1):
+        yield f"X:{number}\nT:Reel {number}\nM:4/4\nL:1/8\nK:{pick('GDC')}\n"
+        yield from (f"|:{'|'.join(bar() for _ in range(8))}:|\n" for _ in range(16))
+        yield "\n"
+
+
+def japanese(lines: int) -> Output:
+    """Kana, kanji and a little ASCII, in Shift JIS."""
+    kana = [bytes([0x82, 0x9F + i]) for i in range(83)]
+    kanji = [bytes([0x89 + below(15), 0x80 + below(120)]) for _ in range(40)]
+    words = [b"".join(pick(kana + kanji) for _ in range(2 + below(5))) for _ in range(2000)]
+    words += [f" {below(3000)} ".encode() for _ in range(200)]
+    for _ in range(lines):
+        yield b"".join(pick(words) for _ in range(9)) + b"\x81\x42\n"
+
+
+def arcs(count: int) -> Output:
+    """An uncompressed Arc/Info export (E00) of winding lines."""
+    yield "EXP  0 /MAPS/ROADS.E00\nARC  2\n"
+    for number in range(1, count + 1):
+        x, y, rows = 3e5 + below(90000), 4e6 + below(90000), 1 + below(12)
+        yield "".join(f"{n:10}" for n in (number, number, number, number + 1, 0, 0, 2 * rows))
+        for point in range(2 * rows):
+            x, y = x + random.random() * 40, y + random.random() * 40 - 20
+            yield ("" if point % 2 else "\n") + f"{x:14.7E}{y:14.7E}"
+        yield "\n"
+    yield "".join(f"{n:10}" for n in (-1, 0, 0, 0, 0, 0, 0)) + "\nEOS\n"
+
+
+def rtf(paragraphs: int) -> Output:
+    words = ["".join(pick("eeettaaooinshrdlcumw") for _ in range(2 + below(8))) for _ in range(900)]
+    styles = ["%s"] * 25 + [r"{\b %s}", r"{\i %s}", r"{\f1\fs20 %s}", r"%s\'e9", "%s,", "%s."]
+    yield r"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0\froman Times;}{\f1\fmodern Courier;}}"
+    for _ in range(paragraphs):
+        text = " ".join(pick(styles) % pick(words) for _ in range(20 + below(80)))
+        yield "\n{\\pard" + pick([r"\ql ", r"\qj ", r"\qc "]) + text + r"\par}"
+    yield "}\n"
+
+
 KINDS: list[Callable[[int], Output]] = [
     markdown, grammar, pgm, gif, wav, sudoku, cnf, genome, proteins, points, antenna,
+    weights, flags, formulas, graph, examples, z80, tunes, japanese, arcs, rtf,
 ]
 
 if __name__ == "__main__":
