@@ -18,10 +18,20 @@ static void make_local(Function &clone) {
     clone.eraseMetadata(kind);
 }
 
-LLVMValueRef fs_llvm_clone(LLVMValueRef function) {
+/* A value that was deleted as unreachable has become poison. */
+static void translate(fs_llvm_values values, const ValueToValueMapTy &map) {
+  for (LLVMValueRef &each : MutableArrayRef(values.at, values.count)) {
+    Value *copy = map.lookup(unwrap(each));
+    each = isa_and_nonnull<Constant>(copy) ? nullptr : wrap(copy);
+  }
+}
+
+LLVMValueRef fs_llvm_clone(LLVMValueRef function, fs_llvm_values values) {
   ValueToValueMapTy map;
   Function *clone = CloneFunction(unwrap<Function>(function), map);
   make_local(*clone);
+  fs_llvm_drop_unreachable(wrap(clone));
+  translate(values, map);
   return wrap(clone);
 }
 
@@ -77,7 +87,7 @@ static void move_variables(BasicBlock &from, BasicBlock &to) {
     }
 }
 
-LLVMValueRef fs_llvm_outline(fs_llvm_region region) {
+LLVMValueRef fs_llvm_outline(fs_llvm_region region, fs_llvm_values values) {
   Function &host = *unwrap<Instruction>(region.start)->getFunction();
   Function *part = Function::Create(outlined_type(host, region), GlobalValue::ExternalLinkage,
                                     host.getAddressSpace(), host.getName(), host.getParent());
@@ -124,6 +134,7 @@ LLVMValueRef fs_llvm_outline(fs_llvm_region region) {
   }
   return_at_exits(*part, region, map);
   fs_llvm_drop_unreachable(wrap(part));
+  translate(values, map);
   return wrap(part);
 }
 

@@ -8,8 +8,15 @@
 extern "C" {
 #endif
 
+/* Arguments and instructions of a function. Copying it replaces each by its counterpart, or null.
+ */
+struct fs_llvm_values {
+  LLVMValueRef *at;
+  size_t count;
+};
+
 /* A local copy in the same module, with a debug subprogram of its own. */
-LLVMValueRef fs_llvm_clone(LLVMValueRef function);
+LLVMValueRef fs_llvm_clone(LLVMValueRef function, struct fs_llvm_values values);
 
 /* A given constant arrives through a `freeze`, so that its uses can be told from literals. */
 struct fs_llvm_input {
@@ -28,7 +35,7 @@ struct fs_llvm_region {
 };
 /* Copies what `start` reaches, short of the exits, to a function of the passed inputs. It returns
  * the exit's number and the outputs or, if there is no exit, what the original returns. */
-LLVMValueRef fs_llvm_outline(struct fs_llvm_region region);
+LLVMValueRef fs_llvm_outline(struct fs_llvm_region region, struct fs_llvm_values values);
 
 /* A copy that shares the original's metadata, fit only to be edited, measured and deleted. Each
  * of `values`, its arguments or instructions, is replaced by its counterpart. */

@@ -50,11 +50,12 @@ LLVMValueRef fs_llvm_extract(fs_llvm *llvm, LLVMValueRef constant, int64_t offse
                                         APInt(64, offset, true), llvm->module.getDataLayout()));
 }
 
-bool fs_llvm_is_library_call(fs_llvm *llvm, LLVMValueRef call_handle) {
+bool fs_llvm_disowns_call(fs_llvm *llvm, LLVMValueRef call_handle) {
   const auto &call = *unwrap<CallBase>(call_handle);
   const TargetLibraryInfo &library = llvm->get<TargetLibraryAnalysis>(*call.getFunction());
   LibFunc function = NotLibFunc;
-  return library.getLibFunc(call, function) && library.has(function);
+  return library.getLibFunc(call.getCalledOperand()->getName(), function) &&
+         !(library.getLibFunc(call, function) && library.has(function));
 }
 
 bool fs_llvm_is_not_null(fs_llvm *llvm, LLVMValueRef pointer) {

@@ -20,8 +20,8 @@ LLVMValueRef fs_llvm_load(struct fs_llvm *llvm, LLVMValueRef address, int64_t of
 LLVMValueRef fs_llvm_extract(struct fs_llvm *llvm, LLVMValueRef constant, int64_t offset,
                              LLVMTypeRef type);
 
-/* Whether LLVM takes the callee for the C library's function of that name. */
-bool fs_llvm_is_library_call(struct fs_llvm *llvm, LLVMValueRef call);
+/* Whether LLVM knows a library function by the callee's name, and does not take this for it. */
+bool fs_llvm_disowns_call(struct fs_llvm *llvm, LLVMValueRef call);
 bool fs_llvm_is_not_null(struct fs_llvm *llvm, LLVMValueRef pointer);
 
 /* The value in one lane of a vector, if the IR shows it; else null. */

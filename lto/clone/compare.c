@@ -4,7 +4,7 @@
 #include "lto/clone/measure.h"
 #include "lto/core/propose.h"
 #include "lto/core/tuning.h"
-#include "lto/guard/late_checks.h"
+#include "lto/facts/late_check.h"
 #include "lto/guard/tests.h"
 #include "lto/heat/cycles.h"
 #include "lto/heat/plain.h"
@@ -162,7 +162,7 @@ static double cycles_of_guard(const struct fs_program *program, struct fs_spec s
 static bool must_be_faster(const struct fs_program *program, const struct fs_spec *spec) {
   return !program->options->stress && !fs_serves_always(&program->graph, spec->id) &&
          !fs_unit_of(&program->graph, spec->id)->shrink_only &&
-         fs_cpu_in(program, spec->binding) == FS_CPU_COUNT;
+         !fs_binds_kind(spec->binding, FS_CPU);
 }
 
 int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {

@@ -44,10 +44,8 @@ static void add_probe(const struct counter *counter, probe_list *probes, LLVMVal
                       const char *kind, LLVMValueRef clone) {
   struct fs_arena *arena = &counter->program->arena;
   const char *label = fs_format(arena, "%s%s", kind, fs_name(clone));
-  LLVMValueRef nothing = LLVMConstNull(LLVMInt1TypeInContext(counter->program->context));
-  fs_push(
-      arena, *probes,
-      {probes->count, before, 1, {{fs_hash(0, label, strlen(label)), label, .value = nothing}}});
+  fs_push(arena, *probes,
+          {probes->count, before, 1, {{fs_hash(0, label, strlen(label)), .label = label}}});
 }
 
 /* A guard that went to the front of its function has left its bookmark behind, in the old body. */

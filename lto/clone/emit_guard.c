@@ -3,9 +3,9 @@
 #include "lto/bridge/clone.h"
 #include "lto/bridge/edit.h"
 #include "lto/guard/tests.h"
-#include "lto/ir/cells.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
+#include "lto/ir/slots.h"
 #include "lto/legal/attributes.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -28,13 +28,6 @@ struct guarder {
   fs_values readings;
 };
 
-LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena) {
-  LLVMValueRef *values = fs_new(arena, LLVMValueRef, body->node_count);
-  for (fs_id id = 0; id < body->node_count; id++)
-    values[id] = body->nodes[id].value;
-  return values;
-}
-
 static LLVMBasicBlockRef new_block(const struct guarder *guarder) {
   return LLVMInsertBasicBlockInContext(guarder->program->context, guarder->fallback, "");
 }
@@ -54,23 +47,15 @@ static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, unsigned alig
   fs_id known = fs_map_get(&guarder->read, slot);
   if (known != FS_NONE)
     return guarder->readings.at[known];
-  struct fs_test_site site = {guarder->host, guarder->values, guarder->builder};
-  LLVMValueRef value = fs_kind_of(guarder->host, slot)->read(site, slot, alignment);
+  struct fs_test_site site = {guarder->region, guarder->values, guarder->builder, alignment};
+  LLVMValueRef value =
+      fs_kind_of(guarder->program, slot)->read(site, fs_slot_at(guarder->program, slot));
   value = LLVMBuildFreeze(guarder->builder, bits_of(guarder, value), "");
   if (first_test) {
     fs_map_put(&guarder->arena, &guarder->read, slot, guarder->readings.count);
     fs_push(&guarder->arena, guarder->readings, value);
   }
   return value;
-}
-
-static LLVMValueRef test_fact(const struct guarder *guarder, struct fs_fact fact,
-                              LLVMValueRef reading) {
-  const struct fs_fact_kind *kind = fs_kind_of(guarder->host, fact.slot);
-  LLVMValueRef constant = guarder->program->constants.at[fact.value];
-  return kind->test
-             ? kind->test(guarder->builder, reading, constant)
-             : LLVMBuildICmp(guarder->builder, LLVMIntEQ, reading, bits_of(guarder, constant), "");
 }
 
 /* In the binding's order, values before cells: a cell may be safe to load only once they fit. */
@@ -84,7 +69,10 @@ static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
     LLVMValueRef value =
         read_slot(guarder, fact->slot, clone->alignments[fact - binding.at], first_test);
     LLVMBasicBlockRef fits = new_block(guarder);
-    LLVMBuildCondBr(guarder->builder, test_fact(guarder, *fact, value), fits, otherwise);
+    LLVMValueRef constant = bits_of(guarder, guarder->program->constants.at[fact->value]);
+    LLVMBuildCondBr(guarder->builder,
+                    LLVMBuildICmp(guarder->builder, LLVMIntEQ, value, constant, ""), fits,
+                    otherwise);
     LLVMPositionBuilderAtEnd(guarder->builder, fits);
     first_test = false;
   }
@@ -168,8 +156,8 @@ static bool may_stand_in_front(const struct guarder *guarder, const struct fs_re
     may &= fs_clone_of(guarder->trials, spec->id)->tail_call &&
            !fs_satisfies(region->proved, fs_spec(&guarder->program->graph, spec->id)->binding);
     fs_each (fact, fs_spec(&guarder->program->graph, spec->id)->binding)
-      may &= !fs_slot_cell(host, fact->slot) ||
-             !LLVMIsAInstruction(fs_slot_cell(host, fact->slot)->base);
+      may &= fs_slot_node(host, fact->slot) >= region->start ||
+             fs_slot_node(host, fact->slot) < host->parameter_count;
   }
   return may;
 }
@@ -193,23 +181,22 @@ static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region 
 }
 
 /* Orders specs with as many facts, from 0 to 1. Those on constants seldom fit the same entry, so
- * the likeliest is tested first. One on a CPU fits entries that others do, which the selector has
- * given to the one that promises most. */
+ * the likeliest is tested first. One on a condition fits entries that others do too, and the
+ * selector has given those to the one that promises most. */
 static double precedence_of(const struct guarder *guarder, const struct fs_region *region,
                             const struct fs_spec *spec, fs_ids rivals) {
-  const struct fs_program *program = guarder->program;
-  bool on_cpu = false;
+  bool overlap = false;
   double below = 0;
   fs_each (id, rivals) {
-    const struct fs_spec *rival = fs_spec(&program->graph, *id);
+    const struct fs_spec *rival = fs_spec(&guarder->program->graph, *id);
     if (rival->unit != spec->unit)
       continue;
-    on_cpu |= fs_cpu_in(program, rival->binding) != FS_CPU_COUNT;
-    below += rival->promise != spec->promise
-                 ? rival->promise < spec->promise
-                 : fs_cpu_in(program, rival->binding) < fs_cpu_in(program, spec->binding);
+    fs_each (fact, rival->binding)
+      overlap |= fs_kind_of(guarder->program, fact->slot)->likelihood != NULL;
+    below +=
+        rival->promise != spec->promise ? rival->promise < spec->promise : rival->id < spec->id;
   }
-  return on_cpu ? below / rivals.count : fs_guard_hits(region, spec->binding);
+  return overlap ? below / rivals.count : fs_guard_hits(region, spec->binding);
 }
 
 /* The region's specs, the most specific first. */

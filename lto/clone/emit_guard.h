@@ -11,6 +11,5 @@
  * Returns the function that then holds the body, or null. */
 LLVMValueRef fs_insert_guards(const struct fs_trials *trials, const struct fs_body *host,
                               fs_ids specs, LLVMValueRef function, const LLVMValueRef *values);
-LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena);
 
 #endif

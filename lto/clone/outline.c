@@ -98,7 +98,8 @@ static void list_inputs(struct crossing *crossing, struct fs_arena *arena) {
   }
 }
 
-static LLVMValueRef copy_region(struct crossing *crossing, struct fs_arena *arena) {
+static LLVMValueRef copy_region(struct crossing *crossing, LLVMValueRef *values,
+                                struct fs_arena *arena) {
   const struct fs_region *region = crossing->region;
   const struct fs_body *body = region->body;
   fs_exits exits = fs_region_exits(region, arena);
@@ -109,9 +110,11 @@ static LLVMValueRef copy_region(struct crossing *crossing, struct fs_arena *aren
         (struct fs_llvm_exit){body->nodes[exits.at[i].terminator].value, exits.at[i].successor};
   for (uint32_t i = 0; i < region->outputs.count; i++)
     outputs[i] = body->nodes[region->outputs.at[i]].value;
-  return fs_llvm_outline((struct fs_llvm_region){
-      body->nodes[region->start].value, crossing->inputs.at, edges, outputs, crossing->inputs.count,
-      exits.count, region->outputs.count, region->frequency});
+  return fs_llvm_outline((struct fs_llvm_region){body->nodes[region->start].value,
+                                                 crossing->inputs.at, edges, outputs,
+                                                 crossing->inputs.count, exits.count,
+                                                 region->outputs.count, region->frequency},
+                         (struct fs_llvm_values){values, body->node_count});
 }
 
 /* The host could see that nothing else points to a pointer's object. The clone must be told. */
@@ -144,6 +147,11 @@ static void restate_seeds(const struct crossing *crossing, struct fs_seeds *seed
       seeds->list.at[kept++] = *seed;
   }
   seeds->list.count = kept;
+  fs_binding facts = {0}; /* the nodes have other numbers in the clone */
+  fs_each (fact, seeds->facts)
+    if (fs_slot_at(crossing->region->body->program, fact->slot).a == FS_NONE)
+      fs_push(seeds->arena, facts, *fact);
+  seeds->facts = facts;
 }
 
 /* The proof that a load is safe reads the host, which the rewrite will have begun to change. */
@@ -159,7 +167,7 @@ static void prepare_guard(struct fs_clone *clone, const struct fs_region *region
 }
 
 void fs_outline_region(struct fs_clone *clone, const struct fs_region *region,
-                       struct fs_seeds *seeds, struct fs_arena *arena) {
+                       struct fs_seeds *seeds, LLVMValueRef *values, struct fs_arena *arena) {
   struct fs_body *host = region->body;
   struct crossing crossing = {.region = region,
                               .walk = fs_walk(host, region, *seeds, arena),
@@ -168,7 +176,7 @@ void fs_outline_region(struct fs_clone *clone, const struct fs_region *region,
                               .needed = fs_new(arena, bool, host->node_count)};
   mark_derived(&crossing);
   list_inputs(&crossing, arena);
-  clone->function = copy_region(&crossing, arena);
+  clone->function = copy_region(&crossing, values, arena);
   clone->tail_call = region->tail && !needs_host_frame(&crossing);
   fs_each (input, crossing.inputs) {
     if (input->how == FS_LLVM_PASS)

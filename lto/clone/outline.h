@@ -5,8 +5,9 @@
 
 #include "lto/clone/clone.h"
 
-/* Makes the clone's function from a region, and restates the seeds in its terms. */
+/* Makes the clone's function from a region, and restates the seeds and the nodes' `values` in its
+ * terms. */
 void fs_outline_region(struct fs_clone *clone, const struct fs_region *region,
-                       struct fs_seeds *seeds, struct fs_arena *arena);
+                       struct fs_seeds *seeds, LLVMValueRef *values, struct fs_arena *arena);
 
 #endif

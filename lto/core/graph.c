@@ -30,6 +30,10 @@ fs_id fs_request(struct fs_graph *graph, fs_id unit, fs_binding binding) {
   return id;
 }
 
+int fs_by_slot(const void *a, const void *b) {
+  return fs_order(((const struct fs_fact *)a)->slot, ((const struct fs_fact *)b)->slot);
+}
+
 static bool holds(fs_binding binding, struct fs_fact wanted) {
   fs_each (fact, binding)
     if (fact->slot == wanted.slot)

@@ -84,6 +84,7 @@ static inline struct fs_spec *fs_original(const struct fs_graph *graph, fs_id un
 
 fs_id fs_add_unit(struct fs_graph *graph);
 fs_id fs_request(struct fs_graph *graph, fs_id unit, fs_binding binding);
+int fs_by_slot(const void *a, const void *b); /* orders facts */
 bool fs_satisfies(fs_binding known, fs_binding needed);
 fs_binding fs_intersect(struct fs_arena *arena, fs_binding a, fs_binding b);
 fs_binding fs_without(struct fs_arena *arena, fs_binding binding, fs_id slot);

@@ -200,6 +200,8 @@
 /* The weight of a guard on constants that clones of its callers could carry down. Those follow each
  * call's own heat, where a guard can only spread its function's evenly, so they come first. */
 #define FS_CARRIED_CONFIDENCE 0.25
+/* The least share of a guard's entries that is taken to have none of the hinted values. */
+#define FS_LEAST_UNHINTED_SHARE 0.01
 /* The most distinct constants that still count as few. */
 #define FS_MOST_HINT_VALUES 10
 /* A region runs to the function's end, and needs no way back, if that is at most this many times
@@ -247,6 +249,7 @@
 #define FS_MOST_PATHS 48       /* moves that start at one candidate */
 #define FS_MOST_MOVE_CLONES 64
 #define FS_MOST_CELLS 64          /* memory cells followed in a function: one bit each */
+#define FS_MOST_WANTED 128        /* slots of other kinds, in a function */
 #define FS_MOST_CELL_HOPS 8       /* calls that the demand for a cell is passed up */
 #define FS_MOST_GLOBAL_HOPS 2     /* the same for a global, which every caller could supply */
 #define FS_MOST_WRITES 48         /* distinct writes in a function's effects */

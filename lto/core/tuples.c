@@ -2,10 +2,6 @@
 
 #include "lto/core/tuning.h"
 
-static int by_slot(const void *a, const void *b) {
-  return fs_order(((const struct fs_fact *)a)->slot, ((const struct fs_fact *)b)->slot);
-}
-
 static int by_binding(const void *a, const void *b) {
   fs_binding x = ((const struct fs_tuple *)a)->binding, y = ((const struct fs_tuple *)b)->binding;
   for (uint32_t i = 0; i < x.count && i < y.count; i++)
@@ -48,7 +44,7 @@ fs_tuples fs_multiply_tuples(struct fs_arena *arena, fs_tuples a, fs_tuples b) {
         fs_push(arena, both, *fact);
       fs_each (fact, y->binding)
         fs_push(arena, both, *fact);
-      fs_sort(both, by_slot);
+      fs_sort(both, fs_by_slot);
       fs_push(arena, product, {both, x->likelihood * y->likelihood});
     }
   fs_rank_tuples(&product);

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* It has a bit for each enum fs_cpu. */
+#define FS_CPU_BYTE "funcspec.cpus"
+
 /* Defines the byte and its constructor, if the module uses the byte. Returns whether it does. */
 bool fs_add_detector(LLVMModuleRef module);
 /* The same alone, in a new module, to be measured. It is hardened like `host`, which has a guard.

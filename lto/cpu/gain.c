@@ -228,32 +228,19 @@ static bool hides_narrow_factor(const struct fs_walk *walk, fs_id block) {
   return false;
 }
 
-void fs_pass_cpu_down(const struct fs_cpus *cpus, struct fs_walk *walk,
-                      const struct fs_spec *spec) {
-  struct fs_program *program = cpus->program;
-  enum fs_cpu cpu = fs_cpu_in(program, spec->binding);
-  for (fs_id id = 0; cpu != FS_CPU_COUNT && id < walk->body->node_count; id++) {
-    if (walk->requests[id] == FS_NONE)
-      continue;
-    const struct fs_spec *request = fs_spec(&program->graph, walk->requests[id]);
-    const struct fs_body *callee = program->bodies.at[request->unit];
-    LLVMValueRef call = walk->body->nodes[id].value;
-    if (fs_is_worth_asking(cpus, callee, cpu) && fs_entered(program, call, callee->function) &&
-        fs_may_redirect(call, callee))
-      walk->requests[id] = fs_request_on(program, request, cpu);
+enum fs_cpu fs_cpu_in(const struct fs_program *program, fs_binding binding) {
+  fs_id newest = FS_NONE;
+  fs_each_of_kind (fact, binding, FS_CPU) {
+    fs_id cpu = fs_slot_at(program, fact->slot).b;
+    newest = newest == FS_NONE ? cpu : fs_max(newest, cpu);
   }
+  return newest == FS_NONE ? FS_CPU_COUNT : (enum fs_cpu)newest;
 }
 
 void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_weights weights,
                   struct fs_spec *spec) {
   const struct fs_body *body = walk->body;
   enum fs_cpu cpu = fs_cpu_in(cpus->program, spec->binding);
-  if (cpu == FS_CPU_COUNT)
-    return;
-  spec->refusal = fs_has_own_target(cpus, body->function, cpu) ? FS_REASON_CPU_TARGET
-                                                               : fs_judge_for_cpu(walk, cpu);
-  if (spec->refusal)
-    return;
   const struct fs_block_costs *costs = costs_of(cpus, body, cpu, weights.body->frequency);
   double saved_by_vectors = 0;
   fs_each (block, walk->blocks) {

@@ -6,11 +6,11 @@
 
 #include "lto/cpu/survey.h"
 
-/* If the spec binds a CPU, adds what that saves and costs to its estimate, or refuses it. */
+/* The newest CPU that a binding names, or FS_CPU_COUNT. */
+enum fs_cpu fs_cpu_in(const struct fs_program *program, fs_binding binding);
+/* Adds what the spec's CPU saves and costs to its estimate. */
 void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_weights weights,
                   struct fs_spec *spec);
-/* If the spec binds a CPU, adds it to the walk's requests for the callees that could gain by it. */
-void fs_pass_cpu_down(const struct fs_cpus *cpus, struct fs_walk *walk, const struct fs_spec *spec);
 /* Gives a spec's clone its CPU's features. */
 void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone);
 

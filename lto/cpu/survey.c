@@ -6,6 +6,7 @@
 #include "lto/core/tuning.h"
 #include "lto/cpu/targets.h"
 #include "lto/cpu/tuning.h"
+#include "lto/hints/demand.h"
 #include "lto/legal/functions.h"
 
 #include <string.h>
@@ -48,7 +49,6 @@ struct fs_cpus *fs_open_cpus(struct fs_program *program) {
   struct fs_arena *arena = &program->arena;
   struct fs_cpus *cpus = fs_new(arena, struct fs_cpus, 1);
   cpus->program = program;
-  cpus->nearness = fs_new(arena, uint8_t, program->bodies.count);
   /* Without a C library, nothing may run the detector. */
   if (!program->link->traits.lacks_libc && are_cpus_asked_for(program))
     cpus->wanted = fs_cpus_of(program->module, program->options->cpus);
@@ -89,7 +89,7 @@ unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body
 
 static unsigned most_cost_saved(const struct fs_cpus *cpus, const struct fs_body *body, fs_id id) {
   unsigned most = 0;
-  fs_each_cpu(cpu, cpus) {
+  fs_each_cpu (cpu, cpus) {
     unsigned saved = fs_cost_saved_by(cpus, body, id, cpu);
     most = fs_max(most, saved);
   }
@@ -135,8 +135,8 @@ double fs_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body,
 }
 
 /* The cycles of a run that a CPU could do anything about in the body. */
-static double stake_in(const struct fs_cpus *cpus, const struct fs_body *body,
-                       const double *frequency) {
+static double cycles_to_win(const struct fs_cpus *cpus, const struct fs_body *body,
+                            const double *frequency) {
   return cpus->program->graph.units.at[body->unit]->heat * fs_cpu_work(cpus, body, frequency) *
          FS_CYCLES_PER_COST;
 }
@@ -154,26 +154,32 @@ static bool is_guessed_recursion(const struct fs_body *body) {
   return false;
 }
 
-void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles) {
-  const struct fs_program *program = cpus->program;
-  fs_each (body, program->bodies) {
-    const double *frequency = heat->bodies[(*body)->unit].frequency;
-    if (frequency && !is_guessed_recursion(*body) &&
-        (program->options->stress
-             ? fs_has_cpu_work(cpus, *body)
-             : stake_in(cpus, *body, frequency) > FS_CPU_LEAST_STAKE * run_cycles))
-      cpus->nearness[(*body)->unit] = FS_CPU_MOST_HOPS + 1;
-  }
-  for (uint8_t nearness = FS_CPU_MOST_HOPS; cpus->wanted && nearness; nearness--)
-    fs_each (body, program->bodies)
-      fs_each (call, (*body)->calls)
-        if (!cpus->nearness[(*body)->unit] && may_clone(cpus, *body) &&
-            cpus->nearness[fs_spec(&program->graph, call->request)->unit] > nearness &&
-            !is_guessed_recursion(*body))
-          cpus->nearness[(*body)->unit] = nearness;
+/* A function that was built for the CPU already has nothing to gain. */
+static void want_cpus(const struct fs_cpus *cpus, struct fs_body *body) {
+  fs_each_cpu (cpu, cpus)
+    if (!fs_llvm_has_feature(cpus->program->llvm, body->function, fs_hallmark_of(cpu)))
+      fs_want(body, (struct fs_slot){FS_CPU, FS_NONE, cpu}, FS_STRONG);
 }
 
-bool fs_is_worth_asking(const struct fs_cpus *cpus, const struct fs_body *body, enum fs_cpu cpu) {
-  return cpus->nearness[body->unit] &&
-         !fs_llvm_has_feature(cpus->program->llvm, body->function, fs_hallmark_of(cpu));
+void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles) {
+  struct fs_program *program = cpus->program;
+  /* By unit: 0, or 1 more than the calls that lead from it to a function that gains. */
+  uint8_t *distance = fs_new(&program->arena, uint8_t, program->bodies.count);
+  fs_each (body, program->bodies) {
+    const double *frequency = heat->bodies[(*body)->unit].frequency;
+    distance[(*body)->unit] = frequency && !is_guessed_recursion(*body) &&
+                              (program->options->stress ? fs_has_cpu_work(cpus, *body)
+                                                        : cycles_to_win(cpus, *body, frequency) >
+                                                              FS_CPU_LEAST_RUN_SHARE * run_cycles);
+  }
+  for (uint8_t hops = 1; cpus->wanted && hops <= FS_CPU_MOST_HOPS; hops++)
+    fs_each (body, program->bodies)
+      fs_each (call, (*body)->calls)
+        if (!distance[(*body)->unit] &&
+            distance[fs_spec(&program->graph, call->request)->unit] == hops &&
+            may_clone(cpus, *body) && !is_guessed_recursion(*body))
+          distance[(*body)->unit] = hops + 1;
+  fs_each (body, program->bodies)
+    if (distance[(*body)->unit])
+      want_cpus(cpus, *body);
 }

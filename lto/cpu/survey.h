@@ -9,7 +9,6 @@ struct fs_cpus {
   struct fs_program *program;
   unsigned wanted;       /* a bit for each enum fs_cpu that this link may clone for */
   LLVMValueRef baseline; /* a function with the target that most of the program has */
-  uint8_t *nearness;     /* by unit: 0, or more the fewer calls lead from it to what gains */
 
   /* Only gain.c uses these. */
   struct fs_block_costs *(*block_costs)[FS_CPU_COUNT]; /* by unit; null until they are needed */
@@ -21,11 +20,10 @@ struct fs_cpus *fs_open_cpus(struct fs_program *program);
 bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body);
 /* How much of that it runs per entry, in the target's units. `frequency` is by block. */
 double fs_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body, const double *frequency);
-/* Once heat is known. `run_cycles` is the estimate of a whole run. */
+/* Marks the functions that want a CPU, once heat is known. `run_cycles` is the estimate of a whole
+ * run. */
 void fs_survey_cpus(struct fs_cpus *cpus, const struct fs_heat *heat, double run_cycles);
 
-/* Whether a clone of it for the CPU would differ from it, and could lead to a gain. */
-bool fs_is_worth_asking(const struct fs_cpus *cpus, const struct fs_body *body, enum fs_cpu cpu);
 bool fs_has_own_target(const struct fs_cpus *cpus, LLVMValueRef function, enum fs_cpu cpu);
 /* In the target's units: what the CPU saves if the node is a call or a long sequence without it. */
 unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body, fs_id id,

@@ -4,15 +4,13 @@
 #define FUNCSPEC_CPU_TUNING_H
 
 /* Of a run, that a function must spend in what a CPU could speed up, to be looked into. */
-#define FS_CPU_LEAST_STAKE 0.005
+#define FS_CPU_LEAST_RUN_SHARE 0.005
 /* Calls that may lie between a guard and that function. */
 #define FS_CPU_MOST_HOPS 2
 /* Of a region's own time, that the CPU must save for a guard to test for it. */
 #define FS_CPU_LEAST_SHARE 0.05
 /* The share of runs on a CPU that has none of the features. They keep the clones on constants. */
 #define FS_OLD_CPU_SHARE 0.1
-/* The least share of a guard's entries that is left for a clone on the CPU alone. */
-#define FS_CPU_ALONE_SHARE 0.01
 /* In the target's units: what an intrinsic must save to have been a call or a long sequence. */
 #define FS_CPU_LEAST_SAVED_COST 3
 /* What packing a block into wider vectors must save, in those units. Less is the cost model's

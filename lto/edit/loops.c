@@ -39,8 +39,6 @@ void fs_release_loops(const struct fs_body *body, const struct fs_unrolling *unr
       LLVMValueRef latch = fs_terminator(body, body->edges.at[*edge].from)->value;
       if (!fs_in_loop(body, body->edges.at[*edge].from, header))
         continue;
-      if (unrolling[header].scalar)
-        fs_llvm_loop_add(latch, "llvm.loop.disable_nonforced");
       if (!unrolling[header].may)
         continue;
       if (is_remainder(body, header, latch))

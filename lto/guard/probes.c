@@ -7,13 +7,13 @@
 #include "lto/guard/tests.h"
 #include "lto/hints/hints.h"
 #include "lto/hints/sources.h"
-#include "lto/ir/cells.h"
 #include "lto/ir/describe.h"
+#include "lto/ir/facts.h"
 #include "lto/ir/region.h"
+#include "lto/ir/slots.h"
 #include "lto/profile/data/profile.h"
 #include "lto/profile/instrument.h"
 #include "lto/profile/keys.h"
-#include "lto/prove/safe_load.h"
 
 typedef fs_vec(struct fs_probe) probe_list;
 
@@ -39,28 +39,37 @@ static bool could_profit(const struct fs_region *region) {
 struct prober {
   const struct fs_hinter *hinter;
   const struct fs_region *region;
+  const LLVMValueRef *values;
   const struct fs_slot_keys *keys;
   struct fs_probe *probe;
   struct fs_arena *arena;
 };
 
+struct column {
+  struct fs_test_site site;
+  fs_id slot;
+};
+
+static LLVMValueRef read_column(const void *context, LLVMBuilderRef builder) {
+  struct column column = *(const struct column *)context;
+  const struct fs_program *program = column.site.region->body->program;
+  column.site.builder = builder;
+  return fs_kind_of(program, column.slot)->read(column.site, fs_slot_at(program, column.slot));
+}
+
 static void add_column(const struct prober *prober, fs_id slot) {
-  const struct fs_body *body = prober->region->body;
-  const struct fs_cell *cell = fs_slot_cell(body, slot);
+  const struct fs_region *region = prober->region;
   struct fs_probe *probe = prober->probe;
   uint64_t key = fs_slot_key(prober->keys, slot);
   for (size_t i = 0; i < probe->width; i++)
     if (probe->values[i].key == key)
       return;
-  fs_each (fact, prober->region->proved)
-    if (fact->slot == slot)
-      return;
-  if (probe->width < FS_PROBE_WIDTH &&
-      (!cell || fs_safe_alignment(body, prober->region->start, cell, &(fs_binding){0})))
+  struct column column = {{region, prober->values, .alignment = 1}, slot};
+  if (probe->width < FS_PROBE_WIDTH && !fs_bound_to(region->body->program, region->proved, slot) &&
+      fs_read_alignment(region, slot, (fs_binding){0}))
     probe->values[probe->width++] =
-        (struct fs_probed_value){key, fs_describe_slot(body, prober->arena, slot),
-                                 cell ? cell->base : body->nodes[slot].value,
-                                 cell ? cell->type : NULL, cell ? cell->offset : 0};
+        (struct fs_probed_value){key, fs_describe_slot(region->body, prober->arena, slot),
+                                 read_column, fs_copy(prober->arena, &column, sizeof column)};
 }
 
 /* A guard that knows a call's target may read memory before the call that a probe can only read
@@ -100,17 +109,18 @@ static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body
     return probes;
   struct fs_arena scratch = {0};
   struct fs_slot_keys keys = fs_slot_keys(body, &scratch);
+  const LLVMValueRef *values = fs_node_values(body, arena);
   fs_positions positions =
       fs_find_positions(heat->hinter, body, frequency, FS_MOST_PROBES, &scratch);
   fs_each (position, positions) {
-    struct fs_region *region = fs_shape_region(body, position->start, position->loops, &scratch);
+    struct fs_region *region = fs_shape_region(body, position->start, position->loops, arena);
     if (!region || !could_profit(region))
       continue;
-    fs_find_slots(heat->hinter, region, &scratch);
+    fs_find_slots((struct fs_offer){heat->hinter, NULL, region, frequency, .arena = arena});
     struct fs_probe probe = {.key = region->start, .before = body->nodes[region->start].value};
     if (probes.count && probes.at[probes.count - 1].key == probe.key)
       probe = fs_pop(probes);
-    add_columns(&(struct prober){heat->hinter, region, &keys, &probe, arena});
+    add_columns(&(struct prober){heat->hinter, region, values, &keys, &probe, arena});
     if (probe.width)
       fs_push(arena, probes, probe);
   }

@@ -2,9 +2,9 @@
 
 #include "lto/bridge/analysis.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/cells.h"
 #include "lto/ir/evaluate.h"
 #include "lto/ir/region.h"
+#include "lto/ir/slots.h"
 
 static bool lies_inside(const struct fs_region *outer, const struct fs_region *inner) {
   if (outer && outer->start == inner->start) /* the guard that was placed first is met first */
@@ -21,7 +21,7 @@ LLVMValueRef fs_expected_in(const struct fs_walk *walk, fs_binding binding, fs_i
                                bound->offset == cell->offset && bound->type == cell->type))
       return body->program->constants.at[fact->value];
   }
-  return slot < body->node_count ? walk->values[slot] : NULL;
+  return fs_slot_kind(slot) == FS_VALUE ? walk->values[slot] : NULL;
 }
 
 static void displace(const struct fs_walk *walk, fs_binding binding, const struct fs_region *inner,

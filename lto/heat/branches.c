@@ -5,7 +5,6 @@
 #include "lto/ir/evaluate.h"
 
 #include <math.h>
-#include <string.h>
 
 #define SIGN_NAME(name, odds) name,
 enum sign { FS_BRANCH_SIGNS(SIGN_NAME) SIGN_COUNT, FREES /* a sign only with ALLOCATES */ };
@@ -16,34 +15,9 @@ static unsigned bit(enum sign sign) {
 
 /* ---- Signs in the code that a side leads to ---- */
 
-static bool is_among(const char *name, const char *const *prefixes) {
-  for (; *prefixes; prefixes++)
-    if (!strncmp(name, *prefixes, strlen(*prefixes)))
-      return true;
-  return false;
-}
-
-static unsigned signs_of_library_call(const char *name) {
-  static const char *const growing[] = {"realloc", NULL};
-  static const char *const allocating[] = {"malloc", "calloc", "_Znw", "_Zna", NULL};
-  static const char *const freeing[] = {"free", "_Zdl", "_Zda", NULL};
-  static const char *const printing[] = {"printf",
-                                         "fprintf",
-                                         "vfprintf",
-                                         "puts",
-                                         "fputs",
-                                         "fwrite",
-                                         "perror",
-                                         "__printf",
-                                         "__fprintf",
-                                         "__vfprintf",
-                                         "_ZNSo",
-                                         "_ZSt16__ostream_insert",
-                                         "_FortranAioOutput",
-                                         NULL};
-  return (is_among(name, growing) ? bit(GROWS) : 0) |
-         (is_among(name, allocating) ? bit(ALLOCATES) : 0) |
-         (is_among(name, freeing) ? bit(FREES) : 0) | (is_among(name, printing) ? bit(PRINTS) : 0);
+static unsigned signs_of_library_call(unsigned traits) {
+  return (traits & FS_REALLOCATES ? bit(GROWS) : 0) | (traits & FS_ALLOCATES ? bit(ALLOCATES) : 0) |
+         (traits & FS_FREES ? bit(FREES) : 0) | (traits & FS_PRINTS ? bit(PRINTS) : 0);
 }
 
 /* Code that both allocates and frees is most likely growing a buffer. */
@@ -70,9 +44,9 @@ static void look_at_block(const struct fs_habits *habits, const struct fs_body *
     LLVMValueRef target = LLVMGetCalledValue(node->value);
     const struct fs_body *callee = fs_body_of(body->program, target);
     own->work += callee ? habits[callee->unit].work : 0;
-    own->sure |= bit(CALLS) | (callee                    ? habits[callee->unit].signs
-                               : LLVMIsAFunction(target) ? signs_of_library_call(fs_name(target))
-                                                         : 0);
+    own->sure |=
+        bit(CALLS) | (callee ? habits[callee->unit].signs
+                             : signs_of_library_call(fs_library_named(fs_name(target))->traits));
   }
   own->signs |= own->sure | (block->loop == id ? bit(LOOPS) : 0);
 }

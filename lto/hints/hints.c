@@ -1,7 +1,7 @@
 #include "lto/hints/hints.h"
 
 #include "lto/core/value_sets.h"
-#include "lto/ir/cells.h"
+#include "lto/ir/slots.h"
 #include "lto/legal/calls.h"
 #include "lto/legal/constants.h"
 
@@ -80,6 +80,10 @@ static LLVMValueRef constant_for(const struct fs_hinter *hinter, const struct fs
   return LLVMConstBitCast(number, type);
 }
 
+static bool has_set(const struct fs_body *body, fs_id slot) {
+  return fs_slot_kind(slot) == FS_VALUE || fs_slot_cell(body, slot);
+}
+
 static fs_id set_of(const struct fs_hinter *hinter, const struct fs_body *body, fs_id slot,
                     LLVMTypeRef *type) {
   const struct fs_cell *cell = fs_slot_cell(body, slot);
@@ -113,7 +117,7 @@ static bool is_lone_scalar(const struct fs_body *body, const struct fs_cell *cel
 
 struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
   struct fs_program *program = body->program;
-  if (slot >= FS_FIRST_NOT_NULL_SLOT)
+  if (!has_set(body, slot))
     return (struct fs_hint){.slot = slot};
   LLVMTypeRef type;
   fs_id set = set_of(hinter, body, slot, &type);
@@ -136,7 +140,7 @@ struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body,
 LLVMValueRef fs_origin_of(const struct fs_hinter *hinter, const struct fs_body *body,
                           struct fs_fact fact) {
   const struct fs_program *program = body->program;
-  if (fact.slot >= FS_FIRST_NOT_NULL_SLOT)
+  if (!has_set(body, fact.slot))
     return NULL;
   LLVMTypeRef type;
   fs_id set = set_of(hinter, body, fact.slot, &type);

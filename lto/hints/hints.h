@@ -7,10 +7,11 @@
 #include "lto/core/tuples.h"
 #include "lto/hints/rules.h"
 
-/* The first three fields are set when it is made, and decide every answer. */
+/* The first four fields are set when it is made, and decide every answer. */
 struct fs_hinter {
   const struct fs_trace *trace;
   bool all_hinted;      /* every set counts as hinted, since a probe could find a constant in it */
+  bool profiled;        /* the link makes a profile, or reads one */
   struct fs_map steady; /* the sets in which a profile found a frequent constant */
 
   fs_hints hints;         /* the sets that have been read */

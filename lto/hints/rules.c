@@ -3,9 +3,6 @@
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/hints/allocators.h"
-#include "lto/prove/handoffs.h"
-
-#include <string.h>
 
 struct tracer {
   struct fs_program *program;
@@ -259,12 +256,6 @@ static void trace_intrinsic(struct tracer *tracer, fs_id id) {
   }
 }
 
-static bool frees(LLVMValueRef call, unsigned argument) {
-  const char *callee = fs_name(LLVMGetCalledValue(call)); /* or an operator delete */
-  return fs_attribute(call, argument + 1, "allocptr") || !strncmp(callee, "_ZdlPv", 6) ||
-         !strncmp(callee, "_ZdaPv", 6);
-}
-
 static fs_id argument_set(struct tracer *tracer, LLVMValueRef call, unsigned index) {
   LLVMValueRef argument = LLVMGetOperand(call, index);
   return set_for(tracer, argument,
@@ -303,22 +294,18 @@ static void trace_handoff(struct tracer *tracer, fs_id id, const struct fs_hando
   fs_map_put(&tracer->program->arena, &tracer->trace->onward, own, rule.input);
 }
 
-static bool parses_real(LLVMValueRef callee) {
-  const char *name = fs_name(callee);
-  return !strcmp(name, "strtod") || !strcmp(name, "strtof") || !strcmp(name, "atof");
-}
-
 static void trace_call(struct tracer *tracer, fs_id id) {
   LLVMValueRef call = tracer->body->nodes[id].value, callee = LLVMGetCalledValue(call);
   const struct fs_body *body = fs_body_of(tracer->program, callee);
   fs_id result = fs_set_of(tracer->trace, tracer->body, id);
+  unsigned traits = fs_library_named(fs_name(callee))->traits;
   bool dispatched = resolver_of(tracer->program, callee);
   bool native = !body && !dispatched && LLVMIsAConstant(callee);
   bool fresh = fs_attribute(call, LLVMAttributeReturnIndex, "noalias");
   if (fs_is_pointer(call) && (!body || tracer->allocators[body->unit]))
     point_to_new_object(tracer, id, 0);
   if (native && !fresh)
-    fs_sets_doubt(tracer->sets, result, parses_real(callee) ? FS_FROM_OPTION : FS_FROM_OUTSIDE);
+    fs_sets_doubt(tracer->sets, result, traits & FS_PARSES_REAL ? FS_FROM_OPTION : FS_FROM_OUTSIDE);
   const struct fs_handoff *handoff = native ? fs_handoff_at(call) : NULL;
   if (handoff) {
     trace_handoff(tracer, id, handoff);
@@ -331,7 +318,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
     if (!native) {
       fs_push(&tracer->sets->scratch, rule.arguments, argument_set(tracer, call, i));
     } else if (fs_is_pointer(argument) && !fresh && fs_llvm_writes_argument(call, i) &&
-               !frees(call, i)) {
+               !(traits & FS_FREES) && !fs_attribute(call, i + 1, "allocptr")) {
       fs_id input = fs_sets_node(tracer->sets);
       fs_sets_doubt(tracer->sets, input, FS_FROM_OUTSIDE);
       access(tracer, (struct fs_rule){FS_STORE, input, .other = FS_NONE}, argument);

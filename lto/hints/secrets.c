@@ -2,7 +2,7 @@
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/cells.h"
+#include "lto/ir/slots.h"
 
 /* What a function does with a value, from the most harmless to test to the least. */
 enum use { UNUSED, STEERS, COMPUTES };
@@ -148,10 +148,9 @@ static void start_from_cell(struct search *search, const struct fs_cell *cell) {
         struct fs_body *callee = targets.at[i];
         struct fs_cell outer = fs_cell_at_call(body, node->value, callee, callee->cells.at[inner]);
         if (is_same_place(cell, &outer))
-          note(
-              search,
-              use_of(search->hinter, callee, fs_cell_slot(callee, inner, false), search->depth + 1),
-              node->block);
+          note(search,
+               use_of(search->hinter, callee, fs_cell_slot(inner, false), search->depth + 1),
+               node->block);
       }
   }
 }

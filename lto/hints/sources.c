@@ -1,7 +1,8 @@
 #include "lto/hints/sources.h"
 
 #include "lto/hints/secrets.h"
-#include "lto/ir/cells.h"
+#include "lto/ir/facts.h"
+#include "lto/ir/slots.h"
 #include "lto/legal/constants.h"
 #include "lto/legal/functions.h"
 #include "lto/prove/walk.h"
@@ -38,7 +39,15 @@ bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs
          (fs_node_has_hint(hinter, body, id) && fs_is_public(hinter, body, id));
 }
 
-bool fs_may_want_guard(const struct fs_hinter *hinter, const struct fs_body *body) {
+bool fs_is_worth_testing(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
+  const struct fs_fact_kind *kind = fs_kind_of(body->program, slot);
+  return kind->read &&
+         (hinter->profiled ||
+          (kind->likelihood &&
+           kind->likelihood(hinter, body, fs_slot_at(body->program, slot), (fs_binding){0}) > 0));
+}
+
+bool fs_may_want_guard(struct fs_hinter *hinter, const struct fs_body *body) {
   if (!fs_may_hold_guard(body))
     return false;
   for (fs_id id = 0; id < body->node_count; id++)
@@ -46,7 +55,10 @@ bool fs_may_want_guard(const struct fs_hinter *hinter, const struct fs_body *bod
       return true;
   for (fs_id cell = 0; cell < body->cells.count; cell++)
     if (fs_has_hint(hinter, body->cells.at[cell].set) &&
-        fs_is_public(hinter, body, fs_cell_slot(body, cell, false)))
+        fs_is_public(hinter, body, fs_cell_slot(cell, false)))
+      return true;
+  fs_each (wanted, body->wanted)
+    if (fs_is_worth_testing(hinter, body, wanted->slot))
       return true;
   return false;
 }

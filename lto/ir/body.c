@@ -5,8 +5,6 @@
 #include "lto/bridge/values.h"
 #include "lto/ir/tags.h"
 
-#include <string.h>
-
 /* The table holds no keys, which makes it a third the size of a map. */
 static uint32_t *bucket_of(const struct fs_body *body, const void *key) {
   for (uint32_t at = (uint32_t)fs_mix((uintptr_t)key);; at++) {
@@ -59,6 +57,7 @@ static void add_node(struct fs_body *body, fs_id id, LLVMValueRef value, fs_id b
   unsigned cost = fs_llvm_size_cost(body->program->llvm, value);
   node->opcode = (uint8_t)opcode;
   node->pure = is_pure(value, opcode);
+  node->library = (uint8_t)(fs_library_called(body->program->llvm, value) - fs_library);
   node->writes = fs_llvm_writes_memory(value);
   node->size_cost = (uint16_t)fs_min(cost, UINT16_MAX);
   body->size_cost += node->size_cost;
@@ -218,11 +217,8 @@ bool fs_is_division(const struct fs_node *node) {
 }
 
 fs_id fs_length_operand(const struct fs_node *node) {
-  if (node->opcode != LLVMCall || LLVMGetNumArgOperands(node->value) < 3)
-    return FS_NONE;
-  const char *callee = fs_name(LLVMGetCalledValue(node->value));
-  bool sized =
-      LLVMIsAMemIntrinsic(node->value) || !strcmp(callee, "memcmp") || !strcmp(callee, "bcmp");
+  bool sized = node->opcode == LLVMCall && (LLVMIsAMemIntrinsic(node->value) ||
+                                            (fs_library_of(node)->traits & FS_TAKES_LENGTH));
   return sized ? 2 : FS_NONE;
 }
 
@@ -233,4 +229,11 @@ bool fs_is_plain_access(const struct fs_node *node) {
 
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node) {
   return fs_tag_within(body->function, LLVMGetMetadata(node->value, body->program->tag_kind));
+}
+
+LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena) {
+  LLVMValueRef *values = fs_new(arena, LLVMValueRef, body->node_count);
+  for (fs_id id = 0; id < body->node_count; id++)
+    values[id] = body->nodes[id].value;
+  return values;
 }

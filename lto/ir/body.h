@@ -3,6 +3,7 @@
 #ifndef FUNCSPEC_IR_BODY_H
 #define FUNCSPEC_IR_BODY_H
 
+#include "lto/ir/library.h"
 #include "lto/ir/program.h"
 
 enum fs_want { FS_UNWANTED, FS_WEAK, FS_STRONG };
@@ -14,13 +15,12 @@ struct fs_node {
   uint32_t operand_count;
   fs_id block;
   uint16_t size_cost;
-  uint8_t opcode;    /* an LLVMOpcode; 0 for a parameter */
-  uint8_t want;      /* how much a constant here could be worth */
-  uint8_t null_want; /* of a parameter: the same, for knowing that it is not null */
-  uint8_t cell;      /* that a load reads, plus 1; or 0 */
-  bool pure;         /* its value follows from its operands alone */
+  uint8_t opcode;  /* an LLVMOpcode; 0 for a parameter */
+  uint8_t want;    /* how much a constant here could be worth */
+  uint8_t cell;    /* that a load reads, plus 1; or 0 */
+  uint8_t library; /* of a call: its row in fs_library */
+  bool pure;       /* its value follows from its operands alone */
   bool writes;
-  bool wants_unshared; /* of a parameter: a loop would gain if nothing else pointed to its object */
 };
 
 struct fs_edge {
@@ -72,7 +72,11 @@ struct fs_body {
   bool exact;                       /* this body is the one that runs */
   bool address_taken, calls_setjmp; /* the latter also stands for whatever else returns twice */
 
-  fs_vec(struct fs_cell) cells;       /* those worth following */
+  fs_vec(struct fs_cell) cells; /* those worth following */
+  fs_vec(struct fs_wanted {
+    fs_id slot;
+    uint8_t want;
+  }) wanted;                          /* the slots of other kinds that are worth knowing */
   fs_calls calls;                     /* its direct ones */
   fs_vec(struct fs_region *) regions; /* those that may get a guard */
   uint64_t region_refusals; /* why other parts of it may not: a bit for each enum fs_reason */
@@ -94,6 +98,9 @@ fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block);
 
 static inline bool fs_is_call(const struct fs_node *node) {
   return node->opcode == LLVMCall || node->opcode == LLVMInvoke;
+}
+static inline const struct fs_library_function *fs_library_of(const struct fs_node *node) {
+  return &fs_library[node->library];
 }
 static inline bool fs_is_choice(const struct fs_node *node) {
   return node->opcode == LLVMSwitch || (node->opcode == LLVMBr && node->operand_count > 1);
@@ -123,5 +130,6 @@ fs_id fs_length_operand(const struct fs_node *node);
 bool fs_is_plain_access(const struct fs_node *node); /* a load or store, not volatile or atomic */
 /* Its alias tag, if that can be trusted throughout the body; else null. */
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node);
+LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena); /* by node */
 
 #endif

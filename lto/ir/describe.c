@@ -7,14 +7,20 @@
 #include <inttypes.h>
 
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot) {
-  return fs_kind_of(body, slot)->describe(body, arena, slot);
+  return fs_kind_of(body->program, slot)->describe(body, arena, fs_slot_at(body->program, slot));
+}
+
+const char *fs_describe_node(const struct fs_body *body, struct fs_arena *arena,
+                             struct fs_slot slot) {
+  return fs_describe_value(body, arena, body->nodes[slot.a].value);
 }
 
 const char *fs_describe_bound(const struct fs_body *body, struct fs_arena *arena,
                               struct fs_fact fact) {
-  const struct fs_fact_kind *kind = fs_kind_of(body, fact.slot);
+  const struct fs_fact_kind *kind = fs_kind_of(body->program, fact.slot);
   LLVMValueRef constant = body->program->constants.at[fact.value];
-  return kind->name ? kind->name(constant) : fs_describe_constant(body->program, arena, constant);
+  return kind->name ? kind->name(body, arena, fs_slot_at(body->program, fact.slot))
+                    : fs_describe_constant(body->program, arena, constant);
 }
 
 const char *fs_describe_binding(const struct fs_program *program, struct fs_arena *arena,

@@ -3,8 +3,12 @@
 #define FUNCSPEC_IR_DESCRIBE_H
 
 #include "lto/ir/body.h"
+#include "lto/ir/slots.h"
 
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
+/* For a kind whose slots go by the name of their node. */
+const char *fs_describe_node(const struct fs_body *body, struct fs_arena *arena,
+                             struct fs_slot slot);
 /* What the fact binds its slot to. */
 const char *fs_describe_bound(const struct fs_body *body, struct fs_arena *arena,
                               struct fs_fact fact);

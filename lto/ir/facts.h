@@ -1,48 +1,70 @@
-/* The kinds of fact. Every fact says that a slot equals a constant, and the slot's kind says how
- * its value is tested, assumed, priced and described. A new kind is a range of slots and a row of
- * the table in facts.c. */
+/* What the engine asks of a kind of fact. Each file of facts/ answers for one kind, and the stages
+ * reach it only through this table. A kind leaves null what it has no part in.
+ *
+ * Each stage hands over a struct of its own. Those of `prove` and `assume` hold no hint and no
+ * profile, so a proof cannot rest on a guess. */
 #ifndef FUNCSPEC_IR_FACTS_H
 #define FUNCSPEC_IR_FACTS_H
 
-#include "lto/ir/body.h"
+#include "lto/ir/program.h"
+#include "lto/ir/slots.h"
 
-/* What a walk assumes on entry: a value, or the memory at an offset from it. */
-struct fs_seed {
-  LLVMValueRef base;
-  bool in_memory, frozen;
-  int64_t offset;
-  LLVMValueRef tag;      /* it holds only for loads with this alias tag; for all if null */
-  LLVMValueRef constant; /* if null, the base is a parameter that is unshared, or else not null */
-  bool unshared;
-};
+struct fs_demand;  /* hints/demand.h */
+struct fs_proof;   /* prove/walk.h */
+struct fs_seeds;   /* prove/walk.h */
+struct fs_offer;   /* guard/tests.h */
+struct fs_hinter;  /* hints/hints.h */
+struct fs_pricing; /* facts/stages.h */
+struct fs_copy;    /* facts/stages.h */
 
-/* Where a guard is being built: in its host, or in a draft of it. */
+/* Where a guard or a probe is being built. */
 struct fs_test_site {
-  const struct fs_body *host;
-  const LLVMValueRef *values; /* by node: its value in the function at hand */
+  const struct fs_region *region;
+  const LLVMValueRef *values; /* by node of the host: its value in the function at hand */
   LLVMBuilderRef builder;
+  unsigned alignment; /* that `may_read` gave */
 };
 
 struct fs_fact_kind {
-  /* Builds the value that a guard compares with the constant. A load has this alignment. */
-  LLVMValueRef (*read)(struct fs_test_site site, fs_id slot, unsigned alignment);
-  struct fs_seed (*assume)(const struct fs_body *body, fs_id slot, LLVMValueRef constant);
-  double test_cycles;
-  int64_t test_bytes; /* expected, until the host is measured */
-  const char *(*describe)(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
-  /* Builds the test of what was read. If null, its bits must equal the constant's. */
-  LLVMValueRef (*test)(LLVMBuilderRef builder, LLVMValueRef reading, LLVMValueRef constant);
-  /* Words for the constant. If null, it is written as in the source. */
-  const char *(*name)(LLVMValueRef constant);
+  /* Wanted. Marks the slots of a function that are worth knowing: `want` once, and `follow` again
+   * whenever its callees may want more. A want of a parameter passes to callers by itself. */
+  void (*want)(struct fs_demand *demand);
+  void (*follow)(struct fs_demand *demand);
+
+  /* Proved. Adds what a call makes certain of the slots that its callee wants. */
+  void (*prove)(struct fs_proof *proof);
+
+  /* Tested, and probed. `offer` lists the slots that a guard could test at a region's start. `read`
+   * builds a slot's value there, for a guard to compare or a profile to record. If that loads,
+   * `may_read` gives the alignment that is safe once `passed` has been tested, or 0. */
+  void (*offer)(struct fs_offer *offer);
+  LLVMValueRef (*read)(struct fs_test_site site, struct fs_slot slot);
+  unsigned (*may_read)(const struct fs_region *region, struct fs_slot slot, fs_binding passed);
+  const char
+      *code; /* under which profiles record a condition, so it never changes; null if none does */
+  /* Set for a condition, whose only useful value is true: the chance that it holds, given other
+   * facts and no profile. It is 1 where those imply it. */
+  double (*likelihood)(struct fs_hinter *hinter, const struct fs_body *body, struct fs_slot slot,
+                       fs_binding given);
+
+  /* Assumed. Adds the values that follow from the fact to a walk's seeds. */
+  void (*assume)(struct fs_seeds *seeds, struct fs_slot slot, LLVMValueRef constant);
+  /* Priced. Adds to an estimate what the walk's constants do not show. */
+  void (*price)(struct fs_pricing *pricing);
+
+  /* Applied. These edit or refuse a clone: when it is a plain copy, when it has its constants and
+   * inlined callees, and when it has been optimized. */
+  void (*apply[3])(struct fs_copy *copy);
+
+  /* Described. With no `name`, the constant is written as in the source. */
+  const char *(*describe)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
+  const char *(*name)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
 };
 
-const struct fs_fact_kind *fs_kind_of(const struct fs_body *body, fs_id slot);
+enum fs_moment { FS_COPIED, FS_SPECIALIZED, FS_OPTIMIZED };
 
-/* The variable in which a guard finds a bit for each enum fs_cpu; see cpu/detector.h. */
-#define FS_CPU_BYTE "funcspec.cpus"
-/* The CPU that a binding names, or FS_CPU_COUNT. Its constant is the CPU's number. */
-enum fs_cpu fs_cpu_in(const struct fs_program *program, fs_binding binding);
-/* The spec that knows the CPU as well. This one must name none. */
-fs_id fs_request_on(struct fs_program *program, const struct fs_spec *spec, enum fs_cpu cpu);
+static inline const struct fs_fact_kind *fs_kind_of(const struct fs_program *program, fs_id slot) {
+  return program->kinds[fs_slot_kind(slot)];
+}
 
 #endif

@@ -35,6 +35,8 @@ struct fs_program {
   struct fs_map kept, foldable;  /* globals: see legal/linker.h */
   bool abandons_frames; /* a call may end in longjmp or a thread's exit, and the program go on */
 
+  const struct fs_fact_kind *const *kinds; /* by enum fs_kind */
+  struct fs_table slot_pairs;
   fs_values constants; /* by the id that a fact holds */
   struct fs_map constant_ids;
 };

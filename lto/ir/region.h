@@ -24,7 +24,7 @@ struct fs_region {
   fs_ids slots;      /* what a guard could test */
   fs_binding proved; /* slots whose value needs no test */
   fs_sites sites;    /* the likely tuples, with their shares of the entries */
-  bool checks_late;  /* its likeliest tuple binds a late slot */
+  bool checks_late;  /* its likeliest tuple asks for late checks */
 };
 
 static inline fs_id fs_region_first(const struct fs_region *region, fs_id block) {
@@ -33,10 +33,6 @@ static inline fs_id fs_region_first(const struct fs_region *region, fs_id block)
 static inline bool fs_in_region(const struct fs_region *region, fs_id node) {
   fs_id block = region->body->nodes[node].block;
   return region->covers[block] && node >= fs_region_first(region, block);
-}
-/* Whether the slot stands for the clone's late checks, which guard/late_checks.h explains. */
-static inline bool fs_is_late_slot(const struct fs_region *region, fs_id slot) {
-  return slot < region->body->node_count && fs_in_region(region, slot);
 }
 static inline bool fs_leaves_region(const struct fs_region *region, fs_id edge) {
   fs_id to = region->body->edges.at[edge].to;

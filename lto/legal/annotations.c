@@ -2,7 +2,7 @@
  * stack slot that the parameter is stored to, and then, as a rule, deletes that store as dead. */
 #include "lto/legal/annotations.h"
 
-#include "lto/ir/cells.h"
+#include "lto/ir/slots.h"
 
 #include <string.h>
 
@@ -80,8 +80,8 @@ void fs_extend_annotations(struct fs_program *program) {
     for (fs_id cell = 0; slots->count && cell < body->cells.count; cell++) {
       fs_id base = fs_node_of(body, body->cells.at[cell].base);
       if (base < body->parameter_count && fs_contains(*slots, base)) {
-        fs_push(&program->arena, *slots, fs_cell_slot(body, cell, false));
-        fs_push(&program->arena, *slots, fs_cell_slot(body, cell, true));
+        fs_push(&program->arena, *slots, fs_cell_slot(cell, false));
+        fs_push(&program->arena, *slots, fs_cell_slot(cell, true));
       }
     }
   }

@@ -35,7 +35,7 @@ static const char *const listed[] = {
 
 static const char listed_metadata[] =
     "align alias.scope annotation dbg dereferenceable dereferenceable_or_null DIAssignID fpmath "
-    "funcspec.late_check invariant.load irr_loop llvm.access.group llvm.loop mmra noalias nonnull "
+    "invariant.load irr_loop llvm.access.group llvm.loop mmra noalias nonnull "
     "nontemporal nosanitize noundef pcsections prof range srcloc tbaa tbaa.struct unpredictable";
 
 #define each_word(word, length, list)                                                              \
@@ -135,7 +135,7 @@ static bool may_abandon_frame(LLVMValueRef instruction) {
          !LLVMIsAIntrinsicInst(instruction) && !fs_has(instruction, "willreturn");
 }
 
-void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone, uint64_t unshared) {
+void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone) {
   unsigned scopes = LLVMGetMDKindIDInContext(program->context, "noalias", strlen("noalias"));
   bool may_leave = false;
   fs_each_block (block, clone)
@@ -146,7 +146,7 @@ void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone, uint6
       }
   for (unsigned i = 0; may_leave && i < LLVMCountParams(clone); i++) {
     LLVMAttributeRef noalias = fs_attribute(clone, i + 1, "noalias");
-    if (noalias && !fs_attribute(clone, i + 1, "readonly") && !(i < 64 && (unshared >> i & 1)))
+    if (noalias && !fs_attribute(clone, i + 1, "readonly"))
       drop(clone, i + 1, noalias);
   }
 }

@@ -15,9 +15,8 @@ void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone);
 /* Keeps the code generator from turning a select into a branch: its condition may be a secret. */
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone);
 /* LLVM takes `restrict` to mean that a call cannot see a store before it. But if the call leaves by
- * longjmp, the object's owner can. So where a call may do that, this drops the promise, except from
- * the parameters that are proved `unshared`, a bit each. */
-void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone, uint64_t unshared);
+ * longjmp, the object's owner can. So where a call may do that, this drops the promise. */
+void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone);
 /* Whether the function or one of its calls has an attribute that is not listed. Strings do not
  * count: they are orders to the code generator, which a clone must follow as its original does. */
 bool fs_has_unknown_attribute(const struct fs_body *body);

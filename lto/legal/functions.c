@@ -83,27 +83,16 @@ static bool has_plain_convention(const struct fs_body *body) {
   return ordinary && !LLVMGetGC(body->function);
 }
 
-/* LLVM knows these by name, and only so refrains from turning their bodies into calls to them. */
-static const char *const idioms[] = {"memset", "memcpy", "memmove", "memcmp",
-                                     "bcmp",   "strlen", "wcslen",  "calloc"};
-
+/* LLVM knows an idiom by its name, and only so refrains from turning its body into a call to it. */
 void fs_forbid_own_idioms(const struct fs_program *program, LLVMValueRef clone) {
-  if (fs_is_sanitized(clone))
-    fs_set_attribute(clone, "no-builtins", "");
-  for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++) {
+  for (const struct fs_library_function *row = fs_library; row->symbol; row++) {
+    LLVMValueRef own =
+        row->traits & FS_IS_IDIOM ? LLVMGetNamedFunction(program->module, row->symbol) : NULL;
     char name[32];
-    (void)snprintf(name, sizeof name, "no-builtin-%s", idioms[i]);
-    LLVMValueRef own = LLVMGetNamedFunction(program->module, idioms[i]);
+    (void)snprintf(name, sizeof name, "no-builtin-%.16s", row->symbol);
     if (own && !fs_is_local(own) && (!LLVMIsDeclaration(own) || fs_has(own, FS_UNSEEN_BODY)))
       fs_add_attribute(clone, (unsigned)LLVMAttributeFunctionIndex, name);
   }
-}
-
-static bool is_idiom(const char *name) {
-  for (size_t i = 0; i < sizeof idioms / sizeof *idioms; i++)
-    if (!strcmp(name, idioms[i]))
-      return true;
-  return false;
 }
 
 static enum fs_reason judge_function(const struct fs_body *body) {
@@ -145,7 +134,7 @@ static enum fs_reason judge_function(const struct fs_body *body) {
     return FS_REASON_INSTRUMENTED;
   if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
     return FS_REASON_VARARGS;
-  if (is_idiom(fs_name(function)))
+  if (fs_library_named(fs_name(function))->traits & FS_IS_IDIOM)
     return FS_REASON_BUILTIN;
   if (!has_plain_convention(body))
     return FS_REASON_CONVENTION;
@@ -161,22 +150,19 @@ static enum fs_reason judge_function(const struct fs_body *body) {
   return reason || body->exact ? reason : FS_REASON_INTERPOSABLE;
 }
 
-static bool abandons_frames(LLVMValueRef function) {
-  const char *name = fs_name(function);
-  return fs_has(function, "returns_twice") || strstr(name, "longjmp") ||
-         !strcmp(name, "pthread_exit") || !strcmp(name, "thrd_exit") ||
-         !strcmp(name, "pthread_cancel");
+/* Whoever calls an exported function may have called setjmp first. */
+static bool abandons_frames(const struct fs_program *program, LLVMValueRef function) {
+  if (!LLVMIsDeclaration(function))
+    return fs_outside_of(program, function).named && strcmp(fs_name(function), "main") != 0;
+  return fs_has(function, "returns_twice") ||
+         (fs_library_named(fs_name(function))->traits & FS_ABANDONS_FRAMES);
 }
 
 /* A call through a pointer does not say that it may return twice. */
 static void find_returning_twice(struct fs_program *program) {
   for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
        function = LLVMGetNextFunction(function)) {
-    /* Whoever calls an exported function may have called setjmp first. */
-    program->abandons_frames |=
-        abandons_frames(function) ||
-        (!LLVMIsDeclaration(function) && fs_outside_of(program, function).named &&
-         strcmp(fs_name(function), "main") != 0);
+    program->abandons_frames |= abandons_frames(program, function);
     if (fs_has(function, "returns_twice") && fs_is_address_taken(function))
       fs_map_put(&program->arena, &program->returning_twice,
                  (uintptr_t)LLVMGlobalGetValueType(function), 0);

@@ -189,13 +189,8 @@ static LLVMValueRef call_runtime(const struct job *job, LLVMValueRef callee,
 static LLVMValueRef read_as_word(const struct job *job, const struct fs_probed_value *probed,
                                  struct fs_column *column) {
   LLVMContextRef context = LLVMGetTypeContext(job->word);
-  LLVMValueRef value = probed->value;
-  if (probed->loaded_type) {
-    LLVMValueRef offset = number(job, (uint64_t)probed->offset_bytes);
-    value = LLVMBuildGEP2(job->builder, LLVMInt8TypeInContext(context), value, &offset, 1, "");
-    value = LLVMBuildLoad2(job->builder, probed->loaded_type, value, "");
-    LLVMSetAlignment(value, 1);
-  }
+  LLVMValueRef value = probed->read ? probed->read(probed->context, job->builder)
+                                    : LLVMConstNull(LLVMInt1TypeInContext(context));
   *column = column_of(LLVMTypeOf(value));
   value = LLVMBuildFreeze(job->builder, value, "");
   if (column->kind == FS_COLUMN_POINTER)

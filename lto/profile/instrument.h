@@ -12,9 +12,8 @@
 struct fs_probed_value {
   uint64_t key;
   const char *label;
-  LLVMValueRef value; /* the value itself, or with `loaded_type` the pointer to load it from */
-  LLVMTypeRef loaded_type;
-  int64_t offset_bytes; /* the load must be safe where the probe is */
+  LLVMValueRef (*read)(const void *context, LLVMBuilderRef builder); /* null for a mere count */
+  const void *context;
 };
 
 struct fs_probe {

@@ -1,8 +1,11 @@
 #include "lto/profile/keys.h"
 
 #include "lto/bridge/values.h"
-#include "lto/ir/cells.h"
+#include "lto/ir/facts.h"
+#include "lto/ir/slots.h"
 #include "lto/profile/identity.h"
+
+#include <string.h>
 
 /* Memory that only callees load has no node to be named by. */
 static uint64_t address_key(const struct fs_body *body, LLVMValueRef base, int64_t offset) {
@@ -28,8 +31,14 @@ struct fs_slot_keys fs_slot_keys(const struct fs_body *body, struct fs_arena *ar
 
 uint64_t fs_slot_key(const struct fs_slot_keys *keys, fs_id slot) {
   const struct fs_cell *cell = fs_slot_cell(keys->body, slot);
-  if (!cell)
-    return slot < keys->body->node_count ? keys->of_nodes[slot] : slot;
+  if (fs_slot_kind(slot) == FS_VALUE)
+    return keys->of_nodes[slot];
+  if (!cell) {
+    struct fs_slot parts = fs_slot_at(keys->body->program, slot);
+    const char *kind = fs_kind_of(keys->body->program, slot)->code;
+    return fs_hash(fs_mix(fs_pair(parts.a, parts.b)), kind, kind ? strlen(kind) : 0) | (uint64_t)1
+                                                                                           << 63;
+  }
   uint64_t key = address_key(keys->body, cell->base, cell->offset);
   fs_id load = fs_map_get(&keys->first_loads, key);
   return load == FS_NONE ? key : load;

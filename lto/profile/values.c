@@ -5,7 +5,8 @@
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
 #include "lto/hints/rules.h"
-#include "lto/ir/cells.h"
+#include "lto/ir/facts.h"
+#include "lto/ir/slots.h"
 #include "lto/legal/constants.h"
 #include "lto/profile/data/inputs.h"
 #include "lto/profile/keys.h"
@@ -186,7 +187,8 @@ static void mark_steady(struct fs_observed *observed, const struct fs_trace *tra
     for (uint32_t i = 0; i < reading->width; i++)
       if (is_steady(reading, i))
         fs_map_put(&scratch, &keys, reading->keys[i], 0);
-  for (fs_id slot = 0; keys.count && slot < fs_cell_slot(body, body->cells.count, false); slot++) {
+  for (fs_id id = 0; keys.count && id < body->node_count + body->cells.count; id++) {
+    fs_id slot = id < body->node_count ? id : fs_cell_slot(id - body->node_count, false);
     const struct fs_cell *cell = fs_slot_cell(body, slot);
     if (fs_map_get(&keys, fs_slot_key(&readings->keys, slot)) != FS_NONE)
       fs_map_put(&program->arena, &observed->steady,
@@ -223,20 +225,12 @@ static const struct fs_readings *readings_of(const struct fs_observed *observed,
 
 static fs_id column_of(const struct fs_observed *observed, const struct fs_body *body,
                        const struct reading *reading, fs_id slot) {
-  const struct fs_cell *cell = fs_slot_cell(body, slot);
-  LLVMTypeRef type = cell ? cell->type : LLVMTypeOf(body->nodes[slot].value);
+  LLVMTypeRef type = fs_slot_type(body, slot);
   uint64_t key = fs_slot_key(&readings_of(observed, body)->keys, slot);
   for (fs_id i = 0; i < reading->width; i++)
     if (reading->keys[i] == key && reading->types[i] == type)
       return i;
   return FS_NONE;
-}
-
-static bool is_proved(const struct fs_region *region, fs_id slot) {
-  fs_each (fact, region->proved)
-    if (fact->slot == slot)
-      return true;
-  return false;
 }
 
 static bool is_measured(const struct fs_observed *observed, const struct fs_region *region,
@@ -303,7 +297,8 @@ static fs_tuples project(const struct fs_observed *observed, const struct fs_reg
       slots->at[kept++] = *slot;
     for (uint32_t i = 0; column != FS_NONE && i < count; i++) {
       LLVMValueRef constant = reading->rows.at[i].values[column];
-      if (constant)
+      if (constant &&
+          !(fs_kind_of(region->body->program, *slot)->likelihood && LLVMIsNull(constant)))
         fs_push(arena, tuples.at[i].binding,
                 {*slot, fs_constant_id(region->body->program, constant)});
     }
@@ -338,7 +333,7 @@ fs_tuples fs_observe_tuples(const struct fs_observed *observed, struct fs_hinter
   fs_ids measured = {0}, others = {0};
   bool told = true;
   fs_each (slot, slots) {
-    bool proved = is_proved(region, *slot);
+    bool proved = fs_bound_to(region->body->program, region->proved, *slot);
     if (!proved && is_measured(observed, region, *slot))
       fs_push(arena, measured, *slot);
     else

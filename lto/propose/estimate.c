@@ -4,14 +4,14 @@
 #include "lto/propose/estimate.h"
 
 #include "lto/core/tuning.h"
-#include "lto/cpu/gain.h"
-#include "lto/guard/late_checks.h"
+#include "lto/facts/late_check.h"
+#include "lto/facts/stages.h"
 #include "lto/guard/shadow.h"
 #include "lto/guard/tests.h"
 #include "lto/heat/cycles.h"
 #include "lto/hints/hints.h"
-#include "lto/hints/hoisting.h"
 #include "lto/ir/describe.h"
+#include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 #include "lto/propose/patterns.h"
 #include "lto/propose/savings.h"
@@ -176,8 +176,6 @@ struct fs_unrolling *fs_foresee_unrolling(const struct fs_heat *heat, const stru
     unrolling[*header] = (struct fs_unrolling){
         .may = loop->flat || counted,
         .nest = loop->flat && loop->holds_dependent,
-        .scalar = walk->unshared && !loop->flat && loop->size_cost > FS_MOST_WIDENED_COST &&
-                  fs_foresee_hoisting(walk->body, *header, walk->unshared).size_cost,
         .peeled = pattern_around(&estimate, *header) == *header ? loop->peeled : 0};
   }
   return unrolling;
@@ -192,10 +190,6 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
   double total = block == header && (flat || counted)
                      ? FS_LOOP_ENTRY_CYCLES / estimate->weights.counts.trips[header]
                      : 0;
-  if (block == header && !flat && estimate->walk->unshared)
-    total +=
-        (double)fs_foresee_hoisting(estimate->body, header, estimate->walk->unshared).size_cost *
-        FS_CYCLES_PER_COST * FS_HOISTED_CYCLES_SHARE;
   for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
        id++) {
     const struct fs_node *node = &estimate->body->nodes[id];
@@ -274,9 +268,10 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
       estimate.executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
       estimate.own_cycles * FS_RECOMPILATION_SHARE;
   spec->saved_cycles += saving_of_walk(&estimate, verbose);
-  fs_price_cpu(analysis->cpus, estimate.walk, estimate.weights, spec);
-  if (!spec->refusal)
-    fs_pass_cpu_down(analysis->cpus, walk, spec);
+  for (enum fs_kind kind = 0; kind < FS_KIND_COUNT; kind++)
+    if (program->kinds[kind]->price && fs_binds_kind(spec->binding, kind))
+      program->kinds[kind]->price(
+          &(struct fs_pricing){spec, walk, estimate.weights, analysis->cpus});
   if (region)
     fs_charge_guard(region, spec);
   list_sites(&estimate, spec);

@@ -11,7 +11,6 @@ int64_t fs_estimate(void *context, struct fs_spec *spec);
 struct fs_unrolling {
   bool may;        /* it has a trip count now */
   bool nest;       /* its inner loops have one once it is flat, which LLVM does not foresee */
-  bool scalar;     /* it gains by hoisting, and is too large to be vectorized as well */
   uint32_t peeled; /* iterations, if it is laid out over a pattern */
 };
 /* By loop header. */

@@ -4,17 +4,16 @@
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
 #include "lto/cpu/survey.h"
-#include "lto/cpu/tuning.h"
-#include "lto/guard/late_checks.h"
 #include "lto/guard/positions.h"
 #include "lto/guard/shadow.h"
 #include "lto/guard/shape.h"
 #include "lto/guard/tests.h"
+#include "lto/hints/demand.h"
 #include "lto/hints/hints.h"
 #include "lto/hints/sources.h"
-#include "lto/ir/cells.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
+#include "lto/ir/slots.h"
 #include "lto/legal/calls.h"
 #include "lto/profile/values.h"
 #include "lto/propose/stakes.h"
@@ -22,8 +21,8 @@
 /* How the constants of a slot reach it, from the way that most needs a guard to the least. */
 enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
 
-static enum delivery delivery_to(const struct fs_body *body, fs_id slot, int *steps) {
-  if (slot >= body->parameter_count || body->program->graph.units.at[body->unit]->pinned)
+static enum delivery delivery_to(const struct fs_body *body, fs_id node, int *steps) {
+  if (node >= body->parameter_count || body->program->graph.units.at[body->unit]->pinned)
     return THROUGH_MEMORY;
   enum delivery delivery = AS_LITERALS;
   fs_each_use (use, body->function) {
@@ -32,7 +31,7 @@ static enum delivery delivery_to(const struct fs_body *body, fs_id slot, int *st
       break;
     if (!fs_entered(body->program, call, body->function))
       return THROUGH_MEMORY;
-    LLVMValueRef argument = LLVMGetOperand(call, slot);
+    LLVMValueRef argument = LLVMGetOperand(call, node);
     if (LLVMIsAConstant(argument))
       continue;
     const struct fs_body *caller =
@@ -50,10 +49,37 @@ static enum delivery delivery_of(const struct fs_region *region, fs_ids slots) {
   enum delivery delivery = AS_LITERALS;
   fs_each (slot, slots) {
     int steps = FS_MOST_CALLERS;
-    enum delivery own = delivery_to(region->body, *slot, &steps);
+    bool passed =
+        fs_kind_of(region->body->program, *slot)->prove && !fs_slot_cell(region->body, *slot);
+    enum delivery own = passed
+                            ? delivery_to(region->body, fs_slot_node(region->body, *slot), &steps)
+                            : THROUGH_MEMORY;
     delivery = fs_min(delivery, own);
   }
   return delivery;
+}
+
+/* Splits each tuple, and the entries that none has, by whether the condition holds. */
+static fs_tuples add_condition(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot,
+                               fs_tuples tuples, struct fs_arena *arena) {
+  double rest = 1;
+  fs_each (tuple, tuples)
+    rest -= tuple->likelihood;
+  fs_push(arena, tuples, {.likelihood = fs_max(rest, FS_LEAST_UNHINTED_SHARE)});
+  fs_tuples split = {0};
+  fs_each (tuple, tuples) {
+    double holds = fs_kind_of(body->program, slot)
+                       ->likelihood(hinter, body, fs_slot_at(body->program, slot), tuple->binding);
+    fs_binding with = fs_without(arena, tuple->binding, slot);
+    fs_push(arena, with, fs_holding(body->program, slot));
+    fs_sort(with, fs_by_slot);
+    if (holds > 0)
+      fs_push(arena, split, {with, tuple->likelihood * holds});
+    if (holds < 1 && tuple->binding.count)
+      fs_push(arena, split, {tuple->binding, tuple->likelihood * (1 - holds)});
+  }
+  fs_rank_tuples(&split);
+  return split;
 }
 
 static fs_tuples hinted_tuples(struct fs_hinter *hinter, const struct fs_region *region,
@@ -78,10 +104,14 @@ static fs_tuples hinted_tuples(struct fs_hinter *hinter, const struct fs_region 
       fs_push(arena, arriving, *tuple);
     }
   }
-  if (delivery_of(region, slots) != THROUGH_MEMORY)
-    likelihood *= FS_CARRIED_CONFIDENCE;
   fs_each (tuple, arriving)
     tuple->likelihood *= likelihood / arriving_likelihood;
+  fs_each (slot, slots)
+    if (fs_kind_of(region->body->program, *slot)->likelihood)
+      arriving = add_condition(hinter, region->body, *slot, arriving, arena);
+  if (delivery_of(region, slots) != THROUGH_MEMORY)
+    fs_each (tuple, arriving)
+      tuple->likelihood *= FS_CARRIED_CONFIDENCE;
   return arriving;
 }
 
@@ -91,18 +121,16 @@ static void request_tuples(struct fs_region *region, fs_tuples tuples) {
   fs_each (tuple, tuples)
     fs_push(graph->arena, region->sites,
             {fs_request(graph, region->unit, tuple->binding), tuple->likelihood});
-  region->checks_late = tuples.count && fs_binds_late_slot(region, tuples.at[0].binding);
+  region->checks_late = tuples.count && fs_binds_kind(tuples.at[0].binding, FS_LATE_CHECK);
 }
 
 /* Most slots are flags, and most flags are worth nothing, so one estimate may dismiss them all. */
 static fs_id without_weak_facts(struct fs_proposer *proposer, const struct fs_region *region,
                                 fs_binding binding, struct fs_arena *arena) {
   fs_binding strong = {0};
-  fs_each (fact, binding) {
-    const struct fs_cell *cell = fs_slot_cell(region->body, fact->slot);
-    if ((cell ? cell->want : region->body->nodes[fact->slot].want) == FS_STRONG)
+  fs_each (fact, binding)
+    if (fs_want_of(region->body, fact->slot) == FS_STRONG)
       fs_push(arena, strong, *fact);
-  }
   fs_id all = fs_request(proposer->graph, region->unit, binding),
         fewer = fs_request(proposer->graph, region->unit, strong);
   if (!strong.count ||
@@ -181,66 +209,6 @@ static bool appraise(struct fs_analysis *analysis, struct prospect *prospect,
   return proposer->everything || prospect->saved_cycles > 0;
 }
 
-static fs_id request_on_cpu_alone(struct fs_region *region, enum fs_cpu cpu) {
-  struct fs_program *program = region->body->program;
-  return fs_request_on(program, fs_original(&program->graph, add_unit(program, region)), cpu);
-}
-
-static bool gains_from_cpu(struct fs_proposer *proposer, struct fs_region *region,
-                           enum fs_cpu cpu) {
-  const struct fs_spec *spec = fs_spec(proposer->graph, request_on_cpu_alone(region, cpu));
-  double promise = fs_promise(proposer, spec->id);
-  return !spec->refusal && (proposer->everything || promise > FS_CPU_LEAST_SHARE * spec->cycles);
-}
-
-static bool appraise_cpus(const struct fs_cpus *cpus, struct prospect *prospect,
-                          struct fs_proposer *proposer) {
-  struct fs_region *region = prospect->region;
-  bool gains = false;
-  fs_each_cpu(cpu, cpus) {
-    if (!fs_is_worth_asking(cpus, region->body, cpu) || !gains_from_cpu(proposer, region, cpu))
-      continue;
-    gains = true;
-    double promise = fs_promise(proposer, request_on_cpu_alone(region, cpu));
-    prospect->saved_cycles = fs_max(prospect->saved_cycles, region->frequency * promise);
-  }
-  return gains;
-}
-
-/* Shares the region's entries between the CPUs that it gains from, and an old one. The CPU is
- * independent of the values, so each tuple is asked for on each. */
-static void request_on_cpus(const struct fs_cpus *cpus, struct fs_region *region,
-                            struct fs_proposer *proposer) {
-  struct fs_program *program = cpus->program;
-  fs_sites tuples = region->sites;
-  fs_ids gainful = {0};
-  fs_each_cpu(cpu, cpus) if (fs_is_worth_asking(cpus, region->body, cpu) &&
-                             gains_from_cpu(proposer, region, cpu))
-      fs_push(&program->arena, gainful, cpu);
-  double untold = 1, share = (1 - FS_OLD_CPU_SHARE) / gainful.count;
-  region->sites = (fs_sites){0};
-  fs_each (tuple, tuples) {
-    untold -= tuple->frequency;
-    fs_push(&program->arena, region->sites, {tuple->request, tuple->frequency * FS_OLD_CPU_SHARE});
-    fs_each (cpu, gainful)
-      fs_push(&program->arena, region->sites,
-              {fs_request_on(program, fs_spec(&program->graph, tuple->request), *cpu),
-               tuple->frequency * share});
-  }
-  fs_each (cpu, gainful)
-    fs_push(&program->arena, region->sites,
-            {request_on_cpu_alone(region, *cpu), fs_max(untold, FS_CPU_ALONE_SHARE) * share});
-}
-
-/* Asks, with no heat, for what a rule forbids, so that the report gives the reason. */
-static void request_refused_cpus(const struct fs_cpus *cpus, struct fs_region *region) {
-  struct fs_program *program = cpus->program;
-  fs_each_cpu(cpu, cpus) if (cpus->nearness[region->body->unit] > FS_CPU_MOST_HOPS &&
-                             fs_is_worth_asking(cpus, region->body, cpu) &&
-                             fs_spec(&program->graph, request_on_cpu_alone(region, cpu))->refusal)
-      fs_push(&program->arena, region->sites, {request_on_cpu_alone(region, cpu), 0});
-}
-
 static fs_id loop_of(const struct fs_region *region) {
   return region->body->blocks[region->blocks.at[0]].loop;
 }
@@ -282,11 +250,9 @@ static void keep_for_other_guards(struct fs_region *region) {
     const struct fs_region *other = *each;
     if (region->tail || fs_in_region(region, other->start))
       continue;
-    fs_each (slot, other->slots) {
-      const struct fs_cell *cell = fs_slot_cell(body, *slot);
-      if (!fs_is_late_slot(other, *slot))
-        fs_push(&scratch, needed, cell ? fs_node_of(body, cell->base) : *slot);
-    }
+    fs_each (slot, other->slots)
+      if (fs_is_at_hand(other, fs_slot_node(body, *slot)))
+        fs_push(&scratch, needed, fs_slot_node(body, *slot));
     fs_each (id, other->derived)
       for (uint32_t i = 0; i < body->nodes[*id].operand_count; i++)
         fs_push(&scratch, needed, body->nodes[*id].operands[i]);
@@ -313,8 +279,8 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
   const double *frequency = fs_frequency_of(analysis, body);
   fs_positions found =
       fs_find_positions(&analysis->hinter, body, frequency, FS_MOST_REGIONS, &scratch);
-  bool hinted = fs_may_want_guard(&analysis->hinter, body);
-  prospects shaped = {0}, on_values = {0}, on_cpus = {0};
+  prospects admitted = {0};
+  fs_vec(struct fs_region *) shaped = {0};
   fs_each (position, found) {
     struct fs_region *region =
         fs_shape_region(body, position->start, position->loops, &program->arena);
@@ -322,26 +288,18 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
     if (!region)
       continue;
     region->frequency = frequency[region->blocks.at[0]];
-    fs_push(&scratch, shaped, {.region = region});
-    struct prospect values = {.region = region}, cpus = values;
-    if (hinted) {
-      fs_find_slots(&analysis->hinter, region, &program->arena);
-      fs_add_late_slot(&analysis->hinter, region, frequency, &program->arena);
-      if (appraise(analysis, &values, proposer, &scratch))
-        admit(&on_values, values, proposer->everything, &scratch);
-    }
-    if (appraise_cpus(analysis->cpus, &cpus, proposer))
-      admit(&on_cpus, cpus, proposer->everything, &scratch);
+    fs_push(&scratch, shaped, region);
+    fs_find_slots((struct fs_offer){&analysis->hinter, analysis->cpus, region, frequency,
+                                    .arena = &program->arena});
+    struct prospect prospect = {.region = region};
+    if (appraise(analysis, &prospect, proposer, &scratch))
+      admit(&admitted, prospect, proposer->everything, &scratch);
   }
-  fs_each (prospect, on_values)
+  fs_each (prospect, admitted)
     choose_tuples(analysis, *prospect, proposer, &scratch);
-  fs_each (prospect, on_cpus)
-    request_on_cpus(analysis->cpus, prospect->region, proposer);
-  if (shaped.count && !on_cpus.count)
-    request_refused_cpus(analysis->cpus, shaped.at[0].region);
-  fs_each (prospect, shaped)
-    if (prospect->region->sites.count)
-      add_guard(prospect->region, &scratch);
+  fs_each (region, shaped)
+    if ((*region)->sites.count)
+      add_guard(*region, &scratch);
   fs_each (region, body->regions)
     keep_for_other_guards(*region);
   fs_arena_free(&scratch);
@@ -359,7 +317,7 @@ void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer)
     for (fs_id block = 0; frequency && block < body->block_count; block++)
       hottest = fs_max(hottest, frequency[block] * program->graph.units.at[body->unit]->heat);
     if (frequency && at_stake[body->unit] && (hottest > 0 || proposer->everything) &&
-        (analysis->cpus->nearness[body->unit] || fs_may_want_guard(&analysis->hinter, body)))
+        fs_may_want_guard(&analysis->hinter, body))
       fs_push(&program->arena, hosts, {hottest / body->node_count, body->unit});
   }
   fs_sort(hosts, fs_by_rank);

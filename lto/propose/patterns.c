@@ -87,7 +87,7 @@ static struct fs_seeds steady_seeds(const struct fs_walk *walk, const struct fs_
     const struct fs_cell *cell = &body->cells.at[id];
     if (memory.known >> id & 1)
       fs_push(walk->arena, seeds.list,
-              {cell->base, true, true, cell->offset, cell->tag, .constant = memory.values[id]});
+              {cell->base, memory.values[id], true, true, cell->offset, cell->tag});
   }
   return seeds;
 }

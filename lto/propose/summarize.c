@@ -2,6 +2,7 @@
 
 #include "lto/core/heat.h"
 #include "lto/core/tuning.h"
+#include "lto/facts/kinds.h"
 #include "lto/heat/cycles.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/hints.h"
@@ -80,11 +81,12 @@ static void find_hints_and_demand(struct fs_analysis *analysis, const struct fs_
   struct fs_program *program = analysis->program;
   bool probing = program->options->profile_generate;
   struct fs_hinter as_probed = {&analysis->trace, .all_hinted = probing || counts->profile};
+  as_probed.profiled = as_probed.all_hinted;
   fs_find_all_demand(&as_probed, program, analysis->order);
   analysis->observed = fs_observe_values(counts, &analysis->trace, program);
-  analysis->hinter =
-      probing ? as_probed
-              : (struct fs_hinter){&analysis->trace, .steady = analysis->observed.steady};
+  analysis->hinter = probing ? as_probed
+                             : (struct fs_hinter){&analysis->trace, .profiled = counts->profile,
+                                                  .steady = analysis->observed.steady};
   if (!probing && (counts->profile || analysis->observed.steady.count))
     fs_find_all_demand(&analysis->hinter, program, analysis->order);
 }
@@ -97,7 +99,7 @@ static bool asks_for_clone(const struct fs_body *body) {
 }
 
 /* Frequencies are needed only where a candidate could be, and on the calls that lead there. */
-static bool *find_relevant(const struct fs_analysis *analysis) {
+static bool *find_relevant(struct fs_analysis *analysis) {
   struct fs_program *program = analysis->program;
   const struct fs_graph *graph = &program->graph;
   bool *relevant = fs_new(&program->arena, bool, program->bodies.count); /* by cycle */
@@ -173,6 +175,7 @@ static void add_cycles(struct fs_analysis *analysis, const struct fs_body *body)
 struct fs_analysis *fs_summarize(struct fs_program *program, const struct fs_counts *counts) {
   struct fs_analysis *analysis = fs_new(&program->arena, struct fs_analysis, 1);
   analysis->program = program;
+  program->kinds = fs_kinds;
   fs_judge_functions(program);
   fs_find_unvouched(program);
   fs_read_annotations(program);

@@ -2,35 +2,6 @@
 
 #include "lto/core/tuning.h"
 
-#include <string.h>
-
-/* The last is libstdc++'s way to start a std::thread. libc++ calls pthread_create. */
-static const struct fs_handoff handoffs[] = {
-    {"__kmpc_fork_call", FS_PASSES_REST, 2, 3, 2, .joins = true},
-    {"__kmpc_fork_teams", FS_PASSES_REST, 2, 3, 2, .joins = true},
-    {"__kmpc_fork_call_if", FS_PASSES_ONE, 2, 4, 2, .joins = true},
-    {"__kmpc_omp_task_alloc", FS_PASSES_RESULT, 5, 0, .parameter = 1},
-    {"pthread_create", FS_PASSES_ONE, 2, 3, .parameter = 0},
-    {"thrd_create", FS_PASSES_ONE, 1, 2, .parameter = 0},
-    {"qsort_r", FS_PASSES_ONE, 3, 4, 2, .repeats = true},
-    {"_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
-     FS_PASSES_OBJECT, 2, 1, .parameter = 0},
-};
-
-const struct fs_handoff *fs_handoff_at(LLVMValueRef instruction) {
-  if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
-    return NULL;
-  LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(instruction));
-  if (!callee || !LLVMIsDeclaration(callee) || fs_has(callee, FS_UNSEEN_BODY))
-    return NULL;
-  const char *symbol = fs_name(callee);
-  for (size_t i = 0; i < sizeof handoffs / sizeof *handoffs; i++)
-    if (!strcmp(symbol, handoffs[i].symbol) &&
-        fs_max(handoffs[i].callback, handoffs[i].argument) < LLVMGetNumArgOperands(instruction))
-      return &handoffs[i];
-  return NULL;
-}
-
 /* A call that returns only after a function of the program has run on some of its arguments. */
 struct entry {
   LLVMValueRef function; /* null if the instruction is no such call */

@@ -2,7 +2,7 @@
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/cells.h"
+#include "lto/ir/slots.h"
 #include "lto/legal/promises.h"
 
 struct extent {
@@ -43,7 +43,7 @@ static fs_id slot_giving(const struct fs_body *body, fs_id start, fs_id id) {
   for (fs_id between = start; between < id; between++)
     if (body->nodes[between].writes)
       return FS_NONE;
-  return fs_cell_slot(body, body->nodes[id].cell - 1U, false);
+  return fs_cell_slot(body->nodes[id].cell - 1U, false);
 }
 
 static bool is_harmless_call(const struct fs_body *body, fs_id start, const struct fs_node *call,

@@ -6,31 +6,6 @@
 
 #include <string.h>
 
-static const struct function {
-  const char *symbol;
-  enum fs_string_use use;
-  unsigned operands;
-} functions[] = {
-    {"strlen", FS_STRING_MEASURED, 1},  {"strchr", FS_STRING_SEARCHED, 1},
-    {"strrchr", FS_STRING_SEARCHED, 1}, {"memchr", FS_STRING_SEARCHED, 1},
-    {"strspn", FS_STRING_SPANNED, 2},   {"strcmp", FS_STRING_COMPARED, 3},
-    {"strncmp", FS_STRING_COMPARED, 3}, {"strcpy", FS_STRING_COPIED, 2},
-    {"stpcpy", FS_STRING_COPIED, 2},
-};
-
-static const struct function *function_of(const struct fs_body *body, const struct fs_node *node) {
-  LLVMValueRef callee =
-      node->opcode == LLVMCall ? LLVMIsAFunction(LLVMGetCalledValue(node->value)) : NULL;
-  if (!callee || !LLVMIsDeclaration(callee))
-    return NULL;
-  const char *symbol = fs_name(callee);
-  for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
-    if (!strcmp(symbol, functions[i].symbol) && !fs_has(callee, FS_UNSEEN_BODY) &&
-        fs_llvm_is_library_call(body->program->llvm, node->value))
-      return fs_is_sanitized(body->function) ? NULL : &functions[i];
-  return NULL;
-}
-
 static bool is_only_tested_for_null(LLVMValueRef call) {
   fs_each_use (use, call) {
     LLVMValueRef test = LLVMIsAICmpInst(LLVMGetUser(use));
@@ -41,10 +16,12 @@ static bool is_only_tested_for_null(LLVMValueRef call) {
 }
 
 unsigned fs_string_operands(const struct fs_body *body, const struct fs_node *node) {
-  const struct function *function = function_of(body, node);
-  if (!function || (function->use == FS_STRING_SEARCHED && !is_only_tested_for_null(node->value)))
-    return 0;
-  return function->operands;
+  const struct fs_library_function *function = fs_library_of(node);
+  bool stays = node->opcode != LLVMCall || (function->string_use == FS_STRING_SEARCHED &&
+                                            !is_only_tested_for_null(node->value));
+  return !function->string_operands || stays || fs_is_sanitized(body->function)
+             ? 0
+             : function->string_operands;
 }
 
 /* Cuts the bytes of the rest of an object down to those that the call reads. */
@@ -74,7 +51,7 @@ struct fs_string_call fs_string_call(const struct fs_walk *walk, const struct fs
   for (unsigned i = 0; operands >> i; i++) {
     if (!(operands >> i & 1) || !fs_is_bound(walk, node, i))
       continue;
-    struct fs_string_call call = {function_of(walk->body, node)->use, .operand = i};
+    struct fs_string_call call = {fs_library_of(node)->string_use, .operand = i};
     call.bytes = fs_constant_bytes(walk->body->program, fs_operand(walk, node, i), &call.length);
     if (call.bytes && delimit(walk, node, &call))
       return call;

@@ -4,15 +4,6 @@
 
 #include "lto/prove/walk.h"
 
-enum fs_string_use {
-  FS_STRING_UNUSED,   /* the call stays as it is */
-  FS_STRING_MEASURED, /* strlen: its result is constant */
-  FS_STRING_SEARCHED, /* strchr and memchr, only to ask whether a byte is in it: a lookup */
-  FS_STRING_SPANNED,  /* strspn: a loop of lookups */
-  FS_STRING_COMPARED, /* strcmp and strncmp: a few comparisons, if it is short */
-  FS_STRING_COPIED,   /* strcpy and its kin: a copy of known length */
-};
-
 /* The operands in which a constant string helps, a bit each. 0 for any other node. */
 unsigned fs_string_operands(const struct fs_body *body, const struct fs_node *node);
 

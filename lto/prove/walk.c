@@ -5,14 +5,12 @@
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/cells.h"
 #include "lto/ir/evaluate.h"
+#include "lto/ir/slots.h"
 #include "lto/ir/tags.h"
 #include "lto/legal/calls.h"
 #include "lto/legal/constants.h"
 #include "lto/prove/effects.h"
-#include "lto/prove/handoffs.h"
-#include "lto/prove/pointers.h"
 #include "lto/prove/strings.h"
 
 static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
@@ -24,25 +22,30 @@ static uint64_t bit(fs_id cell) {
 
 struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
                             const struct fs_spec *spec) {
-  const struct fs_body *body = fs_host_of(program, spec->unit);
-  const struct fs_region *region = fs_region_of(program, spec->unit);
-  struct fs_seeds seeds = {0};
+  struct fs_seeds seeds = {fs_host_of(program, spec->unit), fs_region_of(program, spec->unit),
+                           arena, .facts = spec->binding};
   fs_each (fact, spec->binding) {
+    const struct fs_fact_kind *kind = fs_kind_of(program, fact->slot);
     LLVMValueRef constant = program->constants.at[fact->value];
-    if (fact->slot == FS_CPU_SLOT || (region && fs_is_late_slot(region, fact->slot)))
-      continue;
-    bool tested = region && !fs_is_proved(region, *fact);
-    seeds.tested_address |= tested && fs_is_ambiguous_address(program, constant);
-    struct fs_seed seed = fs_kind_of(body, fact->slot)->assume(body, fact->slot, constant);
-    seed.frozen |= seed.in_memory && fs_points_to_unchanging(body, seed.base);
-    /* A test reads the bytes. A proof holds only for the tag that it was made with. */
-    if (tested)
-      seed.tag = NULL;
-    else if (!region)
-      seed.tag = fs_portable_tag(seed.tag);
-    fs_push(arena, seeds.list, seed);
+    seeds.tested_address |= seeds.region && !fs_is_proved(seeds.region, *fact) &&
+                            fs_is_ambiguous_address(program, constant);
+    if (kind->assume)
+      kind->assume(&seeds, fs_slot_at(program, fact->slot), constant);
   }
   return seeds;
+}
+
+void fs_seed_node(struct fs_seeds *seeds, fs_id node, LLVMValueRef constant) {
+  fs_push(seeds->arena, seeds->list, {seeds->body->nodes[node].value, .constant = constant});
+}
+
+bool fs_assumes(const struct fs_walk *walk, struct fs_slot condition) {
+  fs_each_of_kind (fact, walk->facts, condition.kind) {
+    struct fs_slot slot = fs_slot_at(walk->body->program, fact->slot);
+    if (slot.a == condition.a && slot.b == condition.b)
+      return true;
+  }
+  return false;
 }
 
 LLVMValueRef fs_operand(const struct fs_walk *walk, const struct fs_node *node, uint32_t index) {
@@ -112,9 +115,6 @@ LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node) {
 }
 
 static LLVMValueRef evaluate_pure(const struct fs_walk *walk, const struct fs_node *node) {
-  if (fs_is_null_test(node) && fs_has_parameter(walk->not_null, node->operands[0]))
-    return LLVMConstInt(LLVMTypeOf(node->value), LLVMGetICmpPredicate(node->value) == LLVMIntNE,
-                        false);
   if (node->opcode == LLVMFreeze && fs_may_bind(walk->body->program, fs_operand(walk, node, 0)))
     return fs_operand(walk, node, 0);
   if (node->opcode == LLVMSelect) {
@@ -154,26 +154,14 @@ static LLVMValueRef evaluate_load(const struct fs_walk *walk, const struct fs_no
 
 /* ---- Calls ---- */
 
-static void bind(const struct fs_walk *walk, fs_binding *binding, fs_id slot,
-                 LLVMValueRef constant) {
-  struct fs_program *program = walk->body->program;
-  if (fs_may_bind(program, constant) && fs_may_substitute(walk, constant))
-    binding->at[binding->count++] = (struct fs_fact){slot, fs_constant_id(program, constant)};
+void fs_prove(struct fs_proof *proof, fs_id slot, LLVMValueRef constant) {
+  struct fs_program *program = proof->walk->body->program;
+  if (fs_may_bind(program, constant) && fs_may_substitute(proof->walk, constant))
+    fs_push(proof->walk->arena, proof->facts, {slot, fs_constant_id(program, constant)});
 }
 
-static void bind_cell(struct fs_walk *walk, fs_id call, const struct fs_body *callee, fs_id wanted,
-                      struct fs_memory memory, fs_binding *binding) {
-  struct fs_body *body = walk->body;
-  fs_id base = fs_node_of(callee, callee->cells.at[wanted].base);
-  struct fs_cell key =
-      fs_cell_at_call(body, body->nodes[call].value, callee, callee->cells.at[wanted]);
-  fs_id cell = key.base ? fs_find_cell(body, key) : FS_NONE;
-  if (cell == FS_NONE || !(memory.known & bit(cell)))
-    return;
-  /* A callee may write its own copy of a byval argument unseen. */
-  bool copied = base != FS_NONE && fs_attribute(callee->function, base + 1, "byval");
-  bool frozen = !copied && !fs_kills(body, call, callee->function, bit(cell) & ~walk->frozen);
-  bind(walk, binding, fs_cell_slot(callee, wanted, frozen), memory.values[cell]);
+void fs_prove_condition(struct fs_proof *proof, fs_id slot) {
+  fs_push(proof->walk->arena, proof->facts, fs_holding(proof->walk->body->program, slot));
 }
 
 static fs_id request_at(struct fs_walk *walk, fs_id id, struct fs_memory memory) {
@@ -186,15 +174,14 @@ static fs_id request_at(struct fs_walk *walk, fs_id id, struct fs_memory memory)
   if (!fs_entered(program, call->value, callee->function) || !fs_may_redirect(call->value, callee))
     return program->graph.units.at[callee->unit]->original;
 
-  struct fs_fact facts[3 * callee->parameter_count + callee->cells.count + 1];
-  fs_binding binding = {.at = facts};
-  for (fs_id i = 0; i < callee->parameter_count; i++)
-    if (callee->nodes[i].want && fs_operand(walk, call, i) && fs_may_bind_parameter(callee, i))
-      bind(walk, &binding, i, fs_operand(walk, call, i));
-  for (fs_id cell = 0; memory.known && cell < callee->cells.count; cell++)
-    bind_cell(walk, id, callee, cell, memory, &binding);
-  fs_bind_pointers(walk, call, callee, &binding);
-  return fs_request(&program->graph, callee->unit, binding);
+  struct fs_proof proof = {walk, call, callee, memory, walk->proved};
+  proof.facts.count = 0;
+  for (int kind = 0; kind < FS_KIND_COUNT; kind++)
+    if (program->kinds[kind]->prove)
+      program->kinds[kind]->prove(&proof);
+  fs_sort(proof.facts, fs_by_slot);
+  walk->proved = proof.facts;
+  return fs_request(&program->graph, callee->unit, proof.facts);
 }
 
 static LLVMValueRef evaluate_call(struct fs_walk *walk, fs_id id, struct fs_memory memory) {
@@ -275,7 +262,7 @@ static void step_memory(struct fs_walk *walk, fs_id id, struct fs_memory *memory
   const struct fs_node *node = &body->nodes[id];
   if (node->writes && body->cells.count) {
     LLVMValueRef callee = fs_is_call(node) ? fs_operand(walk, node, fs_callee_operand(node)) : NULL;
-    memory->known &= ~fs_kills(body, id, callee, memory->known & ~walk->frozen);
+    memory->known &= ~fs_kills(body, id, callee, memory->known & ~walk->fixed);
     learn(walk, node, memory);
   }
   /* A base that is computed again names other memory. */
@@ -338,6 +325,8 @@ static bool open_edges(struct fs_walk *walk, fs_id id) {
 
 static LLVMValueRef evaluate(struct fs_walk *walk, fs_id id, struct fs_memory memory) {
   const struct fs_node *node = &walk->body->nodes[id];
+  if (walk->seeded[id])
+    return walk->values[id];
   if (node->pure)
     return evaluate_pure(walk, node);
   if (node->opcode == LLVMPHI)
@@ -384,17 +373,17 @@ static void plant(struct fs_walk *walk, struct fs_seeds seeds) {
   const struct fs_body *body = walk->body;
   walk->entry.values = fs_new(walk->arena, LLVMValueRef, body->cells.count);
   fs_each (seed, seeds.list) {
-    if (!seed->constant)
-      *(seed->unshared ? &walk->unshared : &walk->not_null) |= bit(fs_node_of(body, seed->base));
-    else if (!seed->in_memory)
+    if (!seed->in_memory) {
       walk->values[fs_node_of(body, seed->base)] = seed->constant;
+      walk->seeded[fs_node_of(body, seed->base)] = true;
+    }
     for (fs_id id = 0; seed->in_memory && id < body->cells.count; id++) {
       const struct fs_cell *cell = &body->cells.at[id];
       if (cell->base != seed->base || cell->offset != seed->offset ||
           cell->type != LLVMTypeOf(seed->constant) || (seed->tag && seed->tag != cell->tag))
         continue;
       remember(walk, &walk->entry, id, seed->constant);
-      walk->frozen |= seed->frozen ? bit(id) : 0;
+      walk->fixed |= seed->fixed ? bit(id) : 0;
     }
   }
   if (walk->region)
@@ -434,6 +423,8 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
                            .region = region,
                            .arena = arena,
                            .depth = depth,
+                           .facts = seeds.facts,
+                           .seeded = fs_new(arena, bool, body->node_count),
                            .tested_address = seeds.tested_address,
                            .expected_loads = seeds.expected_loads,
                            .checked_late =

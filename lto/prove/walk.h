@@ -7,7 +7,19 @@
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 
+/* What a walk assumes on entry: a value, or the memory at an offset from it. */
+struct fs_seed {
+  LLVMValueRef base, constant;
+  bool in_memory, fixed; /* fixed: nothing changes that memory during the walk */
+  int64_t offset;
+  LLVMValueRef tag; /* it holds only for loads with this alias tag; for all if null */
+};
+
 struct fs_seeds {
+  const struct fs_body *body;
+  const struct fs_region *region; /* null for the whole body */
+  struct fs_arena *arena;
+  fs_binding facts; /* that the seeds follow from. Calls may pass them on. */
   fs_vec(struct fs_seed) list;
   /* A guard found a pointer equal to an address. Loads through it fold, but it keeps its own
    * provenance: no address that the walk derives may replace a pointer. */
@@ -36,19 +48,37 @@ struct fs_walk {
 
   bool tested_address;
   const LLVMValueRef *expected_loads;
-  uint64_t frozen;                /* a bit for each cell */
-  uint64_t not_null, unshared;    /* a bit for each parameter */
+  fs_binding facts;
+  bool *seeded;                   /* by node */
+  uint64_t fixed;                 /* a bit for each cell */
+  fs_binding proved;              /* room for a call's facts */
   struct fs_memory entry, *exits; /* the latter by block */
   int depth;                      /* of walks that wait for a callee's result */
 };
 
 struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
                             const struct fs_spec *spec);
+/* Says that a node of the seeds' body always gives the constant. */
+void fs_seed_node(struct fs_seeds *seeds, fs_id node, LLVMValueRef constant);
 struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, struct fs_seeds seeds,
                         struct fs_arena *arena);
 
 /* Gives the body its `generic` walk. */
 void fs_walk_generically(struct fs_body *body);
+
+/* A call, as the kinds of fact see it. They add to `facts` what it proves of the callee's slots. */
+struct fs_proof {
+  const struct fs_walk *walk;
+  const struct fs_node *call;
+  const struct fs_body *callee;
+  struct fs_memory memory;
+  fs_binding facts;
+};
+/* Does nothing if the constant is null, or no fact may hold it. */
+void fs_prove(struct fs_proof *proof, fs_id slot, LLVMValueRef constant);
+void fs_prove_condition(struct fs_proof *proof, fs_id slot);
+/* Whether the walk began with the fact that this condition holds. */
+bool fs_assumes(const struct fs_walk *walk, struct fs_slot condition);
 
 /* The constant that an operand is, or null. */
 LLVMValueRef fs_operand(const struct fs_walk *walk, const struct fs_node *node, uint32_t index);

@@ -2,8 +2,8 @@
 
 #include "lto/core/tuples.h"
 #include "lto/hints/hints.h"
-#include "lto/ir/cells.h"
 #include "lto/ir/describe.h"
+#include "lto/ir/slots.h"
 #include "lto/ir/source_names.h"
 
 #include <inttypes.h>
@@ -34,7 +34,7 @@ void fs_dump_summaries(const struct fs_analysis *analysis) {
       if (body->nodes[parameter].want)
         print("  wants %s\n", fs_describe_slot(body, &arena, parameter));
     for (fs_id cell = 0; cell < body->cells.count; cell++)
-      print("  wants %s\n", fs_describe_slot(body, &arena, fs_cell_slot(body, cell, false)));
+      print("  wants %s\n", fs_describe_slot(body, &arena, fs_cell_slot(cell, false)));
     print_sites(program, &arena, "calls", fs_original(&program->graph, body->unit)->sites);
     print_sites(program, &arena, "may call", unit->indirect);
     fs_arena_free(&arena);

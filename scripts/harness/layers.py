@@ -19,6 +19,7 @@ LAYERS = [
     ["lto/heat"],
     ["lto/cpu"],
     ["lto/guard"],
+    ["lto/facts"],
     ["lto/propose"],
     ["lto/edit", "lto/size"],
     ["lto/clone"],

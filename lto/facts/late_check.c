@@ -1,12 +1,17 @@
-#include "lto/guard/late_checks.h"
+#include "lto/facts/late_check.h"
 
+#include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
+#include "lto/facts/kinds.h"
+#include "lto/facts/stages.h"
 #include "lto/guard/shadow.h"
+#include "lto/guard/tests.h"
 #include "lto/hints/secrets.h"
-#include "lto/ir/cells.h"
+#include "lto/ir/describe.h"
 #include "lto/ir/region.h"
+#include "lto/ir/slots.h"
 #include "lto/legal/constants.h"
 #include "lto/legal/inlining.h"
 #include "lto/legal/regions.h"
@@ -81,51 +86,44 @@ struct fs_targets fs_few_small_targets(const struct fs_hinter *hinter, const str
 }
 
 /* The constant that would name the node as a late slot, or null if it could not be one. */
-static LLVMValueRef late_constant(struct fs_hinter *hinter, const struct fs_region *region,
-                                  fs_id id) {
-  struct fs_body *body = region->body;
+static LLVMValueRef late_constant(const struct fs_offer *offer, fs_id id) {
+  struct fs_hinter *hinter = offer->hinter;
+  struct fs_body *body = offer->region->body;
   const struct fs_node *node = &body->nodes[id];
   if (fs_is_call(node)) {
     struct fs_targets targets = fs_few_small_targets(hinter, body, id);
     return targets.count ? targets.at[0]->function : NULL;
   }
-  bool tested =
-      node->cell && fs_contains(region->slots, fs_cell_slot(body, node->cell - 1U, false));
+  bool tested = false;
+  fs_each (found, offer->found)
+    tested |= node->cell && found->id == fs_cell_slot(node->cell - 1U, false);
   return !tested && !body->generic->values[id] && is_worth_checking(hinter, body, id)
              ? only_hint(hinter, body, id)
              : NULL;
 }
 
-void fs_add_late_slot(struct fs_hinter *hinter, struct fs_region *region, const double *frequency,
-                      struct fs_arena *arena) {
+static void offer(struct fs_offer *offer) {
+  const struct fs_region *region = offer->region;
   struct fs_body *body = region->body;
   fs_id hottest = FS_NONE;
   if (region->size_cost > FS_MOST_LATE_CHECK_COST)
     return;
   fs_each (block, region->blocks)
     for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++)
-      if ((hottest == FS_NONE || frequency[*block] > frequency[body->nodes[hottest].block]) &&
-          late_constant(hinter, region, id))
+      if ((hottest == FS_NONE ||
+           offer->frequency[*block] > offer->frequency[body->nodes[hottest].block]) &&
+          late_constant(offer, id))
         hottest = id;
-  if (hottest == FS_NONE)
-    return;
-  fs_push(arena, region->proved,
-          {hottest, fs_constant_id(body->program, late_constant(hinter, region, hottest))});
-  fs_push(arena, region->slots, hottest);
-}
-
-bool fs_binds_late_slot(const struct fs_region *region, fs_binding binding) {
-  fs_each (fact, binding)
-    if (fs_is_late_slot(region, fact->slot))
-      return true;
-  return false;
+  if (hottest != FS_NONE)
+    fs_offer(offer, fs_slot_id(body->program, (struct fs_slot){FS_LATE_CHECK, hottest, FS_NONE}),
+             late_constant(offer, hottest));
 }
 
 /* Whether the clone checks loads for their hinted values. A clone of a whole function does if one
  * of the guards that it replaces would.  */
 static bool trusts_hints(const struct fs_walk *walk, fs_binding binding) {
   if (walk->region)
-    return fs_binds_late_slot(walk->region, binding);
+    return fs_binds_kind(binding, FS_LATE_CHECK);
   fs_each (region, walk->body->regions)
     if ((*region)->checks_late)
       return true;
@@ -233,3 +231,54 @@ struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_pro
     mark_open_calls(hinter, walk);
   return walk;
 }
+
+static LLVMValueRef test_targets(LLVMBuilderRef builder, LLVMValueRef call,
+                                 struct fs_targets targets) {
+  LLVMValueRef any = NULL;
+  LLVMPositionBuilderBefore(builder, call);
+  for (unsigned i = 0; i < targets.count; i++) {
+    LLVMValueRef same =
+        LLVMBuildICmp(builder, LLVMIntEQ, LLVMGetCalledValue(call), targets.at[i]->function, "");
+    any = any ? LLVMBuildOr(builder, any, same, "") : same;
+  }
+  return any;
+}
+
+/* Its callee is known by now to be one of the targets. */
+static void promote(LLVMBuilderRef builder, LLVMValueRef call, struct fs_targets targets) {
+  for (unsigned i = targets.count; i-- > 0;) {
+    LLVMValueRef direct = i ? fs_llvm_version_call(call, targets.at[i]->function) : call;
+    LLVMPositionBuilderBefore(builder, direct);
+    LLVMSetOperand(direct, (unsigned)LLVMGetNumOperands(direct) - 1,
+                   LLVMBuildFreeze(builder, targets.at[i]->function, ""));
+  }
+}
+
+static void apply(struct fs_copy *copy) {
+  const struct fs_walk *walk = copy->walk;
+  LLVMContextRef context = walk->body->program->context;
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  fs_values values = {0}, constants = {0};
+  fs_ids calls = {0};
+  for (fs_id id = 0; id < walk->body->node_count; id++) {
+    if (!fs_is_checked_late(walk, id) || !copy->values[id])
+      continue;
+    struct fs_targets targets = fs_few_small_targets(copy->hinter, walk->body, id);
+    if (!targets.count && !walk->values[id])
+      continue;
+    fs_push(copy->arena, values,
+            targets.count ? test_targets(builder, copy->values[id], targets) : copy->values[id]);
+    fs_push(copy->arena, constants,
+            targets.count ? LLVMConstAllOnes(LLVMInt1TypeInContext(context)) : walk->values[id]);
+    if (targets.count)
+      fs_push(copy->arena, calls, id);
+  }
+  if (values.count)
+    fs_llvm_fork(values.at, constants.at, values.count);
+  fs_each (call, calls)
+    promote(builder, copy->values[*call], fs_few_small_targets(copy->hinter, walk->body, *call));
+  LLVMDisposeBuilder(builder);
+}
+
+const struct fs_fact_kind fs_late_check_kind = {
+    .offer = offer, .apply = {apply}, .describe = fs_describe_node};

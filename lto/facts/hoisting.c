@@ -1,7 +1,6 @@
-#include "lto/hints/hoisting.h"
+#include "lto/facts/hoisting.h"
 
 #include "lto/core/tuning.h"
-#include "lto/prove/pointers.h"
 
 struct loop {
   const struct fs_body *body;
@@ -55,6 +54,10 @@ static fs_id base_of(const struct loop *loop, const struct fs_node *access) {
   return id;
 }
 
+static uint64_t bit_of(fs_id node) {
+  return node < FS_MOST_UNSHARED ? (uint64_t)1 << node : 0;
+}
+
 /* Whether the facts clear the access of some store, and no store is left in its way. */
 static bool is_freed(struct loop *loop, const struct fs_node *access) {
   const struct fs_body *body = loop->body;
@@ -63,9 +66,7 @@ static bool is_freed(struct loop *loop, const struct fs_node *access) {
   fs_each (id, loop->stores) {
     const struct fs_node *store = &body->nodes[*id];
     fs_id other = base_of(loop, store);
-    uint64_t facts = 0;
-    facts |= fs_has_parameter(loop->unshared, own) ? (uint64_t)1 << own : 0;
-    facts |= fs_has_parameter(loop->unshared, other) ? (uint64_t)1 << other : 0;
+    uint64_t facts = loop->unshared & (bit_of(own) | bit_of(other));
     if (own == other ? !is_outside(loop, store->operands[1])
                      : !facts && fs_tag_of(body, access) == fs_tag_of(body, store))
       return false;
@@ -101,7 +102,7 @@ struct fs_hoisting fs_foresee_hoisting(const struct fs_body *body, fs_id header,
                                        uint64_t unshared) {
   struct loop loop = {body, header, .unshared = unshared};
   int64_t whole = 0, leaving = 0;
-  if (list_nodes(&loop))
+  if (body->blocks[header].loop == header && list_nodes(&loop))
     fs_each (id, loop.nodes) {
       const struct fs_node *node = &body->nodes[*id];
       whole += node->size_cost;
@@ -114,5 +115,5 @@ struct fs_hoisting fs_foresee_hoisting(const struct fs_body *body, fs_id header,
   fs_arena_free(&loop.arena);
   bool fair =
       leaving >= FS_LEAST_HOISTED_COST && (double)leaving >= FS_LEAST_HOISTED_SHARE * (double)whole;
-  return fair ? (struct fs_hoisting){leaving, loop.used} : (struct fs_hoisting){0};
+  return fair ? (struct fs_hoisting){leaving, whole, loop.used} : (struct fs_hoisting){0};
 }

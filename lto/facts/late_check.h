@@ -2,19 +2,16 @@
  * call may change any cell, as far as can be proved, and a container does one or the other between
  * any two reads of its element size. A nested context is not at hand until it is loaded. The clone
  * checks such a load where it stands and, should it differ, goes on in a generic copy of itself. It
- * checks the target of an indirect call with a few small targets in the same way. */
+ * checks the target of an indirect call with a few small targets in the same way.
+ *
+ * The slot of this kind is the hottest such load or call, and stands for them all. A guard takes it
+ * as proved, and a clone that is bound on it makes the checks. */
 #ifndef FUNCSPEC_GUARD_LATE_CHECKS_H
 #define FUNCSPEC_GUARD_LATE_CHECKS_H
 
 #include "lto/hints/hints.h"
 #include "lto/prove/walk.h"
 
-/* Gives the region a late slot, which stands for those calls and for its loads with one likely
- * value. Its guard takes that slot as proved, and a clone that is bound on it checks them.
- * `frequency` is by block. */
-void fs_add_late_slot(struct fs_hinter *hinter, struct fs_region *region, const double *frequency,
-                      struct fs_arena *arena);
-bool fs_binds_late_slot(const struct fs_region *region, fs_binding binding);
 /* The spec's walk, in which the loads that its clone will check are constant. */
 struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_program *program,
                                          const struct fs_spec *spec, struct fs_arena *arena);
