@@ -44,7 +44,9 @@ class Contest:
         return self.builder.link(name, self.builder.compile("v3", [V3, unfused]), [GOLD, V3])
 
     def gcc(self, name: str) -> Binary:
-        return self.builder.link(name, self.builder.compile("gcc", compilers=GCC), [])
+        # flang accepts old Fortran's mismatched arguments, and gfortran has to be asked.
+        flags = ["-std=legacy"] if self.builder.program.language == "fortran" else []
+        return self.builder.link(name, self.builder.compile("gcc", flags, GCC), [])
 
     def hand(self, name: str) -> Binary:
         program = self.builder.program
