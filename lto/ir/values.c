@@ -125,17 +125,17 @@ LLVMValueRef fs_function_of(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
-static LLVMTypeKind kind_of_lanes(LLVMTypeRef type) {
+LLVMTypeKind fs_kind_of_lanes(LLVMTypeRef type) {
   LLVMTypeKind kind = LLVMGetTypeKind(type);
   bool vector = kind == LLVMVectorTypeKind || kind == LLVMScalableVectorTypeKind;
   return vector ? LLVMGetTypeKind(LLVMGetElementType(type)) : kind;
 }
 
 bool fs_holds_floats(LLVMTypeRef type) {
-  LLVMTypeKind kind = kind_of_lanes(type);
+  LLVMTypeKind kind = fs_kind_of_lanes(type);
   return kind == LLVMBFloatTypeKind || (kind >= LLVMHalfTypeKind && kind <= LLVMPPC_FP128TypeKind);
 }
 
 bool fs_holds_only_numbers(LLVMTypeRef type) {
-  return kind_of_lanes(type) == LLVMIntegerTypeKind || fs_holds_floats(type);
+  return fs_kind_of_lanes(type) == LLVMIntegerTypeKind || fs_holds_floats(type);
 }

@@ -5,9 +5,7 @@
 
 enum fs_rounding fs_rounding_of(const struct fs_program *program, LLVMValueRef function,
                                 LLVMTypeRef type) {
-  LLVMTypeKind kind = LLVMGetTypeKind(type);
-  if (kind == LLVMVectorTypeKind || kind == LLVMScalableVectorTypeKind)
-    kind = LLVMGetTypeKind(LLVMGetElementType(type));
+  LLVMTypeKind kind = fs_kind_of_lanes(type);
   if (kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind)
     return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind ? FS_ROUNDS_TWICE
                                                                      : FS_ROUNDS_SOMEHOW;
@@ -32,7 +30,7 @@ enum fs_rounding fs_rounding_of(const struct fs_program *program, LLVMValueRef f
 
 static bool is_on_x87(const struct fs_body *body, LLVMTypeRef type) {
   struct fs_llvm *llvm = body->program->llvm;
-  LLVMTypeKind kind = LLVMGetTypeKind(type);
+  LLVMTypeKind kind = fs_kind_of_lanes(type);
   return (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind) &&
          fs_llvm_target(llvm).family == FS_LLVM_X86 &&
          !fs_llvm_has_feature(llvm, body->function, kind == LLVMFloatTypeKind ? "+sse" : "+sse2");

@@ -31,6 +31,10 @@ bool fs_may_inline(const struct fs_body *clone, const struct fs_body *callee) {
   if (may_write_own_copy(callee) ||
       !fs_llvm_can_hold(clone->program->llvm, clone->function, callee->function))
     return false;
+  /* It wipes its registers as it returns, which inlined code does not do. */
+  if (fs_has(callee->function, "zero-call-used-regs") &&
+      !fs_has(clone->function, "zero-call-used-regs"))
+    return false;
   for (fs_id id = callee->parameter_count; id < callee->node_count; id++)
     if (fs_looks_at_frame(&callee->nodes[id]))
       return false;
