@@ -1,12 +1,13 @@
 /* `funcspec report`: reads reports, and hands them to the terminal's or the page's printer. */
 #include "plugin/command/commands.h"
+#include "plugin/support/files.h"
 #include "plugin/support/owned.h"
+#include "plugin/support/run_log.h"
 #include "plugin/viewer/counts.h"
 #include "plugin/viewer/names.h"
 #include "plugin/viewer/order.h"
 #include "plugin/viewer/view.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,20 +26,18 @@ static void load_file(json_t *reports, const char *path) {
            fs_printable(problem));
 }
 
-static int is_json(const struct dirent *entry) {
-  return *entry->d_name != '.' && fs_ends_with(entry->d_name, ".json");
+static void load_directory(json_t *reports, const char *path) {
+  struct fs_strings entries = fs_list_directory(path);
+  for (size_t i = 0; i < entries.count; i++)
+    if (*fs_base_name(entries.items[i]) != '.' && fs_ends_with(entries.items[i], ".json"))
+      load_file(reports, entries.items[i]);
 }
 
-static void load_directory(json_t *reports, const char *path) {
-  struct dirent **entries;
-  int count = scandir(path, &entries, is_json, alphasort);
-  if (count < 0)
-    fs_die("cannot read '%s': %s", path, strerror(errno));
-  if (count == 0)
+static void load(json_t *reports, const char *path) {
+  size_t before = json_array_size(reports);
+  (fs_is_directory(path) ? load_directory : load_file)(reports, path);
+  if (json_array_size(reports) == before)
     fs_die("'%s' holds no .json report", path);
-  fs_keep((void *)entries);
-  for (int i = 0; i < count; i++)
-    load_file(reports, fs_sprintf("%s/%s", path, ((struct dirent *)fs_keep(entries[i]))->d_name));
 }
 
 static void write_page(const json_t *reports, const char *path) {
@@ -48,17 +47,47 @@ static void write_page(const json_t *reports, const char *path) {
   fs_write_result(path, fs_text_close(&page), "<title>funcspec: ");
 }
 
-static void explain(const json_t *reports, const char *function) {
-  bool found = false, limited = false, complete = true;
+/* Beside the reports of the build that it kept, training has a folder for each that lost. Prints
+ * what those say, and adds them to `reports`. Returns whether any knows the function. */
+static bool explain_losers(json_t *reports, const char *folder, const char *function) {
+  bool found = false;
+  struct fs_strings entries = fs_list_directory(folder);
+  for (size_t at = 0; at < entries.count; at++) {
+    size_t first = json_array_size(reports);
+    load_directory(reports, entries.items[at]);
+    struct fs_text text;
+    fs_text_open(&text);
+    for (size_t i = first; i < json_array_size(reports); i++)
+      found |= fs_print_why(text.out, json_array_get(reports, i), function);
+    if (*fs_text_close(&text))
+      printf("Training did not keep the candidate %s. %s",
+             fs_printable(fs_base_name(entries.items[at])), text.data);
+  }
+  return found;
+}
+
+static void explain(json_t *reports, char **paths, const char *function) {
+  bool found = false, limited = false, complete = true, analysed = false;
   size_t i;
   const json_t *report;
-  json_array_foreach (reports, i, report) {
+  json_array_foreach (reports, i, report)
     found |= fs_print_why(stdout, report, function);
+  for (; *paths; paths++)
+    if (*fs_file_stamp(fs_sprintf("%s/../summary.txt", *paths)))
+      found |= explain_losers(reports, *paths, function);
+  if (found)
+    return;
+  json_array_foreach (reports, i, report) {
+    if (!json_object_get(report, "plain") && !fs_json_count(report, "budget_bytes"))
+      continue;
+    analysed = true;
     complete &= json_object_get(report, "plain") != NULL;
     limited |= json_array_size(json_object_get(report, "limits")) > 0;
   }
-  if (found)
+  if (!analysed) {
+    printf("Cloning was off in this link, so it did not look at '%s'.\n", fs_printable(function));
     return;
+  }
   if (complete) {
     printf("No function '%s' reached the specializer. It was inlined into its callers (ask about\n"
            "those), or is unused, or is not in the link's bitcode (see `funcspec inspect`). In a\n"
@@ -127,14 +156,14 @@ static int show(int argc, char **argv) {
 
   json_t *reports = json_array();
   for (int i = optind; i < argc; i++)
-    (fs_is_directory(argv[i]) ? load_directory : load_file)(reports, argv[i]);
+    load(reports, argv[i]);
   fs_order_reports(reports);
   if (counts)
     fs_apply_counts(reports, counts);
   if (page)
     write_page(reports, page);
   if (function)
-    explain(reports, function);
+    explain(reports, argv + optind, function);
   if (!page && !function)
     print_reports(reports, all);
   json_decref(reports);

@@ -1,101 +1,104 @@
-/* `funcspec tune`: lets the clock choose the budget. The program is relinked at each budget by its
- * own build, the results wait in a directory beside it, and each in turn is put in the program's
- * place for one run of the benchmark. The original is put back however we end. */
-#include "lto/options.h"
+/* `funcspec tune`: the experiment of `train`, over a list of budgets. The program is linked again
+ * at each by its own build. However we end, the tree gets back the files that it had. */
 #include "plugin/command/commands.h"
-#include "plugin/command/race_flags.h"
-#include "plugin/measure/step.h"
-#include "plugin/support/environment.h"
-#include "plugin/support/owned.h"
-#include "plugin/support/process.h"
-#include "plugin/support/run_log.h"
-#include "plugin/wrappers/training.h"
+#include "plugin/command/experiment_flags.h"
+#include "plugin/command/link_options.h"
+#include "plugin/measure/table.h"
 
-#include <errno.h>
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define DEFAULT_BUDGETS "1K,4K,16K,64K"
 
 struct tuning {
-  const char *program, *build, *against;
-  const char *const *benchmark;
-  const char *original, *directory, *log;
+  struct fs_experiment experiment;
+  const char *program;
   struct fs_strings budgets;
-  struct fs_race race;
+  int64_t linked_at;        /* the program's time */
+  struct fs_strings later;  /* it, and the linked files that are no older */
+  struct fs_strings stamps; /* of those */
 };
 
-static void run_build(const struct tuning *tuning) {
-  fs_run_step(FS_LIST("/bin/sh", "-c", tuning->build),
-              fs_sprintf("the build, `%s`,", tuning->build));
+static void build(struct fs_tree *tree, const char *budget) {
+  const char *fault = fs_tree_build(tree, FS_PLAIN_OBJECTS, NULL,
+                                    FS_LIST(budget ? fs_sprintf("budget=%s", budget) : NULL));
+  if (fault)
+    fs_fail_step(fault);
 }
 
-static void restore_original(int status, void *context) {
-  const struct tuning *tuning = context;
-  (void)status;
-  if (rename(tuning->original, tuning->program)) {
-    fs_error("cannot put '%s' back from '%s': %s", tuning->program, tuning->original,
-             strerror(errno));
-    _exit(EXIT_FAILURE); /* before the directory is removed */
-  }
+static void add_if_later(void *context, const char *path, const struct stat *status) {
+  struct tuning *tuning = context;
+  bool is_named = fs_equal(path, tuning->program);
+  if (is_named ? tuning->later.count
+               : fs_nanoseconds(status->st_mtim) < tuning->linked_at ||
+                     !(status->st_mode & S_IXUSR || strstr(fs_base_name(path), ".so")) ||
+                     !fs_file_has_mark(path, ELFMAG))
+    return;
+  fs_append(&tuning->later, fs_sprintf("%s", path));
+  fs_append(&tuning->stamps, fs_file_stamp(path));
 }
 
-static void set_original_aside(struct tuning *tuning) {
-  char *program = realpath(tuning->program, NULL);
-  if (!program || fs_is_directory(fs_keep(program)))
-    fs_die("the build, `%s`, made no file '%s'; name the linked file with --program", tuning->build,
+/* The build may copy the program or link others against it, and such files are newer than it. */
+static void save_originals(struct tuning *tuning) {
+  struct fs_tree *tree = &tuning->experiment.tree;
+  const char *program = fs_real_path(tuning->program);
+  struct stat status;
+  if (!program || stat(program, &status) || !S_ISREG(status.st_mode))
+    fs_die("the build, `%s`, made no file '%s'; name the linked file with --program", tree->build,
            tuning->program);
   tuning->program = program;
-  tuning->directory = fs_scratch_directory();
-  tuning->original = fs_sprintf("%s.funcspec-%d", program, getpid());
-  if (rename(program, tuning->original))
-    fs_die("cannot move '%s' to '%s': %s", program, tuning->original, strerror(errno));
-  on_exit(restore_original, tuning);
+  tuning->linked_at = fs_nanoseconds(status.st_mtim);
+  fs_each_file(program, add_if_later, tuning);
+  fs_each_file(fs_real_path("."), add_if_later, tuning);
+  tree->restored = fs_take_snapshot(tree->store, &tuning->later);
+  /* We hold a copy of each, which is as good as having written it. */
+  for (size_t i = 0; i < tuning->later.count; i++)
+    fs_add_path(tree->built, tuning->later.items[i]);
+  tree->expected = json_object();
+  fs_add_path(tree->expected, program);
+  json_object_set_new_nocheck(tree->linked, program, json_string(""));
+  fs_append(&tree->ran, program);
+}
+
+/* Of the files that the first build has written again, the benchmark needs those that it opens. */
+static void check_first(struct tuning *tuning, struct fs_variant *variant) {
+  struct fs_strings rewritten = {0};
+  for (size_t i = 1; i < tuning->later.count; i++)
+    if (!fs_equal(fs_file_stamp(tuning->later.items[i]), tuning->stamps.items[i]))
+      fs_append(&rewritten, tuning->later.items[i]);
+  struct fs_watch watch = fs_begin_watch(&rewritten);
+  fs_check_variant(&tuning->experiment, variant);
+  fs_append_all(&tuning->experiment.tree.ran, fs_end_watch(watch).items);
 }
 
 static void enter_budget(struct tuning *tuning, const char *budget) {
-  setenv(FS_TRAINING, fs_sprintf("budget=%s", budget), 1);
-  fs_write_file(tuning->log, "");
-  run_build(tuning);
-  if (access(tuning->program, F_OK))
-    fs_die("the build, `%s`, did not link '%s' again; name one that does with --build",
-           tuning->build, tuning->program);
-  json_t *events = fs_log_read(tuning->log);
-  struct fs_log_totals totals = fs_log_total(events);
-  json_decref(events);
-  if (tuning->race.count && !totals.links)
-    fs_die("the link did not go through the plugin (%s); clean, and build with `funcspec run`",
-           totals.first_skip ? totals.first_skip : "it ran no linker of ours");
-
-  struct fs_strings paths = {0};
-  fs_append(&paths, tuning->program);
-  struct fs_snapshot files = fs_take_snapshot(tuning->directory, &paths);
-  unlink(tuning->program);
-  fs_race_enter(&tuning->race,
-                (struct fs_entrant){budget, fs_sprintf("the benchmark, at budget=%s,", budget),
-                                    files, files.files[0].code_bytes, .clones = totals.clones});
-}
-
-static void enter_present_build(struct tuning *tuning, struct fs_snapshot files) {
-  files.files[0].place = tuning->program;
-  fs_race_enter(&tuning->race,
-                (struct fs_entrant){"against", "the benchmark, on the build of --against,", files,
-                                    files.files[0].code_bytes, .guest = true});
-}
-
-static void measure_and_recommend(struct fs_race *race) {
-  fs_race_run(race);
-  fs_race_print(stdout, race, "Budget");
-  const struct fs_entrant *best = fs_race_recommend(race);
-  if (!race->measured)
-    puts("\nNo budget changes the program, so there is nothing to time.");
-  else if (best != race->entrants[0])
-    printf("\nRecommended: budget=%s\n", best->name);
-  else if (fs_is_clock(&race->meter))
-    puts("\nNo gain is beyond the noise. A longer benchmark or more --runs may show a small one.");
+  struct fs_experiment *experiment = &tuning->experiment;
+  struct fs_tree *tree = &experiment->tree;
+  build(tree, budget);
+  struct fs_variant variant = {budget, .clones = tree->totals.clones};
+  if (!experiment->comparison.count)
+    check_first(tuning, &variant);
+  else if (tree->totals.links)
+    fs_check_variant(experiment, &variant);
   else
+    fs_die("the link did not go through the plugin (%s); clean, and build with `funcspec run`",
+           tree->totals.first_skip ? tree->totals.first_skip : "it ran no linker of ours");
+  fs_enter_variant(experiment, variant, true);
+}
+
+static void recommend(struct fs_experiment *experiment) {
+  const struct fs_comparison *comparison = &experiment->comparison;
+  const struct fs_variant *best = fs_decide(experiment, stdout, "Budget");
+  if (!comparison->measured)
+    puts("\nNo budget changes the program, so there is nothing to time.");
+  else if (best != comparison->variants[0])
+    printf("\nRecommended: budget=%s\nIt %s.\n", best->name, fs_describe_merit(comparison, best));
+  else if (fs_is_counted(&experiment->workload))
     puts("\nNo budget saves enough instructions to matter.");
+  else
+    puts("\nNo gain is beyond the noise. A longer benchmark or more --runs may show a small one.");
+  fs_print_evidence(stdout, comparison, best);
 }
 
 static void read_budgets(struct tuning *tuning, const char *list) {
@@ -111,76 +114,79 @@ static void read_budgets(struct tuning *tuning, const char *list) {
   }
 }
 
-static struct tuning *read_arguments(int argc, char **argv) {
+static void export_options(const struct fs_strings *words) {
+  struct fs_options options;
+  fs_export_options(words->items, words->count, &options);
+  if (options.profile_generate || options.count_clones)
+    fs_usage_error("an instrumented build cannot be tuned; leave out profile-generate= and "
+                   "count-clones=");
+  fs_options_free(&options);
+}
+
+static bool is_option(const char *word) {
+  return word[strcspn(word, "=/")] == '=' || fs_options_knows(word);
+}
+
+static void read_arguments(struct tuning *tuning, int argc, char **argv) {
   static const struct option flags[] = {{"program", required_argument, NULL, 'p'},
-                                        {"build", required_argument, NULL, 'b'},
                                         {"budgets", required_argument, NULL, 'B'},
-                                        {"against", required_argument, NULL, 'a'},
-                                        FS_RACE_FLAGS,
+                                        FS_EXPERIMENT_FLAGS,
                                         {0}};
-  struct tuning *tuning = fs_allocate(1, sizeof *tuning);
-  tuning->build = "make";
+  struct fs_experiment_flags shared = fs_begin_experiment_flags(&tuning->experiment, argc);
   const char *budgets = DEFAULT_BUDGETS;
-  for (int flag; (flag = fs_next_flag(argc, argv, "+:", flags)) != -1;) {
-    if (flag == 'p')
+  struct fs_strings options = {0};
+  for (int flag; (flag = fs_next_flag(argc, argv, "-:", flags)) != -1;) {
+    if (flag == FS_PLAIN_WORD && !is_option(optarg)) { /* the benchmark, with no `--` before it */
+      optind--;
+      break;
+    }
+    if (flag == FS_PLAIN_WORD)
+      fs_append(&options, optarg);
+    else if (flag == 'p')
       tuning->program = optarg;
-    else if (flag == 'b')
-      tuning->build = optarg;
     else if (flag == 'B')
       budgets = optarg;
-    else if (flag == 'a')
-      tuning->against = optarg;
     else
-      fs_take_race_flag(&tuning->race, flag);
+      fs_take_experiment_flag(&shared, flag);
   }
-  if (optind == argc)
-    fs_usage_error("no benchmark to time");
-  tuning->benchmark = (const char *const *)argv + optind;
-  tuning->race.workload = (struct fs_workload){&tuning->benchmark, 1};
+  fs_end_experiment_flags(&shared, argv + optind);
   if (!tuning->program) {
     /* Guessing is safe only inside the build's own tree. */
-    if (*argv[optind] == '/' || !strchr(argv[optind], '/'))
+    if (optind == argc || *argv[optind] == '/' || !strchr(argv[optind], '/'))
       fs_usage_error("name the linked file that the benchmark runs with --program");
     tuning->program = argv[optind];
   }
   read_budgets(tuning, budgets);
-  return tuning;
+  export_options(&options);
 }
 
 static int tune(int argc, char **argv) {
-  struct tuning *tuning = read_arguments(argc, argv);
-  tuning->log = fs_sprintf("%s/log", fs_scratch_directory());
-  fs_defer_interrupts();
-  fs_enter_build_environment(tuning->log);
-
-  struct fs_strings against = {0};
-  if (tuning->against)
-    fs_append(&against, tuning->against);
-  /* Before the build, which may replace it. */
-  struct fs_snapshot present = fs_take_snapshot(fs_scratch_directory(), &against);
-
+  struct tuning *tuning = fs_allocate(1, sizeof *tuning);
+  struct fs_tree *tree = &tuning->experiment.tree;
+  read_arguments(tuning, argc, argv);
+  fs_open_experiment(&tuning->experiment);
+  if (tree->clean)
+    fs_tree_clean(tree);
   /* Once the rest is up to date, only the missing program is linked at our budgets. */
-  run_build(tuning);
-  set_original_aside(tuning);
-  size_t count = tuning->budgets.count;
-  for (size_t i = 0; i < count; i++) {
-    fs_show_progress("Linking", i, count);
+  build(tree, NULL);
+  save_originals(tuning);
+  for (size_t i = 0; i < tuning->budgets.count; i++) {
+    fprintf(stderr, "Linking at budget=%s\n", tuning->budgets.items[i]);
     enter_budget(tuning, tuning->budgets.items[i]);
   }
-  fs_show_progress("Linking", count, count);
-  unsetenv(FS_TRAINING);
-  if (present.count)
-    enter_present_build(tuning, present);
-  measure_and_recommend(&tuning->race);
+  build(tree, NULL); /* for any copy that the build installs where we cannot put it back */
+  recommend(&tuning->experiment);
   return EXIT_SUCCESS;
 }
 
 const struct fs_command fs_tune_command = {
-    "tune", "[FLAG...] -- BENCHMARK...", "Measure speed against size at several budgets",
+    "tune", "[OPTION...] [FLAG...] -- BENCHMARK...",
+    "Measure speed against size at several budgets",
     "  --program FILE       The linked file; by default the benchmark's first word, as in ./app\n"
-    "  --build COMMAND      A shell command that links FILE when it is missing (make)\n"
-    "  --against PROGRAM    Also measure this build of it, say GCC's\n"
-    "  --budgets LIST       Rising budgets to try beside `off` (" DEFAULT_BUDGETS ")\n" FS_RACE_HELP
+    "  --budgets LIST       Budgets to try beside `off` (" DEFAULT_BUDGETS ")\n" FS_EXPERIMENT_HELP
+    "\n"
+    "The options are those of a link, which `funcspec --help` lists. No output is compared unless\n"
+    "--compare names it.\n"
     "\n"
     "  funcspec tune -- ./app input.dat\n"
     "  funcspec tune --build 'ninja -C out' --program out/app -- sh bench.sh\n",

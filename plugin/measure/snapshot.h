@@ -5,10 +5,13 @@
 
 #include "plugin/support/files.h"
 
+#include <jansson.h>
+
 struct fs_saved_file {
   const char *place, *copy;
   int64_t code_bytes; /* of its executable sections */
   uint64_t digest;
+  struct timespec modified;
 };
 
 struct fs_snapshot {
@@ -16,15 +19,23 @@ struct fs_snapshot {
   size_t count;
 };
 
-/* Both copy into the directory `store`, and die if a file is not a linked one. */
-struct fs_saved_file fs_save_file(const char *store, const char *path);
+/* Copies into the scratch directory `store`. Dies if a file is not a linked one. */
 struct fs_snapshot fs_take_snapshot(const char *store, const struct fs_strings *paths);
-
-/* False after an error. All get the same, new time, so that no build tool thinks one is stale. */
-bool fs_put_in_place(const struct fs_snapshot *snapshot);
 bool fs_same_files(const struct fs_snapshot *a, const struct fs_snapshot *b);
 
-/* Replaces `to` by a new file of the same mode. False after an error. */
-bool fs_copy_file(const char *from, const char *to);
+/* `built` is as in owned.h. For a run, all the files get the present time, so that a workload such
+ * as `make check` links none again. Dies after an error. */
+void fs_put_in_place(const struct fs_snapshot *snapshot, const json_t *built);
+/* For good, each gets the time that it had, so that a build tool sees any later edit. False after
+ * an error. */
+bool fs_put_back(const struct fs_snapshot *snapshot, const json_t *built);
+
+/* Tells which files get opened, as they are when a process runs or loads them. */
+struct fs_watch {
+  struct fs_strings paths;
+  int *ids;
+};
+struct fs_watch fs_begin_watch(const struct fs_strings *paths);
+struct fs_strings fs_end_watch(struct fs_watch watch);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FUNCSPEC_MEASURE_TUNING_H
 #define FUNCSPEC_MEASURE_TUNING_H
 
-/* The chance that any interval of one table misses the truth. */
+/* The chance that any interval of one column of the table misses the truth. */
 #define FS_FALSE_ALARM_RATE 0.05
 /* A share of the time. Moving code changes it by about this much, which the next edit undoes. */
 #define FS_LAYOUT_NOISE 0.01
@@ -11,5 +11,13 @@
 /* Quick workloads are noisy and cheap, so they get more rounds: up to these, or these seconds. */
 #define FS_MOST_FREE_ROUNDS 60
 #define FS_FREE_SECONDS 30
+/* After each this many rounds, the builds that can no longer win are retired. */
+#define FS_ROUNDS_PER_LOOK 5
+/* The ordinary instructions that a processor runs in the time of a division or a square root. */
+#define FS_DIVISION_WEIGHT 25
+/* How long a workload's processes may go on after its last command. */
+#define FS_SHUTDOWN_SECONDS 10
+/* After this long, a start command has probably kept its server in the foreground. */
+#define FS_STARTUP_SECONDS 30
 
 #endif

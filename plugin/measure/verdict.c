@@ -16,11 +16,11 @@ static double sort_for_median(double *values, size_t count) {
   return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-double fs_median(const double *values, size_t count) {
-  double *copy = fs_allocate(count, sizeof *copy);
-  for (size_t i = 0; i < count; i++)
-    copy[i] = values[i];
-  return sort_for_median(copy, count);
+double fs_median(const struct fs_timings *timings) {
+  double *copy = fs_allocate(timings->rounds, sizeof *copy);
+  for (size_t i = 0; i < timings->rounds; i++)
+    copy[i] = timings->costs[i];
+  return sort_for_median(copy, timings->rounds);
 }
 
 /* The largest k for which fewer than k heads, in `rounds` tosses of a coin, is at most `rate`. */
@@ -34,44 +34,49 @@ static size_t tail_rank(size_t rounds, double rate) {
   return heads;
 }
 
-struct fs_gain fs_compare(const double *base, const double *seconds, size_t rounds,
+struct fs_gain fs_compare(const struct fs_timings *base, const struct fs_timings *other,
                           size_t comparisons) {
+  size_t rounds = base->rounds < other->rounds ? base->rounds : other->rounds;
   double *gains = fs_allocate(rounds, sizeof *gains);
   for (size_t i = 0; i < rounds; i++)
-    gains[i] = 1 - seconds[i] / base[i];
+    gains[i] = 1 - other->costs[i] / base->costs[i];
   double median = sort_for_median(gains, rounds);
   size_t rank = tail_rank(rounds, FS_FALSE_ALARM_RATE / 2 / (double)comparisons);
   return rank ? (struct fs_gain){median, gains[rank - 1], gains[rounds - rank]}
               : (struct fs_gain){median, -INFINITY, INFINITY};
 }
 
-size_t fs_recommend(const double *const *seconds, size_t variants, size_t rounds) {
-  size_t best = 0;
-  for (size_t i = 1; i < variants; i++)
-    if (fs_compare(seconds[0], seconds[i], rounds, variants - 1).low > FS_LAYOUT_NOISE &&
-        fs_compare(seconds[best], seconds[i], rounds, variants - 1).low > FS_LAYOUT_NOISE)
-      best = i;
-  return best;
-}
-
-static bool is_sure(struct fs_gain gain) {
+bool fs_is_faster(struct fs_gain gain) {
   return gain.low > 0 && gain.median > FS_LAYOUT_NOISE;
 }
 
-size_t fs_choose(const double *const *seconds, const int64_t *code_bytes, size_t variants,
-                 size_t rounds) {
-  struct fs_gain *gains = fs_allocate(variants, sizeof *gains);
+static size_t find_fastest(const struct fs_timings *const *rows, size_t count, size_t comparisons) {
   size_t fastest = 0;
-  for (size_t i = 1; i < variants; i++) {
-    gains[i] = fs_compare(seconds[0], seconds[i], rounds, variants - 1);
-    if (is_sure(gains[i]) && gains[i].median > gains[fastest].median)
+  double best = 0;
+  for (size_t i = 1; i < count; i++) {
+    struct fs_gain gain = fs_compare(rows[0], rows[i], comparisons);
+    if (!rows[i]->must_pay && fs_is_faster(gain) && gain.median > best) {
       fastest = i;
+      best = gain.median;
+    }
   }
-  size_t chosen = fastest;
-  double least = fmax(gains[fastest].median - FS_LAYOUT_NOISE, 0);
-  for (size_t i = 1; i < variants; i++)
-    if (isfinite(gains[i].low) && gains[i].median >= least && (!fastest || gains[i].low > 0) &&
-        code_bytes[i] < code_bytes[chosen])
+  for (size_t i = 1; i < count; i++)
+    if (rows[i]->must_pay && fs_is_faster(fs_compare(rows[fastest], rows[i], comparisons)))
+      fastest = i;
+  return fastest;
+}
+
+size_t fs_choose(const struct fs_timings *const *rows, size_t count, size_t comparisons) {
+  size_t fastest = find_fastest(rows, count, comparisons), chosen = fastest;
+  for (size_t i = 1; i < count; i++)
+    if (!rows[i]->must_pay && rows[i]->code_bytes < rows[chosen]->code_bytes &&
+        fs_compare(rows[fastest], rows[i], comparisons).low >= -FS_LAYOUT_NOISE &&
+        fs_compare(rows[0], rows[i], comparisons).median >= 0)
       chosen = i;
   return chosen;
+}
+
+bool fs_is_confirmed(const struct fs_timings *winner, const struct fs_timings *runner_up) {
+  double least = winner->code_bytes < runner_up->code_bytes ? -FS_LAYOUT_NOISE : 0;
+  return fs_compare(runner_up, winner, 1).median > (winner->must_pay ? FS_LAYOUT_NOISE : least);
 }

@@ -81,6 +81,21 @@ char *fs_real_path(const char *path) {
   return real ? fs_keep(real) : NULL;
 }
 
+const char *fs_relative(const char *path) {
+  if (*path != '/')
+    return path;
+  const char *directory = fs_real_path(fs_parent_directory(path)), *up = "", *rest;
+  if (directory)
+    path = fs_sprintf("%s/%s", fs_equal(directory, "/") ? "" : directory, fs_base_name(path));
+  char *here = fs_absolute("");
+  while (!(rest = fs_after(path, here)) && strlen(here) > 1) {
+    here[strlen(here) - 1] = 0;
+    strrchr(here, '/')[1] = 0;
+    up = fs_sprintf("../%s", up);
+  }
+  return fs_sprintf("%s%s", up, rest ? rest : path);
+}
+
 char *fs_parent_directory(const char *path) {
   return dirname(fs_sprintf("%s", path));
 }

@@ -24,6 +24,8 @@ int64_t fs_nanoseconds(struct timespec time);
 
 /* With no link and no `..` in it. Null if there is no such file. */
 char *fs_real_path(const char *path);
+/* An absolute path as seen from the current directory. A relative one comes back as it is. */
+const char *fs_relative(const char *path);
 char *fs_parent_directory(const char *path);
 
 /* A path may hold any bytes, and JSON only UTF-8. These turn one into the other and back. */

@@ -115,12 +115,14 @@ void fs_write_result(const char *path, const char *text, const char *mark) {
 
 /* ---- A directory of results ---- */
 
+static bool make_directories(const char *path) {
+  if (!fs_is_directory(path) && strchr(path, '/'))
+    make_directories(fs_parent_directory(path));
+  return !mkdir(path, ACCESSPERMS) || fs_is_directory(path);
+}
+
 void fs_make_directory(const char *path) {
-  if (fs_is_directory(path))
-    return;
-  if (strchr(path, '/'))
-    fs_make_directory(fs_parent_directory(path));
-  if (mkdir(path, ACCESSPERMS) && !fs_is_directory(path))
+  if (!make_directories(path))
     fs_die("cannot make the directory '%s': %s", path, strerror(errno));
 }
 
@@ -211,7 +213,7 @@ void fs_publish(const char *staged, const char *directory, const char *const *re
   struct fs_strings names = names_below(staged), drafts = {0};
   for (size_t i = 0; i < names.count; i++) {
     const char *path = fs_sprintf("%s/%s", directory, names.items[i]);
-    mkdir(fs_parent_directory(path), ACCESSPERMS); /* if this fails, the draft says why */
+    make_directories(fs_parent_directory(path)); /* if this fails, the draft says why */
     const char *draft = write_draft(fs_sprintf("%s/%s", staged, names.items[i]), path);
     if (!draft) {
       while (drafts.count)

@@ -98,6 +98,16 @@ const char *fs_plural(int64_t count) {
   return count == 1 ? "" : "s";
 }
 
+const char *fs_shell_word(const char *text) {
+  if (fs_matches(text, "+([-+=/.,:@_a-zA-Z0-9])"))
+    return text;
+  struct fs_text word;
+  fs_text_open(&word);
+  for (; *text; text++)
+    fputs(*text == '\'' ? "'\\''" : (char[]){*text, 0}, word.out);
+  return fs_sprintf("'%s'", fs_text_close(&word));
+}
+
 char *fs_grouped(int64_t number) {
   if (number > -1000 && number < 1000)
     return fs_sprintf("%" PRId64, number);

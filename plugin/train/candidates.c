@@ -1,192 +1,20 @@
 #include "plugin/train/candidates.h"
 
-#include "lto/profile/data/inputs.h"
+#include "lto/options.h"
 #include "plugin/measure/step.h"
-#include "plugin/support/owned.h"
-#include "plugin/support/process.h"
-#include "plugin/support/run_log.h"
-#include "plugin/train/libtool.h"
+#include "plugin/train/profiles.h"
 #include "plugin/train/prune.h"
 #include "plugin/viewer/counts.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The limit holds even where the build passes a budget of its own. */
-#define NO_CLONES "budget=off limit=0"
-#define NO_DEFERRAL "defer=off"
+/* Deferral costs a compile, so it is tried only if vector code has this share of the cycles. */
+#define LEAST_VECTOR_SHARE 0.02
 
-/* Rows that share their objects stand together, so that those are compiled once. The rows with
- * no clones have stock's objects, so that no build is kept which deferring has made slower. */
-static const struct way {
-  const char *name;
-  const char *options; /* split at spaces */
-  enum fs_objects objects;
-  bool profiled, pruned;
-  /* Such a row varies the one above, and is tried only if that has something to vary. */
-  enum { ALWAYS, IF_CLONES, IF_CPU_CLONES } when;
-} ways[] = {
-    {"off", NO_CLONES, FS_PLAIN_OBJECTS, false, false, ALWAYS},
-    {"default", "", FS_DEFERRED_OBJECTS, false, false, ALWAYS},
-    {"pruned", "", FS_DEFERRED_OBJECTS, false, true, IF_CLONES},
-    {"profile", "", FS_DEFERRED_OBJECTS, true, true, ALWAYS},
-    {"profile/no-cpu", "cpus=none", FS_DEFERRED_OBJECTS, true, true, IF_CPU_CLONES},
-    /* This one has our profile only so that later links can tell how far the source has moved. */
-    {"pgo", NO_CLONES, FS_PGO_OBJECTS, true, false, ALWAYS},
-    {"pgo+profile", "", FS_DEFERRED_PGO_OBJECTS, true, true, ALWAYS},
-    {"pgo+profile/no-cpu", "cpus=none", FS_DEFERRED_PGO_OBJECTS, true, true, IF_CPU_CLONES},
-};
+enum clones { NO_CLONES, GUESSED, PROFILED };
 
-static void tell(const char *doing) {
-  fprintf(stderr, "  %s\n", doing);
-}
-
-static void add_words(struct fs_strings *list, const char *words) {
-  char *rest = fs_sprintf("%s", words);
-  for (const char *word; (word = strsep(&rest, " "));)
-    if (*word)
-      fs_append(list, word);
-}
-
-static bool uses_pgo(enum fs_objects objects) {
-  return objects == FS_PGO_OBJECTS || objects == FS_DEFERRED_PGO_OBJECTS;
-}
-
-static struct fs_recipe plain_recipe(const struct fs_training *training, enum fs_objects objects) {
-  struct fs_recipe recipe = {.clang_profile = uses_pgo(objects) ? training->clang_profile : NULL};
-  fs_append_all(&recipe.options, training->options.items);
-  if (objects != FS_DEFERRED_OBJECTS && objects != FS_DEFERRED_PGO_OBJECTS)
-    fs_append(&recipe.options, NO_DEFERRAL);
-  return recipe;
-}
-
-enum fs_objects fs_objects_of(const struct fs_recipe *recipe) {
-  for (size_t i = 0; i < recipe->options.count; i++)
-    if (fs_equal(recipe->options.items[i], NO_DEFERRAL))
-      return recipe->clang_profile ? FS_PGO_OBJECTS : FS_PLAIN_OBJECTS;
-  return recipe->clang_profile ? FS_DEFERRED_PGO_OBJECTS : FS_DEFERRED_OBJECTS;
-}
-
-/* `counting` is the option that instruments the links, or null. What programs count while they run
- * as a part of the build is thrown away. */
-static void build(struct fs_training *training, enum fs_objects objects,
-                  const struct fs_recipe *recipe, const char *counting) {
-  struct fs_strings extra = {0};
-  fs_append(&extra, fs_sprintf("report=%s/%%o", training->report_directory));
-  if (counting)
-    fs_append(&extra, fs_sprintf("%s=%s/%%o", counting, training->tree.counts));
-  fs_write_recipe(training->recipe_directory, recipe);
-  fs_empty_directory(training->report_directory);
-  fs_tree_build(&training->tree, objects, training->recipe_directory, &extra);
-  fs_empty_directory(training->tree.counts);
-}
-
-/* Those of the files that the workload runs. A build that names its own report leaves none. */
-static json_t *read_reports(const struct fs_training *training) {
-  json_t *reports = json_object();
-  for (size_t i = 0; i < training->tree.ran.count; i++) {
-    const char *name = fs_json_text(training->tree.linked, training->tree.ran.items[i]);
-    json_object_set_new(
-        reports, name,
-        json_load_file(fs_sprintf("%s/%s", training->report_directory, name), 0, NULL));
-  }
-  return reports;
-}
-
-static bool has_every_report(const struct fs_training *training, const json_t *reports) {
-  for (size_t i = 0; i < training->tree.ran.count; i++)
-    if (!json_object_get(reports, fs_json_text(training->tree.linked, training->tree.ran.items[i])))
-      return false;
-  return true;
-}
-
-/* ---- Profiles ---- */
-
-static void run_instrumented(const char *const *command) {
-  fs_run_step(command, "the workload, on the instrumented build,");
-}
-
-/* Adds up what one command left, and notes the names of the links that ran. */
-static void collect_profile(const char *directory, struct fs_profile *profile, json_t *names) {
-  struct fs_strings files = fs_list_directory(directory);
-  for (size_t i = 0; i < files.count; i++) {
-    const char *error = fs_profile_read(profile, files.items[i]);
-    if (error)
-      fs_warn("a profile of the workload is lost: %s", error);
-    else
-      json_object_set_new_nocheck(names, fs_libtool_program(fs_base_name(files.items[i])),
-                                  json_true());
-  }
-  fs_empty_directory(directory);
-}
-
-static void learn_files(struct fs_training *training, const json_t *names_that_ran) {
-  fs_tree_learn_files(&training->tree, names_that_ran);
-  if (!training->tree.ran.count)
-    fs_die("the workload ran no file that the build linked, or it ended them by a signal, _exit "
-           "or exec, which leaves no profile");
-  const char *path;
-  json_t *name, *listed = json_copy((json_t *)names_that_ran);
-  json_object_foreach (training->tree.linked, path, name) {
-    if (!json_object_get(listed, json_string_value(name)))
-      fs_append(&training->untrained, fs_sprintf("untrained=%s", json_string_value(name)));
-    json_object_set_new_nocheck(listed, json_string_value(name), json_true());
-  }
-  json_decref(listed);
-}
-
-/* Each command of the workload counts as an input of its own. */
-static const char *record_profile(struct fs_training *training, enum fs_objects objects) {
-  const struct fs_workload *workload = &training->race.workload;
-  struct fs_recipe recipe = plain_recipe(training, objects);
-  tell("building with probes");
-  build(training, objects, &recipe, "profile-generate");
-  tell("recording a profile");
-  struct fs_profile *inputs = fs_allocate(workload->count, sizeof *inputs), sum = {0};
-  json_t *names = json_object();
-  for (size_t i = 0; i < workload->count; i++) {
-    run_instrumented(workload->commands[i]);
-    collect_profile(training->tree.counts, &inputs[i], names);
-  }
-  if (!training->tree.ran.count)
-    learn_files(training, names);
-  json_decref(names);
-  fs_tree_retire_instrumented(&training->tree);
-
-  const char *path = fs_sprintf("%s/profile-%d", training->tree.store, objects);
-  const char *error = fs_profile_merge_inputs(&sum, inputs, workload->count);
-  if (error || (error = fs_profile_write(&sum, path, FS_PROFILE_REPLACE)))
-    fs_die("cannot write the profile '%s': %s", path, error);
-  fs_profile_free(&sum);
-  return path;
-}
-
-static const char *record_clang_profile(struct fs_training *training) {
-  struct fs_recipe recipe = plain_recipe(training, FS_COUNTING_OBJECTS);
-  add_words(&recipe.options, NO_CLONES);
-  tell("compiling with clang's counters");
-  build(training, FS_COUNTING_OBJECTS, &recipe, NULL);
-  tell("recording clang's profile");
-  for (size_t i = 0; i < training->race.workload.count; i++)
-    run_instrumented(training->race.workload.commands[i]);
-  fs_tree_retire_instrumented(&training->tree);
-  if (!fs_list_directory(training->tree.counts).count)
-    fs_die("clang counted nothing, since the build does not compile with the wrappers; for --pgo, "
-           "configure it under `funcspec run`");
-  const char *path = fs_sprintf("%s/profdata", training->tree.store);
-  fs_run_step(FS_LIST(fs_llvm_tool("llvm-profdata"), "merge", "-o", path, training->tree.counts),
-              "llvm-profdata");
-  return path;
-}
-
-static void record_profiles(struct fs_training *training, enum fs_objects objects) {
-  if (uses_pgo(objects) && !training->clang_profile)
-    training->clang_profile = record_clang_profile(training);
-  if (!training->profiles[objects])
-    training->profiles[objects] = record_profile(training, objects);
-}
-
-/* ---- Candidates ---- */
+/* ---- One candidate ---- */
 
 static bool needs_cpu(const json_t *clone) {
   size_t i;
@@ -199,130 +27,227 @@ static bool needs_cpu(const json_t *clone) {
 
 static int64_t count_clones(json_t *reports, bool only_for_cpus) {
   int64_t clones = 0;
-  const char *name;
+  const char *link;
   json_t *report, *clone;
   size_t i;
-  json_object_foreach (reports, name, report)
+  json_object_foreach (reports, link, report)
     json_array_foreach (json_object_get(report, "clones"), i, clone)
       clones += !only_for_cpus || needs_cpu(clone);
   return clones;
 }
 
-/* What came of counting. Without reports, or if the counting build misbehaves, nothing is known. */
-enum pruning { UNCOUNTED, NONE_IDLE, SOME_IDLE, NONE_LEFT };
-
-/* Counts the use of the candidate's clones, and adds the idle ones to its recipe. */
-static enum pruning prune(struct fs_training *training, const struct way *way,
-                          struct fs_candidate *candidate) {
-  tell("counting the use of each clone");
-  build(training, way->objects, &candidate->recipe, "count-clones");
-  json_t *reports = read_reports(training), *report;
-  bool sound = !fs_check_outputs(&training->outputs);
-  fs_tree_retire_instrumented(&training->tree);
-  if (!sound || !has_every_report(training, reports))
-    return UNCOUNTED;
+/* Counts the use of the candidate's clones, and adds the idle ones to its recipe. Returns whether
+ * any may be left: if the counting build misbehaves, nothing is known of them. */
+static bool prune(struct fs_training *training, struct fs_candidate *candidate) {
+  struct fs_tree *tree = &training->experiment.tree;
+  fputs("  counting the use of each clone\n", stderr);
+  bool sound = !fs_build_recipe(training, candidate->objects, &candidate->recipe, "count-clones");
+  candidate->reports = fs_read_reports(training);
+  int64_t clones = count_clones(candidate->reports, false);
+  sound = sound && json_object_size(candidate->reports) &&
+          (!clones || !fs_check_outputs(&training->experiment.workload));
+  fs_tree_remove_instrumented(tree);
+  if (!sound)
+    return true;
   candidate->counts = json_object();
-  struct fs_strings files = fs_list_directory(training->tree.counts);
+  struct fs_strings files = fs_list_directory(tree->counts);
   for (size_t i = 0; i < files.count; i++)
     fs_read_counts(candidate->counts, files.items[i]);
 
-  const char *name;
-  json_object_foreach (reports, name, report)
+  const char *link;
+  json_t *report;
+  json_object_foreach (candidate->reports, link, report)
     fs_add_counts(report, candidate->counts);
-  struct fs_strings idle = fs_idle_clones(reports);
+  struct fs_strings idle = fs_idle_clones(candidate->reports);
   for (size_t i = 0; i < idle.count; i++)
-    fs_append(&candidate->recipe.options, fs_sprintf("drop=%s", idle.items[i]));
-  bool none_left = count_clones(reports, false) == (int64_t)idle.count;
-  json_decref(reports);
-  if (none_left)
-    return NONE_LEFT;
-  return idle.count ? SOME_IDLE : NONE_IDLE;
-}
-
-void fs_check_candidate(struct fs_training *training, struct fs_entrant *entrant) {
-  if (!training->count)
-    fs_record_outputs(&training->outputs);
-  else if ((entrant->fault = fs_check_outputs(&training->outputs)))
-    fs_warn("`%s` is left out: %s", entrant->name, entrant->fault);
-}
-
-static void link_candidate(struct fs_training *training, const struct way *way,
-                           struct fs_candidate *candidate, struct fs_entrant *entrant) {
-  tell("building, and checking the output");
-  build(training, way->objects, &candidate->recipe, NULL);
-  fs_check_candidate(training, entrant);
-  candidate->reports = read_reports(training);
-  entrant->files = fs_take_snapshot(training->tree.store, &training->tree.ran);
-  entrant->code_bytes = fs_tree_code_bytes(&training->tree, &entrant->files);
-  entrant->clones = count_clones(candidate->reports, false);
+    candidate->recipe.found =
+        fs_with_option(candidate->recipe.found, fs_sprintf("drop=%s", idle.items[i]));
+  return clones > (int64_t)idle.count;
 }
 
 void fs_enter_candidate(struct fs_training *training, struct fs_candidate candidate,
-                        struct fs_entrant entrant) {
-  if (!training->candidates)
-    training->candidates = fs_allocate(FS_MOST_CANDIDATES, sizeof *training->candidates);
-  entrant.what = fs_sprintf("the workload, on `%s`,", entrant.name);
-  candidate.entrant = fs_race_enter(&training->race, entrant);
+                        struct fs_variant variant, bool built) {
+  struct fs_comparison *comparison = &training->experiment.comparison;
+  variant.timings.must_pay = candidate.objects & FS_DEFERRED_OBJECTS;
+  candidate.variant = fs_enter_variant(&training->experiment, variant, built);
   training->candidates[training->count++] = candidate;
-  training->tree.fallback = &training->candidates[0].entrant->files;
+  if (fs_equal(variant.name, "pgo") && !variant.fault && !candidate.variant->same_as)
+    comparison->peer = candidate.variant;
 }
 
-static bool names_cpus(const struct fs_strings *options) {
-  for (size_t i = 0; i < options->count; i++)
-    if (!strncasecmp(options->items[i] + strspn(options->items[i], " "), "cpus", strlen("cpus")))
-      return true;
-  return false;
+/* Training goes on without a candidate that cannot be made, unless it is the first. */
+static void leave_out(struct fs_training *training, struct fs_candidate candidate, const char *name,
+                      const char *fault) {
+  if (!training->count)
+    fs_fail_step(fault);
+  fputs(fs_step_output(), stderr);
+  fs_warn("`%s` is left out: %s", name, fault);
+  fs_enter_candidate(training, candidate, (struct fs_variant){name, .fault = fault}, false);
 }
 
-static void make_candidate(struct fs_training *training, const struct way *way) {
-  record_profiles(training, way->objects);
-  struct fs_candidate candidate = {.recipe = plain_recipe(training, way->objects)};
-  add_words(&candidate.recipe.options, way->options);
-  if (way->profiled && way->pruned && !names_cpus(&candidate.recipe.options))
-    fs_append(&candidate.recipe.options, "cpus=auto");
-  if (way->profiled) {
-    candidate.recipe.profile = training->profiles[way->objects];
-    fs_append_all(&candidate.recipe.options, training->untrained.items);
+static void link_candidate(struct fs_training *training, struct fs_candidate candidate,
+                           const char *name) {
+  fputs("  building, and checking the output\n", stderr);
+  const char *fault = fs_build_recipe(training, candidate.objects, &candidate.recipe, NULL);
+  json_decref(candidate.reports);
+  candidate.reports = fs_read_reports(training);
+  if (fault) {
+    leave_out(training, candidate, name, fault);
+    return;
   }
-  enum pruning pruning = way->pruned ? prune(training, way, &candidate) : UNCOUNTED;
-  if (way->when == IF_CLONES) {
-    training->candidates[training->count - 1].counts = candidate.counts;
-    if (pruning != SOME_IDLE) /* it would be the row above, or the plain build */
-      return;
+  struct fs_variant variant = {name, .clones = count_clones(candidate.reports, false)};
+  fs_check_variant(&training->experiment, &variant);
+  fs_enter_candidate(training, candidate, variant, true);
+}
+
+static const char *name_of(enum fs_objects objects, enum clones clones) {
+  static const char *const names[][2] = {[NO_CLONES] = {"off", "pgo"},
+                                         [GUESSED] = {"default", "pgo+default"},
+                                         [PROFILED] = {"profile", "pgo+profile"}};
+  return fs_sprintf("%s%s", names[clones][(objects & FS_PGO_OBJECTS) != 0],
+                    objects & FS_DEFERRED_OBJECTS ? "/defer" : "");
+}
+
+/* What the directory says or, if it is null, the user's options. The caller frees the result. */
+static struct fs_options read_options(const struct fs_training *training, const char *directory) {
+  struct fs_options options;
+  fs_options_init(&options);
+  if (directory ? !fs_options_set(&options, fs_sprintf("use=%s", directory), &fs_terminal)
+                : !fs_options_set_words(
+                      &options,
+                      fs_sprintf("%s %s", training->lines, training->experiment.tree.given_options),
+                      &fs_terminal))
+    exit(EXIT_FAILURE);
+  return options;
+}
+
+/* `option` is one more for its recipe, or null. Returns the candidate. */
+static const struct fs_candidate *make_candidate(struct fs_training *training,
+                                                 enum fs_objects objects, enum clones clones,
+                                                 const char *option) {
+  const char *name = name_of(objects, clones);
+  fprintf(stderr, "Candidate %zu: %s\n", training->count + 1, name);
+  bool has_profile = clones == PROFILED || objects & FS_PGO_OBJECTS;
+  const char *fault = has_profile ? fs_record_profiles(training, objects) : NULL;
+  struct fs_candidate candidate = {
+      .recipe = (clones == NO_CLONES ? fs_stock_recipe : fs_plain_recipe)(training, objects),
+      .objects = objects};
+  if (option)
+    candidate.recipe.lines = fs_with_option(candidate.recipe.lines, option);
+  if (has_profile && !fault) {
+    /* With no clones, the counts serve only to tell later links how much the source has changed. */
+    const char *profile = training->profiles[objects];
+    candidate.recipe.profile = clones == PROFILED ? profile : fs_without_values(profile);
+    candidate.recipe.found = training->untrained;
   }
-  struct fs_entrant entrant = {.name = way->name};
-  if (pruning == NONE_LEFT)
-    entrant.fault = "no clone earns its bytes";
+  if (fault)
+    leave_out(training, candidate, name, fault);
+  else if (clones != PROFILED || prune(training, &candidate) || !training->count)
+    link_candidate(training, candidate, name);
   else
-    link_candidate(training, way, &candidate, &entrant);
-  fs_enter_candidate(training, candidate, entrant);
+    fs_enter_candidate(training, candidate,
+                       (struct fs_variant){name, .fault = "no clone earns its bytes"}, false);
+  return &training->candidates[training->count - 1];
 }
 
-static bool is_wanted(const struct fs_training *training, const struct way *way) {
-  return way->when == ALWAYS || count_clones(training->candidates[training->count - 1].reports,
-                                             way->when == IF_CPU_CLONES);
+/* ---- All of them ---- */
+
+/* Wide vectors can slow the code around them, so the clones for a CPU are tried both ways. */
+static void try_without_cpus(struct fs_training *training, const struct fs_candidate *with) {
+  if (with->variant->fault || !count_clones(with->reports, true))
+    return;
+  const char *name = fs_sprintf("%s/no-cpu", with->variant->name);
+  fprintf(stderr, "Candidate %zu: %s\n", training->count + 1, name);
+  struct fs_candidate without = {.recipe = with->recipe, .objects = with->objects};
+  without.recipe.lines = fs_with_option(without.recipe.lines, "cpus=none");
+  link_candidate(training, without, name);
+}
+
+/* cpus=auto has a wider CPU only for x86-64. */
+static bool has_hot_vectors(json_t *reports) {
+  double cycles = 0, vector_cycles = 0;
+  const char *link;
+  json_t *report;
+  json_object_foreach (reports, link, report) {
+    cycles += json_object_get(report, "hottest") ? fs_json_number(report, "run_cycles") : 0;
+    if (fs_after(fs_json_text(report, "target"), "x86_64"))
+      vector_cycles += fs_json_number(report, "vector_cycles");
+  }
+  return vector_cycles > LEAST_VECTOR_SHARE * cycles;
+}
+
+static void try_profiles(struct fs_training *training, enum fs_objects objects) {
+  struct fs_options options = read_options(training, NULL);
+  const char *cpus = options.names_cpus ? NULL : "cpus=auto";
+  bool may_defer = options.cpus && options.defer != FS_DEFER_OFF,
+       asked_to_defer = fs_cpus_to_defer_for(&options);
+  fs_options_free(&options);
+  const struct fs_candidate *profiled = make_candidate(training, objects, PROFILED, cpus);
+  try_without_cpus(training, profiled);
+  if (may_defer && (asked_to_defer || has_hot_vectors(profiled->reports)))
+    make_candidate(training, objects | FS_DEFERRED_OBJECTS, PROFILED, cpus);
 }
 
 void fs_make_candidates(struct fs_training *training) {
-  _Static_assert(FS_COUNT(ways) <= FS_MOST_CANDIDATES, "no room for every way");
-  training->recipe_directory = fs_scratch_directory();
-  training->report_directory = fs_scratch_directory();
-  size_t total = 0;
-  while (total < FS_COUNT(ways) && (training->pgo || !uses_pgo(ways[total].objects)))
-    total++;
-  for (size_t i = 0; i < total; i++) {
-    bool wanted = is_wanted(training, &ways[i]);
-    fprintf(stderr, "Candidate %zu of %zu: %s%s\n", i + 1, total, ways[i].name,
-            wanted ? "" : ", not needed");
-    if (wanted)
-      make_candidate(training, &ways[i]);
+  struct fs_tree *tree = &training->experiment.tree;
+  fputs("Finding the files that the workload runs\n", stderr);
+  fs_survey_tree(training, FS_PLAIN_OBJECTS, false);
+  tree->restored = make_candidate(training, FS_PLAIN_OBJECTS, NO_CLONES, NULL)->variant->files;
+  struct fs_strings strays = fs_list_directory(tree->counts);
+  if (strays.count)
+    fs_die("the workload still runs a copy of '%s' that it made earlier, so it cannot tell the "
+           "builds apart; remove that copy, which is instrumented, and have it made on every run",
+           fs_name_of_link(fs_link_of_counts(strays.items[0])));
+
+  /* Each kind of object is compiled once. Clones are tried on PGO's, if those can be made. */
+  bool with_pgo =
+      training->pgo && !make_candidate(training, FS_PGO_OBJECTS, NO_CLONES, NULL)->variant->fault;
+  if (!with_pgo)
+    make_candidate(training, FS_PLAIN_OBJECTS, GUESSED, NULL);
+  try_profiles(training, with_pgo ? FS_PGO_OBJECTS : FS_PLAIN_OBJECTS);
+
+  /* A counting build may have come last, or a failed one, and the workload needs all the files. */
+  if (tree->instrumented || fs_tree_first_missing(tree)) {
+    enum fs_objects objects =
+        training->candidates[training->count - 1].counts ? tree->compiled : FS_PLAIN_OBJECTS;
+    struct fs_recipe recipe = fs_stock_recipe(training, objects);
+    const char *fault = fs_build_recipe(training, objects, &recipe, NULL);
+    if (fault)
+      fs_fail_step(fault);
   }
-  /* A counting build may have come last, and taken with it files that no snapshot has. */
-  if (!fs_put_in_place(training->tree.fallback))
-    exit(EXIT_FAILURE);
-  if (fs_tree_first_missing(&training->tree)) {
-    struct fs_recipe recipe = plain_recipe(training, training->tree.compiled);
-    add_words(&recipe.options, NO_CLONES);
-    build(training, training->tree.compiled, &recipe, NULL);
-  }
+  fs_put_in_place(&tree->restored, tree->built);
+}
+
+/* ---- Refreshing ---- */
+
+/* Without the lines that each recipe gets anew. */
+static const char *own_lines(const char *lines, enum clones clones) {
+  const char *kept = "";
+  char *rest = fs_sprintf("%s", lines);
+  for (const char *line; (line = strsep(&rest, "\n"));)
+    if (*line && !fs_matches(line, "defer=@(on|off)") &&
+        !(clones == NO_CLONES && fs_matches(line, "@(budget=off|limit=0)")))
+      kept = fs_sprintf("%s%s\n", kept, line);
+  return kept;
+}
+
+void fs_refresh_candidate(struct fs_training *training, const char *directory) {
+  const char *lines = fs_read_recipe_lines(directory);
+  struct fs_options options = read_options(training, directory);
+  enum clones clones = !options.limit ? NO_CLONES : options.profile_use ? PROFILED : GUESSED;
+  bool pgo = *fs_file_stamp(fs_sprintf("%s/" FS_TRAINED_CLANG_PROFILE, directory));
+  enum fs_objects objects =
+      (options.defer == FS_DEFER_ON ? FS_DEFERRED_OBJECTS : 0) | (pgo ? FS_PGO_OBJECTS : 0);
+  fs_options_free(&options);
+  training->lines = fs_sprintf("%s%s", own_lines(lines, clones), training->lines);
+
+  fputs("Finding the files that the workload runs\n", stderr);
+  fs_survey_tree(training, pgo ? FS_COUNTING_OBJECTS : objects, true);
+  const struct fs_variant *variant = make_candidate(training, objects, clones, NULL)->variant;
+  if (!variant->fault)
+    return;
+  struct fs_tree *tree = &training->experiment.tree;
+  for (size_t i = 0; i < tree->ran.count; i++)
+    fs_remove_built(tree->built, tree->ran.items[i]);
+  fs_die("the refreshed build is wrong, so it is removed; train again without --refresh");
 }

@@ -1,72 +1,95 @@
 #include "plugin/train/directory.h"
 
 #include "lto/options.h"
-#include "plugin/measure/meter.h"
-#include "plugin/measure/snapshot.h"
+#include "plugin/support/files.h"
+#include "plugin/train/tree.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FIRST_LINE "# Written by `funcspec train`."
+#define USE_PROFILE "profile-use=" FS_TRAINED_PROFILE
+#define FOUND_BEGINS "# From here, found on the workload. A refresh finds these again."
+#define FOUND_ENDS "# End of what was found."
 
-static void remove_if_empty(int status, void *directory) {
-  (void)status;
-  rmdir(directory);
-}
-
-void fs_claim_directory(const char *directory) {
-  if (!fs_is_directory(directory))
-    on_exit(remove_if_empty, fs_sprintf("%s", directory));
-  fs_make_directory(directory);
-  const char *options = fs_read_file(fs_sprintf("%s/" FS_TRAINED_OPTIONS, directory));
-  if (fs_list_directory(directory).count && !(options && strstr(options, FIRST_LINE)))
-    fs_die("'%s' holds files that `funcspec train` did not write; name another with --output",
-           directory);
-}
-
-static void keep_file(const char *directory, const char *name, const char *from) {
-  const char *to = fs_sprintf("%s/%s", directory, name);
-  if (!from)
-    unlink(to);
-  else if (!fs_copy_file(from, to))
-    exit(EXIT_FAILURE);
+const char *fs_with_option(const char *lines, const char *option) {
+  struct fs_text text;
+  fs_text_open(&text);
+  fputs(lines ? lines : "", text.out);
+  if (strpbrk(option, " \t#\"'\\"))
+    fs_options_write_word(text.out, option);
+  else
+    fputs(option, text.out);
+  fputc('\n', text.out);
+  return fs_text_close(&text);
 }
 
 void fs_write_recipe(const char *directory, const struct fs_recipe *recipe) {
-  struct fs_text text;
-  fs_text_open(&text);
-  fputs(FIRST_LINE " Build with: funcspec run use=DIRECTORY -- make\n", text.out);
+  fs_empty_scratch(directory);
+  fs_write_file(fs_sprintf("%s/" FS_TRAINED_OPTIONS, directory),
+                fs_sprintf(FIRST_LINE " Build with: funcspec run use=DIRECTORY -- make\n%s%s%s",
+                           recipe->profile ? USE_PROFILE "\n" : "",
+                           recipe->found
+                               ? fs_sprintf(FOUND_BEGINS "\n%s" FOUND_ENDS "\n", recipe->found)
+                               : "",
+                           recipe->lines));
   if (recipe->profile)
-    fputs("profile-use=" FS_TRAINED_PROFILE "\n", text.out);
-  for (size_t i = 0; i < recipe->options.count; i++)
-    fprintf(text.out, "%s\n", recipe->options.items[i]);
-  fs_make_directory(directory); /* a thorough clean may have removed it */
-  fs_write_file(fs_sprintf("%s/" FS_TRAINED_OPTIONS, directory), fs_text_close(&text));
-  keep_file(directory, FS_TRAINED_PROFILE, recipe->profile);
-  keep_file(directory, FS_TRAINED_CLANG_PROFILE, recipe->clang_profile);
+    fs_copy_to_scratch(recipe->profile, fs_sprintf("%s/" FS_TRAINED_PROFILE, directory));
+  if (recipe->clang_profile)
+    fs_copy_to_scratch(recipe->clang_profile,
+                       fs_sprintf("%s/" FS_TRAINED_CLANG_PROFILE, directory));
 }
 
-void fs_write_findings(const char *directory, const char *summary, json_t *reports) {
-  enum { DIGITS = 6 };
-  fs_write_file(fs_sprintf("%s/summary.txt", directory), summary);
-  const char *folder = fs_sprintf("%s/" FS_TRAINED_REPORTS, directory), *name;
-  fs_make_directory(folder);
-  struct fs_strings earlier = fs_list_directory(folder);
-  for (size_t i = 0; i < earlier.count; i++)
-    if (fs_ends_with(earlier.items[i], ".json"))
-      unlink(earlier.items[i]);
-  json_t *report;
-  json_object_foreach (reports, name, report) {
-    char *text = fs_keep(json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(DIGITS)));
-    fs_write_file(fs_sprintf("%s/%s.json", folder, name), fs_sprintf("%s\n", text));
+const char *fs_read_recipe_lines(const char *directory) {
+  const char *text = fs_read_file(fs_sprintf("%s/" FS_TRAINED_OPTIONS, directory)), *lines = "";
+  if (!text)
+    fs_die("'%s' holds no training to refresh", directory);
+  char *rest = fs_sprintf("%s", fs_without_bom(text));
+  bool found = false;
+  for (const char *line; (line = strsep(&rest, "\r\n"));) {
+    found |= fs_equal(line, FOUND_BEGINS);
+    if (*line && !found && !fs_after(line, FIRST_LINE) && !fs_after(line, USE_PROFILE))
+      lines = fs_sprintf("%s%s\n", lines, line);
+    found &= !fs_equal(line, FOUND_ENDS);
+  }
+  if (found)
+    fs_die("'%s/" FS_TRAINED_OPTIONS "' has lost its line '" FOUND_ENDS "'", directory);
+  return lines;
+}
+
+static void make_paths_relative(json_t *value) {
+  const char *key;
+  json_t *member;
+  size_t i;
+  json_array_foreach (value, i, member)
+    make_paths_relative(member);
+  json_object_foreach (value, key, member) {
+    if (json_is_string(member) && (fs_equal(key, "file") || fs_equal(key, "output")))
+      json_string_set(member, fs_relative(json_string_value(member)));
+    make_paths_relative(member);
   }
 }
 
-void fs_empty_directory(const char *directory) {
-  struct fs_strings files = fs_list_directory(directory);
-  for (size_t i = 0; i < files.count; i++)
-    unlink(files.items[i]);
+void fs_write_reports(const char *folder, json_t *reports) {
+  enum { DIGITS = 6 };
+  const char *link;
+  json_t *report;
+  json_object_foreach (reports, link, report) {
+    fs_make_directory(folder);
+    make_paths_relative(report);
+    const char *path = fs_sprintf("%s/%s.json", folder, fs_name_of_link(link));
+    for (unsigned number = 2; *fs_file_stamp(path); number++) /* links may share a name */
+      path = fs_sprintf("%s/%s-%u.json", folder, fs_name_of_link(link), number);
+    char *text = fs_keep(json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(DIGITS)));
+    fs_write_file(path, fs_sprintf("%s\n", text));
+  }
+}
+
+void fs_check_training_directory(const char *directory) {
+  fs_check_destination(directory, FS_TRAINED_OPTIONS, FIRST_LINE);
+}
+
+void fs_publish_training(const char *staged, const char *directory) {
+  /* A repository's rule for line ends would otherwise damage the profiles. */
+  fs_write_file(fs_sprintf("%s/.gitattributes", staged), "* -text\n");
+  fs_publish(staged, directory, FS_LIST(FS_TRAINED_PROFILE, FS_TRAINED_CLANG_PROFILE));
 }

@@ -3,8 +3,10 @@
 #ifndef FUNCSPEC_TRAIN_LIBTOOL_H
 #define FUNCSPEC_TRAIN_LIBTOOL_H
 
-/* Removes a file that the build wrote, with any stand-in, so that the build writes it again. */
-void fs_remove_built_file(const char *path);
+#include "plugin/support/support.h"
+
+/* Those of a file that the build wrote. Each says that libtool wrote it, and names that file. */
+struct fs_strings fs_libtool_stand_ins(const char *path);
 
 /* A script may link its program once more as it first runs, as PID-lt-NAME. Returns NAME. */
 const char *fs_libtool_program(const char *output_name);

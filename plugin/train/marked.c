@@ -1,29 +1,38 @@
 #include "plugin/train/marked.h"
 
-#include "plugin/support/support.h"
+#include "plugin/support/files.h"
 
 #include <ar.h>
 #include <elf.h>
 #include <fcntl.h>
-#include <fts.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct finder {
+  struct fs_search search;
+  const char *root;
+  json_t *found;
+};
+
 /* Installed libraries may lack the mode, and so may a file whose linker was stopped. */
-static bool is_worth_opening(const FTSENT *entry, struct fs_search search) {
-  if (entry->fts_info != FTS_F || entry->fts_statp->st_ctime < search.since ||
-      entry->fts_statp->st_size < SARMAG)
+static bool is_worth_opening(const struct finder *finder, const char *path,
+                             const struct stat *status) {
+  if (status->st_ctime < finder->search.since || status->st_size < SARMAG)
     return false;
-  if (search.among == FS_ARCHIVES)
-    return fs_ends_with(entry->fts_name, ".a");
-  return entry->fts_statp->st_mode & S_IXUSR || strstr(entry->fts_name, ".so") ||
-         entry->fts_level == FTS_ROOTLEVEL;
+  if (finder->search.among == FS_ARCHIVES)
+    return fs_ends_with(path, ".a");
+  return status->st_mode & S_IXUSR || strstr(fs_base_name(path), ".so") ||
+         fs_equal(path, finder->root);
 }
 
-static void look_into(const char *path, size_t size, struct fs_search search, json_t *found) {
+static void look_into(void *context, const char *path, const struct stat *status) {
+  const struct finder *finder = context;
+  if (!is_worth_opening(finder, path, status))
+    return;
+  struct fs_search search = finder->search;
+  size_t size = (size_t)status->st_size;
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return;
@@ -38,22 +47,14 @@ static void look_into(const char *path, size_t size, struct fs_search search, js
   if (mark) {
     const char *rest = mark + strlen(search.mark);
     json_object_set_new_nocheck(
-        found, path, json_stringn_nocheck(rest, strnlen(rest, (size_t)(bytes + size - rest))));
+        finder->found, path,
+        json_stringn_nocheck(rest, strnlen(rest, (size_t)(bytes + size - rest))));
   }
   munmap(bytes, size);
 }
 
 void fs_find_marked(const char *root, struct fs_search search, json_t *found) {
-  char *real = realpath(root, NULL);
-  FTS *walk =
-      real ? fts_open((char *[]){real, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL) : NULL;
-  for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-    if (entry->fts_info == FTS_D && fs_equal(entry->fts_name, ".git"))
-      fts_set(walk, entry, FTS_SKIP);
-    else if (is_worth_opening(entry, search))
-      look_into(entry->fts_path, (size_t)entry->fts_statp->st_size, search, found);
-  }
-  if (walk)
-    fts_close(walk);
-  free(real);
+  const char *real = fs_real_path(root);
+  if (real)
+    fs_each_file(real, look_into, &(struct finder){search, real, found});
 }

@@ -1,136 +1,169 @@
 #include "plugin/train/prepared.h"
 
-#include "plugin/support/run_log.h"
+#include "plugin/train/candidates.h"
 
-#include <stdlib.h>
-#include <unistd.h>
+#define INDEX "candidates.json"
+#define INDEX_MARK "{\"terms\":{\"release\":"
 
-static const char *index_in(const char *directory) {
-  return fs_sprintf("%s/candidates.json", directory);
+void fs_check_prepared_directory(const char *directory) {
+  fs_check_destination(directory, INDEX, INDEX_MARK);
 }
 
-const char *fs_claim_store(const char *directory) {
-  fs_make_directory(directory);
-  if (fs_list_directory(directory).count && access(index_in(directory), F_OK))
-    fs_die("'%s' holds files that `funcspec train --prepare` did not write", directory);
-  fs_empty_directory(directory);
-  fs_write_file(index_in(directory), "");
-  return fs_keep(realpath(directory, NULL));
+/* A copy in which `convert` has changed each string and each key, since a path may hold any bytes.
+ */
+static json_t *with_strings(json_t *value, char *(*convert)(const char *text)) {
+  if (json_is_string(value))
+    return json_string_nocheck(convert(json_string_value(value)));
+  if (!json_is_object(value) && !json_is_array(value))
+    return json_incref(value);
+  json_t *copy = json_is_object(value) ? json_object() : json_array(), *member;
+  const char *key;
+  size_t i;
+  json_object_foreach (value, key, member)
+    json_object_set_new_nocheck(copy, convert(key), with_strings(member, convert));
+  json_array_foreach (value, i, member)
+    json_array_append_new(copy, with_strings(member, convert));
+  return copy;
 }
 
-static json_t *pack_strings(const struct fs_strings *strings) {
-  json_t *array = json_array();
-  for (size_t i = 0; i < strings->count; i++)
-    json_array_append_new(array, json_string_nocheck(strings->items[i]));
-  return array;
+static json_t *text_or_null(const char *text) {
+  return text ? json_string_nocheck(text) : NULL;
 }
 
 /* What both sittings must agree on. */
 static json_t *pack_terms(const struct fs_training *training) {
-  return json_pack("{ss ss so sb}", "release", FUNCSPEC_VERSION, "tree",
-                   (char *)fs_keep(realpath(".", NULL)), "options",
-                   pack_strings(&training->options), "pgo", training->pgo);
+  return json_pack("{ss si so so sb}", "release", FUNCSPEC_VERSION, "format", 2, "tree",
+                   text_or_null(fs_real_path(".")), "options", text_or_null(training->lines), "pgo",
+                   training->pgo);
 }
 
 /* ---- Saving ---- */
 
-static const char *stored_name(const char *path) {
-  return path ? fs_base_name(path) : NULL;
+static json_t *stored_name(const char *path) {
+  return path ? json_string(fs_base_name(path)) : NULL;
 }
 
 static json_t *pack_candidate(const struct fs_candidate *candidate) {
-  const struct fs_entrant *entrant = candidate->entrant;
+  const struct fs_variant *variant = candidate->variant;
   const struct fs_recipe *recipe = &candidate->recipe;
   json_t *files = json_array();
-  for (size_t i = 0; i < entrant->files.count; i++) {
-    const struct fs_saved_file *file = &entrant->files.files[i];
-    json_array_append_new(files, json_pack("{ss ss sI sI}", "place", file->place, "copy",
-                                           stored_name(file->copy), "code_bytes",
+  for (size_t i = 0; i < variant->files.count; i++) {
+    const struct fs_saved_file *file = &variant->files.files[i];
+    json_array_append_new(files, json_pack("{so so sI sI}", "place", text_or_null(file->place),
+                                           "copy", stored_name(file->copy), "code_bytes",
                                            (json_int_t)file->code_bytes, "digest",
                                            (json_int_t)file->digest));
   }
-  return json_pack("{ss ss* sI so so ss* ss* sO* sO*}", "name", entrant->name, "fault",
-                   entrant->fault, "clones", (json_int_t)entrant->clones, "files", files, "options",
-                   pack_strings(&recipe->options), "profile", stored_name(recipe->profile),
+  return json_pack("{ss so* sI so si so so* so* so* sO* sO*}", "name", variant->name, "fault",
+                   text_or_null(variant->fault), "clones", (json_int_t)variant->clones, "files",
+                   files, "objects", (int)candidate->objects, "lines", text_or_null(recipe->lines),
+                   "found", text_or_null(recipe->found), "profile", stored_name(recipe->profile),
                    "clang_profile", stored_name(recipe->clang_profile), "reports",
                    candidate->reports, "counts", candidate->counts);
 }
 
-void fs_save_candidates(const struct fs_training *training) {
-  const struct fs_tree *tree = &training->tree;
-  json_t *candidates = json_array();
+void fs_save_candidates(const struct fs_training *training, const char *directory) {
+  const struct fs_tree *tree = &training->experiment.tree;
+  json_t *candidates = json_array(), *ran = json_array();
   for (size_t i = 0; i < training->count; i++)
     json_array_append_new(candidates, pack_candidate(&training->candidates[i]));
-  json_t *index = json_pack("{so sO sO sO so so}", "terms", pack_terms(training), "objects",
-                            tree->objects, "linked", tree->linked, "expected", tree->expected,
-                            "ran", pack_strings(&tree->ran), "candidates", candidates);
-  char *text = json_dumps(index, JSON_COMPACT);
+  for (size_t i = 0; i < tree->ran.count; i++)
+    json_array_append_new(ran, text_or_null(tree->ran.items[i]));
+  json_t *index = json_pack("{so si sO sO sO so so}", "terms", pack_terms(training), "compiled",
+                            (int)tree->compiled, "objects", tree->objects, "linked", tree->linked,
+                            "expected", tree->expected, "ran", ran, "candidates", candidates);
+  json_t *escaped = with_strings(index, fs_escape_path);
+  fs_write_file(fs_sprintf("%s/" INDEX, tree->store), fs_keep(json_dumps(escaped, JSON_COMPACT)));
+  json_decref(escaped);
   json_decref(index);
-  if (!text)
-    fs_die("cannot save the candidates, since a path or an option is not UTF-8");
-  fs_write_file(index_in(tree->store), fs_keep(text));
+  fs_publish(tree->store, directory, NULL);
 }
 
 /* ---- Loading ---- */
 
-static struct fs_strings unpack_strings(const json_t *array) {
-  struct fs_strings strings = {0};
-  size_t i;
-  const json_t *item;
-  json_array_foreach (array, i, item)
-    if (json_is_string(item))
-      fs_append(&strings, json_string_value(item));
-  return strings;
+/* The file is copied, since the directory may lie where a clean removes it. */
+static const char *fetch(const struct fs_tree *tree, const char *directory, const json_t *object,
+                         const char *key) {
+  const char *name = fs_base_name(fs_json_text(object, key));
+  if (!*name)
+    return NULL;
+  const char *copy = fs_sprintf("%s/prepared-%s", tree->store, name);
+  fs_copy_to_scratch(fs_sprintf("%s/%s", directory, name), copy);
+  return copy;
 }
 
-static const char *stored_path(const char *directory, const json_t *object, const char *key) {
-  const char *name = fs_json_text(object, key);
-  return *name ? fs_sprintf("%s/%s", directory, name) : NULL;
-}
-
-static struct fs_snapshot unpack_files(const char *directory, const json_t *files) {
+static struct fs_snapshot unpack_files(const struct fs_tree *tree, const char *directory,
+                                       const json_t *files) {
   struct fs_snapshot snapshot = {fs_allocate(json_array_size(files), sizeof *snapshot.files),
                                  json_array_size(files)};
   for (size_t i = 0; i < snapshot.count; i++) {
     const json_t *packed = json_array_get(files, i);
-    struct fs_saved_file file = {fs_json_text(packed, "place"),
-                                 stored_path(directory, packed, "copy"),
-                                 fs_json_count(packed, "code_bytes"),
-                                 (uint64_t)json_integer_value(json_object_get(packed, "digest"))};
+    struct fs_saved_file file = {
+        fs_json_text(packed, "place"), fetch(tree, directory, packed, "copy"),
+        fs_json_count(packed, "code_bytes"),
+        .digest = (uint64_t)json_integer_value(json_object_get(packed, "digest"))};
     if (!file.copy || fs_file_digest(file.copy) != file.digest)
-      fs_die("the copy of '%s' in '%s' is lost or damaged; prepare again", file.place, directory);
+      fs_die("the copy of '%s' in '%s' is damaged; prepare again", file.place, directory);
     snapshot.files[i] = file;
   }
   return snapshot;
 }
 
-static void check_again(struct fs_training *training, struct fs_entrant *entrant) {
-  if (!fs_put_in_place(&entrant->files))
-    exit(EXIT_FAILURE);
-  fs_check_candidate(training, entrant);
+static const char *optional_text(const json_t *object, const char *key) {
+  return json_string_value(json_object_get(object, key));
 }
 
 static void load_candidate(struct fs_training *training, const char *directory,
                            const json_t *packed) {
-  struct fs_entrant entrant = {.name = fs_json_text(packed, "name"),
-                               .files = unpack_files(directory, json_object_get(packed, "files")),
-                               .clones = fs_json_count(packed, "clones"),
-                               .fault = json_string_value(json_object_get(packed, "fault"))};
-  entrant.code_bytes = fs_tree_code_bytes(&training->tree, &entrant.files);
-  if (!entrant.fault)
-    check_again(training, &entrant);
-  struct fs_recipe recipe = {unpack_strings(json_object_get(packed, "options")),
-                             stored_path(directory, packed, "profile"),
-                             stored_path(directory, packed, "clang_profile")};
-  fs_enter_candidate(training,
-                     (struct fs_candidate){NULL, recipe, json_object_get(packed, "reports"),
-                                           json_object_get(packed, "counts")},
-                     entrant);
+  const struct fs_tree *tree = &training->experiment.tree;
+  struct fs_variant variant = {
+      fs_json_text(packed, "name"), unpack_files(tree, directory, json_object_get(packed, "files")),
+      fs_json_count(packed, "clones"), .fault = optional_text(packed, "fault")};
+  if (!variant.fault) {
+    fs_put_in_place(&variant.files, tree->built);
+    fs_check_variant(&training->experiment, &variant);
+  }
+  struct fs_candidate candidate = {
+      .recipe = {fs_json_text(packed, "lines"), optional_text(packed, "found"),
+                 fetch(tree, directory, packed, "profile"),
+                 fetch(tree, directory, packed, "clang_profile")},
+      .objects = fs_json_count(packed, "objects") & (FS_DEFERRED_OBJECTS | FS_PGO_OBJECTS),
+      .reports = json_object_get(packed, "reports"),
+      .counts = json_object_get(packed, "counts")};
+  fs_enter_candidate(training, candidate, variant, false);
+}
+
+/* The source may have changed since, so the candidates' files are never left in the tree. If the
+ * last build does not come to replace them, the tree gets back what it has now. */
+static void load_tree(struct fs_tree *tree, const json_t *index) {
+  json_object_update(tree->objects, json_object_get(index, "objects"));
+  json_object_update(tree->linked, json_object_get(index, "linked"));
+  json_object_update(tree->built, tree->objects);
+  json_object_update(tree->built, tree->linked);
+  tree->expected = json_object_get(index, "expected");
+  tree->compiled = (enum fs_objects)fs_json_count(index, "compiled");
+  const char *path;
+  json_t *value;
+  json_object_foreach (tree->objects, path, value)
+    if (*fs_file_stamp(path) && !fs_equal(fs_file_stamp(path), json_string_value(value)))
+      tree->compiled = FS_UNKNOWN_OBJECTS;
+
+  struct fs_strings present = {0};
+  size_t i;
+  json_array_foreach (json_object_get(index, "ran"), i, value) {
+    if (!(path = json_string_value(value)))
+      continue;
+    fs_append(&tree->ran, path);
+    fs_append(*fs_file_stamp(path) ? &present : &tree->absent, path);
+  }
+  tree->restored = fs_take_snapshot(tree->store, &present);
 }
 
 void fs_load_candidates(struct fs_training *training, const char *directory) {
   static json_t *index; /* the candidates point into it until the end */
-  index = json_load_file(index_in(directory), 0, NULL);
+  json_t *escaped = json_load_file(fs_sprintf("%s/" INDEX, directory), 0, NULL);
+  index = with_strings(escaped, fs_unescape_path);
+  json_decref(escaped);
   const json_t *candidates = json_object_get(index, "candidates");
   if (!json_array_size(candidates) || json_array_size(candidates) > FS_MOST_CANDIDATES)
     fs_die("'%s' holds no finished `funcspec train --prepare`", directory);
@@ -140,13 +173,7 @@ void fs_load_candidates(struct fs_training *training, const char *directory) {
            "another release; repeat its command with --resume for --prepare",
            directory);
   json_decref(terms);
-
-  struct fs_tree *tree = &training->tree;
-  json_object_update(tree->objects, json_object_get(index, "objects"));
-  json_object_update(tree->linked, json_object_get(index, "linked"));
-  tree->expected = json_object_get(index, "expected");
-  tree->ran = unpack_strings(json_object_get(index, "ran"));
-  tree->compiled = FS_UNKNOWN_OBJECTS; /* the tree may have been built since */
+  load_tree(&training->experiment.tree, index);
   for (size_t i = 0; i < json_array_size(candidates); i++)
     load_candidate(training, directory, json_array_get(candidates, i));
 }

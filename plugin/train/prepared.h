@@ -4,12 +4,11 @@
 #ifndef FUNCSPEC_TRAIN_PREPARED_H
 #define FUNCSPEC_TRAIN_PREPARED_H
 
-#include "plugin/train/candidates.h"
+#include "plugin/train/training.h"
 
-/* Makes or empties the directory, and returns its full path, to be the tree's store. Dies if it
- * holds anything but earlier candidates. */
-const char *fs_claim_store(const char *directory);
-void fs_save_candidates(const struct fs_training *training);
+/* Dies if the directory holds anything but earlier candidates. */
+void fs_check_prepared_directory(const char *directory);
+void fs_save_candidates(const struct fs_training *training, const char *directory);
 /* In the place of fs_make_candidates. Their output is checked anew, as the workload may differ. */
 void fs_load_candidates(struct fs_training *training, const char *directory);
 

@@ -1,25 +1,37 @@
 #include "plugin/train/tree.h"
 
+#include "lto/profile/data/profile.h"
 #include "plugin/measure/step.h"
 #include "plugin/support/environment.h"
-#include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/report_names.h"
-#include "plugin/support/run_log.h"
 #include "plugin/train/libtool.h"
 #include "plugin/train/marked.h"
 #include "plugin/wrappers/training.h"
 
-#include <signal.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-enum { STATUS_NOT_FOUND = 127 };
+enum { STATUS_NOT_FOUND = 127, HASH_DIGITS = 8 };
 
 /* ---- What the build wrote ---- */
+
+void fs_add_path(json_t *set, const char *path) {
+  json_object_set_new_nocheck(set, path, json_true());
+}
+
+/* A compiler's command does not always write its object, as with -fsyntax-only. */
+static void note_object(struct fs_tree *tree, const char *path, const char *stamp_before) {
+  const char *stamp = fs_file_stamp(path);
+  if (!*stamp || fs_equal(stamp, stamp_before))
+    return;
+  json_object_set_new_nocheck(tree->objects, path, json_string(stamp));
+  fs_add_path(tree->built, path);
+}
 
 /* Empties the log. Returns what it said of the links. */
 static struct fs_log_totals read_log(struct fs_tree *tree) {
@@ -27,9 +39,11 @@ static struct fs_log_totals read_log(struct fs_tree *tree) {
   size_t i;
   json_array_foreach (events, i, event) {
     const char *kind = fs_json_text(event, "event");
-    if (fs_equal(kind, "object") || fs_equal(kind, "output"))
-      json_object_set_new(fs_equal(kind, "object") ? tree->objects : tree->outputs,
-                          fs_json_text(event, "path"), json_true());
+    const char *path = fs_unescape_path(fs_json_text(event, "path"));
+    if (fs_equal(kind, "object"))
+      note_object(tree, path, fs_json_text(event, "before"));
+    else if (fs_equal(kind, "output"))
+      fs_add_path(tree->outputs, path);
   }
   struct fs_log_totals totals = fs_log_total(events);
   fs_report_settle(events);
@@ -38,21 +52,46 @@ static struct fs_log_totals read_log(struct fs_tree *tree) {
   return totals;
 }
 
-/* Path -> the name of its counts. The mark is of this training alone, so no other file has it. */
-static json_t *find_instrumented(struct fs_tree *tree) {
+/* The tree, the files that the workload names, and the directories elsewhere that were linked into.
+ */
+static json_t *places_to_search(const struct fs_tree *tree) {
+  json_t *roots = json_object(), *value;
+  const char *path, *here = fs_real_path(".");
+  fs_add_path(roots, ".");
+  for (size_t i = 0; i < tree->named.count; i++) {
+    const char *program = fs_find_program(tree->named.items[i]);
+    if (program && !fs_is_directory(program))
+      fs_add_path(roots, program);
+  }
+  json_object_foreach (tree->outputs, path, value) {
+    const char *real = fs_real_path(path);
+    if (!real || !*fs_file_stamp(real))
+      continue;
+    fs_add_path(roots, real);
+    if (!fs_after(real, fs_sprintf("%s/", here)))
+      fs_add_path(roots, fs_parent_directory(real));
+  }
+  return roots;
+}
+
+/* Path -> the name of its counts, for the files that hold `prefix` and then the directory `counts`.
+ * That is of this training alone, which proves that its build or its workload wrote the file. */
+static json_t *find_instrumented(struct fs_tree *tree, const char *prefix) {
   read_log(tree);
-  struct fs_search search = {fs_sprintf("%s/", tree->counts), FS_LINKED_FILES, tree->started};
-  json_t *found = json_object(), *value;
-  const char *path, *program = fs_find_program(tree->program);
-  fs_find_marked(".", search, found);
-  if (program)
-    fs_find_marked(program, search, found);
-  json_object_foreach (tree->outputs, path, value)
+  struct fs_search search = {fs_sprintf("%s%s/", prefix, tree->counts), FS_LINKED_FILES,
+                             tree->started};
+  json_t *found = json_object(), *roots = places_to_search(tree), *value;
+  const char *path;
+  json_object_foreach (roots, path, value)
     fs_find_marked(path, search, found);
+  json_decref(roots);
+  json_object_foreach (found, path, value)
+    fs_add_path(tree->built, path);
   return found;
 }
 
-/* Those that lack our mark: archives, and what flang has instrumented. */
+/* Those that lack our mark: archives of the objects that we had compiled, and what flang has
+ * instrumented. */
 static void find_counters_of_llvm(const struct fs_tree *tree, json_t *found) {
   struct fs_search archives = {"__llvm_profile_raw_version", FS_ARCHIVES, tree->compiling_since},
                    linked = {"__llvm_prf_cnts", FS_LINKED_FILES, tree->compiling_since};
@@ -63,34 +102,48 @@ static void find_counters_of_llvm(const struct fs_tree *tree, json_t *found) {
     fs_find_marked(path, linked, found);
 }
 
-void fs_tree_retire_instrumented(struct fs_tree *tree) {
-  json_t *found = find_instrumented(tree), *value;
+void fs_tree_remove_instrumented(struct fs_tree *tree) {
+  json_t *found = find_instrumented(tree, ""), *value;
   if (tree->compiled == FS_COUNTING_OBJECTS)
     find_counters_of_llvm(tree, found);
   const char *path;
   json_object_foreach (found, path, value) {
-    unlink(path);
+    fs_add_path(tree->built, path);
+    fs_remove_built(tree->built, path);
     fs_append(&tree->stale, fs_sprintf("%s", path));
   }
   json_decref(found);
 }
 
-void fs_tree_retire_all(struct fs_tree *tree) {
+void fs_tree_mark_all_stale(struct fs_tree *tree) {
   const char *path;
   json_t *value;
   json_object_foreach (tree->linked, path, value)
     fs_append(&tree->stale, path);
 }
 
-void fs_tree_learn_files(struct fs_tree *tree, const json_t *names_that_ran) {
-  json_t *found = find_instrumented(tree), *value;
+const char *fs_link_of_counts(const char *entry) {
+  char *link = fs_sprintf("%s", fs_libtool_program(fs_base_name(entry)));
+  for (char *dot = link + strlen(link); dot-- > link;)
+    if (*dot == '.' && strspn(dot + 1, "0123456789abcdef") == HASH_DIGITS) {
+      dot[1 + HASH_DIGITS] = 0;
+      break;
+    }
+  return link;
+}
+
+const char *fs_name_of_link(const char *link) {
+  const char *dot = strrchr(link, '.');
+  return dot ? fs_sprintf("%.*s", (int)(dot - link), link) : link;
+}
+
+void fs_tree_find_linked(struct fs_tree *tree) {
+  json_t *found = find_instrumented(tree, FS_INSTRUMENTED_MARK), *value;
   const char *path;
-  json_object_foreach (found, path, value) {
-    const char *name = fs_libtool_program(json_string_value(value));
-    json_object_set_new_nocheck(tree->linked, path, json_string_nocheck(name));
-    if (json_object_get(names_that_ran, name))
-      fs_append(&tree->ran, fs_sprintf("%s", path));
-  }
+  json_object_foreach (found, path, value)
+    if (!json_object_get(tree->linked, path))
+      json_object_set_new_nocheck(tree->linked, path,
+                                  json_string_nocheck(fs_link_of_counts(json_string_value(value))));
   json_decref(found);
 }
 
@@ -98,78 +151,89 @@ int64_t fs_tree_code_bytes(const struct fs_tree *tree, const struct fs_snapshot 
   int64_t bytes = 0;
   json_t *counted = json_object();
   for (size_t i = 0; i < snapshot->count; i++) {
-    const char *name = fs_json_text(tree->linked, snapshot->files[i].place);
-    bytes += json_object_get(counted, name) ? 0 : snapshot->files[i].code_bytes;
-    json_object_set_new_nocheck(counted, name, json_true());
+    const char *link = fs_json_text(tree->linked, snapshot->files[i].place);
+    bytes += json_object_get(counted, link) ? 0 : snapshot->files[i].code_bytes;
+    fs_add_path(counted, link);
   }
   json_decref(counted);
   return bytes;
+}
+
+/* With what stands for it, so that the build writes it again. */
+static void remove_file(const struct fs_tree *tree, const char *path) {
+  if (!json_object_get(tree->built, path))
+    return;
+  fs_remove_built(tree->built, path);
+  struct fs_strings stand_ins = fs_libtool_stand_ins(path);
+  for (size_t i = 0; i < stand_ins.count; i++) {
+    fs_add_path(tree->built, stand_ins.items[i]);
+    fs_remove_built(tree->built, stand_ins.items[i]);
+  }
 }
 
 static void remove_objects(const struct fs_tree *tree) {
   const char *path;
   json_t *value;
   json_object_foreach (tree->objects, path, value)
-    fs_remove_built_file(path);
+    remove_file(tree, path);
 }
 
-/* ---- Ending early ---- */
-
-/* A linker may outlive the make that was interrupted, and write its file after we have looked. As
- * their reaper we inherit such orphans of our own commands. */
-static void end_orphans(void) {
-  const char *listing = fs_sprintf("/proc/self/task/%d/children", getpid());
-  for (char *children; (children = fs_read_file(listing)) && *children;) {
-    pid_t child = (pid_t)strtol(children, NULL, 10);
-    if (child <= 0 || kill(child, SIGKILL) || waitpid(child, NULL, 0) < 0)
-      return;
-  }
-}
+/* ---- Taking and leaving the tree ---- */
 
 static void leave_tree(int status, void *context) {
   struct fs_tree *tree = context;
-  (void)status;
   if (tree->finished)
     return;
-  end_orphans();
-  fs_tree_retire_instrumented(tree);
+  /* A linker may outlive the make that was interrupted, and write its file after we have looked. */
+  if (status)
+    fs_end_children((struct fs_pids){0});
+  fs_tree_remove_instrumented(tree);
   if (tree->compiled == FS_COUNTING_OBJECTS)
     remove_objects(tree);
-  bool restored = tree->fallback && fs_put_in_place(tree->fallback);
+  for (size_t i = 0; i < tree->absent.count; i++)
+    remove_file(tree, tree->absent.items[i]);
+  if (!fs_put_back(&tree->restored, tree->built)) {
+    for (size_t i = 0; i < tree->restored.count; i++)
+      fs_error("a copy of '%s' is kept as '%s'", tree->restored.files[i].place,
+               tree->restored.files[i].copy);
+    _exit(EXIT_FAILURE); /* before the scratch directories are removed */
+  }
   for (size_t i = 0; i < tree->stale.count; i++)
     if (access(tree->stale.items[i], F_OK))
-      fs_remove_built_file(tree->stale.items[i]);
-  if (restored || tree->stale.count)
-    fprintf(stderr, "funcspec: no instrumented file is left; %s\n",
-            restored ? "the files of a working build are in place" : "build again to replace them");
+      remove_file(tree, tree->stale.items[i]);
+  if (status && tree->builds)
+    fprintf(stderr, "funcspec: %s%s\n",
+            tree->restored.count ? "the files of a working build are in place"
+                                 : "the tree holds no instrumented file",
+            tree->instrumented ? "; build again, since a copy that the build installed elsewhere "
+                                 "would be instrumented"
+                               : "");
 }
 
-static void do_nothing(int number) {
-  (void)number;
+/* The directories above are locked for sharing, so that a training there waits its turn as well. A
+ * lock ends with the process. A file system that has no locks is used without. */
+static void lock_tree(void) {
+  int kind = LOCK_EX;
+  for (const char *path = fs_real_path("."); path && !fs_equal(path, "/");
+       path = fs_parent_directory(path), kind = LOCK_SH) {
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory >= 0 && flock(directory, kind | LOCK_NB) && errno == EWOULDBLOCK)
+      fs_die("another `funcspec train` or `tune` is at work in '%s'; wait for it to end", path);
+  }
 }
-
-/* ---- Building ---- */
 
 /* Some file systems round times down. */
 static time_t file_time_now(void) {
   return time(NULL) - 2;
 }
 
-static const char *const *in_shell(const char *command) {
-  struct fs_strings words = {0};
-  fs_append_all(&words, FS_LIST("/bin/sh", "-c", command));
-  return words.items;
-}
-
-static void run_clean(const struct fs_tree *tree) {
-  fs_run_step(in_shell(tree->clean), fs_sprintf("cleaning, `%s`,", tree->clean));
-}
-
 void fs_tree_open(struct fs_tree *tree) {
-  if (!tree->store)
-    tree->store = fs_scratch_directory();
+  fs_start_supervising();
+  lock_tree();
+  tree->store = fs_scratch_directory();
   tree->counts = fs_scratch_directory();
-  tree->log = fs_sprintf("%s/log", tree->store);
+  tree->log = fs_sprintf("%s/log", fs_scratch_directory());
+  tree->built = json_object();
   tree->objects = json_object();
   tree->outputs = json_object();
   tree->linked = json_object();
@@ -177,44 +241,81 @@ void fs_tree_open(struct fs_tree *tree) {
   const char *options = getenv("FUNCSPEC_OPTIONS");
   tree->given_options = fs_sprintf("%s", options ? options : "");
 
-  fs_defer_interrupts();
-  signal(SIGPIPE, do_nothing); /* a closed pipe must not end us either; children get the default */
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
   on_exit(leave_tree, tree);
   fs_enter_build_environment(tree->log);
-  setenv(FS_TRAINING, "", 1);
-  setenv("CCACHE_DISABLE", "1", 1); /* in front of a wrapper, it does not see the flags change */
+  setenv("CCACHE_DISABLE", "1", 1); /* a cached object would not be logged */
   unsetenv("FUNCSPEC_PROFILE");
   setenv("LLVM_PROFILE_FILE", fs_sprintf("%s/%%m.profraw", tree->counts), 1);
 }
 
-/* It may fail in a tree that is not yet configured, and then there is nothing to clean. */
-void fs_tree_clean(const struct fs_tree *tree) {
-  if (tree->clean && fs_try_step(in_shell(tree->clean)) == STATUS_NOT_FOUND)
-    run_clean(tree);
+/* ---- Building ---- */
+
+void fs_fail_step(const char *message) {
+  fputs(fs_step_output(), stderr);
+  fs_die("%s", message);
+}
+
+static int run_command(struct fs_tree *tree, const char *command) {
+  double began = fs_cpu_seconds();
+  int status = fs_run_step(fs_in_shell(command));
+  tree->build_seconds += fs_cpu_seconds() - began;
+  return status;
+}
+
+static void fail_to_clean(const struct fs_tree *tree, int status) {
+  fs_fail_step(fs_sprintf("cleaning, `%s`, failed with status %d", tree->clean, status));
+}
+
+static void run_clean(struct fs_tree *tree) {
+  int status = run_command(tree, tree->clean);
+  if (status)
+    fail_to_clean(tree, status);
+}
+
+static void add_if_object(void *objects, const char *path, const struct stat *status) {
+  (void)status;
+  if (fs_ends_with(path, ".o"))
+    fs_append(objects, fs_sprintf("%s", path));
+}
+
+void fs_tree_clean(struct fs_tree *tree) {
+  /* It may fail in a tree that is not yet configured, and then there is nothing to clean. */
+  if (tree->clean && run_command(tree, tree->clean) == STATUS_NOT_FOUND)
+    fail_to_clean(tree, STATUS_NOT_FOUND);
+  struct fs_strings old = {0};
+  if (!tree->clean)
+    fs_each_file(".", add_if_object, &old);
+  if (old.count)
+    fs_warn("the tree holds %zu old object%s, such as '%s'. If the build uses one as it is, "
+            "training cannot speed it up; add --clean COMMAND",
+            old.count, fs_plural((int64_t)old.count), old.items[0] + strlen("./"));
 }
 
 static void set_options(const struct fs_tree *tree, const char *directory,
-                        const struct fs_strings *extra) {
+                        const char *const *overrides) {
   struct fs_text words;
   fs_text_open(&words);
-  fs_options_write_word(words.out, fs_sprintf("use=%s", directory));
+  if (directory)
+    fs_options_write_word(words.out, fs_sprintf("use=%s", directory));
   fprintf(words.out, " %s", tree->given_options);
-  for (size_t i = 0; i < extra->count; i++) {
+  const char *lines = "";
+  for (; overrides && *overrides; overrides++) {
     fputc(' ', words.out);
-    fs_options_write_word(words.out, extra->items[i]);
+    fs_options_write_word(words.out, *overrides);
+    lines = fs_sprintf("%s%s\n", lines, *overrides);
   }
   setenv("FUNCSPEC_OPTIONS", fs_text_close(&words), 1);
+  setenv(FS_TRAINING, lines, 1);
 }
 
 static void prepare_objects(struct fs_tree *tree, enum fs_objects objects) {
+  tree->compiles += objects != tree->compiled || !tree->expected;
   if (objects == tree->compiled)
     return;
-  if (objects == FS_COUNTING_OBJECTS && !json_object_size(tree->objects) && !tree->clean)
-    fs_warn("the build compiled no object; if it has old ones, --pgo needs --clean COMMAND");
-  if (tree->clean)
+  if (tree->clean && tree->expected)
     run_clean(tree);
   remove_objects(tree);
+  fs_tree_mark_all_stale(tree);
   tree->compiled = objects;
   tree->compiling_since = file_time_now();
   if (objects == FS_COUNTING_OBJECTS)
@@ -232,44 +333,33 @@ const char *fs_tree_first_missing(const struct fs_tree *tree) {
   return NULL;
 }
 
-static struct fs_log_totals run_build(struct fs_tree *tree) {
-  fs_run_step(in_shell(tree->build), fs_sprintf("the build, `%s`,", tree->build));
-  return read_log(tree);
+static const char *run_build(struct fs_tree *tree) {
+  tree->builds++;
+  int status = run_command(tree, tree->build);
+  tree->totals = read_log(tree);
+  /* What programs count while they run as a part of the build is no part of the workload. */
+  fs_empty_scratch(tree->counts);
+  return status ? fs_sprintf("the build failed with status %d", status) : NULL;
 }
 
-static void check_first_build(const struct fs_tree *tree, struct fs_log_totals totals) {
-  if (totals.links)
-    return;
-  if (totals.first_skip)
-    fs_die("no link went through the plugin (%s); %s", totals.first_skip,
-           tree->clean ? "configure the build again under `funcspec run`"
-                       : "if the tree has old objects, add --clean COMMAND");
-  fs_die("the build, `%s`, ran no linker of ours; %s", tree->build,
-         tree->clean ? "if it names its compiler by a full path, configure it again under "
-                       "`funcspec run`"
-                     : "if it is up to date, add --clean COMMAND, as in --clean 'make clean'");
-}
-
-void fs_tree_build(struct fs_tree *tree, enum fs_objects objects, const char *directory,
-                   const struct fs_strings *extra) {
-  set_options(tree, directory, extra);
+const char *fs_tree_build(struct fs_tree *tree, enum fs_objects objects, const char *directory,
+                          const char *const *overrides) {
+  set_options(tree, directory, overrides);
   prepare_objects(tree, objects);
   for (size_t i = 0; i < tree->ran.count; i++)
-    fs_remove_built_file(tree->ran.items[i]);
+    remove_file(tree, tree->ran.items[i]);
   for (size_t i = 0; i < tree->stale.count; i++)
-    fs_remove_built_file(tree->stale.items[i]);
+    remove_file(tree, tree->stale.items[i]);
   tree->stale = (struct fs_strings){0};
 
-  struct fs_log_totals totals = run_build(tree);
-  if (!tree->expected) {
-    check_first_build(tree, totals);
-    tree->expected = find_instrumented(tree);
-  }
-  if (fs_tree_first_missing(tree) && tree->clean) {
+  const char *fault = run_build(tree);
+  if (!fault && fs_tree_first_missing(tree) && tree->clean) {
     run_clean(tree);
-    run_build(tree);
+    fault = run_build(tree);
   }
-  if (fs_tree_first_missing(tree))
-    fs_die("the build, `%s`, did not link '%s' again once it was removed%s", tree->build,
-           fs_tree_first_missing(tree), tree->clean ? "" : "; add --clean COMMAND");
+  if (!fault && fs_tree_first_missing(tree))
+    fault = fs_sprintf("the build did not link '%s' again once it was removed; give a --build that "
+                       "does%s",
+                       fs_relative(fs_tree_first_missing(tree)), tree->clean ? "" : ", or --clean");
+  return fault;
 }

@@ -1,67 +1,85 @@
-/* The user's build tree while `funcspec train` has it. The build command is the user's own, and it
- * is made to repeat a step by removing what that step wrote: the wrappers log the objects, and the
- * linked files are those that the first, instrumented build left marked.
+/* The user's build tree while `funcspec train` or `tune` has it. The build command is the user's
+ * own, and it is made to repeat a step by removing what that step wrote. The wrappers log the
+ * objects. The linked files are those that an instrumented build left marked.
  *
- * However training ends, nothing instrumented stays in the tree. */
+ * However the command ends, nothing instrumented stays in the tree. */
 #ifndef FUNCSPEC_TRAIN_TREE_H
 #define FUNCSPEC_TRAIN_TREE_H
 
 #include "plugin/measure/snapshot.h"
+#include "plugin/support/run_log.h"
 
-#include <jansson.h>
 #include <time.h>
 
-/* What the objects are compiled for. */
+/* What the objects are compiled for. The first three are bits. */
 enum fs_objects {
-  FS_PLAIN_OBJECTS,
-  FS_DEFERRED_OBJECTS, /* with loops that the link vectorizes */
-  FS_COUNTING_OBJECTS,
-  FS_PGO_OBJECTS,
-  FS_DEFERRED_PGO_OBJECTS,
+  FS_PLAIN_OBJECTS = 0,
+  FS_DEFERRED_OBJECTS = 1, /* with loops that the link vectorizes */
+  FS_PGO_OBJECTS = 2,
+  FS_COUNTING_OBJECTS = 4, /* with clang's counters */
   FS_UNKNOWN_OBJECTS
 };
 
 struct fs_tree {
   const char *build, *clean; /* shell commands; the second may be null */
-  const char *program;       /* the workload's first word, which may lie outside the tree */
-  const char *store;         /* a directory for snapshots and profiles; null for a temporary one */
+  struct fs_strings named;   /* files that the workload's commands name, perhaps outside the tree */
 
-  const char *counts; /* the directory that instrumented files write to */
+  const char *store;  /* a scratch directory for snapshots and profiles */
+  const char *counts; /* the one that instrumented files write to */
   const char *log, *given_options;
   time_t started;
 
   enum fs_objects compiled;
-  time_t compiling_since;    /* for that */
-  json_t *objects, *outputs; /* sets of the paths that the wrappers logged */
-  json_t *linked;            /* path -> the name that it was linked under */
-  json_t *expected;          /* the set of those that the build itself writes, not a workload */
-  struct fs_strings ran;     /* those that the workload runs, which are the ones measured */
-  struct fs_strings stale;   /* instrumented files, which the next build must replace */
+  time_t compiling_since;
+  json_t *built;           /* the set of all files that the build was seen to write; see owned.h */
+  json_t *objects;         /* path -> its stamp when it was written */
+  json_t *outputs;         /* the set of the paths that the linker wrapper logged */
+  json_t *linked;          /* path -> its link, as `NAME.HASH`. A copy has its original's. */
+  json_t *expected;        /* the set of those that the build itself writes, not the workload */
+  struct fs_strings ran;   /* those that the workload runs, which are the ones measured */
+  struct fs_strings stale; /* files that the next build must replace */
 
-  const struct fs_snapshot *fallback; /* put in place if training fails; may be null */
-  bool finished;
+  struct fs_log_totals totals; /* of the latest build */
+  bool instrumented;           /* that build was, so copies that it installed elsewhere are too */
+  int64_t compiles, builds;
+  double build_seconds; /* of CPU time, cleaning included */
+
+  struct fs_snapshot restored; /* put back at exit */
+  struct fs_strings absent;    /* removed at exit */
+  bool finished;               /* the tree stays as it is */
 };
 
-/* Enters the build environment. The first four fields are given. */
+/* Takes the tree, and enters the build environment. The first three fields are given. Dies if
+ * another training has the tree. */
 void fs_tree_open(struct fs_tree *tree);
-/* Runs the clean command, if there is one, before the first build. */
-void fs_tree_clean(const struct fs_tree *tree);
+/* Before the first build: runs the clean command, or else warns of objects that are there. */
+void fs_tree_clean(struct fs_tree *tree);
 
-/* Builds with use=`directory` and then the options `extra`, which hold for later workloads too. */
-void fs_tree_build(struct fs_tree *tree, enum fs_objects objects, const char *directory,
-                   const struct fs_strings *extra);
+/* Builds with use=`directory`, if that is not null, and with `overrides`, which overrule even the
+ * build's own options. Both hold for later workloads too. The files that ran are linked again.
+ * Returns what went wrong, or null. */
+const char *fs_tree_build(struct fs_tree *tree, enum fs_objects objects, const char *directory,
+                          const char *const *overrides);
+/* Prints what the latest command printed, and ends the program with the message. */
+_Noreturn void fs_fail_step(const char *message);
 
-/* After the first workload, with the set of the names of the links that wrote counts. */
-void fs_tree_learn_files(struct fs_tree *tree, const json_t *names_that_ran);
-/* After any instrumented build has done its work. */
-void fs_tree_retire_instrumented(struct fs_tree *tree);
+/* Adds the instrumented files that are there now to `linked`. */
+void fs_tree_find_linked(struct fs_tree *tree);
+/* After an instrumented build has done its work. */
+void fs_tree_remove_instrumented(struct fs_tree *tree);
 /* Makes the next build link every file, and not only those that ran. */
-void fs_tree_retire_all(struct fs_tree *tree);
-
+void fs_tree_mark_all_stale(struct fs_tree *tree);
 /* A file that the build links and that is not there, or null. */
 const char *fs_tree_first_missing(const struct fs_tree *tree);
 
-/* Of the files that ran. Copies of one link count once. */
+/* The link that an entry of `counts` is of. */
+const char *fs_link_of_counts(const char *entry);
+/* The file name in a link's `NAME.HASH`. */
+const char *fs_name_of_link(const char *link);
+/* Of the files in `linked`. Copies of one link count once. */
 int64_t fs_tree_code_bytes(const struct fs_tree *tree, const struct fs_snapshot *snapshot);
+
+/* Adds a path to a set such as `built`. */
+void fs_add_path(json_t *set, const char *path);
 
 #endif

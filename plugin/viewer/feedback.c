@@ -52,7 +52,12 @@ void fs_note_measured_gain(struct fs_strings *notes, const json_t *report) {
   if (!json_is_object(measured))
     return;
   /* The page prints notes as they are, so no text of the report goes into one. */
-  bool timed = fs_equal(fs_json_text(measured, "unit"), "time");
+  const char *unit = fs_json_text(measured, "unit");
+  bool timed = !fs_ends_with(unit, "instructions");
+  if (fs_equal(unit, "score"))
+    unit = "cost, by the workload's score";
+  else if (!fs_equal(unit, "weighted instructions"))
+    unit = timed ? "time" : "instructions";
   const char *interval =
       timed && json_object_get(measured, "low")
           ? fs_sprintf(" (%.1f%% to %.1f%%)", 100 * fs_json_number(measured, "low"),
@@ -66,6 +71,5 @@ void fs_note_measured_gain(struct fs_strings *notes, const json_t *report) {
   fs_append(notes,
             fs_sprintf("Measured: the whole build%s saves %.1f%%%s of the %s.%s",
                        json_is_true(json_object_get(measured, "pgo")) ? ", with clang's PGO," : "",
-                       100 * fs_json_number(measured, "saved"), interval,
-                       timed ? "time" : "instructions", estimate));
+                       100 * fs_json_number(measured, "saved"), interval, unit, estimate));
 }

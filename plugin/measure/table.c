@@ -1,0 +1,159 @@
+#include "plugin/measure/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_NAME_WIDTH = 12, COST_WIDTH = 14 };
+
+static const struct {
+  const char *unit, *cost_title, *gain_title;
+} words[] = {
+    [FS_TIME] = {"time", "Seconds", "Time saved (95% interval)"},
+    [FS_CPU] = {"time", "CPU seconds", "Time saved (95% interval)"},
+    [FS_INSTRUCTIONS] = {"instructions", "Instructions", "Saved"},
+    [FS_WEIGHTED] = {"weighted instructions", "Weighted", "Saved"},
+    [FS_SCORE] = {"score", "Score", "Better by (95% interval)"},
+};
+
+const char *fs_unit_of(const struct fs_workload *workload) {
+  return words[workload->measure].unit;
+}
+
+static bool maximizes(const struct fs_workload *workload) {
+  return workload->score && workload->score->maximize;
+}
+
+/* The cost of a score to maximize is its inverse, so saving half of the cost doubles the score. */
+static double percent(const struct fs_workload *workload, double saved) {
+  return 100 * (maximizes(workload) ? 1 / (1 - saved) - 1 : saved);
+}
+
+static const char *gain_text(const struct fs_workload *workload, struct fs_gain gain) {
+  const char *median = fs_sprintf("%.1f%%", percent(workload, gain.median));
+  if (fs_is_counted(workload))
+    return median;
+  if (!isfinite(gain.low))
+    return fs_sprintf("%s (too few runs to tell)", median);
+  return fs_sprintf("%s (%.1f%% to %.1f%%)", median, percent(workload, gain.low),
+                    percent(workload, gain.high));
+}
+
+static const char *cost_text(const struct fs_workload *workload, double cost) {
+  if (fs_is_counted(workload))
+    return fs_grouped((int64_t)cost);
+  return fs_sprintf(workload->score ? "%.6g" : "%.4f", maximizes(workload) ? 1 / cost : cost);
+}
+
+static bool has_timings(const struct fs_variant *variant) {
+  return variant && !variant->fault && variant->timings.rounds;
+}
+
+/* Against the base, and against the peer. "" where there is none. */
+static const char *gain_cell(const struct fs_comparison *comparison, const struct fs_variant *base,
+                             const struct fs_variant *variant) {
+  if (!has_timings(base) || !has_timings(variant) || variant == base ||
+      variant == comparison->variants[0])
+    return "";
+  return gain_text(comparison->workload, fs_gain_over(comparison, base, variant));
+}
+
+static void print_result(FILE *out, const char *cost, const char *gain, int gain_width,
+                         const char *peer_gain) {
+  fprintf(out, " %*s", COST_WIDTH, cost);
+  if (*gain)
+    fprintf(out, "  %-*s", *peer_gain ? gain_width + 2 : 0, gain);
+  fprintf(out, "%s\n", peer_gain);
+}
+
+void fs_print_table(FILE *out, const struct fs_comparison *comparison, const char *heading) {
+  const struct fs_workload *workload = comparison->workload;
+  const struct fs_variant *base = comparison->variants[0], *peer = comparison->peer;
+  const char *gain_title = words[workload->measure].gain_title;
+  int width = LEAST_NAME_WIDTH, gain_width = (int)strlen(gain_title);
+  bool peer_column = false;
+  for (size_t i = 0; i < comparison->count; i++) {
+    const struct fs_variant *variant = comparison->variants[i];
+    width = (int)fmax(width, (double)strlen(variant->name));
+    gain_width = (int)fmax(gain_width, (double)strlen(gain_cell(comparison, base, variant)));
+    peer_column |= *gain_cell(comparison, peer, variant) != 0;
+  }
+  fprintf(out, "%-*s %6s %11s %9s", width, heading, "Clones", "Code bytes", "Growth");
+  print_result(out, words[workload->measure].cost_title, gain_title, gain_width,
+               peer && peer_column ? fs_sprintf("Against %s", peer->name) : "");
+  for (size_t i = 0; i < comparison->count; i++) {
+    const struct fs_variant *variant = comparison->variants[i];
+    int64_t bytes = variant->timings.code_bytes;
+    bool built = variant->files.count;
+    fprintf(out, "%-*s %6s %11s %9s", width, variant->name,
+            variant->only_shown ? "-" : fs_grouped(variant->clones),
+            built ? fs_grouped(bytes) : "-",
+            built ? fs_grouped(bytes - base->timings.code_bytes) : "-");
+    if (variant->fault)
+      print_result(out, "", fs_sprintf("left out: %s", variant->fault), 0, "");
+    else if (variant->same_as)
+      print_result(out, "",
+                   fs_sprintf("the same file%s as %s", fs_plural((int64_t)variant->files.count),
+                              variant->same_as->name),
+                   0, "");
+    else if (has_timings(variant))
+      print_result(out, cost_text(workload, fs_median(&variant->timings)),
+                   gain_cell(comparison, base, variant), gain_width,
+                   gain_cell(comparison, peer, variant));
+    else
+      fputc('\n', out);
+  }
+}
+
+static const char *gain_phrase(const struct fs_workload *workload, struct fs_gain gain) {
+  const char *text = gain_text(workload, gain);
+  if (!fs_is_faster(gain))
+    return fs_sprintf("is not shown to be faster, at %s", text);
+  if (workload->score)
+    return fs_sprintf("%s the score by %s", maximizes(workload) ? "raises" : "lowers", text);
+  return fs_sprintf("saves %s of the %s%s", text, workload->measure == FS_CPU ? "CPU " : "",
+                    fs_unit_of(workload));
+}
+
+const char *fs_describe_merit(const struct fs_comparison *comparison,
+                              const struct fs_variant *variant) {
+  const struct fs_variant *base = comparison->variants[0];
+  struct fs_gain gain = fs_gain_over(comparison, base, variant);
+  int64_t growth = variant->timings.code_bytes - base->timings.code_bytes;
+  const char *size =
+      fs_sprintf("%s %s bytes of code", growth < 0 ? "removes" : "adds", fs_grouped(llabs(growth)));
+  if (fs_is_faster(gain))
+    return fs_sprintf("%s and %s", gain_phrase(comparison->workload, gain), size);
+  return fs_sprintf("%s and ties with %s in speed", size, base->name);
+}
+
+static void print_compared(FILE *out, const struct fs_outputs *outputs) {
+  if (!outputs->count) {
+    fputs("No output was compared, only that the workload succeeds.\n", out);
+    return;
+  }
+  int64_t bytes = 0;
+  fputs("Outputs compared:", out);
+  for (size_t i = 0; i < outputs->count; i++) {
+    const struct fs_output *output = &outputs->each[i];
+    fprintf(out, "%s %s (%s byte%s)", i ? "," : "", fs_output_title(output),
+            fs_grouped(output->bytes), fs_plural(output->bytes));
+    bytes += output->bytes;
+  }
+  fputs(bytes ? ".\n" : ". That proves little: name what the workload writes with --compare.\n",
+        out);
+}
+
+void fs_print_evidence(FILE *out, const struct fs_comparison *comparison,
+                       const struct fs_variant *kept) {
+  const struct fs_workload *workload = comparison->workload;
+  if (*gain_cell(comparison, comparison->peer, kept))
+    fprintf(out, "Against %s, it %s.\n", comparison->peer->name,
+            gain_phrase(workload, fs_gain_over(comparison, comparison->peer, kept)));
+  if (comparison->first_choice)
+    fprintf(out, "%zu fresh rounds of %s against %s gave %s, which %s that choice.\n",
+            comparison->fresh_rounds, comparison->first_choice->name, comparison->runner_up->name,
+            gain_text(workload, comparison->confirmation),
+            kept == comparison->first_choice ? "confirmed" : "overturned");
+  print_compared(out, &workload->expected);
+}

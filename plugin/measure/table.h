@@ -1,0 +1,19 @@
+/* A finished comparison, in words and figures. */
+#ifndef FUNCSPEC_MEASURE_TABLE_H
+#define FUNCSPEC_MEASURE_TABLE_H
+
+#include "plugin/measure/comparison.h"
+
+/* `time`, `instructions`, `weighted instructions` or `score`. */
+const char *fs_unit_of(const struct fs_workload *workload);
+
+void fs_print_table(FILE *out, const struct fs_comparison *comparison, const char *heading);
+
+/* What the variant does better than the base, to follow the word `which`. It is not the base. */
+const char *fs_describe_merit(const struct fs_comparison *comparison,
+                              const struct fs_variant *variant);
+/* Sentences on the gain over the peer, the fresh runs, and the outputs that were compared. */
+void fs_print_evidence(FILE *out, const struct fs_comparison *comparison,
+                       const struct fs_variant *kept);
+
+#endif

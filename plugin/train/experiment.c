@@ -1,0 +1,108 @@
+#include "plugin/train/experiment.h"
+
+#include "plugin/measure/step.h"
+#include "plugin/measure/table.h"
+#include "plugin/support/response.h"
+
+#include <string.h>
+
+static void name_files(struct fs_experiment *experiment) {
+  const struct fs_workload *workload = &experiment->workload;
+  struct fs_strings *named = &experiment->tree.named;
+  fs_response_split(workload->start ? workload->start : "", named);
+  for (size_t i = 0; i < workload->count; i++) {
+    fs_append(named, workload->commands[i][0]);
+    for (const char *const *word = workload->commands[i] + 1; *word; word++)
+      fs_response_split(*word, named);
+  }
+}
+
+void fs_open_experiment(struct fs_experiment *experiment) {
+  name_files(experiment);
+  fs_tree_open(&experiment->tree);
+  experiment->comparison.workload = &experiment->workload;
+  experiment->comparison.built = experiment->tree.built;
+  /* Before any build, since they may be a part of the tree. */
+  experiment->present = fs_take_snapshot(fs_scratch_directory(), &experiment->against);
+}
+
+void fs_check_variant(struct fs_experiment *experiment, struct fs_variant *variant) {
+  if (!experiment->workload.expected.each) {
+    const char *fault = fs_record_outputs(&experiment->workload);
+    if (fault)
+      fs_fail_step(fs_sprintf("on `%s`, %s", variant->name, fault));
+  } else if ((variant->fault = fs_check_outputs(&experiment->workload))) {
+    fs_warn("`%s` is left out: %s", variant->name, variant->fault);
+  }
+}
+
+struct fs_variant *fs_enter_variant(struct fs_experiment *experiment, struct fs_variant variant,
+                                    bool built) {
+  const struct fs_tree *tree = &experiment->tree;
+  if (built && !variant.files.count) {
+    struct fs_strings present = {0}; /* a workload may make a copy once, or fail before it does */
+    for (size_t i = 0; i < tree->ran.count; i++)
+      if (*fs_file_stamp(tree->ran.items[i]))
+        fs_append(&present, tree->ran.items[i]);
+    variant.files = fs_take_snapshot(tree->store, &present);
+  }
+  variant.timings.code_bytes = fs_tree_code_bytes(tree, &variant.files);
+  return fs_add_variant(&experiment->comparison, variant);
+}
+
+/* ---- The user's present build ---- */
+
+static bool is_library(const char *path) {
+  return strstr(fs_base_name(path), ".so");
+}
+
+/* A file takes the place of its namesakes or, if it has none, of the one link of its kind. */
+static const char *link_to_replace(const struct fs_tree *tree, const char *given) {
+  const char *of_its_kind = NULL;
+  bool alone = true;
+  for (size_t i = 0; i < tree->ran.count; i++) {
+    const char *path = tree->ran.items[i], *link = fs_json_text(tree->linked, path);
+    if (fs_equal(fs_base_name(path), fs_base_name(given)))
+      return link;
+    if (is_library(path) != is_library(given))
+      continue;
+    alone &= !of_its_kind || fs_equal(of_its_kind, link);
+    of_its_kind = link;
+  }
+  return json_object_size(tree->linked) == 1 ? fs_json_text(tree->linked, tree->ran.items[0])
+         : alone                             ? of_its_kind
+                                             : NULL;
+}
+
+static void enter_present_build(struct fs_experiment *experiment) {
+  const struct fs_tree *tree = &experiment->tree;
+  const struct fs_snapshot *plain = &experiment->comparison.variants[0]->files;
+  struct fs_snapshot files = {fs_allocate(plain->count, sizeof *files.files), plain->count};
+  memcpy(files.files, plain->files, plain->count * sizeof *files.files);
+  struct fs_variant variant = {"against", files, .only_shown = true};
+  for (size_t at = 0; at < experiment->present.count; at++) {
+    const struct fs_saved_file *given = &experiment->present.files[at];
+    const char *link = link_to_replace(tree, given->place);
+    if (!link)
+      variant.fault =
+          fs_sprintf("give '%s' the name of the file that it replaces", fs_base_name(given->place));
+    for (size_t i = 0; i < files.count; i++)
+      if (fs_equal(link, fs_json_text(tree->linked, plain->files[i].place))) {
+        files.files[i] = *given;
+        files.files[i].place = plain->files[i].place;
+      }
+  }
+  fs_put_in_place(&files, tree->built);
+  if (!variant.fault)
+    fs_check_variant(experiment, &variant);
+  fs_enter_variant(experiment, variant, true);
+}
+
+const struct fs_variant *fs_decide(struct fs_experiment *experiment, FILE *out,
+                                   const char *heading) {
+  if (experiment->present.count)
+    enter_present_build(experiment);
+  const struct fs_variant *kept = fs_compare_variants(&experiment->comparison);
+  fs_print_table(out, &experiment->comparison, heading);
+  return kept;
+}

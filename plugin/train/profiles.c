@@ -1,0 +1,204 @@
+#include "plugin/train/profiles.h"
+
+#include "lto/profile/data/inputs.h"
+#include "plugin/measure/step.h"
+#include "plugin/support/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What the workload leaves on one instrumented build. */
+struct recording {
+  const struct fs_tree *tree;
+  struct fs_profile *inputs; /* a profile for each command that had processes of its own */
+  size_t count;
+  json_t *links;          /* the set of those that ran */
+  const char *raw_counts; /* a directory for clang's */
+};
+
+static bool is_of_clang(const char *path) {
+  return fs_ends_with(path, ".profraw");
+}
+
+static void collect(void *context) {
+  struct recording *recording = context;
+  struct fs_profile *input = &recording->inputs[recording->count++];
+  struct fs_strings files = fs_list_directory(recording->tree->counts);
+  for (size_t i = 0; i < files.count; i++) {
+    const char *path = files.items[i], *error;
+    if (is_of_clang(path))
+      fs_copy_to_scratch(path,
+                         fs_sprintf("%s/%zu-%zu", recording->raw_counts, recording->count, i));
+    else if ((error = fs_profile_read(input, path)))
+      fs_warn("a profile of the workload is lost: %s", error);
+    else
+      fs_add_path(recording->links, fs_link_of_counts(path));
+  }
+  fs_empty_scratch(recording->tree->counts);
+}
+
+static const char *record(struct fs_training *training, struct recording *recording) {
+  struct fs_experiment *experiment = &training->experiment;
+  *recording = (struct recording){
+      &experiment->tree, fs_allocate(experiment->workload.count, sizeof *recording->inputs), 0,
+      json_object(), fs_scratch_directory()};
+  fputs("  recording a profile\n", stderr);
+  const char *fault = fs_exercise(&experiment->workload, collect, recording);
+  return fault ? fs_sprintf("on the instrumented build, %s", fault) : NULL;
+}
+
+static const char *write_profile(struct fs_profile *profile, const char *path) {
+  const char *error = fs_profile_write(profile, path, FS_PROFILE_REPLACE);
+  if (error)
+    fs_die("cannot write the profile '%s': %s", path, error);
+  fs_profile_free(profile);
+  return path;
+}
+
+static const char *keep_profile(struct fs_training *training, enum fs_objects objects,
+                                struct recording *recording) {
+  const char *store = training->experiment.tree.store;
+  struct fs_profile sum = {0};
+  const char *error = fs_profile_merge_inputs(&sum, recording->inputs, recording->count);
+  if (error)
+    fs_die("cannot add up the profiles: %s", error);
+  if (objects != FS_COUNTING_OBJECTS) {
+    training->profiles[objects] = write_profile(&sum, fs_sprintf("%s/profile-%d", store, objects));
+    return NULL;
+  }
+  fs_profile_free(&sum);
+  if (!fs_list_directory(recording->raw_counts).count)
+    return "clang counted nothing; configure the build again under `funcspec run`";
+  const char *path = fs_sprintf("%s/profdata", store);
+  if (fs_run_step(
+          FS_LIST(fs_llvm_tool("llvm-profdata"), "merge", "-o", path, recording->raw_counts)))
+    return "llvm-profdata failed";
+  training->clang_profile = path;
+  return NULL;
+}
+
+const char *fs_without_values(const char *path) {
+  struct fs_profile profile = {0};
+  const char *error = fs_profile_read(&profile, path);
+  if (error)
+    fs_die("%s: %s", path, error);
+  for (size_t i = 0; i < profile.function_count; i++)
+    profile.functions[i].probe_count = 0;
+  return write_profile(&profile, fs_sprintf("%s-counts", path));
+}
+
+static const char *build_instrumented(struct fs_training *training, enum fs_objects objects,
+                                      bool with_probes) {
+  bool for_clang = objects == FS_COUNTING_OBJECTS;
+  struct fs_recipe recipe = (with_probes ? fs_plain_recipe : fs_stock_recipe)(training, objects);
+  fputs(for_clang ? "  compiling with clang's counters\n" : "  building with probes\n", stderr);
+  return fs_build_recipe(training, objects, &recipe, with_probes ? "profile-generate" : NULL);
+}
+
+static const char *record_one(struct fs_training *training, enum fs_objects objects) {
+  struct recording recording = {0};
+  const char *fault = build_instrumented(training, objects, objects != FS_COUNTING_OBJECTS);
+  fault = fault ? fault : record(training, &recording);
+  fs_tree_remove_instrumented(&training->experiment.tree);
+  json_decref(recording.links);
+  return fault ? fault : keep_profile(training, objects, &recording);
+}
+
+const char *fs_record_profiles(struct fs_training *training, enum fs_objects objects) {
+  const char *fault = NULL;
+  if (objects & FS_PGO_OBJECTS && !training->clang_profile)
+    fault = record_one(training, FS_COUNTING_OBJECTS);
+  if (!fault && !training->profiles[objects])
+    fault = record_one(training, objects);
+  return fault;
+}
+
+/* ---- The first build ---- */
+
+static void check_links(const struct fs_tree *tree) {
+  if (tree->totals.links)
+    return;
+  if (tree->totals.first_skip)
+    fs_die("no link went through the plugin (%s); %s", tree->totals.first_skip,
+           tree->clean ? "configure the build again under `funcspec run`"
+                       : "if the tree has old objects, add --clean COMMAND");
+  fs_die("the build, `%s`, ran no linker of ours; %s", tree->build,
+         tree->clean ? "if it names its compiler by a full path, configure it again under "
+                       "`funcspec run`"
+                     : "if it is up to date, add --clean COMMAND, as in --clean 'make clean'");
+}
+
+/* Lists the files that ran, and the links that did not. A link that left counts although none of
+ * its known files was opened has a copy that we cannot replace. */
+static const char *sort_files(struct fs_training *training, json_t *links_that_ran,
+                              const struct fs_strings *opened) {
+  struct fs_tree *tree = &training->experiment.tree;
+  json_t *seen = json_object(), *names = json_object(), *value;
+  const char *path, *link, *fault = NULL;
+  for (size_t i = 0; i < opened->count; i++)
+    fs_add_path(seen, fs_json_text(tree->linked, opened->items[i]));
+  json_object_foreach (tree->linked, path, value) {
+    link = json_string_value(value);
+    if (!json_object_get(links_that_ran, link))
+      continue;
+    fs_append(&tree->ran, path);
+    fs_add_path(names, fs_name_of_link(link));
+    if (!json_object_get(tree->expected, path)) /* the workload made it, so it had no watch */
+      fs_add_path(seen, link);
+  }
+  json_object_foreach (links_that_ran, link, value)
+    if (!json_object_get(seen, link))
+      fault = fs_sprintf("the workload ran a copy of '%s' that training cannot find, so it cannot "
+                         "tell the builds apart; run the file in the tree, or name the copy's path "
+                         "in the workload's command",
+                         fs_name_of_link(link));
+  json_object_foreach (tree->linked, path, value) {
+    const char *name = fs_name_of_link(json_string_value(value));
+    if (!json_object_get(names, name))
+      training->untrained = fs_with_option(training->untrained, fs_sprintf("untrained=%s", name));
+    fs_add_path(names, name);
+  }
+  json_decref(seen);
+  json_decref(names);
+  return fault || tree->ran.count ? fault : "the workload ran no file that the build linked";
+}
+
+/* The build may have installed its instrumented files, and only it can replace them. */
+static _Noreturn void give_up(struct fs_training *training, const char *fault) {
+  struct fs_tree *tree = &training->experiment.tree;
+  fputs(fs_step_output(), stderr);
+  fs_error("%s", fault);
+  fs_tree_remove_instrumented(tree);
+  struct fs_recipe recipe = fs_stock_recipe(training, FS_PLAIN_OBJECTS);
+  fs_build_recipe(training, FS_PLAIN_OBJECTS, &recipe, NULL);
+  exit(EXIT_FAILURE);
+}
+
+void fs_survey_tree(struct fs_training *training, enum fs_objects objects, bool records_outputs) {
+  struct fs_tree *tree = &training->experiment.tree;
+  fs_tree_clean(tree);
+  const char *fault = build_instrumented(training, objects, true), *path;
+  if (fault)
+    fs_fail_step(fault);
+  tree->instrumented = tree->totals.links;
+  check_links(tree);
+  fs_tree_find_linked(tree);
+  tree->expected = json_copy(tree->linked);
+
+  struct fs_strings paths = {0};
+  json_t *value;
+  json_object_foreach (tree->linked, path, value)
+    fs_append(&paths, path);
+  struct fs_watch watch = fs_begin_watch(&paths);
+  struct recording recording;
+  fault = record(training, &recording);
+  struct fs_strings opened = fs_end_watch(watch);
+  if (!fault && records_outputs)
+    fault = fs_record_outputs(&training->experiment.workload);
+  fs_tree_find_linked(tree);
+  fault = fault ? fault : sort_files(training, recording.links, &opened);
+  json_decref(recording.links);
+  if (fault || (fault = keep_profile(training, objects, &recording)))
+    give_up(training, fault);
+  fs_tree_remove_instrumented(tree);
+}

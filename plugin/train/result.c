@@ -1,0 +1,210 @@
+#include "plugin/train/result.h"
+
+#include "plugin/measure/table.h"
+#include "plugin/viewer/counts.h"
+#include "plugin/viewer/names.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* ---- Why no clone was kept ---- */
+
+static const json_t *entry_of(const json_t *report, const char *list, const char *function) {
+  size_t i;
+  const json_t *entry;
+  json_array_foreach (json_object_get(report, list), i, entry)
+    if (fs_equal(fs_json_text(entry, "function"), function))
+      return entry;
+  return NULL;
+}
+
+static const char *why_no_gain(const struct fs_candidate *tried, const json_t *report,
+                               const char *function) {
+  const json_t *entry;
+  if (entry_of(report, "clones", function))
+    return tried->variant->fault ? fs_sprintf("It was cloned, but %s.", tried->variant->fault)
+                                 : "It was cloned, but that build did not win.";
+  if ((entry = entry_of(report, "rejected", function)))
+    return fs_json_text(entry, "detail");
+  if ((entry = entry_of(report, "missed", function)))
+    return fs_sprintf("It would gain most from %s, which %s.", fs_json_text(entry, "value"),
+                      fs_json_text(entry, "detail"));
+  return "No constant would make it much cheaper.";
+}
+
+/* The hottest function of any link that has not been listed yet. */
+static const json_t *next_hottest(json_t *reports, json_t *listed, const json_t **its_report) {
+  json_t *best = NULL, *report, *hot;
+  const char *link;
+  size_t i;
+  json_object_foreach (reports, link, report)
+    json_array_foreach (json_object_get(report, "hottest"), i, hot)
+      if (!json_object_get(listed, fs_json_text(hot, "function")) &&
+          fs_json_number(hot, "cycles") > fs_json_number(best, "cycles")) {
+        best = hot;
+        *its_report = report;
+      }
+  fs_add_path(listed, fs_json_text(best, "function"));
+  return best;
+}
+
+static void print_hottest(FILE *out, const struct fs_training *training) {
+  enum { MOST_LISTED = 5 };
+  for (const struct fs_candidate *tried = training->candidates;
+       tried < training->candidates + training->count; tried++) {
+    double cycles = 0;
+    const char *link;
+    json_t *each;
+    json_object_foreach (tried->reports, link, each)
+      cycles += json_object_get(each, "hottest") ? fs_json_number(each, "run_cycles") : 0;
+    if (cycles <= 0)
+      continue;
+    fputs("\nNo clone was kept. The hottest functions, by their share of the estimated cycles:\n",
+          out);
+    json_t *listed = json_object();
+    const json_t *hot, *report = NULL;
+    for (int i = 0; i < MOST_LISTED && (hot = next_hottest(tried->reports, listed, &report)); i++) {
+      const char *function = fs_json_text(hot, "function");
+      double percent = 100 * fs_json_number(hot, "cycles") / cycles;
+      if (percent >= 1)
+        fprintf(out, "%5.0f%%  %s: %s\n", percent, fs_printable(fs_demangle(function)),
+                fs_printable(why_no_gain(tried, report, function)));
+    }
+    json_decref(listed);
+    return;
+  }
+}
+
+/* ---- Reports ---- */
+
+static json_t *finite_or_null(double number) {
+  return isfinite(number) ? json_real(number) : NULL;
+}
+
+static json_t *measurement_of(const struct fs_training *training,
+                              const struct fs_candidate *candidate) {
+  const struct fs_comparison *comparison = &training->experiment.comparison;
+  const struct fs_variant *base = comparison->variants[0], *own = candidate->variant;
+  const struct fs_variant *timed = own->same_as ? own->same_as : own;
+  if (timed->fault || training->count == 1)
+    return NULL;
+  struct fs_gain gain = timed == base ? (struct fs_gain){0, -INFINITY, INFINITY}
+                                      : fs_gain_over(comparison, base, timed);
+  return json_pack("{ss sb ss sf so* so*}", "candidate", own->name, "pgo",
+                   candidate->recipe.clang_profile != NULL, "unit",
+                   fs_unit_of(comparison->workload), "saved", gain.median, "low",
+                   finite_or_null(gain.low), "high", finite_or_null(gain.high));
+}
+
+/* Those of a candidate that lost go into a folder of its name, unless it had cloning off. */
+static void write_reports(const struct fs_training *training, const struct fs_candidate *kept,
+                          const char *staged) {
+  for (const struct fs_candidate *candidate = training->candidates;
+       candidate < training->candidates + training->count; candidate++) {
+    if (candidate != kept && fs_matches(candidate->variant->name, "@(off|pgo)"))
+      continue;
+    const char *link;
+    json_t *report;
+    json_object_foreach (candidate->reports, link, report) {
+      if (candidate->counts)
+        fs_add_counts(report, candidate->counts);
+      json_object_set_new(report, "measured", measurement_of(training, candidate));
+    }
+    char *name = fs_sprintf("%s", candidate == kept ? "" : candidate->variant->name);
+    for (char *slash; (slash = strchr(name, '/'));)
+      *slash = '-';
+    fs_write_reports(fs_sprintf("%s/" FS_TRAINED_REPORTS "/%s", staged, name), candidate->reports);
+  }
+}
+
+/* ---- The last build ---- */
+
+static const char *first_changed(const struct fs_tree *tree, const struct fs_snapshot *measured) {
+  for (const struct fs_saved_file *file = measured->files; file < measured->files + measured->count;
+       file++)
+    if (json_object_get(tree->expected, file->place) && fs_file_digest(file->place) != file->digest)
+      return fs_relative(file->place);
+  return NULL;
+}
+
+/* The tree is left as a build from the directory leaves it, which also tests the directory. */
+static void build_again(struct fs_training *training, const struct fs_candidate *kept,
+                        const char *staged) {
+  struct fs_tree *tree = &training->experiment.tree;
+  fprintf(stderr, "Building %s\n", kept->variant->name);
+  fs_tree_mark_all_stale(tree);
+  const char *fault = fs_tree_build(tree, kept->objects, staged, NULL);
+  if (fault)
+    fs_fail_step(fault);
+  tree->instrumented = false;
+  const char *changed = first_changed(tree, &kept->variant->files);
+  if (changed && (fault = fs_check_outputs(&training->experiment.workload)))
+    fs_fail_step(fs_sprintf("in the last build, %s; has the source changed since '%s' was first "
+                            "built? Train again",
+                            fault, changed));
+  if (changed)
+    fs_warn("'%s' is not byte for byte the file that was measured; has the source changed, or does "
+            "the build record its time?",
+            changed);
+  tree->finished = true;
+}
+
+void fs_print_cost(const struct fs_tree *tree) {
+  fprintf(stderr,
+          "The builds took %.1f CPU seconds: %" PRId64 " compile%s and %" PRId64 " link%s.\n",
+          tree->build_seconds, tree->compiles, fs_plural(tree->compiles), tree->builds,
+          fs_plural(tree->builds));
+}
+
+/* The directory is written last, so that no clean removes it and no failure replaces a good one. */
+static void keep(struct fs_training *training, const struct fs_candidate *kept, const char *summary,
+                 const char *directory) {
+  const char *staged = fs_scratch_directory();
+  fs_write_recipe(staged, &kept->recipe);
+  fs_write_file(fs_sprintf("%s/summary.txt", staged), summary);
+  write_reports(training, kept, staged);
+  build_again(training, kept, staged);
+  fs_print_cost(&training->experiment.tree);
+  fputs(summary, stdout);
+  fs_publish_training(staged, directory);
+}
+
+static const char *how_to_build(const char *directory) {
+  return fs_sprintf("`funcspec run %s` builds it again",
+                    fs_shell_word(fs_sprintf("use=%s", fs_relative(directory))));
+}
+
+void fs_keep_best(struct fs_training *training, const char *directory) {
+  const struct fs_comparison *comparison = &training->experiment.comparison;
+  struct fs_text summary;
+  fs_text_open(&summary);
+  const struct fs_variant *best = fs_decide(&training->experiment, summary.out, "Candidate");
+  const struct fs_candidate *kept = training->candidates;
+  while (kept->variant != best)
+    kept++;
+  if (kept == training->candidates)
+    fprintf(summary.out, "\nKept off, since no candidate %s; %s.\n",
+            comparison->measured ? "beats it beyond the noise" : "that works differs from it",
+            how_to_build(directory));
+  else
+    fprintf(summary.out, "\nKept %s, which %s; %s.\n", best->name,
+            fs_describe_merit(comparison, best), how_to_build(directory));
+  fs_print_evidence(summary.out, comparison, best);
+  fprintf(summary.out, "The base, off, is clang's own LTO with no clones%s.\n",
+          training->pgo ? ", and pgo adds clang's PGO to that" : "");
+  if (!best->clones)
+    print_hottest(summary.out, training);
+  keep(training, kept, fs_text_close(&summary), directory);
+}
+
+void fs_keep_refreshed(struct fs_training *training, const char *directory) {
+  const struct fs_variant *variant = training->candidates->variant;
+  struct fs_text summary;
+  fs_text_open(&summary);
+  fprintf(summary.out, "Refreshed %s, which now has %s clone%s and was not timed; %s.\n",
+          variant->name, fs_grouped(variant->clones), fs_plural(variant->clones),
+          how_to_build(directory));
+  fs_print_evidence(summary.out, &training->experiment.comparison, variant);
+  keep(training, training->candidates, fs_text_close(&summary), directory);
+}
