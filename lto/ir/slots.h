@@ -13,6 +13,7 @@
   X(FS_FIXED_CELL, fs_fixed_cell_kind) \
   X(FS_NOT_NULL, fs_not_null_kind) \
   X(FS_UNSHARED, fs_unshared_kind) \
+  X(FS_MULTIPLE, fs_multiple_kind) \
   X(FS_LATE_CHECK, fs_late_check_kind) \
   X(FS_CPU, fs_cpu_kind)
 // clang-format on

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..world import World
 from . import (
-    addresses, assembly, branches, calls, cxx, fortran, frames, libc, linkage, memory, observers,
-    reals, runtimes, secrets, strings, targets, turns, vectors,
+    addresses, assembly, branches, calls, counts, cxx, fortran, frames, libc, linkage, memory,
+    observers, reals, runtimes, secrets, strings, targets, turns, vectors,
 )
 
 
@@ -54,6 +54,7 @@ FAMILIES = {
     "patterns": Family(strings.add_patterns),
     "vectors": Family(vectors.add_arguments),
     "array-loops": Family(vectors.add_loops),
+    "multiples": Family(counts.add_multiples),
     "attributes": Family(linkage.add_attributes),
     "weak": Family(linkage.add_weak, 0.5),
     "interposers": Family(linkage.add_interposers, 4, ("shared",)),
