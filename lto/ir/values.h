@@ -11,6 +11,9 @@ typedef fs_vec(LLVMValueRef) fs_values;
 /* Marks an exported function that this file's own calls always reach; see legal/exports.h. */
 #define FS_BOUND_WITHIN "funcspec-bound-within"
 
+/* LLVM's own specializer names its copy of a function with this, and a number. */
+#define FS_LLVM_COPY_INFIX ".specialized."
+
 #define fs_each_instruction(instruction, block)                                                    \
   for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); (instruction);                   \
        (instruction) = LLVMGetNextInstruction(instruction))

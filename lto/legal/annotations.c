@@ -15,17 +15,29 @@ static bool says(LLVMValueRef global, const char *annotation) {
   return length == strlen(annotation) + 1 && !memcmp(bytes, annotation, length);
 }
 
-static void read_function_annotation(struct fs_program *program, LLVMValueRef entry) {
-  const struct fs_body *body =
-      LLVMIsAConstantStruct(entry) ? fs_body_of(program, LLVMGetOperand(entry, 0)) : NULL;
+static void annotate(struct fs_program *program, LLVMValueRef function, LLVMValueRef text) {
+  const struct fs_body *body = fs_body_of(program, function);
   if (!body)
     return;
   struct fs_unit *unit = program->graph.units.at[body->unit];
-  if (says(LLVMGetOperand(entry, 1), "funcspec_never"))
+  if (says(text, "funcspec_never"))
     unit->refusal = FS_REASON_NEVER;
-  if (says(LLVMGetOperand(entry, 1), "funcspec_always"))
+  if (says(text, "funcspec_always"))
     for (fs_id parameter = 0; parameter < body->parameter_count; parameter++)
       fs_push(&program->arena, unit->always_slots, parameter);
+}
+
+/* A mark holds for the copies that LLVM's own specializer has made, which only their names tell. */
+static void read_function_annotation(struct fs_program *program, LLVMValueRef entry,
+                                     fs_values copies) {
+  if (!LLVMIsAConstantStruct(entry))
+    return;
+  LLVMValueRef function = LLVMGetOperand(entry, 0), text = LLVMGetOperand(entry, 1);
+  annotate(program, function, text);
+  size_t length = strcspn(fs_name(function), ".");
+  fs_each (copy, copies)
+    if (!strncmp(fs_name(*copy), fs_name(function), length) && fs_name(*copy)[length] == '.')
+      annotate(program, *copy, text);
 }
 
 /* With the store gone, only the slot's type tells which parameter it held. Debug information
@@ -65,8 +77,12 @@ static void read_parameter_annotation(struct fs_program *program, LLVMValueRef c
 void fs_read_annotations(struct fs_program *program) {
   LLVMValueRef list = LLVMGetNamedGlobal(program->module, "llvm.global.annotations");
   LLVMValueRef entries = list ? LLVMGetInitializer(list) : NULL;
+  fs_values copies = {0};
+  fs_each (body, program->bodies)
+    if (entries && strstr(fs_name((*body)->function), FS_LLVM_COPY_INFIX))
+      fs_push(&program->arena, copies, (*body)->function);
   for (int i = 0; entries && i < LLVMGetNumOperands(entries); i++)
-    read_function_annotation(program, LLVMGetOperand(entries, (unsigned)i));
+    read_function_annotation(program, LLVMGetOperand(entries, (unsigned)i), copies);
   LLVMValueRef marker = LLVMGetNamedFunction(program->module, "llvm.var.annotation.p0.p0");
   if (marker)
     fs_each_use (use, marker)

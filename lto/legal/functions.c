@@ -21,6 +21,12 @@ static bool matches(struct fs_globs globs, const char *symbol) {
   for (size_t i = 0; i < globs.count; i++)
     match |= !fnmatch(globs.patterns[i], symbol, 0) || !fnmatch(globs.patterns[i], source_name, 0);
   LLVMDisposeMessage(source_name);
+  const char *infix = strstr(symbol, FS_LLVM_COPY_INFIX);
+  if (match || !infix)
+    return match;
+  struct fs_arena scratch = {0};
+  match = matches(globs, fs_format(&scratch, "%.*s", (int)(infix - symbol), symbol));
+  fs_arena_free(&scratch);
   return match;
 }
 
