@@ -6,7 +6,6 @@
 #include "lto/profile/literals.h"
 #include "lto/profile/match.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -34,19 +33,6 @@ bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile
   return !error;
 }
 
-void fs_warn_of_strangers(const struct fs_link *link, struct fs_drift drift, int64_t matched) {
-  const char *path = link->options->profile_use;
-  if (drift.changed)
-    fs_say(link->sink, FS_WARNING,
-           "%s: %" PRId64 " of %" PRId64 " functions %s changed since the profile was made; %s "
-           "ignored, and %d%% of the counts still match",
-           path, drift.changed, drift.changed + matched, drift.changed == 1 ? "has" : "have",
-           drift.changed == 1 ? "its record is" : "their records are",
-           (int)(100 * drift.matching_share));
-  else if (!matched)
-    fs_say(link->sink, FS_WARNING, "%s: the profile knows no function of this link", path);
-}
-
 bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
   struct fs_arena *arena = &program->arena;
   const struct fs_link *link = program->link;
@@ -68,9 +54,11 @@ bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
                   counts->profile);
   fs_each (body, program->bodies)
     counts->matches[(*body)->unit] = fs_profile_match(counts->matcher, (*body)->function);
-  if (!link->rest && program->bodies.count)
-    fs_warn_of_strangers(link, fs_measure_drift(counts->matcher), counts->matcher->matched_count);
-  return true;
+  if (link->rest)
+    return true;
+  struct fs_drift *drift = fs_new(arena, struct fs_drift, 1);
+  counts->drift = drift;
+  return fs_check_drift(drift, &counts->matcher->matching, link, arena);
 }
 
 void fs_counts_close(struct fs_counts *counts) {

@@ -12,6 +12,7 @@
 struct fs_counts {
   struct fs_profile *profile;
   struct fs_matcher *matcher;
+  const struct fs_drift *drift;
   const struct fs_match **matches; /* by body; null where it has no record */
 };
 
@@ -25,7 +26,6 @@ const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link);
 /* The steps of the above, for a split link, which reads the profile before it has a program. */
 bool fs_uses_profile(const struct fs_link *link);
 bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile);
-void fs_warn_of_strangers(const struct fs_link *link, struct fs_drift drift, int64_t matched);
 
 /* The body's record in our profile, or null. */
 const struct fs_match *fs_match_of(const struct fs_counts *counts, const struct fs_body *body);

@@ -13,26 +13,26 @@ static int by_identity(const void *left, const void *right) {
 
 void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, struct fs_symbols symbols,
                      const struct fs_profile *profile) {
-  *matcher = (struct fs_matcher){.arena = arena,
-                                 .profile = profile,
-                                 .symbols = symbols,
-                                 .claimed = fs_new(arena, bool, profile->function_count)};
+  *matcher = (struct fs_matcher){
+      .arena = arena,
+      .symbols = symbols,
+      .matching = {profile, .claimed = fs_new(arena, bool, profile->function_count)}};
   fs_each (symbol, matcher->symbols.all)
     if (symbol->landmark_bytes)
-      fs_push(arena, matcher->landmarks, symbol);
-  fs_sort(matcher->landmarks, by_identity);
+      fs_push(arena, matcher->addressable, symbol);
+  fs_sort(matcher->addressable, by_identity);
 }
 
 /* The two sorted lists that are searched by identity. */
 typedef const struct fs_identity *identity_at(const struct fs_matcher *matcher, size_t index);
 
 static const struct fs_identity *record_at(const struct fs_matcher *matcher, size_t index) {
-  const struct fs_profile *profile = matcher->profile;
+  const struct fs_profile *profile = matcher->matching.profile;
   return index < profile->function_count ? &profile->functions[index].identity : NULL;
 }
 
-static const struct fs_identity *landmark_at(const struct fs_matcher *matcher, size_t index) {
-  return index < matcher->landmarks.count ? &matcher->landmarks.at[index]->identity : NULL;
+static const struct fs_identity *symbol_at(const struct fs_matcher *matcher, size_t index) {
+  return index < matcher->addressable.count ? &matcher->addressable.at[index]->identity : NULL;
 }
 
 struct search {
@@ -87,16 +87,16 @@ const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef
     return NULL;
   struct fs_counters counters = fs_place_counters(matcher->arena, function);
   struct fs_identity identity = {symbol->identity.name, symbol->identity.hash ^ counters.hash};
-  struct search found = search(matcher, record_at, matcher->profile->function_count, identity);
+  struct search found =
+      search(matcher, record_at, matcher->matching.profile->function_count, identity);
   const struct fs_function_record *record =
-      found.exact == SIZE_MAX ? NULL : &matcher->profile->functions[found.exact];
+      found.exact == SIZE_MAX ? NULL : &matcher->matching.profile->functions[found.exact];
   if (!record || record->counter_count != counters.count) {
-    if (found.namesake != SIZE_MAX)
-      fs_push(matcher->arena, matcher->namesakes, (fs_id)found.namesake);
+    fs_push(matcher->arena, matcher->matching.unmatched, identity);
     return NULL;
   }
-  matcher->claimed[found.exact] = true;
-  matcher->matched_count++;
+  matcher->matching.claimed[found.exact] = true;
+  matcher->matching.matched_count++;
   struct fs_match *match = fs_new(matcher->arena, struct fs_match, 1);
   /* A forked child goes on in functions that only its parent entered. */
   *match =
@@ -105,31 +105,6 @@ const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef
                         fs_new(matcher->arena, double, counters.blocks.count)};
   count_blocks(match, matcher->arena);
   return match;
-}
-
-static double claimed_counts(const struct fs_matcher *matcher) {
-  double sum = 0;
-  for (size_t at = 0; at < matcher->profile->function_count; at++) {
-    const struct fs_function_record *record = &matcher->profile->functions[at];
-    for (size_t i = 0; matcher->claimed[at] && i < record->counter_count; i++)
-      sum += (double)record->counters[i];
-  }
-  return sum;
-}
-
-struct fs_drift fs_measure_drift(struct fs_matcher *matcher) {
-  double matching = claimed_counts(matcher);
-  int64_t changed = 0;
-  fs_each (first, matcher->namesakes)
-    for (size_t at = *first; is_named(record_at(matcher, at), record_at(matcher, *first)->name);
-         at++)
-      if (!matcher->claimed[at]) {
-        matcher->claimed[at] = true;
-        changed++;
-        break;
-      }
-  double all = claimed_counts(matcher);
-  return (struct fs_drift){changed, all > 0 ? matching / all : 1};
 }
 
 double fs_match_block(const struct fs_match *match, LLVMBasicBlockRef block) {
@@ -157,11 +132,11 @@ LLVMTypeRef fs_column_type(LLVMContextRef context, const struct fs_column *colum
 /* A callback that has been edited is still the callback, if its name leaves no doubt. */
 static LLVMValueRef address_of(const struct fs_matcher *matcher, const struct fs_seen_value *value,
                                LLVMContextRef context) {
-  struct search found = search(matcher, landmark_at, matcher->landmarks.count, value->symbol);
+  struct search found = search(matcher, symbol_at, matcher->addressable.count, value->symbol);
   size_t index = found.exact == SIZE_MAX && found.one_namesake ? found.namesake : found.exact;
-  if (index == SIZE_MAX || value->number >= matcher->landmarks.at[index]->landmark_bytes)
+  if (index == SIZE_MAX || value->number >= matcher->addressable.at[index]->landmark_bytes)
     return NULL;
-  LLVMValueRef global = matcher->landmarks.at[index]->global;
+  LLVMValueRef global = matcher->addressable.at[index]->global;
   LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(context), value->number, false);
   return value->number ? LLVMConstInBoundsGEP2(LLVMInt8TypeInContext(context), global, &offset, 1)
                        : global;

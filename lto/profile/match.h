@@ -3,16 +3,14 @@
 #define FUNCSPEC_PROFILE_MATCH_H
 
 #include "lto/profile/counters.h"
+#include "lto/profile/drift.h"
 #include "lto/profile/identity.h"
 
 struct fs_matcher {
   struct fs_arena *arena;
-  const struct fs_profile *profile; /* in normal form */
+  struct fs_matching matching;
   struct fs_symbols symbols;
-  fs_vec(const struct fs_symbol *) landmarks; /* by identity */
-  bool *claimed;    /* by record: a function of the module answers to it */
-  fs_ids namesakes; /* for each function that did not match, the first record of its name */
-  int64_t matched_count;
+  fs_vec(const struct fs_symbol *) addressable; /* by identity */
 };
 
 struct fs_match {
@@ -27,15 +25,6 @@ void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, struct 
 
 /* Null if the profile does not know the function as it is now. */
 const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef function);
-
-/* How far the code has moved since the profile. A record whose name the module lacks counts for
- * nothing, since it may be of another link. */
-struct fs_drift {
-  int64_t changed;       /* functions whose name has only a record of other code left */
-  double matching_share; /* of the counts in their records and in those that matched */
-};
-/* Once all functions have been matched. */
-struct fs_drift fs_measure_drift(struct fs_matcher *matcher);
 
 double fs_match_block(const struct fs_match *match, LLVMBasicBlockRef block);
 double fs_match_edge(const struct fs_match *match, LLVMBasicBlockRef block, unsigned successor);

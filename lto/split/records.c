@@ -15,7 +15,7 @@ struct entry {
 struct fs_records {
   struct fs_arena arena;
   struct fs_profile whole, own; /* the second borrows from the first */
-  bool *claimed;                /* by record of the whole */
+  struct fs_drift drift;
   fs_vec(struct entry) entries;
   struct fs_table names;
   fs_ids *definitions; /* by name */
@@ -62,19 +62,12 @@ static void note_address(struct fs_records *records, struct fs_identity seen, fs
   }
 }
 
-static double sum_of_counters(const struct fs_function_record *record) {
-  double sum = 0;
-  for (size_t i = 0; i < record->counter_count; i++)
-    sum += (double)record->counters[i];
-  return sum;
-}
-
 /* Each counter stands for one path through the function, so for about its share of the code. */
 static struct fs_activity *activity_in(struct fs_records *records, const struct entry *entry,
                                        const struct fs_function_record *record) {
   struct fs_activity *activity = fs_new(&records->arena, struct fs_activity, 1);
   activity->entries = fs_max((double)record->counters[0], fs_record_ran(record));
-  activity->work = sum_of_counters(record) * entry->own->size / (double)record->counter_count;
+  activity->work = fs_sum_of_counters(record) * entry->own->size / (double)record->counter_count;
   fs_ids seen = {0};
   for (size_t probe = 0; probe < record->probe_count; probe++)
     for (size_t i = 0; i < record->probes[probe].tuple_count; i++) {
@@ -90,11 +83,11 @@ static struct fs_activity *activity_in(struct fs_records *records, const struct 
   return activity;
 }
 
-/* Twins in different modules have one record, which is the sum of them. Returns the number of
- * functions that have one. */
-static int64_t match(struct fs_records *records) {
+/* Copies of a function in different modules have one record, which is the sum of them. */
+static struct fs_matching match(struct fs_records *records) {
   fs_vec(struct fs_function_record) own = {0};
-  int64_t matched = 0;
+  struct fs_matching matching = {
+      &records->whole, .claimed = fs_new(&records->arena, bool, records->whole.function_count)};
   for (size_t at = 0; at < records->whole.function_count; at++) {
     const struct fs_function_record *record = &records->whole.functions[at];
     fs_ids namesakes = definitions_of(records, record->identity.name);
@@ -104,39 +97,18 @@ static int64_t match(struct fs_records *records) {
           (entry->identity.hash ^ entry->own->counters_hash) != record->identity.hash)
         continue;
       entry->activity = activity_in(records, entry, record);
-      records->claimed[at] = true;
-      matched++;
+      matching.claimed[at] = true;
+      matching.matched_count++;
     }
-    if (records->claimed[at])
+    if (matching.claimed[at])
       fs_push(&records->arena, own, *record);
   }
   records->own = (struct fs_profile){own.count, own.at, NULL};
-  return matched;
-}
-
-/* As fs_measure_drift: a record that nobody claimed counts if a function of its name has none. */
-static struct fs_drift measure_drift(struct fs_records *records) {
-  bool *explained = fs_new(&records->arena, bool, records->entries.count);
-  double matching = 0, lost = 0;
-  int64_t changed = 0;
-  for (size_t at = 0; at < records->whole.function_count; at++) {
-    const struct fs_function_record *record = &records->whole.functions[at];
-    if (records->claimed[at]) {
-      matching += sum_of_counters(record);
-      continue;
-    }
-    fs_ids namesakes = definitions_of(records, record->identity.name);
-    fs_each (id, namesakes) {
-      const struct entry *entry = &records->entries.at[*id];
-      if (entry->activity || !entry->own->counter_count || explained[*id])
-        continue;
-      explained[*id] = true;
-      lost += sum_of_counters(record);
-      changed++;
-      break;
-    }
-  }
-  return (struct fs_drift){changed, lost > 0 ? matching / (matching + lost) : 1};
+  fs_each (entry, records->entries)
+    if (is(entry, FS_IS_DEFINED) && entry->own->counter_count && !entry->activity)
+      fs_push(&records->arena, matching.unmatched,
+              {entry->identity.name, entry->identity.hash ^ entry->own->counters_hash});
+  return matching;
 }
 
 bool fs_find_records(const struct fs_link *link, const struct fs_summary *summaries, uint32_t count,
@@ -149,13 +121,11 @@ bool fs_find_records(const struct fs_link *link, const struct fs_summary *summar
     abort();
   if (!fs_read_link_profile(link, &records->whole))
     return false;
-  records->claimed = fs_new(&records->arena, bool, records->whole.function_count);
   list_entries(records, summaries, count);
-  int64_t matched = match(records);
-  fs_warn_of_strangers(link, measure_drift(records), matched);
+  struct fs_matching matching = match(records);
   if (fs_profile_encode(&records->own, &records->bytes, &records->size))
     abort();
-  return true;
+  return fs_check_drift(&records->drift, &matching, link, &records->arena);
 }
 
 void fs_records_free(struct fs_records *records) {

@@ -1,5 +1,6 @@
 #include "plugin/link/outputs.h"
 
+#include "lto/core/output_name.h"
 #include "lto/report/path.h"
 #include "plugin/link/command_line.h"
 
@@ -56,14 +57,19 @@ static bool replaces_input(struct output output, const char *const *arguments,
   return input;
 }
 
+static const char *expand(struct fs_arena *arena, const char *pattern,
+                          const struct fs_settings *settings) {
+  return pattern ? fs_with_output_name(arena, pattern, settings->output) : NULL;
+}
+
 bool fs_spares_inputs(const struct fs_settings *settings, const struct fs_options *options,
                       const struct fs_sink *sink) {
   struct fs_arena arena = {0};
   const struct output outputs[] = {
       {"report", options->report ? fs_report_path(&arena, options->report, settings->output) : NULL,
        false},
-      {"profile-generate", options->profile_generate, false},
-      {"count-clones", options->count_clones, false},
+      {"profile-generate", expand(&arena, options->profile_generate, settings), false},
+      {"count-clones", expand(&arena, options->count_clones, settings), false},
       {"opt-remarks-filename", settings->remarks_file, false},
       {"stats-file", settings->statistics_file, false},
       {"time-trace", settings->trace_file, false},
