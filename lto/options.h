@@ -101,6 +101,8 @@ void fs_options_free(struct fs_options *options);
 /* The one rule of deferral (cpu/defer.h). Returns a bit for each CPU, of any architecture, for
  * which the compiler leaves loops to the link. If it is 0, the objects are stock's. */
 unsigned fs_cpus_to_defer_for(const struct fs_options *options);
+/* A module flag of each object for which it was not 0, whether or not the object has loops. */
+#define FS_DEFERRAL_FLAG "funcspec.asked-to-defer"
 
 /* Whether the key of `word` is one of ours. */
 bool fs_options_knows(const char *word);

@@ -4,7 +4,6 @@
 #include "plugin/support/support.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char *quoted(const char *word) {
   struct fs_text text;
@@ -24,9 +23,8 @@ static void anchor_training(const char *directory) {
   const char *others = fs_sprintf("%s", getenv("FUNCSPEC_OPTIONS"));
   setenv("FUNCSPEC_OPTIONS", quoted(fs_sprintf("use=%s", directory)), 1);
   fs_append_options(others);
-  /* In front of a wrapper, ccache does not see the flags that clang's profile adds. */
-  if (!access(fs_sprintf("%s/" FS_TRAINED_CLANG_PROFILE, directory), F_OK))
-    setenv("CCACHE_DISABLE", "1", 1);
+  /* In its depend mode, ccache never asks a wrapper what the training changes. */
+  setenv("CCACHE_DISABLE", "1", 1);
 }
 
 void fs_export_options(const char *const *words, size_t count, struct fs_options *options) {

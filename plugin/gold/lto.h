@@ -34,6 +34,10 @@ enum fs_input_kind fs_input_kind(const struct fs_input *input);
 const char *fs_input_name(const struct fs_input *input);
 
 /* The rest is for bitcode only. */
+/* Its name for a message. A member of an archive is named by its source. */
+const char *fs_input_title(struct fs_input *input);
+/* Whether its metadata has this string, such as the name of a module flag. Nothing is parsed. */
+bool fs_input_mentions(const struct fs_input *input, const char *text);
 size_t fs_input_symbol_count(const struct fs_input *input);
 struct fs_symbol fs_input_symbol(struct fs_input *input, size_t index);
 

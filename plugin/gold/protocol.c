@@ -13,6 +13,7 @@
 #include "plugin/gold/merge.h"
 #include "plugin/gold/objects.h"
 #include "plugin/gold/resolve.h"
+#include "plugin/gold/untrained.h"
 #include "plugin/link/command_line.h"
 #include "plugin/link/outputs.h"
 #include "plugin/link/session.h"
@@ -179,6 +180,7 @@ static enum fs_shape choose_shape(const struct fs_options *options) {
     if (own >= 0)
       total = own + (total < 0 ? 0 : total);
   }
+  fs_warn_of_untrained(inputs.at, inputs.count, options, &sink);
   /* The search for a conflict reads every module, so it is made only before a merge. */
   bool merging = total >= 0 && !fs_settings_split(&linker.settings, options, total);
   const char *conflict = merging ? fs_find_merge_conflict(&arena, inputs.at, inputs.count) : NULL;

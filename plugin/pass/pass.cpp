@@ -127,8 +127,10 @@ void register_deferral(PassBuilder &builder) {
   auto *machine = reinterpret_cast<LLVMTargetMachineRef>(machine_of(builder));
   builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &passes, auto... when) {
     if (fs_deferral deferral = read_deferral(); makes_bitcode(when...) && deferral.cpus)
-      passes.addPass(StepPass(
-          [=](Module &module) { *waiting = fs_defer_loops(wrap(&module), machine, deferral); }));
+      passes.addPass(StepPass([=](Module &module) {
+        module.setModuleFlag(Module::Max, FS_DEFERRAL_FLAG, 1);
+        *waiting = fs_defer_loops(wrap(&module), machine, deferral);
+      }));
   });
   builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, auto... when) {
     if (makes_bitcode(when...))

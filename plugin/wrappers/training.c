@@ -3,6 +3,7 @@
 #include "plugin/support/files.h"
 #include "plugin/support/run_log.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -89,6 +90,9 @@ static void add_flags(struct fs_strings *command, const char *flag, const struct
     fs_append_all(command, FS_LIST(flag, "-mllvm", "-static-func-full-module-prefix=false"));
   else if (fs_after(flag, "-fprofile-generate")) /* a link needs the run-time */
     fs_append(command, flag);
+  /* With %c in the name of their file, these counts too are kept however a process ends. */
+  if (fs_after(flag, "-fprofile-generate") && (job->sources.count || job->compiles_only))
+    fs_append_all(command, FS_LIST("-mllvm", "-runtime-counter-relocation"));
   if (clang)
     fs_append(command, "--end-no-unused-arguments");
 }
@@ -98,8 +102,33 @@ static bool uses_trained_profile(const char *argument) {
          fs_ends_with(argument, "/" FS_TRAINED_CLANG_PROFILE);
 }
 
+static bool is_preprocessing_for_cache(const struct fs_strings *command) {
+  bool preprocesses = false;
+  for (size_t i = 1; i < command->count; i++)
+    preprocesses |= fs_equal(command->items[i], "-E");
+  const char *parent = preprocesses ? fs_real_path(fs_sprintf("/proc/%d/exe", getppid())) : NULL;
+  return parent && fs_ends_with(parent, "ccache");
+}
+
+/* ccache knows an object by its arguments and its preprocessed source, and does not see our
+ * options. So what they change goes into that text, as a macro. Its direct mode would skip the
+ * preprocessor, but gives up on an included file that is not a regular one. */
+static void inform_cache(struct fs_strings *command, const char *directory) {
+  struct fs_options options;
+  fs_options_init(&options);
+  fs_options_read_environment(&options, &fs_silence);
+  uint64_t profile =
+      directory ? fs_file_digest(fs_sprintf("%s/" FS_TRAINED_CLANG_PROFILE, directory)) : 0;
+  const char *macro = fs_sprintf("-DFUNCSPEC_OBJECTS=%u,%d,%" PRIu64,
+                                 fs_cpus_to_defer_for(&options), options.fast_cpu_math, profile);
+  fs_append_all(command, FS_LIST("-dD", macro, "-include", "/dev/null"));
+  fs_options_free(&options);
+}
+
 void fs_add_training_flags(struct fs_strings *command) {
   const char *directory = trained_directory();
+  if (is_clang(command) && is_preprocessing_for_cache(command))
+    inform_cache(command, directory);
   if (!directory || command->count < 2 || fs_after(command->items[1], "-cc1") ||
       fs_equal(command->items[1], "-fc1"))
     return;
