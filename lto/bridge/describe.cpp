@@ -7,6 +7,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/JSON.h>
 
@@ -30,24 +31,36 @@ static int64_t bytes_of(const DIType *type) {
 }
 
 static fs_llvm_named named(const DIType *type, StringRef name, int64_t offset, bool in_memory) {
-  return {wrap(without_aliases(type)), name.data(), name.size(), -1, offset, in_memory};
+  return {wrap(without_aliases(type)), name.data(), name.size(), -1, offset, in_memory, false, 0};
 }
 
 static fs_llvm_named element(const DIType *type, int64_t offset) {
   int64_t bytes = bytes_of(type);
   if (!bytes || offset < 0)
     return {};
-  return {wrap(without_aliases(type)), "", 0, offset / bytes, offset % bytes, false};
+  return {wrap(without_aliases(type)), "", 0, offset / bytes, offset % bytes, false, false, 0};
+}
+
+// LLVM splits a struct into a global for each field. It describes a flag as `flag * step + base`.
+static fs_llvm_named global_variable(const GlobalVariable &global) {
+  SmallVector<DIGlobalVariableExpression *> all;
+  global.getDebugInfo(all);
+  if (all.size() != 1)
+    return {};
+  auto fragment = all[0]->getExpression()->getFragmentInfo();
+  fs_llvm_named found = named(all[0]->getVariable()->getType(), all[0]->getVariable()->getName(),
+                              fragment ? int64_t(fragment->OffsetInBits / CHAR_BIT) : 0, true);
+  for (DIExpression::ExprOperand step : all[0]->getExpression()->expr_ops()) {
+    found.is_flag |= step.getOp() == dwarf::DW_OP_mul;
+    if (step.getOp() == dwarf::DW_OP_constu)
+      found.flagged_value = int64_t(uint64_t(found.flagged_value) + step.getArg(0));
+  }
+  return found.is_flag || !all[0]->getExpression()->isComplex() ? found : fs_llvm_named{};
 }
 
 fs_llvm_named fs_llvm_variable(LLVMValueRef value) {
-  if (const auto *global = dyn_cast<GlobalVariable>(unwrap(value))) {
-    SmallVector<DIGlobalVariableExpression *> all;
-    global->getDebugInfo(all);
-    if (all.size() != 1 || all[0]->getExpression()->getNumElements())
-      return {};
-    return named(all[0]->getVariable()->getType(), all[0]->getVariable()->getName(), 0, true);
-  }
+  if (const auto *global = dyn_cast<GlobalVariable>(unwrap(value)))
+    return global_variable(*global);
   if (isa<Constant>(unwrap(value)))
     return {};
   /* The function's own variables come before those of what it inlined, and parameters first. */
@@ -102,6 +115,19 @@ fs_llvm_named fs_llvm_part(LLVMMetadataRef type, int64_t offset) {
     found = named(field->getBaseType(), field->getName(), within, false);
   }
   return found;
+}
+
+void fs_llvm_each_inlined(LLVMValueRef function, void (*visit)(void *, const char *),
+                          void *context) {
+  SmallPtrSet<const DISubprogram *, 16> seen;
+  for (const Instruction &instruction : instructions(unwrap<Function>(function)))
+    for (const DILocation *at = instruction.getDebugLoc(); at && at->getInlinedAt();
+         at = at->getInlinedAt()) {
+      const DISubprogram *inlined = at->getScope()->getSubprogram();
+      StringRef symbol = inlined->getLinkageName();
+      if (seen.insert(inlined).second)
+        visit(context, (symbol.empty() ? inlined->getName() : symbol).str().c_str());
+    }
 }
 
 bool fs_llvm_wants_remarks(LLVMModuleRef module) {

@@ -13,9 +13,13 @@ struct fs_llvm_named {
   LLVMMetadataRef type; /* null if there is no such thing */
   const char *name;     /* not terminated; empty for an element or a base class */
   size_t length;
-  int64_t index;  /* of an element; else -1 */
-  int64_t offset; /* what is left of the offset that was asked for */
+  int64_t index; /* of an element; else -1 */
+  int64_t
+      offset; /* what is left of the offset that was asked for, or where a split global starts */
   bool in_memory; /* the value is the variable's address */
+  /* LLVM has shrunk a global that takes two values to a flag, which is set if it holds this one. */
+  bool is_flag;
+  int64_t flagged_value;
 };
 /* The variable behind an argument, an instruction or a global. */
 struct fs_llvm_named fs_llvm_variable(LLVMValueRef value);
@@ -23,6 +27,9 @@ struct fs_llvm_named fs_llvm_variable(LLVMValueRef value);
 struct fs_llvm_named fs_llvm_pointee(LLVMMetadataRef pointer_type, int64_t offset);
 /* The one field or element that holds the byte at `offset`. */
 struct fs_llvm_named fs_llvm_part(LLVMMetadataRef type, int64_t offset);
+/* Visits the symbol, or else the name, of each function that has been inlined into `function`. */
+void fs_llvm_each_inlined(LLVMValueRef function, void (*visit)(void *context, const char *name),
+                          void *context);
 void fs_llvm_remark(LLVMValueRef function, LLVMValueRef instruction, bool passed, const char *name,
                     const char *text);
 bool fs_llvm_wants_remarks(LLVMModuleRef module);

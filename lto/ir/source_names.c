@@ -77,9 +77,12 @@ static struct expression describe_memory(const struct fs_body *body, struct fs_a
                                          LLVMValueRef base, int64_t offset, int depth) {
   struct fs_llvm_named object = fs_llvm_variable(base);
   if (object.in_memory) {
-    object.offset = offset;
-    return select_part(arena, fs_format(arena, "%.*s", (int)object.length, object.name), false,
-                       object);
+    object.offset += offset;
+    struct expression part = select_part(
+        arena, fs_format(arena, "%.*s", (int)object.length, object.name), false, object);
+    if (object.is_flag && object.flagged_value != 1)
+      part.text = fs_format(arena, "(%s == %" PRId64 ")", part.text, object.flagged_value);
+    return part;
   }
   struct expression pointer = describe_value(body, arena, base, depth + 1), typed = {0};
   object = fs_llvm_pointee(pointer.type, offset);

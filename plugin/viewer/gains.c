@@ -8,40 +8,57 @@
 /* Percent of the run: less than the first is lost in the noise of a timing. */
 static const double little_gain = 2, least_shown = 0.01, most_shown = 99;
 
-bool fs_has_shares(const json_t *report) {
-  return json_object_get(report, "run_cycles");
+static const char *percent_text(double percent) {
+  return percent > 0 && percent < least_shown ? fs_sprintf("<%g%%", least_shown)
+                                              : fs_sprintf("%.2g%%", percent);
+}
+
+static const char *cycles_text(double cycles) {
+  return fs_rounded(cycles);
+}
+
+/* What a report's gains rest on decides how they are put. */
+enum { GUESSED, PROFILED, RUN_UNKNOWN };
+static const struct wording {
+  const char *title, *unit, *before, *after;
+  const char *(*text)(double number);
+} wordings[] = {
+    [GUESSED] = {"Guessed gain", "percent of the run", "a guessed", "of the run", percent_text},
+    [PROFILED] = {"Gain", "percent of the run", "an estimated", "of the profiled run",
+                  percent_text},
+    [RUN_UNKNOWN] = {"Gain", "estimated cycles", "an estimated", "cycles", cycles_text}};
+
+static const struct wording *wording_of(const json_t *report) {
+  if (fs_json_number(report, "run_cycles") <= 0)
+    return &wordings[RUN_UNKNOWN];
+  return &wordings[json_is_true(json_object_get(report, "profiled")) ? PROFILED : GUESSED];
 }
 
 static bool is_guessed(const json_t *report) {
-  return fs_has_shares(report) && !json_is_true(json_object_get(report, "profiled"));
+  return wording_of(report) == &wordings[GUESSED];
 }
 
 double fs_gain_number(const json_t *report, double cycles) {
-  if (!fs_has_shares(report))
-    return cycles;
-  double share = cycles / fmax(fs_json_number(report, "run_cycles"), 1);
-  return fmax(fmin(100 * share, most_shown), 0);
+  double run_cycles = fs_json_number(report, "run_cycles");
+  return fmax(run_cycles > 0 ? fmin(100 * cycles / run_cycles, most_shown) : cycles, 0);
 }
 
 const char *fs_gain_text(const json_t *report, double cycles) {
-  double number = fmax(fs_gain_number(report, cycles), 0);
-  if (!fs_has_shares(report))
-    return fs_rounded(number);
-  if (number > 0 && number < least_shown)
-    return fs_sprintf("<%g%%", least_shown);
-  return fs_sprintf("%.2g%%", number);
+  return wording_of(report)->text(fs_gain_number(report, cycles));
 }
 
 const char *fs_gain_phrase(const json_t *report, double cycles) {
-  const char *gain = fs_gain_text(report, cycles);
-  if (!fs_has_shares(report))
-    return fs_sprintf("an estimated %s cycles saved", gain);
-  return is_guessed(report) ? fs_sprintf("a guessed %s of the run saved", gain)
-                            : fs_sprintf("an estimated %s of the profiled run saved", gain);
+  const struct wording *wording = wording_of(report);
+  return fs_sprintf("%s %s %s saved", wording->before, fs_gain_text(report, cycles),
+                    wording->after);
 }
 
 const char *fs_gain_title(const json_t *report) {
-  return is_guessed(report) ? "Guessed gain" : "Gain";
+  return wording_of(report)->title;
+}
+
+const char *fs_gain_unit(const json_t *report) {
+  return wording_of(report)->unit;
 }
 
 static bool has_clone_without_gain(const json_t *report) {

@@ -7,9 +7,8 @@
 
 #include <jansson.h>
 
-/* Whether the report has the run's cycles. An older one has not, and its gains stay in cycles. */
-bool fs_has_shares(const json_t *report);
-/* The cycles in the unit that the reader sees: percent of the run, or cycles. */
+/* The cycles in the unit that the reader sees: percent of the run, or cycles if the report does not
+ * know the run's length. */
 double fs_gain_number(const json_t *report, double cycles);
 /* `3.1%` or `5.4M`. */
 const char *fs_gain_text(const json_t *report, double cycles);
@@ -17,6 +16,7 @@ const char *fs_gain_text(const json_t *report, double cycles);
 const char *fs_gain_phrase(const json_t *report, double cycles);
 /* A heading for gains: `Guessed gain` or `Gain`. */
 const char *fs_gain_title(const json_t *report);
+const char *fs_gain_unit(const json_t *report);
 /* Sentences on how far the gains can be trusted, and what to do if they are small. */
 struct fs_strings fs_gain_notes(const json_t *report);
 

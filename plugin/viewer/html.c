@@ -62,8 +62,7 @@ static void print_axes(FILE *out, const json_t *report, const struct axis *x,
   fprintf(out,
           "<text x=%d y=%d text-anchor=middle>Code growth in bytes</text>"
           "<text x=0 y=12>%s, in %s</text>\n",
-          (LEFT + RIGHT) / 2, HEIGHT - 4, fs_gain_title(report),
-          fs_has_shares(report) ? "percent of the run" : "estimated cycles");
+          (LEFT + RIGHT) / 2, HEIGHT - 4, fs_gain_title(report), fs_gain_unit(report));
 }
 
 static double gain_of(const json_t *report, const json_t *plan) {
@@ -169,6 +168,7 @@ void fs_print_html(FILE *out, const json_t *reports) {
     struct fs_strings notes = fs_gain_notes(report);
     for (size_t note = 0; note < notes.count; note++)
       fprintf(out, " %s", notes.items[note]);
+    fprintf(out, " %s", escaped(fs_report_drift(report)));
     fputs("</p><div class=figures>\n", out);
     print_plot(out, report);
     print_shares(out, report);

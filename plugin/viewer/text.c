@@ -93,6 +93,9 @@ void fs_print_report(FILE *out, const json_t *report, bool all_rejected) {
   struct fs_strings notes = fs_gain_notes(report);
   for (size_t i = 0; i < notes.count; i++)
     fprintf(out, "%s\n", notes.items[i]);
+  const char *drift = fs_report_drift(report);
+  if (*drift)
+    fprintf(out, "%s\n", fs_printable(drift));
   struct fs_table clones = fs_clone_table(report), rejected = fs_rejected_table(report),
                   limits = fs_limit_table(report);
   print_table(out, &clones, clones.width);
@@ -175,21 +178,23 @@ static void explain_miss(FILE *out, const json_t *report, const json_t *entry) {
   print_line(out, fs_sprintf("  %s", fs_json_text(entry, "advice")));
 }
 
-static bool explain_plain(FILE *out, const json_t *report, const char *query) {
+/* A function is named by a user's query, or exactly by its symbol. */
+typedef bool name_test(const char *wanted, const char *symbol);
+
+static void explain_plain(FILE *out, const json_t *report, name_test *matches, const char *wanted) {
   size_t i;
   const json_t *name;
   json_array_foreach (json_object_get(report, "plain"), i, name) {
-    if (!json_is_string(name) || !fs_name_matches(query, json_string_value(name)))
+    if (!json_is_string(name) || !matches(wanted, json_string_value(name)))
       continue;
-    print_line(out, fs_sprintf("In %s:", fs_report_title(report)));
     print_line(out, fs_sprintf("%s was not cloned: no constant would make it much cheaper.",
                                fs_demangle(json_string_value(name))));
-    return true;
+    return;
   }
-  return false;
 }
 
-bool fs_print_why(FILE *out, const json_t *report, const char *query) {
+static void explain_function(FILE *out, const json_t *report, name_test *matches,
+                             const char *wanted) {
   static const struct {
     const char *list;
     void (*explain)(FILE *out, const json_t *report, const json_t *entry);
@@ -203,13 +208,46 @@ bool fs_print_why(FILE *out, const json_t *report, const char *query) {
     size_t i;
     const json_t *entry;
     json_array_foreach (json_object_get(report, parts[part].list), i, entry) {
-      if (!fs_name_matches(query, fs_json_text(entry, "function")))
+      if (!matches(wanted, fs_json_text(entry, "function")))
         continue;
-      if (!found)
-        print_line(out, fs_sprintf("In %s:", fs_report_title(report)));
       found = true;
       parts[part].explain(out, report, entry);
     }
   }
-  return found || explain_plain(out, report, query);
+  if (!found)
+    explain_plain(out, report, matches, wanted);
+}
+
+/* The link saw an inlined function's code only as a part of its hosts. */
+static void explain_inlined(FILE *out, const json_t *report, const json_t *entry,
+                            const char *query) {
+  size_t i;
+  const json_t *host;
+  json_array_foreach (json_object_get(entry, "into"), i, host) {
+    const char *symbol = json_is_string(host) ? json_string_value(host) : "";
+    print_line(out,
+               fs_sprintf("%s was inlined into %s.", fs_entry_name(entry), fs_demangle(symbol)));
+    if (!fs_name_matches(query, symbol))
+      explain_function(out, report, fs_equal, symbol);
+  }
+}
+
+bool fs_print_why(FILE *out, const json_t *report, const char *query) {
+  struct fs_text text;
+  fs_text_open(&text);
+  size_t i;
+  const json_t *entry;
+  json_array_foreach (json_object_get(report, "changed"), i, entry)
+    if (json_is_string(entry) && fs_name_matches(query, json_string_value(entry)))
+      print_line(text.out,
+                 fs_sprintf("%s has changed since the profile was made, which was ignored for it.",
+                            fs_demangle(json_string_value(entry))));
+  explain_function(text.out, report, fs_name_matches, query);
+  json_array_foreach (json_object_get(report, "inlined"), i, entry)
+    if (fs_name_matches(query, fs_json_text(entry, "function")))
+      explain_inlined(text.out, report, entry, query);
+  if (!*fs_text_close(&text))
+    return false;
+  fprintf(out, "In %s:\n%s", fs_printable(fs_report_title(report)), text.data);
+  return true;
 }

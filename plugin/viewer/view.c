@@ -5,6 +5,7 @@
 #include "plugin/viewer/names.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,6 +97,15 @@ static const char *describe_caller(const json_t *caller) {
   if (!suffix)
     return fs_demangle(symbol);
   return fs_sprintf("%s (clone)", fs_demangle(fs_sprintf("%.*s", (int)(suffix - symbol), symbol)));
+}
+
+const char *fs_report_drift(const json_t *report) {
+  const json_t *changed = json_object_get(report, "changed");
+  if (!json_array_size(changed))
+    return "";
+  return fs_sprintf("%.0f%% of the profile's counts still match. Changed since it was made: %s",
+                    floor(100 * fs_json_number(report, "matching_share")),
+                    join(changed, describe_caller));
 }
 
 const char *fs_entry_constants(const json_t *entry) {

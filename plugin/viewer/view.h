@@ -12,6 +12,8 @@ const char *fs_report_check(const json_t *report);
 
 const char *fs_report_title(const json_t *report);
 const char *fs_report_summary(const json_t *report);
+/* Which functions no longer fit the profile, or "". */
+const char *fs_report_drift(const json_t *report);
 /* What a clone or refusal is of: `sort`, or `part of sort, guarded`. */
 const char *fs_entry_name(const json_t *entry);
 /* `FILE:LINE`, or "". */
