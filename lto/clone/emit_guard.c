@@ -152,6 +152,8 @@ static bool may_stand_in_front(const struct guarder *guarder, const struct fs_re
                                fs_ranking specs) {
   const struct fs_body *host = guarder->host;
   bool may = fs_is_whole(region);
+  fs_each (node, region->tested)
+    may &= *node < host->parameter_count;
   fs_each (spec, specs) {
     may &= fs_clone_of(guarder->trials, spec->id)->tail_call &&
            !fs_satisfies(region->proved, fs_spec(&guarder->program->graph, spec->id)->binding);
@@ -241,9 +243,10 @@ LLVMValueRef fs_insert_guards(const struct fs_trials *trials, const struct fs_bo
     if (guarder.results[id].count)
       fs_llvm_merge(values[id], guarder.results[id].at, guarder.results[id].count);
   lengthen_lives(&guarder, specs);
-  fs_llvm_drop_unreachable(function);
   LLVMValueRef generic =
       in_front ? build_front(&guarder, in_front, specs_of(&guarder, in_front, specs)) : NULL;
+  /* Last, since a test may copy instructions from code that another guard has made dead. */
+  fs_llvm_drop_unreachable(generic ? generic : function);
   LLVMDisposeBuilder(guarder.builder);
   fs_arena_free(&guarder.arena);
   return generic;

@@ -25,6 +25,11 @@ struct fs_region {
   fs_binding proved; /* slots whose value needs no test */
   fs_sites sites;    /* the likely tuples, with their shares of the entries */
   bool checks_late;  /* its likeliest tuple asks for late checks */
+
+  /* What its tests compute ahead of time; see guard/early.h. */
+  fs_ids tested; /* the nodes before its start that they may read */
+  fs_vec(struct fs_early_step *) early_steps;
+  struct fs_map early_ids; /* node -> index */
 };
 
 static inline fs_id fs_region_first(const struct fs_region *region, fs_id block) {

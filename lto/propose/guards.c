@@ -253,6 +253,8 @@ static void keep_for_other_guards(struct fs_region *region) {
     fs_each (slot, other->slots)
       if (fs_is_at_hand(other, fs_slot_node(body, *slot)))
         fs_push(&scratch, needed, fs_slot_node(body, *slot));
+    fs_each (id, other->tested)
+      fs_push(&scratch, needed, *id);
     fs_each (id, other->derived)
       for (uint32_t i = 0; i < body->nodes[*id].operand_count; i++)
         fs_push(&scratch, needed, body->nodes[*id].operands[i]);

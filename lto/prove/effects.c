@@ -175,6 +175,10 @@ static bool may_write(const struct fs_body *body, const struct fs_node *node, st
          callee_may_write(body, node->value, LLVMGetCalledValue(node->value), cell);
 }
 
+bool fs_may_write(const struct fs_body *body, fs_id id, const struct fs_cell *cell) {
+  return body->nodes[id].writes && may_write(body, &body->nodes[id], extent_of(body, cell));
+}
+
 uint64_t fs_kills(struct fs_body *body, fs_id id, LLVMValueRef callee, uint64_t cells) {
   struct fs_node *node = &body->nodes[id];
   if (!node->writes)

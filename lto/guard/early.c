@@ -1,0 +1,323 @@
+#include "lto/guard/early.h"
+
+#include "lto/bridge/edit.h"
+#include "lto/bridge/values.h"
+#include "lto/core/tuning.h"
+#include "lto/guard/tests.h"
+#include "lto/legal/promises.h"
+#include "lto/prove/effects.h"
+#include "lto/prove/safe_load.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+/* How one node is computed early. */
+struct fs_early_step {
+  bool possible;
+  bool first; /* it gives the value that the node has when the region first computes it */
+
+  /* Of a load. */
+  struct fs_cell cell;
+  fs_id base;
+  unsigned alignment;
+  fs_vec(struct condition {
+    fs_id node;
+    bool outcome;
+  }) conditions; /* the last is tested first */
+};
+
+static const struct fs_early_step *plan(struct fs_region *region, fs_id id, int depth);
+
+static const struct fs_early_step *step_of(const struct fs_region *region, fs_id id) {
+  return region->early_steps.at[fs_map_get(&region->early_ids, id)];
+}
+
+/* The code that runs between the region's start and a load. */
+struct route {
+  struct fs_region *region;
+  struct fs_early_step *load;
+  struct fs_arena arena;
+  int steps;
+};
+
+/* Whether each node reaches the next, and none can map memory or wait for another thread. */
+static bool passes(struct route *route, fs_id first, fs_id end) {
+  const struct fs_body *body = route->region->body;
+  for (fs_id id = first; id < end; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if (--route->steps < 0 || !fs_llvm_goes_on(node->value) || fs_llvm_is_atomic(node->value) ||
+        (fs_is_real_call(node) && fs_is_unvouched(body->program, node->value)) ||
+        (node->writes && !fs_is_plain_access(node) && !LLVMIsAIntrinsicInst(node->value)))
+      return false;
+    route->load->first &= !fs_may_write(body, id, &route->load->cell);
+  }
+  return true;
+}
+
+static bool must_end(const struct fs_body *body, const struct fs_edge *back_edge) {
+  return fs_dominates(body, back_edge->to, back_edge->from) &&
+         (fs_has(body->function, "mustprogress") ||
+          fs_llvm_loop_has(fs_terminator(body, back_edge->from)->value, "llvm.loop.mustprogress"));
+}
+
+/* Whether every path that takes the edge comes to `goal`, which the edge's source dominates. */
+static bool leads_to(struct route *route, fs_id edge, fs_id goal) {
+  const struct fs_body *body = route->region->body;
+  fs_id origin = body->edges.at[edge].from;
+  fs_ids pending = {0};
+  struct fs_map seen = {0};
+  fs_push(&route->arena, pending, edge);
+  while (pending.count) {
+    edge = fs_pop(pending);
+    const struct fs_edge *taken = &body->edges.at[edge];
+    const struct fs_block *block = &body->blocks[taken->to];
+    if (taken->to == goal)
+      continue;
+    if (fs_leaves_region(route->region, edge) || fs_dominates(body, taken->to, origin) ||
+        (taken->to <= taken->from && !must_end(body, taken)))
+      return false;
+    if (fs_map_get(&seen, taken->to) != FS_NONE)
+      continue;
+    fs_map_put(&route->arena, &seen, taken->to, 0);
+    if (!block->successors.count || !passes(route, block->first, block->end))
+      return false;
+    for (fs_id next = block->first_edge; next < block->end_edge; next++)
+      fs_push(&route->arena, pending, next);
+  }
+  return true;
+}
+
+/* Whether a block's dominator leads to it: always, or on a condition that the load now records. */
+static bool follows_dominator(struct route *route, fs_id block, int depth) {
+  const struct fs_body *body = route->region->body;
+  const struct fs_block *above = &body->blocks[body->blocks[block].dominator];
+  const struct fs_node *branch = &body->nodes[above->end - 1];
+  uint32_t leading = 0, last = 0;
+  for (uint32_t i = 0; i < above->successors.count; i++) {
+    bool first = route->load->first;
+    if (leads_to(route, above->successors.at[i], block))
+      leading++, last = i;
+    else
+      route->load->first = first;
+  }
+  if (leading == above->successors.count)
+    return true;
+  if (!leading || branch->opcode != LLVMBr || branch->operands[0] == FS_NONE ||
+      !plan(route->region, branch->operands[0], depth + 1)->first)
+    return false;
+  fs_push(body->arena, route->load->conditions, {branch->operands[0], last == 0});
+  return true;
+}
+
+static bool is_sure_to_run(struct route *route, fs_id load, int depth) {
+  const struct fs_region *region = route->region;
+  const struct fs_body *body = region->body;
+  for (fs_id block = body->nodes[load].block, end = load;;) {
+    if (!passes(route, fs_region_first(region, block), end))
+      return false;
+    if (block == region->blocks.at[0])
+      return true;
+    if (!region->covers[body->blocks[block].dominator] || !follows_dominator(route, block, depth))
+      return false;
+    block = body->blocks[block].dominator;
+    end = body->blocks[block].end;
+  }
+}
+
+static bool is_written(const struct fs_region *region, const struct fs_cell *cell) {
+  fs_each (block, region->blocks)
+    for (fs_id id = fs_region_first(region, *block); id < region->body->blocks[*block].end; id++)
+      if (fs_may_write(region->body, id, cell))
+        return true;
+  return false;
+}
+
+static void plan_load(struct fs_region *region, fs_id id, struct fs_early_step *step, int depth) {
+  const struct fs_body *body = region->body;
+  const struct fs_node *load = &body->nodes[id];
+  struct fs_llvm_address address =
+      fs_llvm_address(body->program->llvm, LLVMGetOperand(load->value, 0));
+  step->cell = (struct fs_cell){address.base, address.offset, LLVMTypeOf(load->value),
+                                .tag = fs_tag_of(body, load)};
+  step->base = fs_node_of(body, address.base);
+  if (!fs_is_plain_access(load) || !fs_is_scalar(step->cell.type) ||
+      LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(load->value, 0))) ||
+      !plan(region, step->base, depth + 1)->first)
+    return;
+  struct route route = {region, step, .steps = FS_MOST_SCANNED};
+  step->first = true;
+  bool sure = is_sure_to_run(&route, id, depth);
+  fs_arena_free(&route.arena);
+  step->alignment = fs_is_at_hand(region, step->base)
+                        ? fs_safe_alignment(body, region->start, &step->cell, &(fs_binding){0})
+                        : 0;
+  if (step->alignment)
+    step->conditions.count = 0;
+  else if (sure)
+    step->alignment = LLVMGetAlignment(load->value);
+  step->possible = step->alignment;
+  step->first = step->possible && (sure ? step->first : !is_written(region, &step->cell));
+}
+
+static bool may_trap(const struct fs_node *node) {
+  LLVMValueRef divisor = fs_is_division(node) ? LLVMGetOperand(node->value, 1) : NULL;
+  return divisor && !(LLVMIsAConstantInt(divisor) && fs_is_scalar(LLVMTypeOf(divisor)) &&
+                      LLVMConstIntGetSExtValue(divisor) > 0);
+}
+
+static const struct fs_early_step *plan(struct fs_region *region, fs_id id, int depth) {
+  static const struct fs_early_step at_hand = {.possible = true, .first = true}, impossible = {0};
+  const struct fs_body *body = region->body;
+  if (fs_is_at_hand(region, id)) {
+    if (id != FS_NONE && !fs_contains(region->tested, id))
+      fs_push(body->arena, region->tested, id);
+    return &at_hand;
+  }
+  if (fs_map_get(&region->early_ids, id) != FS_NONE)
+    return step_of(region, id);
+  if (depth > 2 * FS_MOST_EXPRESSION_DEPTH || !fs_in_region(region, id))
+    return &impossible;
+  struct fs_early_step *step = fs_new(body->arena, struct fs_early_step, 1);
+  fs_map_put(body->arena, &region->early_ids, id, region->early_steps.count);
+  fs_push(body->arena, region->early_steps, step);
+  const struct fs_node *node = &body->nodes[id];
+  if (node->opcode == LLVMLoad) {
+    plan_load(region, id, step, depth);
+    return step;
+  }
+  bool possible = fs_is_repeatable(node) && !may_trap(node), first = possible;
+  for (uint32_t i = 0; possible && i < node->operand_count; i++) {
+    const struct fs_early_step *operand = plan(region, node->operands[i], depth + 1);
+    possible = operand->possible;
+    first &= operand->first;
+  }
+  *step = (struct fs_early_step){.possible = possible, .first = first};
+  return step;
+}
+
+bool fs_plan_early(struct fs_region *region, fs_id node) {
+  return plan(region, node, 0)->possible;
+}
+
+static void list_nodes(const struct fs_region *region, fs_id id, fs_ids *nodes,
+                       struct fs_arena *arena) {
+  if (fs_is_at_hand(region, id) || fs_contains(*nodes, id))
+    return;
+  fs_push(arena, *nodes, id);
+  const struct fs_node *node = &region->body->nodes[id];
+  if (node->opcode == LLVMLoad)
+    list_nodes(region, step_of(region, id)->base, nodes, arena);
+  for (uint32_t i = 0; node->opcode != LLVMLoad && i < node->operand_count; i++)
+    list_nodes(region, node->operands[i], nodes, arena);
+}
+
+void fs_list_early_loads(const struct fs_region *region, fs_id node, fs_ids *loads,
+                         struct fs_arena *arena) {
+  fs_ids nodes = {0};
+  list_nodes(region, node, &nodes, arena);
+  fs_each (id, nodes)
+    if (region->body->nodes[*id].opcode == LLVMLoad && !fs_contains(*loads, *id))
+      fs_push(arena, *loads, *id);
+}
+
+bool fs_plan_invariant(struct fs_region *region, fs_id node) {
+  struct fs_arena scratch = {0};
+  fs_ids loads = {0};
+  bool invariant = plan(region, node, 0)->first;
+  if (invariant)
+    fs_list_early_loads(region, node, &loads, &scratch);
+  fs_each (load, loads)
+    invariant = invariant && !is_written(region, &step_of(region, *load)->cell);
+  fs_arena_free(&scratch);
+  return invariant;
+}
+
+/* `a && b`, where `b` may be poison if `a` is false. Null is true. */
+static LLVMValueRef both(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b) {
+  return a ? LLVMBuildSelect(builder, a, b, LLVMConstNull(LLVMTypeOf(b)), "") : b;
+}
+
+/* A masked load of one lane, which the code generator turns into a branch and a load. */
+static LLVMValueRef load_if(const struct fs_early *early, const struct fs_early_step *step,
+                            LLVMValueRef address) {
+  LLVMBuilderRef builder = early->site.builder;
+  LLVMContextRef context = early->site.region->body->program->context;
+  LLVMTypeRef types[] = {LLVMVectorType(step->cell.type, 1), LLVMTypeOf(address)},
+              word = LLVMInt32TypeInContext(context);
+  static const char name[] = "llvm.masked.load";
+  LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(
+      LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder))),
+      LLVMLookupIntrinsicID(name, strlen(name)), types, 2);
+  LLVMValueRef arguments[4] = {address};
+  unsigned count = 1;
+  if (LLVMCountParams(intrinsic) == 4) /* before LLVM 22, the alignment is an argument */
+    arguments[count++] = LLVMConstInt(word, step->alignment, false);
+  arguments[count++] =
+      LLVMBuildBitCast(builder, early->loaded, LLVMVectorType(LLVMTypeOf(early->loaded), 1), "");
+  arguments[count++] = LLVMConstNull(types[0]);
+  LLVMValueRef lanes =
+      LLVMBuildCall2(builder, LLVMGlobalGetValueType(intrinsic), intrinsic, arguments, count, "");
+  if (count == 3)
+    LLVMSetInstrParamAlignment(lanes, 1, step->alignment);
+  return LLVMBuildExtractElement(builder, lanes, LLVMConstNull(word), "");
+}
+
+static LLVMValueRef build_load(struct fs_early *early, const struct fs_early_step *step) {
+  LLVMBuilderRef builder = early->site.builder;
+  LLVMContextRef context = early->site.region->body->program->context;
+  for (uint32_t i = step->conditions.count; i-- > 0;) {
+    struct condition condition = step->conditions.at[i];
+    uint64_t key = fs_pair(1 + condition.outcome, condition.node);
+    if (fs_map_get(&early->built, key) != FS_NONE)
+      continue;
+    fs_map_put(&early->arena, &early->built, key, 0);
+    LLVMValueRef holds = fs_build_early(early, condition.node);
+    holds = condition.outcome ? holds : LLVMBuildNot(builder, holds, "");
+    early->loaded = both(builder, early->loaded, holds);
+  }
+  LLVMValueRef base = step->base == FS_NONE ? step->cell.base : fs_build_early(early, step->base);
+  LLVMValueRef offset =
+      LLVMConstInt(LLVMInt64TypeInContext(context), (uint64_t)step->cell.offset, true);
+  LLVMValueRef address =
+      LLVMBuildGEP2(builder, LLVMInt8TypeInContext(context), base, &offset, 1, "");
+  if (early->loaded && (step->conditions.count || !fs_is_at_hand(early->site.region, step->base)))
+    return load_if(early, step, address);
+  LLVMValueRef load = LLVMBuildLoad2(builder, step->cell.type, address, "");
+  LLVMSetAlignment(load, step->alignment);
+  return load;
+}
+
+static LLVMValueRef build_pure(struct fs_early *early, fs_id id) {
+  const struct fs_node *node = &early->site.region->body->nodes[id];
+  LLVMValueRef copy = LLVMInstructionClone(early->site.values[id]);
+  for (uint32_t i = 0; i < node->operand_count; i++)
+    if (node->operands[i] != FS_NONE)
+      LLVMSetOperand(copy, i, fs_build_early(early, node->operands[i]));
+  /* The region may not have come to it, so poison must stay harmless. */
+  for (unsigned i = 0; fs_is_call(node) && i < node->operand_count; i++)
+    LLVMRemoveCallSiteEnumAttribute(copy, i,
+                                    LLVMGetEnumAttributeKindForName("noundef", strlen("noundef")));
+  LLVMInstructionSetDebugLoc(copy, NULL);
+  LLVMInsertIntoBuilder(early->site.builder, copy);
+  return copy;
+}
+
+LLVMValueRef fs_build_early(struct fs_early *early, fs_id node) {
+  const struct fs_region *region = early->site.region;
+  if (fs_is_at_hand(region, node))
+    return early->site.values[node];
+  fs_id known = fs_map_get(&early->built, node);
+  if (known != FS_NONE)
+    return early->values.at[known];
+  LLVMValueRef value = region->body->nodes[node].opcode == LLVMLoad
+                           ? build_load(early, step_of(region, node))
+                           : build_pure(early, node);
+  fs_map_put(&early->arena, &early->built, node, early->values.count);
+  fs_push(&early->arena, early->values, value);
+  return value;
+}
+
+LLVMValueRef fs_end_early(struct fs_early *early, LLVMValueRef condition) {
+  fs_arena_free(&early->arena);
+  return both(early->site.builder, early->loaded, condition);
+}
