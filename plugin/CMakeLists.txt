@@ -18,9 +18,16 @@ add_executable(funcspec-parallel wrappers/parallel.c)
 target_link_libraries(funcspec-parallel PRIVATE funcspec_support)
 install(TARGETS funcspec-backend funcspec-parallel RUNTIME DESTINATION bin)
 
+add_library(funcspec_fat STATIC fat/fat.cpp)
+target_link_libraries(funcspec_fat PUBLIC funcspec_llvm)
+add_library(funcspec-fat MODULE fat/preload.cpp)
+target_link_libraries(funcspec-fat PRIVATE funcspec_fat)
+set_target_properties(funcspec-fat PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS funcspec-fat LIBRARY DESTINATION lib)
+
 file(GLOB sources CONFIGURE_DEPENDS gold/*.c gold/*.cpp pass/*.cpp)
 add_library(funcspec-lto MODULE ${sources})
-target_link_libraries(funcspec-lto PRIVATE funcspec_backend ${CMAKE_DL_LIBS})
+target_link_libraries(funcspec-lto PRIVATE funcspec_backend funcspec_fat ${CMAKE_DL_LIBS})
 
 # nodelete: LLVM keeps pointers to our option and handlers after a linker has closed the library.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -37,7 +44,7 @@ target_compile_definitions(funcspec_support PUBLIC
   FUNCSPEC_LLVM_MAJOR="${LLVM_VERSION_MAJOR}"
   FUNCSPEC_LLVM_VERSION="${LLVM_PACKAGE_VERSION}")
 
-funcspec_folder(funcspec_command_bridge bridge funcspec_llvm)
+funcspec_folder(funcspec_command_bridge bridge funcspec_fat)
 funcspec_folder(funcspec_gcc gcc funcspec_support)
 add_subdirectory(wrappers)
 add_subdirectory(viewer)

@@ -1,5 +1,7 @@
 #include "plugin/bridge/llvm_bridge.h"
 
+#include "plugin/fat/fat.hpp"
+
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/Archive.h>
@@ -89,6 +91,10 @@ char *fs_each_member(const char *path, void (*visit)(void *, const char *, fs_by
 
 bool fs_is_bitcode(fs_bytes bytes) {
   return identify_magic(StringRef(bytes.data, bytes.size)) == file_magic::bitcode;
+}
+
+bool fs_is_fat_object(fs_bytes bytes) {
+  return funcspec::bitcode_of_fat_object({{bytes.data, bytes.size}, ""}).has_value();
 }
 
 char *fs_read_native(fs_bytes bytes, const fs_native_visitor *visitor) {

@@ -24,6 +24,8 @@ char *fs_each_member(const char *path,
                      void *context);
 
 bool fs_is_bitcode(struct fs_bytes bytes);
+/* Whether a link would take bitcode from this file of machine code. */
+bool fs_is_fat_object(struct fs_bytes bytes);
 
 /* Only `section` must be set. */
 struct fs_native_visitor {

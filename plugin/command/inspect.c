@@ -11,7 +11,7 @@
 
 struct object {
   const char *kind, *target;
-  bool linked, gcc_lto;
+  bool linked, gcc_lto, stale_bitcode;
   size_t defined, undefined;
   struct fs_strings symbols; /* one line each */
 };
@@ -31,6 +31,7 @@ static void note_header(void *context, const char *architecture, bool relocatabl
 static void note_section(void *context, const char *name, uint64_t size_bytes, bool executable) {
   (void)size_bytes, (void)executable;
   ((struct object *)context)->gcc_lto |= fs_after(name, ".gnu.lto_") != NULL;
+  ((struct object *)context)->stale_bitcode |= fs_equal(name, ".llvm.lto");
 }
 
 static void note_global(void *context, const char *name, bool defined, bool weak) {
@@ -67,9 +68,10 @@ static const char *read_bitcode(struct fs_bytes bytes, struct object *object) {
 static const char *read_native(struct fs_bytes bytes, struct object *object) {
   char *error = fs_read_native(
       bytes, &(struct fs_native_visitor){note_header, note_section, note_global, object});
-  object->kind = object->gcc_lto  ? "GCC's LTO"
-                 : object->linked ? "native, already linked"
-                                  : "native";
+  object->kind = object->gcc_lto         ? "GCC's LTO"
+                 : object->linked        ? "native, already linked"
+                 : object->stale_bitcode ? "native, edited since its bitcode was written"
+                                         : "native";
   return error ? fs_keep(error) : NULL;
 }
 
@@ -82,8 +84,7 @@ static void inspect_object(void *context, const char *member, struct fs_bytes by
   struct inspection *inspection = context;
   const char *name = member ? fs_sprintf("%s(%s)", inspection->path, member) : inspection->path;
   struct object object = {0};
-  bool bitcode =
-      fs_is_bitcode(bytes) || lto_module_is_object_file_in_memory(bytes.data, bytes.size);
+  bool bitcode = fs_is_bitcode(bytes) || fs_is_fat_object(bytes);
   const char *error = (bitcode ? read_bitcode : read_native)(bytes, &object);
   inspection->objects++;
   if (error) {

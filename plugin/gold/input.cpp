@@ -3,6 +3,8 @@
 // bitcode and writes it anew.
 #include "plugin/gold/input.hpp"
 
+#include "plugin/fat/fat.hpp"
+
 #include <llvm/Analysis/ModuleSummaryAnalysis.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/BinaryFormat/Magic.h>
@@ -16,22 +18,19 @@ using namespace llvm;
 
 namespace {
 
-// A fat object holds bitcode beside its code. The section that -fembed-bitcode writes, .llvmbc, is
-// not meant for LTO. A damaged object counts as native, and the linker reports it.
+// A damaged object counts as native, and the linker reports it.
 void classify_object(fs_input &input) {
+  if (auto bitcode = funcspec::bitcode_of_fat_object(*input.storage)) {
+    input.kind = FS_INPUT_BITCODE;
+    input.bitcode = *bitcode;
+    return;
+  }
   auto object = expectedToOptional(object::ObjectFile::createELFObjectFile(*input.storage));
   if (!object)
     return;
-  for (const object::SectionRef &section : (*object)->sections()) {
-    StringRef name = expectedToOptional(section.getName()).value_or("");
-    if (name == ".llvm.lto") {
-      input.kind = FS_INPUT_BITCODE;
-      input.bitcode = {expectedToOptional(section.getContents()).value_or(""), input.name};
-      return;
-    }
-    if (name.starts_with(".gnu.lto_"))
+  for (const object::SectionRef &section : (*object)->sections())
+    if (expectedToOptional(section.getName()).value_or("").starts_with(".gnu.lto_"))
       input.kind = FS_INPUT_GCC_FAT;
-  }
   auto marks_slim = [](const object::SymbolRef &symbol) {
     return expectedToOptional(symbol.getName()) == "__gnu_lto_slim";
   };

@@ -2,7 +2,7 @@ add_library(funcspec_wrappers STATIC
   compile_line.c feature_test.c link_line.c real_linker.c training.c)
 target_link_libraries(funcspec_wrappers PUBLIC funcspec_gcc)
 
-add_executable(ld.funcspec linker.c link_thin.c slim.c)
+add_executable(ld.funcspec linker.c link_thin.c)
 # lld takes a distributor where its LLVM has this library.
 find_file(FUNCSPEC_DTLTO_HEADER llvm/DTLTO/DTLTO.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
 target_compile_definitions(ld.funcspec PRIVATE

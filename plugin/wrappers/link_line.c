@@ -81,6 +81,8 @@ static bool take_option(struct fs_link_line *line, struct cursor *cursor) {
   else if (fs_after(argument, "-melf") || fs_after(argument, "-marmelf") ||
            fs_after(argument, "-maarch64"))
     line->emulation = argument + strlen("-m");
+  else if (is_flag(argument, "r") || is_flag(argument, "relocatable"))
+    line->relocatable = true;
   else if (is_flag(argument, "version") || is_flag(argument, "help") ||
            (cursor->count == 1 && (is_flag(argument, "v") || is_flag(argument, "V"))))
     line->probe = true;

@@ -11,6 +11,7 @@ struct fs_link_line {
   const char *output;
   const char *emulation;    /* the value of -m, or null */
   const char *unknown_pass; /* a --lto-pass that is not ours, or null */
+  bool relocatable;         /* -r */
   bool from_gcc;            /* the line loads GCC's own LTO plugin */
   bool probe;               /* it is a build system's feature test, or asks for a version or help */
 };

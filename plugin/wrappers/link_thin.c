@@ -18,13 +18,19 @@ static const struct {
              {"thinlto-remote-compiler-prepend-arg", NULL}};
 
 /* Each as it starts, after the dashes and any `plugin-opt=`. */
-static const char *const unsupported[] = {"relocatable",      "thinlto-index-only",
-                                          "thinlto-emit-",    "thinlto-single-module",
-                                          "lto-emit-",        "emit-llvm",
-                                          "emit-asm",         "save-temps",
-                                          "lto-cs-profile",   "cs-profile",
-                                          "lto-newpm-passes", "lto-aa-pipeline",
-                                          "lto-basic-block",  "lto-CGO",
+static const char *const unsupported[] = {"thinlto-index-only",
+                                          "thinlto-emit-",
+                                          "thinlto-single-module",
+                                          "lto-emit-",
+                                          "emit-llvm",
+                                          "emit-asm",
+                                          "save-temps",
+                                          "lto-cs-profile",
+                                          "cs-profile",
+                                          "lto-newpm-passes",
+                                          "lto-aa-pipeline",
+                                          "lto-basic-block",
+                                          "lto-CGO",
                                           "load-pass-plugin"};
 
 static const char *bare(const char *argument) {
@@ -35,14 +41,11 @@ static const char *bare(const char *argument) {
 }
 
 static bool is_supported(const struct fs_link_line *line) {
-  for (size_t i = 0; i < line->rest.count; i++) {
-    if (fs_equal(line->rest.items[i], "-r"))
-      return false;
+  for (size_t i = 0; i < line->rest.count; i++)
     for (size_t j = 0; j < FS_COUNT(unsupported); j++)
       if (fs_after(bare(line->rest.items[i]), unsupported[j]))
         return false;
-  }
-  return FUNCSPEC_LLD_DISTRIBUTES;
+  return FUNCSPEC_LLD_DISTRIBUTES && !line->relocatable;
 }
 
 /* The value of the flag at `*at`, which then stands on the value's word; or null. */

@@ -9,10 +9,10 @@
 #include "plugin/wrappers/link_line.h"
 #include "plugin/wrappers/link_thin.h"
 #include "plugin/wrappers/real_linker.h"
-#include "plugin/wrappers/slim.h"
 #include "plugin/wrappers/training.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -119,6 +119,15 @@ static int run_and_watch(const char *const *command, const char *output, bool qu
   return status;
 }
 
+/* See fat/preload.cpp. It is named by a descriptor, since LD_PRELOAD is split at spaces. */
+static void preload_fat_reader(void) {
+  const char *library = fs_installed("lib/funcspec-fat.so"), *others = getenv("LD_PRELOAD");
+  int file = open(library, O_RDONLY);
+  if (file < 0)
+    fs_die("cannot read '%s': %s; install funcspec-lto again", library, strerror(errno));
+  setenv("LD_PRELOAD", fs_sprintf("%s:/proc/self/fd/%d", others ? others : "", file), 1);
+}
+
 static void load_plugin(struct fs_strings *command, enum fs_linker linker,
                         struct fs_link_line *line) {
   const char *plugin = fs_installed(FS_PLUGIN);
@@ -127,8 +136,9 @@ static void load_plugin(struct fs_strings *command, enum fs_linker linker,
   setenv("FUNCSPEC_OUTPUT", line->output, 1);
   if (linker == FS_LINKER_LLD && !line->probe)
     fs_link_thin(line);
-  if (linker == FS_LINKER_MOLD && !line->probe)
-    fs_slim_inputs(&line->rest);
+  /* With -r, mold would leave the bitcode out of its output. */
+  if (linker == FS_LINKER_LLD || (linker == FS_LINKER_MOLD && !line->relocatable))
+    preload_fat_reader();
   (linker == FS_LINKER_LLD ? load_in_lld : load_by_gold_api)(command, plugin, &line->options);
 }
 

@@ -1,6 +1,6 @@
-/* The `objcopy` of `funcspec run`. objcopy edits only the machine code of a fat object, and a link
- * takes the bitcode, so a renamed or hidden symbol would silently be as it was. This runs the real
- * objcopy, and has it leave the bitcode out. */
+/* The `objcopy` of `funcspec run`. objcopy edits only the machine code of a fat object, so the
+ * bitcode is then stale. A link finds that out for most edits (fat/fat.cpp). This runs the real
+ * objcopy and has it leave the bitcode out, which is right for all. */
 #include "plugin/support/process.h"
 #include "plugin/support/support.h"
 

@@ -103,7 +103,7 @@ class Campaign:
         if arm == "plain":
             return digest(PLAIN_FLAGS, llvm("clang"), self.seconds)
         parts = [*self.prefix.glob("bin/*funcspec*"), *self.prefix.glob("share/perl5/**/*.pm"),
-                 self.prefix / "lib/funcspec-lto.so"]
+                 *self.prefix.glob("lib/funcspec-*.so")]
         return digest(sorted(map(file_digest, parts)), self.seconds)
 
     def _build(self, package: Package, arm: str, home: Path) -> Outcome:

@@ -26,7 +26,7 @@ LAYERS = [
     ["lto/report"],
     ["lto/run.c"],
     ["lto/split"],
-    ["plugin/link"],
+    ["plugin/link", "plugin/fat"],
     ["plugin/backend"],
     ["plugin/gold", "plugin/pass"],
     ["plugin/support", "plugin/bridge"],
