@@ -152,7 +152,7 @@ static void build_again(struct fs_training *training, const struct fs_candidate 
 
 void fs_print_cost(const struct fs_tree *tree) {
   fprintf(stderr,
-          "The builds took %.1f CPU seconds: %" PRId64 " compile%s and %" PRId64 " link%s.\n",
+          "The builds took %.2f CPU seconds: %" PRId64 " compile%s and %" PRId64 " link%s.\n",
           tree->build_seconds, tree->compiles, fs_plural(tree->compiles), tree->builds,
           fs_plural(tree->builds));
 }

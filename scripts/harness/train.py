@@ -1,5 +1,5 @@
 """Trains each program with `funcspec train --pgo` on one input, and times it on another, beside
-stock clang LTO and clang's PGO from the same training input. docs/train.md gives the method."""
+stock clang LTO and clang's PGO from the same training input. docs/benchmark.md gives the method."""
 
 import argparse
 import re
@@ -26,8 +26,14 @@ class Trainee:
     project: Path
     command: list[str]  # of `funcspec train`, less --prepare or --resume
     binaries: dict[str, Path]
+    plain_seconds: float  # of CPU time, for one plain build
+    training_seconds: float  # the same for all of training's builds, without the workload's runs
     kept: str = ""
     seconds: dict[str, list[float]] = field(default_factory=dict)
+
+    @property
+    def cost(self) -> float:
+        return self.training_seconds / self.plain_seconds
 
     def ratios(self, arm: str, base: str) -> list[float]:
         return sorted(a / b for a, b in zip(self.seconds[arm], self.seconds[base]))
@@ -46,6 +52,17 @@ def parse() -> argparse.Namespace:
         help="timed runs of each arm on the other input (default: 15)")
     add("--no-time", action="store_true", help="only build, which a later run reuses")
     return parser.parse_args()
+
+
+def plain_build_seconds(plugin: Plugin, project: Path, build: str, *options: str) -> float:
+    """Of a clean build through the wrappers, with no clones."""
+    command = ["funcspec", "run", *options, "budget=off", "--", "sh", "-c", build]
+    return run(command, cwd=project, env=plugin.environment()).cpu_seconds
+
+
+def build_seconds(log: str) -> float:
+    """What `funcspec train` says that its builds have cost."""
+    return float(re.findall(r"The builds took ([\d.]+) CPU seconds", log)[-1])
 
 
 def makefile(workspace: Workspace, program: Program, project: Path) -> str:
@@ -67,7 +84,7 @@ def makefile(workspace: Workspace, program: Program, project: Path) -> str:
         if language == "fortran":
             command += ["-J", workspace.relative(project), *program.fflags]
         text += rule(name, [], [*command, "-c", workspace.relative(source)])
-    return text
+    return text + "clean:\n\trm -f program *.o\n"
 
 
 def prepare(workspace: Workspace, program: Program, plugin: Plugin, options: list[str]) -> Trainee:
@@ -82,19 +99,22 @@ def prepare(workspace: Workspace, program: Program, plugin: Plugin, options: lis
     here, text = workspace.relative(project), makefile(workspace, program, project)
     workload = (f"cd {shlex.quote(str(workspace.root))} && export EXE={here}/program "
                 f"OUT={here}/out && mkdir -p $OUT && {{ {program.train}\n}}")
-    command = ["funcspec", "train", "linker=gold", *options, "--pgo", "--run", workload]
+    command = ["funcspec", "train", "linker=gold", *options, "--pgo", "--clean", "make clean",
+               "--run", workload]
 
-    def step() -> float:
+    def step() -> tuple[float, float]:
         (project / "Makefile").write_text(text)
+        plain = plain_build_seconds(plugin, project, "make", "linker=gold")
         done = run([*command, "--prepare", "candidates"], cwd=project, env=plugin.environment())
         (project / "prepare.log").write_text(done.errors)
-        return done.cpu_seconds
+        return plain, build_seconds(done.errors)
 
     key = digest(plugin.key, file_digest(plugin.bin / "funcspec"), text, command)
     with locked(project.with_suffix(".lock")):
-        say(f"{program.name}: the candidates took {cached(project, key, step):.0f} CPU seconds")
+        plain, prepared = cached(project, key, step)
+    say(f"{program.name}: the candidates took {prepared / plain:.1f} plain builds")
     binaries = dict(zip(ARMS, [stock.path, stock.path, pgo.path, project / "program"]))
-    return Trainee(program, project, command, binaries)
+    return Trainee(program, project, command, binaries, plain, prepared)
 
 
 def choose(workspace: Workspace, trainee: Trainee, plugin: Plugin, flags: list[str]) -> None:
@@ -103,6 +123,7 @@ def choose(workspace: Workspace, trainee: Trainee, plugin: Plugin, flags: list[s
     done = run(command, cwd=trainee.project, env=plugin.environment())
     (trainee.project / "resume.log").write_text(done.errors + done.output.decode())
     trainee.kept = re.findall(r"(?m)^Kept (.*?), ", done.output.decode())[0]
+    trainee.training_seconds += build_seconds(done.errors)
     expected = Builder(workspace, trainee.program).expected_output
     for arm in "pgo", "train":
         measure.check_output(workspace, trainee.program, trainee.binaries[arm], expected)
@@ -117,18 +138,22 @@ def time(workspace: Workspace, trainee: Trainee, rounds: int) -> None:
 
 def table(trainees: list[Trainee]) -> str:
     pairs = [("control", "stock"), ("pgo", "stock"), ("train", "stock"), ("train", "pgo")]
-    lines = [["Program", "Kept", *(" / ".join(pair) for pair in pairs), "Quartiles", "Code size"],
-             ["---", "---", *["---:"] * (len(pairs) + 2)]]
+    lines = [["Program", "Kept", *(" / ".join(pair) for pair in pairs), "Quartiles", "Code size",
+              "Plain builds"],
+             ["---", "---", *["---:"] * (len(pairs) + 3)]]
     sizes = [code_bytes(each.binaries["train"]) / code_bytes(each.binaries["stock"])
              for each in trainees]
     for each, size in zip(trainees, sizes):
         medians = [f"{each.ratio(*pair):.2f}" for pair in pairs]
         ours = each.ratios("train", "stock")
         spread = f"{ours[len(ours) // 4]:.2f} to {ours[-1 - len(ours) // 4]:.2f}"
-        lines.append([each.program.name, each.kept, *medians, spread, f"{size - 1:+.0%}"])
+        lines.append([each.program.name, each.kept, *medians, spread, f"{size - 1:+.0%}",
+                      f"{each.cost:.1f}"])
     means = [statistics.geometric_mean(each.ratio(*pair) for each in trainees) for pair in pairs]
     growth = statistics.geometric_mean(sizes) - 1
-    lines.append(["Geometric mean", "", *(f"{mean:.3f}" for mean in means), "", f"{growth:+.0%}"])
+    cost = statistics.geometric_mean(each.cost for each in trainees)
+    lines.append(["Geometric mean", "", *(f"{mean:.3f}" for mean in means), "", f"{growth:+.0%}",
+                  f"{cost:.1f}"])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
