@@ -34,18 +34,23 @@ static struct fs_strings raw_counts_in(const char *directory) {
   return files;
 }
 
+static bool is_stale(const char *profile, const struct fs_strings *raw) {
+  for (size_t i = 0; i < raw->count; i++)
+    if (written_at(raw->items[i]) > written_at(profile))
+      return true;
+  return false;
+}
+
 /* The compilers of a parallel build take turns, so that one merges and the rest find it done. */
-static void merge_if_stale(const char *directory, const char *merged) {
+static void merge_if_stale(const char *directory, const struct fs_strings *raw,
+                           const char *merged) {
   int lock = open(directory, O_RDONLY | O_CLOEXEC);
   flock(lock, LOCK_EX);
-  struct fs_strings raw = raw_counts_in(directory), command = {0};
-  bool stale = false;
-  for (size_t i = 0; i < raw.count; i++)
-    stale |= written_at(raw.items[i]) > written_at(merged);
-  if (stale) {
+  if (is_stale(merged, raw)) {
+    struct fs_strings command = {0};
     const char *draft = fs_sprintf("%s.new", merged);
     fs_append_all(&command, FS_LIST(fs_llvm_tool("llvm-profdata"), "merge", "-o", draft));
-    fs_append_all(&command, raw.items);
+    fs_append_all(&command, raw->items);
     if (fs_spawn(command.items, NULL))
       fs_die("cannot merge the counts in '%s' for -fprofile-use", directory);
     if (rename(draft, merged))
@@ -57,8 +62,13 @@ static void merge_if_stale(const char *directory, const char *merged) {
 static const char *use(const char *path) {
   if (!fs_is_directory(path)) /* a file of clang's, or a mistake that clang will name */
     return fs_sprintf("-fprofile-use=%s", path);
+  /* clang's name for it may be a file of the user's, so what we merge has a name of ours. */
+  struct fs_strings raw = raw_counts_in(path);
   const char *merged = fs_sprintf("%s/default.profdata", path);
-  merge_if_stale(path, merged);
+  if (is_stale(merged, &raw)) {
+    merged = fs_sprintf("%s/funcspec-merged.profdata", path);
+    merge_if_stale(path, &raw, merged);
+  }
   return written_at(merged) ? fs_sprintf("-fprofile-use=%s", merged) : NULL;
 }
 

@@ -272,23 +272,37 @@ static void run_clean(struct fs_tree *tree) {
     fail_to_clean(tree, status);
 }
 
-static void add_if_object(void *objects, const char *path, const struct stat *status) {
+static void add_if_object(void *context, const char *path, const struct stat *status) {
+  enum { MOST_WATCHED = 4096 }; /* half of what Linux allows at the least */
+  struct fs_tree *tree = context;
   (void)status;
-  if (fs_ends_with(path, ".o"))
-    fs_append(objects, fs_sprintf("%s", path));
+  if (tree->old_objects.count < MOST_WATCHED && fs_matches(path, "*.[oa]")) {
+    fs_append(&tree->old_objects, fs_sprintf("%s", path));
+    fs_append(&tree->old_stamps, fs_file_stamp(path));
+  }
 }
 
 void fs_tree_clean(struct fs_tree *tree) {
   /* It may fail in a tree that is not yet configured, and then there is nothing to clean. */
   if (tree->clean && run_command(tree, tree->clean) == STATUS_NOT_FOUND)
     fail_to_clean(tree, STATUS_NOT_FOUND);
-  struct fs_strings old = {0};
-  if (!tree->clean)
-    fs_each_file(".", add_if_object, &old);
-  if (old.count)
-    fs_warn("the tree holds %zu old object%s, such as '%s'. If the build uses one as it is, "
-            "training cannot speed it up; add --clean COMMAND",
-            old.count, fs_plural((int64_t)old.count), old.items[0] + strlen("./"));
+  fs_each_file(".", add_if_object, tree);
+}
+
+/* Of the old objects that the first build has read, those that it has not written. */
+static void warn_of_old_objects(struct fs_tree *tree, const struct fs_strings *opened) {
+  struct fs_strings used = {0};
+  for (size_t i = 0; i < tree->old_objects.count; i++) {
+    const char *path = tree->old_objects.items[i];
+    for (size_t at = 0; at < opened->count; at++)
+      if (opened->items[at] == path && fs_equal(fs_file_stamp(path), tree->old_stamps.items[i]))
+        fs_append(&used, path + strlen("./"));
+  }
+  if (used.count)
+    fs_warn("the build uses '%s'%s without compiling it, so training cannot speed that up; unless "
+            "it is prebuilt, give a --clean that removes it",
+            used.items[0], used.count > 1 ? fs_sprintf(" and %zu more", used.count - 1) : "");
+  tree->old_objects = (struct fs_strings){0};
 }
 
 static void set_options(const struct fs_tree *tree, const char *directory,
@@ -335,7 +349,10 @@ const char *fs_tree_first_missing(const struct fs_tree *tree) {
 
 static const char *run_build(struct fs_tree *tree) {
   tree->builds++;
+  struct fs_watch watch = fs_begin_watch(&tree->old_objects);
   int status = run_command(tree, tree->build);
+  struct fs_strings opened = fs_end_watch(watch);
+  warn_of_old_objects(tree, &opened);
   tree->totals = read_log(tree);
   /* What programs count while they run as a part of the build is no part of the workload. */
   fs_empty_scratch(tree->counts);

@@ -38,6 +38,7 @@ struct fs_tree {
   json_t *expected;        /* the set of those that the build itself writes, not the workload */
   struct fs_strings ran;   /* those that the workload runs, which are the ones measured */
   struct fs_strings stale; /* files that the next build must replace */
+  struct fs_strings old_objects, old_stamps; /* objects and archives before the first build */
 
   struct fs_log_totals totals; /* of the latest build */
   bool instrumented;           /* that build was, so copies that it installed elsewhere are too */
@@ -52,7 +53,7 @@ struct fs_tree {
 /* Takes the tree, and enters the build environment. The first three fields are given. Dies if
  * another training has the tree. */
 void fs_tree_open(struct fs_tree *tree);
-/* Before the first build: runs the clean command, or else warns of objects that are there. */
+/* Before the first build: runs the clean command, and notes the objects that are left. */
 void fs_tree_clean(struct fs_tree *tree);
 
 /* Builds with use=`directory`, if that is not null, and with `overrides`, which overrule even the
