@@ -292,11 +292,11 @@ static const char *describe_part(LLVMModuleRef module, struct fs_instrumented in
   uint64_t mark = FS_OUTLINE_SYMBOL;
   value_list symbols = {0}, literals = {0};
   fs_each (symbol, instrumented.symbols.all) {
-    if (!symbol->landmark_bytes)
+    if (!symbol->address_bytes)
       continue;
     fs_push(&arena, instrumented.outline, {symbol->identity, 1, .counters = &mark});
     fs_push(&arena, symbols, symbol->global);
-    fs_push(&arena, symbols, word_of(module, symbol->landmark_bytes));
+    fs_push(&arena, symbols, word_of(module, symbol->address_bytes));
   }
   fs_each (literal, instrumented.literals.all) {
     fs_push(&arena, literals, word_of(module, *literal));

@@ -10,8 +10,8 @@
 struct fs_symbol {
   LLVMValueRef global;
   struct fs_identity identity;
-  uint64_t landmark_bytes; /* its extent if a probe may meet its address, or else 0 */
-  bool countable;          /* a function that can be instrumented */
+  uint64_t address_bytes; /* its extent if a probe may meet its address, or else 0 */
+  bool countable;         /* a function that can be instrumented */
 };
 
 struct fs_symbols {

@@ -18,7 +18,7 @@ void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, struct 
       .symbols = symbols,
       .matching = {profile, .claimed = fs_new(arena, bool, profile->function_count)}};
   fs_each (symbol, matcher->symbols.all)
-    if (symbol->landmark_bytes)
+    if (symbol->address_bytes)
       fs_push(arena, matcher->addressable, symbol);
   fs_sort(matcher->addressable, by_identity);
 }
@@ -134,7 +134,7 @@ static LLVMValueRef address_of(const struct fs_matcher *matcher, const struct fs
                                LLVMContextRef context) {
   struct search found = search(matcher, symbol_at, matcher->addressable.count, value->symbol);
   size_t index = found.exact == SIZE_MAX && found.one_namesake ? found.namesake : found.exact;
-  if (index == SIZE_MAX || value->number >= matcher->addressable.at[index]->landmark_bytes)
+  if (index == SIZE_MAX || value->number >= matcher->addressable.at[index]->address_bytes)
     return NULL;
   LLVMValueRef global = matcher->addressable.at[index]->global;
   LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(context), value->number, false);

@@ -273,9 +273,9 @@ static double fitness_of(const struct fs_observed *observed, const struct fs_reg
   double columns = 0, coverage = coverage_of(observed, region, reading);
   fs_each (slot, slots)
     columns += column_of(observed, body, reading, *slot) != FS_NONE;
-  int nearness =
+  int dominance =
       1 + fs_dominates(body, start, reading->block) + fs_dominates(body, reading->block, start);
-  return columns * columns * nearness * fs_min(coverage, 1 / coverage);
+  return columns * columns * dominance * fs_min(coverage, 1 / coverage);
 }
 
 /* Moves the slots that the reading has out of `slots`. What it did not see is one empty tuple. */

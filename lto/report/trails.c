@@ -11,7 +11,8 @@ struct follower {
   int steps;
 };
 
-static const char train[] = "`funcspec train` finds the values that recur in real runs.";
+static const char train[] = "`funcspec train` finds the values that recur in real runs. Those past "
+                            "4,096 need profile-values=all.";
 
 static const char *name_of(const struct follower *follower, LLVMValueRef function) {
   char *demangled = fs_llvm_demangle(fs_name(function));

@@ -154,7 +154,7 @@ static void identify(struct fs_records *records, const struct entry *entry, LLVM
     fs_push(&records->arena, symbols->all, {global, .identity = entry->identity});
   }
   struct fs_symbol *symbol = &symbols->all.at[fs_map_get(&symbols->by_global, (uintptr_t)global)];
-  symbol->landmark_bytes = fs_max(symbol->landmark_bytes, entry->own->landmark_bytes);
+  symbol->address_bytes = fs_max(symbol->address_bytes, entry->own->address_bytes);
   if (is(entry, FS_IS_DEFINED)) {
     symbol->identity = entry->identity;
     symbol->countable = entry->activity && !LLVMIsDeclaration(global);

@@ -190,7 +190,7 @@ static void identify(struct writer *writer, LLVMValueRef global) {
     return;
   const struct fs_symbol *known = &writer->identities.all.at[id];
   symbol->hash = known->identity.hash;
-  symbol->landmark_bytes = known->landmark_bytes;
+  symbol->address_bytes = known->address_bytes;
   if (strcmp(known->identity.name, fs_name(global)) != 0) {
     symbol->stable_name = writer->names.count;
     add_name(writer, known->identity.name, strlen(known->identity.name));

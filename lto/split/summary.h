@@ -42,7 +42,7 @@ struct fs_summary_symbol {
   uint32_t shape; /* see legal/linker.h */
   /* How a profile knows it. `counter_count` is 0 unless it can be instrumented. */
   uint32_t stable_name, counter_count;
-  uint64_t hash, counters_hash, landmark_bytes;
+  uint64_t hash, counters_hash, address_bytes;
 };
 
 /* One symbol naming another. */

@@ -1,5 +1,5 @@
 /* The file format and merging, on the committed sample and on seeded damage to it. */
-#include "lto/profile/data/profile.h"
+#include "lto/profile/data/recording.h"
 #include "tests/profile/random.h"
 
 #include <setjmp.h>
@@ -103,6 +103,56 @@ static void damage_under_a_good_checksum_is_survived(void **state) {
   assert_in_range(accepted, ROUNDS / 20, ROUNDS - ROUNDS / 20);
 }
 
+/* A file of one recording, whose function has a counter and a probe of one pointer. */
+static size_t make_recording(unsigned char *bytes) {
+  uint64_t zero = 0, mark = FS_OUTLINE_SYMBOL;
+  struct fs_column column = {0, "p", FS_COLUMN_POINTER, 64};
+  struct fs_probe_record probe = {.width = 1, .columns = &column};
+  struct fs_function_record records[] = {{{"f", 1}, 1, 1, &zero, &probe},
+                                         {{"table", 2}, 1, 0, &mark, NULL}};
+  unsigned char *outline;
+  struct fs_recording *recording = (struct fs_recording *)(bytes + FS_PAGE_BYTES);
+  size_t size;
+  assert_null(fs_profile_encode(&(struct fs_profile){2, records, NULL}, &outline, &size));
+  *recording = (struct fs_recording){0, 1 + fs_sampler_words(1), size};
+  memcpy((char *)recording + fs_outline_offset(recording), outline, size);
+  free(outline);
+  struct fs_sampler *sampler = (struct fs_sampler *)((uint64_t *)(recording + 1) + 1);
+  fs_sampler_take(sampler, 1, &(uint64_t){(uint64_t)1 << 32 | 8}, &(enum fs_risk){FS_SIMPLE});
+  uint64_t end = FS_PAGE_BYTES + fs_outline_offset(recording) + size;
+  memcpy(bytes, &end, sizeof end);
+  return end;
+}
+
+/* Counts have no checksum, since they change. Whatever they hold must give a well-formed profile.
+ */
+static void damage_to_a_recording_is_survived(void **state) {
+  (void)state;
+  uint64_t seed = 1;
+  unsigned char *whole = calloc(2, FS_PAGE_BYTES);
+  size_t size = make_recording(whole);
+  for (int round = 0; round < 3000; round++) {
+    unsigned char *bytes = memcpy(malloc(size), whole, size), *written;
+    for (int edits = round ? 1 + round % 40 : 0; edits; edits--)
+      bytes[FS_PAGE_BYTES + random_below(&seed, round % 2 ? 200 : size - FS_PAGE_BYTES)] =
+          (unsigned char)random_below(&seed, 256);
+    struct fs_profile profile = {0};
+    const char *error = fs_read_recordings(&profile, bytes, size, 0);
+    if (!round) {
+      assert_null(error);
+      assert_string_equal(profile.functions[0].probes[0].tuples[0].values[0].symbol.name, "table");
+      assert_string_equal(fs_read_recordings(&profile, bytes, size - 1, 0), FS_PROFILE_CUT_SHORT);
+    }
+    size_t length;
+    assert_null(fs_profile_encode(&profile, &written, &length));
+    assert_null(judge(written, length));
+    fs_profile_free(&profile);
+    free(written);
+    free(bytes);
+  }
+  free(whole);
+}
+
 enum { NOISE = 2 * (FS_PROBE_TUPLES - 1) };
 
 /* One run of `f`, whose probe saw 5 `common` times and other numbers, from `noise`, twice each. */
@@ -158,6 +208,7 @@ int main(void) {
       cmocka_unit_test(the_sample_is_written_back_unchanged),
       cmocka_unit_test(every_cut_and_flipped_bit_is_refused),
       cmocka_unit_test(damage_under_a_good_checksum_is_survived),
+      cmocka_unit_test(damage_to_a_recording_is_survived),
       cmocka_unit_test(a_frequent_value_outlasts_noise),
       cmocka_unit_test(versions_stay_apart_and_counts_saturate),
   };
