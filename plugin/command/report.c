@@ -67,7 +67,7 @@ static bool explain_losers(json_t *reports, const char *folder, const char *func
 }
 
 static void explain(json_t *reports, char **paths, const char *function) {
-  bool found = false, limited = false, complete = true, analysed = false;
+  bool found = false, complete = true, analysed = false;
   size_t i;
   const json_t *report;
   json_array_foreach (reports, i, report)
@@ -82,25 +82,18 @@ static void explain(json_t *reports, char **paths, const char *function) {
       continue;
     analysed = true;
     complete &= json_object_get(report, "plain") != NULL;
-    limited |= json_array_size(json_object_get(report, "limits")) > 0;
   }
   if (!analysed) {
     printf("Cloning was off in this link, so it did not look at '%s'.\n", fs_printable(function));
     return;
   }
-  if (complete) {
-    printf("No function '%s' reached the specializer. It was inlined into its callers (ask about\n"
-           "those), or is unused, or is not in the link's bitcode (see `funcspec inspect`). In a\n"
-           "split link, a larger slice= may bring it in.\n",
-           fs_printable(function));
-    return;
-  }
-  printf("No candidate is named '%s'. Either no constant reaches anything in it that would\n"
-         "profit, or it was inlined into its callers (ask about those), or it is not in the\n"
-         "link's bitcode (see `funcspec inspect`). No budget changes that.\n",
+  printf("No function '%s' reached the specializer. It was inlined into its callers (compile with\n"
+         "-g to learn which), or is unused, or is not in the link's bitcode (see `funcspec "
+         "inspect`).\n"
+         "In a split link, a larger slice= may bring it in.\n",
          fs_printable(function));
-  if (limited)
-    puts("The analysis also reached limits, which the report lists without --why.");
+  if (!complete)
+    puts("This report does not list the functions that no constant would help, so it may be one.");
 }
 
 static bool has_clones(const json_t *report) {

@@ -4,6 +4,7 @@
 #include "plugin/command/commands.h"
 #include "plugin/command/link_options.h"
 #include "plugin/support/environment.h"
+#include "plugin/support/files.h"
 #include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 #include "plugin/support/report_names.h"
@@ -63,6 +64,17 @@ static void warn_of_instrumented_files(void) {
   json_decref(found);
 }
 
+/* The links have warned of any object or function that the training does not fit. */
+static void confirm_training(const struct fs_options *options) {
+  bool pgo = *fs_file_stamp(fs_sprintf("%s/" FS_TRAINED_CLANG_PROFILE, options->use));
+  bool clones = options->budget.kind != FS_BUDGET_OFF;
+  fprintf(stderr, "funcspec: applied the training in %s: %s%s%s\n", options->use,
+          pgo ? "clang's PGO, " : "", fs_cpus_to_defer_for(options) ? "deferred loops, " : "",
+          !clones                ? "no clones"
+          : options->profile_use ? "clones chosen by its profile"
+                                 : "clones chosen with no profile");
+}
+
 static bool looks_like_option(const char *word) {
   return !fs_equal(word, "--") && (*word == '-' || strchr(word, '=') || fs_options_knows(word));
 }
@@ -87,6 +99,8 @@ static int run(int argc, char **argv) {
   const char *renamed = fs_report_settle(events);
   if ((options.profile_use || options.use) && !totals.instrumented && !status)
     warn_of_instrumented_files();
+  if (options.use && totals.links && !status)
+    confirm_training(&options);
   bool configures = totals.probes || fs_equal(fs_base_name(*command), "configure");
   if (configures && !status && !totals.links && !totals.skipped)
     fputs("funcspec: the command ran only feature tests, as configuring does; now build under "

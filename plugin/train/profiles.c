@@ -1,11 +1,15 @@
 #include "plugin/train/profiles.h"
 
 #include "lto/profile/data/inputs.h"
+#include "plugin/bridge/raw_profile.h"
 #include "plugin/measure/step.h"
 #include "plugin/support/process.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+#define CONTINUOUS ".continuous.profraw"
 
 /* What the workload leaves on one instrumented build. */
 struct recording {
@@ -14,6 +18,7 @@ struct recording {
   size_t count;
   json_t *links;          /* the set of those that ran */
   const char *raw_counts; /* a directory for clang's */
+  size_t continuous_files;
 };
 
 static bool is_of_clang(const char *path) {
@@ -37,18 +42,51 @@ static void collect(void *context) {
   fs_empty_scratch(recording->tree->counts);
 }
 
+static void collect_continuous(void *context) {
+  struct recording *recording = context;
+  struct fs_strings files = fs_list_directory(recording->tree->counts);
+  for (size_t i = 0; i < files.count; i++) {
+    const char *path = files.items[i];
+    if (!fs_ends_with(path, CONTINUOUS))
+      continue;
+    if (fs_complete_continuous_profile(path))
+      fs_copy_to_scratch(
+          path, fs_sprintf("%s/%zu", recording->raw_counts, recording->continuous_files++));
+    else
+      fs_warn("a profile of the workload is lost: clang's run-time left it unfinished");
+  }
+  fs_empty_scratch(recording->tree->counts);
+}
+
+/* clang's run-time keeps either the targets of indirect calls, at exit, or in its continuous mode
+ * the counts of a process that ends in any way. So the workload runs once more, and both are added.
+ */
+static const char *record_continuously(struct fs_workload *workload, struct recording *recording) {
+  const char *usual = fs_sprintf("%s", getenv("LLVM_PROFILE_FILE"));
+  setenv("LLVM_PROFILE_FILE", fs_sprintf("%s/%%c%%m" CONTINUOUS, recording->tree->counts), 1);
+  const char *fault = fs_exercise(workload, collect_continuous, recording);
+  setenv("LLVM_PROFILE_FILE", usual, 1);
+  return fault;
+}
+
 static const char *record(struct fs_training *training, struct recording *recording) {
   struct fs_experiment *experiment = &training->experiment;
-  *recording = (struct recording){
-      &experiment->tree, fs_allocate(experiment->workload.count, sizeof *recording->inputs), 0,
-      json_object(), fs_scratch_directory()};
+  *recording =
+      (struct recording){&experiment->tree,
+                         fs_allocate(experiment->workload.count, sizeof *recording->inputs),
+                         0,
+                         json_object(),
+                         fs_scratch_directory(),
+                         0};
   fputs("  recording a profile\n", stderr);
   const char *fault = fs_exercise(&experiment->workload, collect, recording);
+  if (!fault && experiment->tree.compiled == FS_COUNTING_OBJECTS)
+    fault = record_continuously(&experiment->workload, recording);
   return fault ? fs_sprintf("on the instrumented build, %s", fault) : NULL;
 }
 
 static const char *write_profile(struct fs_profile *profile, const char *path) {
-  const char *error = fs_profile_write(profile, path, FS_PROFILE_REPLACE);
+  const char *error = fs_profile_write(profile, path, DEFFILEMODE);
   if (error)
     fs_die("cannot write the profile '%s': %s", path, error);
   fs_profile_free(profile);

@@ -1,5 +1,5 @@
 /* A profile in memory, and its file. The plugin and the commands share this code, so it needs
- * nothing but libc. docs/profile-format.md specifies the format.
+ * nothing but libc. docs/profiles.md specifies the format.
  *
  * A function that can fail returns null, or else the reason, as words that may follow a path. */
 #ifndef FUNCSPEC_PROFILE_PROFILE_H
@@ -113,7 +113,6 @@ const char *fs_profile_read(struct fs_profile *profile, const char *path);
 
 /* Replaces the file in one step. One that is not a profile, or that a running program counts in, is
  * left alone. An old file keeps its permissions, and a new one gets `mode` less the umask. */
-enum { FS_PROFILE_REPLACE = 0666 };
 const char *fs_profile_write(const struct fs_profile *profile, const char *path, unsigned mode);
 
 #endif
