@@ -1,8 +1,10 @@
-// Has deferred functions wait in a pipeline that loads no pass plugin; see lto/cpu/defer.h.
+// In a pipeline that loads no pass plugin, has deferred functions wait (lto/cpu/defer.h) and
+// restrains LLVM's specializer (lto/legal/llvm_specializer.h).
 #ifndef FUNCSPEC_LINK_WAITING_HPP
 #define FUNCSPEC_LINK_WAITING_HPP
 
 #include "lto/cpu/defer.h"
+#include "lto/legal/llvm_specializer.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
@@ -15,8 +17,10 @@ namespace funcspec {
 class Waiting final : llvm::OptPassGate {
   llvm::Module &module;
   llvm::OptPassGate &before;
+  mutable fs_restraint restraint = {};
 
   bool admits(llvm::StringRef pass, llvm::StringRef unit) const {
+    fs_restrain_llvm_specializer(&restraint, pass.str().c_str(), llvm::wrap(&module));
     const llvm::Function *function = module.getFunction(unit);
     return (!function || !fs_must_wait(pass.str().c_str(), llvm::wrap(function))) &&
            (!before.isEnabled() || before.shouldRunPass(pass, unit));

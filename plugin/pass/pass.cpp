@@ -3,6 +3,7 @@
 // full-LTO pipeline, where no later pass changes the size of a clone.
 #include "lto/bridge/version.h"
 #include "lto/cpu/defer.h"
+#include "lto/legal/llvm_specializer.h"
 #include "plugin/link/old_training.h"
 #include "plugin/link/session.h"
 
@@ -138,6 +139,16 @@ void register_deferral(PassBuilder &builder) {
   });
 }
 
+void register_restraint(PassBuilder &builder) {
+  if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
+    callbacks->registerBeforeNonSkippedPassCallback(
+        [restraint = fs_restraint{}](StringRef pass, const Any &unit) mutable {
+          const auto *module = any_cast<const Module *>(&unit);
+          fs_restrain_llvm_specializer(&restraint, pass.str().c_str(),
+                                       module ? wrap(*module) : nullptr);
+        });
+}
+
 // Only lld runs ThinLTO backends, one thread for each module.
 struct ThinWarningPass : PassInfoMixin<ThinWarningPass> {
   static StringRef name() { return "funcspec-thin-warning"; }
@@ -155,6 +166,7 @@ struct ThinWarningPass : PassInfoMixin<ThinWarningPass> {
 
 void register_passes(PassBuilder &builder) {
   register_deferral(builder);
+  register_restraint(builder);
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [machine = machine_of(builder)](ModulePassManager &passes, OptimizationLevel) {
         passes.addPass(

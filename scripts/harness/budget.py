@@ -71,6 +71,8 @@ class Check:
         lld = self.linker == "lld"
         linker = llvm("lld") if lld else self.linker
         flags = [f"-fuse-ld={linker}"]
+        if self.builder.program.hazard:  # which LLVM's own specializer would break
+            flags.append("-Wl,-plugin-opt=-funcspec-max-clones=0")
         return self.builder.link(f"check-{self.linker}-stock", self.builder.compile(), flags)
 
     def run(self, chosen: list[str]) -> None:

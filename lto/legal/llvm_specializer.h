@@ -1,0 +1,25 @@
+/* LLVM's own specializer runs as in a stock link, except where it is known to break the program: it
+ * copies a function that another definition may replace, and assembly that defines a symbol. It
+ * leaves alone what is optimized for size, so such functions have that attribute while it runs. */
+#ifndef FUNCSPEC_LEGAL_LLVM_SPECIALIZER_H
+#define FUNCSPEC_LEGAL_LLVM_SPECIALIZER_H
+
+#include <llvm-c/Types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct fs_restraint {
+  LLVMModuleRef module; /* whose functions have the attribute now, or null */
+};
+
+/* Before each pass of a pipeline, which is named by its class or as in a pipeline's text. `module`
+ * may be null for a pass that runs on less than one. */
+void fs_restrain_llvm_specializer(struct fs_restraint *restraint, const char *pass,
+                                  LLVMModuleRef module);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
