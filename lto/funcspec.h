@@ -29,6 +29,8 @@ struct fs_outside {
 struct fs_rest {
   int64_t size_cost;   /* it counts towards a budget that is a percentage */
   int64_t spent_bytes; /* of the budget */
+  int64_t
+      cut_bytes; /* more of it that the plan must leave, since an earlier one came out too large */
   struct fs_outside (*outside)(const void *context, LLVMValueRef global);
   const void *context;
   /* With profile-use: the records of this link, and the identities that the slice's globals have in
@@ -56,9 +58,11 @@ struct fs_outcome {
   int64_t clones;
   int64_t growth_bytes;
   int64_t budget_bytes;
-  double saved_cycles; /* estimated */
-  double run_cycles;   /* of a whole run, estimated */
-  bool profiled;       /* a profile measured the heat */
+  int64_t linker_bytes; /* the part of the growth that no object file shows, such as PLT entries */
+  bool near_budget;     /* a caller that compiles the plan in other modules must check their size */
+  double saved_cycles;  /* estimated */
+  double run_cycles;    /* of a whole run, estimated */
+  bool profiled;        /* a profile measured the heat */
 };
 
 /* Returns false after it has sent an error to the sink; the link must then fail. */

@@ -18,7 +18,6 @@
 #include "lto/report/findings.h"
 #include "lto/report/json.h"
 #include "lto/report/verdicts.h"
-#include "lto/size/verify.h"
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>
@@ -40,26 +39,38 @@ static int64_t budget_in_bytes(struct fs_budget budget, int64_t code_bytes) {
   }
 }
 
-static void set_terms(struct fs_ledger *ledger, int64_t code_bytes) {
-  const struct fs_options *options = ledger->program->options;
-  int64_t instructions = ledger->program->instructions;
-  const struct fs_rest *rest = ledger->program->link->rest;
-  ledger->budget_bytes =
-      fs_max(budget_in_bytes(options->budget, code_bytes) - (rest ? rest->spent_bytes : 0), 0);
-  ledger->trials->padding = fs_plan_padding(ledger->program, ledger->budget_bytes);
-  int64_t room_bytes = ledger->budget_bytes - ledger->trials->padding.reserved_bytes;
-  ledger->terms =
-      (struct fs_terms){.budget_bytes = options->stress ? unlimited : room_bytes,
-                        .most_clones = options->limit < 0 ? unlimited : options->limit,
-                        .min_gain = options->min_gain < 0 ? FS_MIN_GAIN : options->min_gain,
-                        .fuel = FS_SELECT_FUEL + FS_SELECT_FUEL_RATE * instructions};
-  double asked_bytes = options->budget.kind == FS_BUDGET_AUTO ? 0 : (double)ledger->budget_bytes;
-  ledger->fuel = options->stress
-                     ? unlimited
-                     : FS_TRIAL_FUEL + (int64_t)(FS_TRIAL_FUEL_RATE * (double)instructions +
-                                                 FS_TRIAL_FUEL_PER_BYTE * asked_bytes);
-  ledger->proposer->most_bytes = fs_max(ledger->terms.budget_bytes, FS_AUTO_BUDGET_BYTES) / 2;
-  ledger->proposer->fuel = FS_WALK_FUEL + FS_WALK_FUEL_RATE * instructions;
+static const struct fs_rest *rest_of(const struct fs_program *program) {
+  static const struct fs_rest nothing;
+  return program->link->rest ? program->link->rest : &nothing;
+}
+
+/* The size that a percentage is taken of. */
+static int64_t code_bytes_of(const struct fs_program *program) {
+  return (int64_t)((double)(program->size_cost + rest_of(program)->size_cost) *
+                   FS_LEAST_BYTES_PER_COST);
+}
+
+static void set_terms(struct fs_planner *planner) {
+  const struct fs_program *program = planner->program;
+  const struct fs_options *options = program->options;
+  planner->budget_bytes = fs_max(
+      budget_in_bytes(options->budget, code_bytes_of(program)) - rest_of(program)->spent_bytes, 0);
+  planner->room_bytes =
+      options->stress ? unlimited : planner->budget_bytes - rest_of(program)->cut_bytes;
+  planner->trials->padding = fs_plan_padding(program, planner->budget_bytes);
+  planner->terms = (struct fs_terms){
+      .budget_bytes = planner->room_bytes - planner->trials->padding.reserved_bytes,
+      .most_clones = options->limit < 0 ? unlimited : options->limit,
+      .min_gain = options->min_gain < 0 ? FS_MIN_GAIN : options->min_gain,
+      .fuel = FS_SELECT_FUEL + FS_SELECT_FUEL_RATE * program->instructions};
+  double asked_bytes = options->budget.kind == FS_BUDGET_AUTO ? 0 : (double)planner->budget_bytes;
+  planner->fuel =
+      options->stress
+          ? unlimited
+          : FS_TRIAL_FUEL + (int64_t)(FS_TRIAL_FUEL_RATE * (double)program->instructions +
+                                      FS_TRIAL_FUEL_PER_BYTE * asked_bytes);
+  planner->proposer->most_bytes = fs_max(planner->room_bytes, FS_AUTO_BUDGET_BYTES) / 2;
+  planner->proposer->fuel = FS_WALK_FUEL + FS_WALK_FUEL_RATE * program->instructions;
 }
 
 /* At -O0, clang leaves `optnone` off what is always inlined, and off the start-up code that it
@@ -82,47 +93,60 @@ static void warn_if_unoptimized(const struct fs_program *program) {
            "everything was compiled at -O0, so nothing was specialized; compile with -O2 or -O3");
 }
 
-static void plan_clones(struct fs_ledger *ledger) {
-  struct fs_program *program = ledger->program;
-  struct fs_analysis *analysis = ledger->trials->analysis;
-  unsigned dump = program->options->dump;
-  warn_if_unoptimized(program);
-  const struct fs_rest *rest = program->link->rest;
-  double counted_cycles = analysis->counted_cycles; /* in the whole program */
-  if (rest && rest->counted_share > 0)
-    counted_cycles /= rest->counted_share;
-  ledger->run_cycles = analysis->cycles + (counted_cycles - analysis->counted_cycles);
-  if (dump & FS_DUMP_SUMMARIES)
-    fs_dump_summaries(analysis);
-  if (program->options->min_gain < 0)
-    ledger->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * counted_cycles);
-  fs_place_guards(analysis, ledger->proposer);
-  if (dump & FS_DUMP_HINTS)
-    fs_dump_hints(analysis);
-  fs_propose(ledger->proposer);
-  fs_decide(ledger);
-  if (fs_drop_clones(ledger))
-    fs_make_exact(ledger);
-  if (dump & FS_DUMP_PLAN)
-    fs_dump_plan(program, &ledger->plan);
+/* A profile counts the whole program, of which the module may be a slice. */
+static void weigh_run(struct fs_planner *planner) {
+  const struct fs_analysis *analysis = planner->trials->analysis;
+  double share = rest_of(planner->program)->counted_share,
+         counted_cycles = analysis->counted_cycles / (share > 0 ? share : 1);
+  planner->run_cycles = analysis->cycles + (counted_cycles - analysis->counted_cycles);
+  if (planner->program->options->min_gain < 0)
+    planner->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * counted_cycles);
 }
 
-static bool tell(struct fs_ledger *ledger, int64_t code_bytes) {
-  const struct fs_program *program = ledger->program;
+static void plan_clones(struct fs_planner *planner) {
+  struct fs_program *program = planner->program;
+  struct fs_analysis *analysis = planner->trials->analysis;
+  unsigned dump = program->options->dump;
+  warn_if_unoptimized(program);
+  weigh_run(planner);
+  if (dump & FS_DUMP_SUMMARIES)
+    fs_dump_summaries(analysis);
+  fs_place_guards(analysis, planner->proposer);
+  if (dump & FS_DUMP_HINTS)
+    fs_dump_hints(analysis);
+  fs_propose(planner->proposer);
+  fs_decide(planner);
+  if (fs_drop_clones(planner))
+    fs_make_exact(planner);
+  if (dump & FS_DUMP_PLAN)
+    fs_dump_plan(program, &planner->plan);
+}
+
+static bool tell(struct fs_planner *planner) {
+  const struct fs_program *program = planner->program;
   bool remarks = fs_llvm_wants_remarks(program->module), annotated = false;
   fs_each (unit, program->graph.units)
     annotated |= (*unit)->always_slots.count > 0;
   if (!remarks && !annotated && !program->options->report)
     return true;
-  fs_rejections rejections = fs_list_rejections(ledger);
+  fs_rejections rejections = fs_list_rejections(planner);
   if (remarks)
-    fs_emit_remarks(ledger, rejections);
+    fs_emit_remarks(planner, rejections);
   if (!program->options->stress)
-    fs_warn_of_always(ledger, rejections);
-  return !program->options->report || fs_write_report(ledger, rejections, code_bytes);
+    fs_warn_of_always(planner, rejections);
+  return !program->options->report || fs_write_report(planner, rejections, code_bytes_of(program));
 }
 
-static bool is_well_formed(const struct fs_program *program) {
+static bool rewrite(struct fs_planner *planner) {
+  if (planner->program->options->count_clones)
+    return fs_rewrite_with_counts(planner->trials, &planner->plan);
+  fs_rewrite(planner->trials, &planner->plan);
+  return true;
+}
+
+static bool check_form(const struct fs_program *program) {
+  if (!program->options->verify && !program->options->stress)
+    return true;
   char *fault = NULL;
   bool broken = LLVMVerifyModule(program->module, LLVMReturnStatusAction, &fault);
   if (broken)
@@ -134,68 +158,89 @@ static bool is_well_formed(const struct fs_program *program) {
   return !broken;
 }
 
-static bool is_within_budget(struct fs_ledger *ledger, int64_t bytes_before) {
-  const struct fs_program *program = ledger->program;
-  int64_t bytes_after = fs_emitted_bytes(program->module, program->link->machine),
-          growth_bytes = bytes_after - bytes_before;
-  if (bytes_before < 0 || bytes_after < 0) {
-    fs_say(program->link->sink, FS_ERROR, "verify: the code does not compile, so it has no size");
-    return false;
-  }
-  bool within = program->options->stress || growth_bytes <= ledger->budget_bytes;
-  if (!within)
-    fs_say(program->link->sink, FS_ERROR,
-           "verify: the code grew by %" PRId64 " bytes, past the budget of %" PRId64, growth_bytes,
-           ledger->budget_bytes);
-  return within;
+/* For `verify`, which compiles the whole module before and after. Otherwise it is 0. */
+static int64_t verified_bytes(const struct fs_program *program) {
+  const struct fs_options *options = program->options;
+  return options->verify && !options->stress && !options->count_clones
+             ? fs_module_bytes(program->module, program->link->machine)
+             : 0;
+}
+
+static bool check_growth(const struct fs_planner *planner, int64_t bytes_before) {
+  const struct fs_sink *sink = planner->program->link->sink;
+  int64_t bytes_after = verified_bytes(planner->program);
+  if (bytes_before < 0 || bytes_after < 0)
+    fs_say(sink, FS_ERROR, "verify: the code does not compile, so it has no size");
+  else if (bytes_after - bytes_before > planner->budget_bytes)
+    fs_say(sink, FS_ERROR,
+           "verify: the code grew by %" PRId64 " bytes, past the budget of %" PRId64,
+           bytes_after - bytes_before, planner->budget_bytes);
+  else
+    return true;
+  return false;
+}
+
+static bool specialize(struct fs_planner *planner) {
+  int64_t bytes_before = verified_bytes(planner->program);
+  plan_clones(planner);
+  return tell(planner) && rewrite(planner) &&
+         (!planner->plan.price.clones ||
+          (check_form(planner->program) && check_growth(planner, bytes_before)));
+}
+
+/* One module of a split link has no report of its own. */
+static bool instrument(struct fs_planner *planner) {
+  fs_plan_init(&planner->plan, &planner->program->graph);
+  return (planner->program->link->part || tell(planner)) &&
+         fs_add_probes(&planner->trials->analysis->heat, planner->program) &&
+         check_form(planner->program);
+}
+
+static bool leave_alone(struct fs_planner *planner) {
+  fs_plan_init(&planner->plan, &planner->program->graph);
+  return tell(planner) && rewrite(planner);
+}
+
+static struct fs_outcome outcome_of(const struct fs_planner *planner) {
+  const struct fs_options *options = planner->program->options;
+  const struct fs_analysis *analysis = planner->trials->analysis;
+  return (struct fs_outcome){.changed = options->profile_generate || options->count_clones ||
+                                        planner->trials->clones.count,
+                             .clones = planner->plan.price.clones,
+                             .growth_bytes = fs_planned_growth(planner),
+                             .budget_bytes = planner->budget_bytes,
+                             .linker_bytes = planner->overhead.linker_bytes,
+                             .near_budget = planner->overhead.near_budget,
+                             .saved_cycles = planner->plan.price.saved_cycles,
+                             .run_cycles = planner->run_cycles,
+                             .profiled = analysis && analysis->counted_cycles > 0};
+}
+
+static bool run(struct fs_program *program, const struct fs_counts *counts,
+                struct fs_outcome *outcome) {
+  const struct fs_options *options = program->options;
+  bool (*job)(struct fs_planner *) = options->profile_generate               ? instrument
+                                     : options->budget.kind == FS_BUDGET_OFF ? leave_alone
+                                                                             : specialize;
+  struct fs_analysis *analysis = job == leave_alone ? NULL : fs_summarize(program, counts);
+  struct fs_proposer proposer = {&program->graph, fs_estimate, analysis,
+                                 .everything = options->stress};
+  struct fs_trials trials = fs_trials_begin(program, analysis);
+  struct fs_planner planner = {.program = program, .proposer = &proposer, .trials = &trials};
+  set_terms(&planner);
+  bool good = job(&planner);
+  *outcome = outcome_of(&planner);
+  fs_plan_free(&planner.plan);
+  if (analysis)
+    fs_analysis_free(analysis);
+  return good;
 }
 
 bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome *outcome) {
-  const struct fs_options *options = link->options;
   struct fs_program program;
-  fs_program_open(&program, module, link);
   struct fs_counts counts;
-  bool good = fs_counts_open(&counts, &program);
-  bool instrumenting = options->profile_generate && !link->rest; /* modules are, but no slice */
-  bool planning = good && !options->profile_generate && options->budget.kind != FS_BUDGET_OFF;
-  struct fs_analysis *analysis = planning || instrumenting ? fs_summarize(&program, &counts) : NULL;
-  struct fs_proposer proposer = {&program.graph, fs_estimate, analysis,
-                                 .everything = options->stress};
-  struct fs_trials trials = fs_trials_begin(&program, analysis);
-  struct fs_ledger ledger = {.program = &program, .proposer = &proposer, .trials = &trials};
-  int64_t size_cost = program.size_cost + (link->rest ? link->rest->size_cost : 0);
-  int64_t code_bytes = (int64_t)((double)size_cost * FS_LEAST_BYTES_PER_COST);
-  int64_t bytes_before = options->verify ? fs_emitted_bytes(module, link->machine) : 0;
-  set_terms(&ledger, code_bytes);
-
-  if (planning)
-    plan_clones(&ledger);
-  else
-    fs_plan_init(&ledger.plan, &program.graph);
-  good = good && (link->part || tell(&ledger, code_bytes));
-  bool counting = good && options->count_clones;
-  if (counting)
-    good = fs_rewrite_with_counts(&trials, &ledger.plan);
-  else
-    fs_rewrite(&trials, &ledger.plan);
-  if (good && instrumenting)
-    good =
-        fs_add_probes(&analysis->heat, &program) && (!options->verify || is_well_formed(&program));
-
-  struct fs_price price = ledger.plan.price;
-  if (good && price.clones && (options->verify || options->stress))
-    good = is_well_formed(&program) &&
-           (!options->verify || counting || is_within_budget(&ledger, bytes_before));
-  *outcome = (struct fs_outcome){instrumenting || counting || trials.clones.count > 0,
-                                 price.clones,
-                                 fs_planned_growth(&ledger),
-                                 ledger.budget_bytes,
-                                 price.saved_cycles,
-                                 ledger.run_cycles,
-                                 planning && analysis->counted_cycles > 0};
-  fs_plan_free(&ledger.plan);
-  if (analysis)
-    fs_analysis_free(analysis);
+  fs_program_open(&program, module, link);
+  bool good = fs_counts_open(&counts, &program) && run(&program, &counts, outcome);
   fs_counts_close(&counts);
   fs_program_close(&program);
   return good;

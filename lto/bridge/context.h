@@ -16,8 +16,6 @@ class TargetMachine;
 
 namespace funcspec {
 
-class Compilers;
-
 /* In the order that lets each outlive those that refer to it. */
 struct Analyses {
   llvm::LoopAnalysisManager loops;
@@ -45,7 +43,6 @@ struct fs_llvm {
   funcspec::Analyses analyses;
   llvm::SmallVector<llvm::Function *> analysed; /* the latest first */
   unsigned most_analysed, most_revealed;
-  std::shared_ptr<funcspec::Compilers> compilers = {}; /* null until they are asked for */
 
   /* Makes it the latest, and drops the analyses of the earliest if there are too many. */
   void touch(llvm::Function &function);

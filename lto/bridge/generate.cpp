@@ -8,7 +8,6 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include <future>
-#include <mutex>
 #include <unistd.h>
 
 using namespace llvm;
@@ -48,27 +47,11 @@ void abandon_work(void * /*context*/, const char *reason, bool crash) {
     pause();
 }
 
-// The process has one handler, which is ours while any thread has such work.
-void count_work(int change) {
-  static std::mutex mutex;
-  static int works;
-  std::scoped_lock lock(mutex);
-  if (!works) {
-    remove_fatal_error_handler();
-    install_fatal_error_handler(abandon_work);
-  }
-  works += change;
-  if (!works) {
-    remove_fatal_error_handler();
-    if (hosts_handler)
-      install_fatal_error_handler(hosts_handler, hosts_context);
-  }
-}
-
 // Returns false if the work ends in a fatal error, such as "Cannot select".
 bool survives(function_ref<void()> work) {
   constexpr unsigned stack_bytes = 64 << 20;
-  count_work(1);
+  remove_fatal_error_handler();
+  install_fatal_error_handler(abandon_work);
   std::promise<bool> end;
   std::future<bool> ended = end.get_future();
   llvm::thread worker(std::optional<unsigned>(stack_bytes), [work, end = std::move(end)]() mutable {
@@ -78,7 +61,7 @@ bool survives(function_ref<void()> work) {
   });
   bool survived = ended.get();
   survived ? worker.join() : worker.detach();
-  count_work(-1);
+  on_fatal_error(hosts_handler, hosts_context);
   return survived;
 }
 
@@ -100,18 +83,17 @@ Silence::~Silence() {
   context.setDiagnosticHandler(std::move(hosts), /*RespectFilters=*/true);
 }
 
-Compiled::Compiled(TargetMachine &machine, Module &module, Census *census) {
+Compiled::Compiled(TargetMachine &machine, Module &module, InstructionCounter *counter) {
   Silence silence(module.getContext());
   bool survived = survives([&] {
     raw_svector_ostream stream(bytes);
-    CountingPasses passes(census);
+    CountingPasses passes(counter);
     passes.add(new TargetLibraryInfoWrapperPass(Triple(module.getTargetTriple())));
     if (!machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
       passes.run(module);
   });
   Heard::operator=(silence);
-  abandoned = !survived;
-  if (abandoned || failed)
+  if (!survived || failed)
     return;
   auto file = object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "trial"));
   if (Error error = std::move(file).moveInto(object))

@@ -3,6 +3,8 @@
 #ifndef FUNCSPEC_BRIDGE_GENERATE_HPP
 #define FUNCSPEC_BRIDGE_GENERATE_HPP
 
+#include "lto/bridge/object_code.h"
+
 #include <llvm/ADT/SmallString.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/Module.h>
@@ -30,16 +32,20 @@ public:
   ~Silence();
 };
 
-class Census;
+class InstructionCounter;
 
 class Compiled : public Heard {
   llvm::SmallString<0> bytes;
 
 public:
-  Compiled(llvm::TargetMachine &machine, llvm::Module &module, Census *census = nullptr);
+  Compiled(llvm::TargetMachine &machine, llvm::Module &module,
+           InstructionCounter *counter = nullptr);
   std::unique_ptr<llvm::object::ObjectFile> object; // null after an error
-  bool abandoned = false;                           // it was a fatal one
 };
+
+// Defined in object_code.cpp.
+void read_code(const llvm::object::ObjectFile &file, fs_llvm_code_reader reader,
+               llvm::function_ref<const llvm::GlobalValue *(llvm::StringRef symbol)> global_of);
 
 // In place of llvm::install_fatal_error_handler, whose handler a trial could not put back.
 void on_fatal_error(llvm::fatal_error_handler_t handler, void *context);

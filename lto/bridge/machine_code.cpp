@@ -8,35 +8,18 @@
 using namespace llvm;
 using namespace funcspec;
 
-Census::Census(Function &function) {
+InstructionCounter::InstructionCounter(Function &function) {
   for (BasicBlock &block : function)
     copies.emplace_back(&block, &block);
 }
 
-Census::Originals Census::originals_in(const Function &copy) const {
-  DenseMap<const Value *, BasicBlock *> by_copy;
-  for (const auto &[original, block] : copies)
-    if (block)
-      by_copy[block] = original;
-  Originals originals;
-  for (const BasicBlock &block : copy)
-    originals.push_back(by_copy.lookup(&block));
-  return originals;
-}
-
-Census::Census(Function &copy, const Originals &originals) {
-  for (auto [block, original] : zip(copy, originals))
-    if (original)
-      copies.emplace_back(original, &block);
-}
-
-void Census::follow(const ValueToValueMapTy &map) {
+void InstructionCounter::follow(const ValueToValueMapTy &map) {
   for (auto &[original, copy] : copies)
     if (copy)
       copy = map.lookup(copy);
 }
 
-void Census::take(const MachineFunction &code) {
+void InstructionCounter::count(const MachineFunction &code) {
   DenseMap<const Value *, BasicBlock *> originals;
   for (const auto &[original, copy] : copies)
     if (copy)
@@ -64,12 +47,12 @@ void Census::take(const MachineFunction &code) {
 
 namespace {
 
-struct CensusPass : MachineFunctionPass {
+struct CounterPass : MachineFunctionPass {
   static inline char id;
-  Census &census;
-  explicit CensusPass(Census &census) : MachineFunctionPass(id), census(census) {}
+  InstructionCounter &counter;
+  explicit CounterPass(InstructionCounter &counter) : MachineFunctionPass(id), counter(counter) {}
   bool runOnMachineFunction(MachineFunction &code) override {
-    census.take(code);
+    counter.count(code);
     return false;
   }
 };
@@ -78,7 +61,7 @@ struct CensusPass : MachineFunctionPass {
 
 // The target adds its whole pipeline in one call, and the last pass of it frees the machine code.
 void CountingPasses::add(Pass *pass) {
-  if (census && pass->getPassName() == "Free MachineFunction")
-    PassManager::add(new CensusPass(*census));
+  if (counter && pass->getPassName() == "Free MachineFunction")
+    PassManager::add(new CounterPass(*counter));
   PassManager::add(pass);
 }

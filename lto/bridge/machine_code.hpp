@@ -12,7 +12,7 @@ class MachineFunction;
 
 namespace funcspec {
 
-class Census {
+class InstructionCounter {
   llvm::SmallVector<std::pair<llvm::BasicBlock *, llvm::WeakVH>, 0> copies; // by original
 
 public:
@@ -23,23 +23,18 @@ public:
   };
   llvm::SmallVector<Count, 0> counts;
 
-  explicit Census(llvm::Function &function);
-  // For each block of a copy, in order, its original or null. With these, a census goes on in a
-  // copy that another context has read; it never looks into an original.
-  using Originals = llvm::SmallVector<llvm::BasicBlock *, 0>;
-  Originals originals_in(const llvm::Function &copy) const;
-  Census(llvm::Function &copy, const Originals &originals);
+  explicit InstructionCounter(llvm::Function &function);
   // After each copy of the function.
   void follow(const llvm::ValueToValueMapTy &map);
-  void take(const llvm::MachineFunction &code);
+  void count(const llvm::MachineFunction &code);
 };
 
-// Takes the census, if there is one, when the code generator's passes are done with a function.
+// Runs the counter, if there is one, when the code generator's passes are done with a function.
 class CountingPasses : public llvm::legacy::PassManager {
-  Census *census;
+  InstructionCounter *counter;
 
 public:
-  explicit CountingPasses(Census *census) : census(census) {}
+  explicit CountingPasses(InstructionCounter *counter) : counter(counter) {}
   void add(llvm::Pass *pass) override;
 };
 

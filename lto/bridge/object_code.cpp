@@ -1,4 +1,5 @@
 #include "lto/bridge/object_code.h"
+#include "lto/bridge/assembler.h"
 #include "lto/bridge/generate.hpp"
 
 #include <llvm/BinaryFormat/ELF.h>
@@ -30,24 +31,40 @@ static bool is_call(Triple::ArchType architecture, uint64_t type) {
   }
 }
 
-static void read(const object::ObjectFile &file, fs_code_reader reader) {
+void funcspec::read_code(const object::ObjectFile &file, fs_llvm_code_reader reader,
+                         function_ref<const GlobalValue *(StringRef symbol)> global_of) {
   for (const object::SectionRef &section : file.sections()) {
-    if (section.isText())
-      reader.section(reader.context, section.getSize(), section.getAlignment().value());
-    for (const object::RelocationRef &relocation : section.relocations())
-      if (reader.call && is_call(file.getArch(), relocation.getType()) &&
-          relocation.getSymbol() != file.symbol_end() &&
-          (expectedToOptional(relocation.getSymbol()->getFlags()).value_or(0) &
-           object::SymbolRef::SF_Global)) {
-        StringRef name = expectedToOptional(relocation.getSymbol()->getName()).value_or("");
-        reader.call(reader.context, name.data(), name.size());
-      }
+    if (section.isText() && section.getSize())
+      reader.section(reader.context, int64_t(section.getSize()),
+                     int64_t(section.getAlignment().value()));
+    auto relocated = expectedToOptional(section.getRelocatedSection());
+    if (!reader.relocation || !relocated || *relocated == file.section_end() ||
+        !(*relocated)->isText())
+      continue;
+    for (const object::RelocationRef &relocation : section.relocations()) {
+      object::symbol_iterator symbol = relocation.getSymbol();
+      std::string name;
+      if (symbol != file.symbol_end() &&
+          (expectedToOptional(symbol->getFlags()).value_or(0) & object::SymbolRef::SF_Global))
+        name = expectedToOptional(symbol->getName()).value_or("");
+      reader.relocation(reader.context,
+                        {relocation.getType(), is_call(file.getArch(), relocation.getType()),
+                         name.empty() ? nullptr : name.c_str(),
+                         name.empty() ? nullptr : wrap(global_of(name))});
+    }
   }
+}
+
+bool fs_llvm_read_object(const char *bytes, size_t size, fs_llvm_code_reader reader) {
+  auto file = expectedToOptional(object::ObjectFile::createObjectFile({{bytes, size}, "object"}));
+  if (file)
+    funcspec::read_code(**file, reader, [](StringRef) { return nullptr; });
+  return file.has_value();
 }
 
 bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
                            bool (*prepare)(LLVMModuleRef, LLVMTargetMachineRef),
-                           fs_code_reader reader) {
+                           fs_llvm_code_reader reader) {
   SmallString<0> bitcode;
   raw_svector_ostream stream(bitcode);
   WriteBitcodeToFile(*unwrap(module), stream, /*ShouldPreserveUseListOrder=*/true);
@@ -59,6 +76,9 @@ bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
   StripDebugInfo(**copy);
   funcspec::Compiled compiled(*reinterpret_cast<TargetMachine *>(machine), **copy);
   if (compiled.object)
-    read(*compiled.object, reader);
+    funcspec::read_code(*compiled.object, reader, [&](StringRef symbol) {
+      return cast_or_null<GlobalValue>(
+          unwrap(fs_llvm_assembly_global(module, symbol.data(), symbol.size())));
+    });
   return compiled.object != nullptr;
 }

@@ -10,19 +10,26 @@
 extern "C" {
 #endif
 
-struct fs_code_reader {
-  void *context;
-  /* Each executable section, in the file's order. */
-  void (*section)(void *context, uint64_t bytes, uint64_t alignment);
-  /* Each call or jump to a symbol that the linker may send through a PLT. May be null. */
-  void (*call)(void *context, const char *symbol, size_t length);
+struct fs_llvm_relocation {
+  uint64_t type;       /* ELF's */
+  bool is_call;        /* or a jump: the linker may send it through a PLT */
+  const char *symbol;  /* null if it is local to the object */
+  LLVMValueRef global; /* the program's, if that symbol has one and the IR is at hand */
 };
 
-/* Compiles a copy of the module, and keeps its diagnostics from the user. False if that fails. */
+struct fs_llvm_code_reader {
+  void *context;
+  /* Each executable section that is not empty, in the file's order, and each relocation in them. */
+  void (*section)(void *context, int64_t bytes, int64_t alignment);
+  void (*relocation)(void *context, struct fs_llvm_relocation relocation);
+};
+
+/* False if the bytes are no object file. */
+bool fs_llvm_read_object(const char *bytes, size_t size, struct fs_llvm_code_reader reader);
+/* Compiles a copy of the module, which `prepare` edits first. False if that fails. */
 bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
-                           bool (*prepare)(LLVMModuleRef,
-                                           LLVMTargetMachineRef), /* edits the copy */
-                           struct fs_code_reader reader);
+                           bool (*prepare)(LLVMModuleRef, LLVMTargetMachineRef),
+                           struct fs_llvm_code_reader reader);
 
 #ifdef __cplusplus
 }

@@ -29,11 +29,6 @@ inline int64_t value_of(llvm::InstructionCost valid_cost) {
   return valid_cost.getValue();
 }
 
-/* In the form that createTargetMachine takes. */
-template <typename Machine> auto triple_of(const Machine &machine) {
-  return machine.getTargetTriple();
-}
-
 inline bool may_be_captured(const llvm::Value *pointer) {
   return llvm::PointerMayBeCaptured(pointer, /*ReturnCaptures=*/true);
 }
@@ -73,10 +68,6 @@ constexpr llvm::IRMemLocation errno_memory = llvm::IRMemLocation::Other;
 
 inline int64_t value_of(llvm::InstructionCost valid_cost) {
   return *valid_cost.getValue();
-}
-
-template <typename Machine> auto triple_of(const Machine &machine) {
-  return machine.getTargetTriple().str();
 }
 
 inline bool may_be_captured(const llvm::Value *pointer) {

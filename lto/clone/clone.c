@@ -1,17 +1,11 @@
 #include "lto/clone/clone.h"
-#include "lto/bridge/trial/compile.h"
 
 struct fs_trials fs_trials_begin(struct fs_program *program, struct fs_analysis *analysis) {
   struct fs_trials trials = {
-      program,
-      analysis,
+      program, analysis,
       .sizes = fs_new(&program->arena, struct fs_code_size, program->bodies.count),
-      .sizings = fs_new(&program->arena, struct fs_sizings, program->bodies.count),
       .last_function = LLVMGetLastFunction(program->module),
       .last_global = LLVMGetLastGlobal(program->module)};
-  /* Unless it is told, a link uses all cores only if its other stages do. */
-  int jobs = program->options->jobs;
-  fs_llvm_use_threads(program->llvm, jobs >= 0 ? (unsigned)jobs : !program->link->rest);
   for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
        function = LLVMGetNextFunction(function))
     if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&

@@ -11,33 +11,28 @@ struct fs_clone {
   fs_id spec;
   LLVMValueRef function;
   fs_calls calls;
-  fs_ids passed;           /* of a region: the host's nodes that are its arguments */
-  unsigned *alignments;    /* of its guard's loads, by fact */
-  struct fs_sizing sizing; /* until it is measured */
-  int64_t frame_bytes;
-  fs_machine_code code;
-  bool checks_late; /* it tests loads of its own */
-  bool tail_call;   /* it needs nothing in its host's frame */
-};
-
-/* What is being compiled of a function: itself, and the two parts of it with guards. */
-struct fs_sizings {
-  struct fs_sizing original, guarded, generic;
+  fs_ids passed;        /* of a region: the host's nodes that are its arguments */
+  unsigned *alignments; /* of its guard's loads, by fact */
+  struct fs_code_size size;
+  int64_t host_frame_bytes;          /* of a region: its host's frame, with the guards */
+  fs_vec(struct fs_key) new_imports; /* each needs a PLT entry that the program lacks */
+  bool checks_late;                  /* it tests loads of its own */
+  bool tail_call;                    /* it needs nothing in its host's frame */
 };
 
 struct fs_trials {
   struct fs_program *program;
   struct fs_analysis *analysis; /* null if nothing is to be cloned */
   fs_vec(struct fs_clone *) clones;
-  struct fs_map clone_ids;      /* spec -> index */
-  struct fs_code_size *sizes;   /* by unit: of each original that has been measured */
-  struct fs_sizings *sizings;   /* by unit */
-  struct fs_map parting_bytes;  /* by caller and callee: see twins.h */
-  struct fs_map imports;        /* the declared functions that the program uses, to 0 */
-  struct fs_table library;      /* symbols that the program wants whatever the plan */
-  struct fs_table shared_costs; /* what clones pay for together, by its bit in a spec */
+  struct fs_map clone_ids;    /* spec -> index */
+  struct fs_code_size *sizes; /* by unit: of each original that has been measured */
+  struct fs_map imports;      /* the declared functions that the program uses, to 0 */
+  struct fs_table linked;     /* symbols that the program is known to call already */
+  bool has_plt;               /* the program already calls through one */
   struct fs_padding padding;
-  bool has_plt; /* the program already calls through one */
+  struct fs_map detector_bytes;     /* by host */
+  struct fs_table measured_callers; /* hashes of callers with their new callees */
+  fs_vec(int64_t) caller_bytes;     /* the growth of each */
   struct fs_call_graph call_graph;
   LLVMValueRef last_function, last_global; /* what follows them, trials have added */
 };

@@ -1,7 +1,6 @@
 #include "lto/clone/compare.h"
 
 #include "lto/bridge/analysis.h"
-#include "lto/clone/measure.h"
 #include "lto/core/propose.h"
 #include "lto/core/tuning.h"
 #include "lto/facts/late_check.h"
@@ -82,7 +81,7 @@ static double cycles_of_clone(struct comparison *comparison, const struct fs_clo
   fs_each (call, clone->calls)
     *calls_to(comparison, fs_spec(&comparison->program->graph, call->request)->unit) +=
         weights.frequency[body->nodes[fs_node_of(body, call->instruction)].block];
-  double cycles = cycles_of_code(walk, &weights, clone->code);
+  double cycles = cycles_of_code(walk, &weights, clone->size.code);
   fs_llvm_forget(comparison->program->llvm, clone->function);
   return cycles;
 }
@@ -170,10 +169,8 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
   const struct fs_body *host = fs_host_of(program, spec->unit);
   if (spec->refusal || !must_be_faster(program, spec))
     return 0;
-  int64_t fuel =
-      fs_measure_original(trials, host) + (int64_t)(host->node_count * FS_COMPARE_FUEL_SHARE);
-  if (trials->sizes[host->unit].bytes < 0)
-    return fuel;
+  if (!trials->sizes[host->unit].compiled)
+    return 0;
   double share = share_saved(trials, spec);
   double saved =
       (share > FS_RECOMPILATION_SHARE ? share * FS_COMPILED_SLACK : share) * spec->cycles -
@@ -182,5 +179,5 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
   double below = fs_promise_with_callees(&program->graph, spec, 0);
   if (saved + below < -FS_RECOMPILATION_SHARE * spec->cycles)
     spec->refusal = FS_REASON_SLOWER;
-  return fuel;
+  return (int64_t)(host->node_count * FS_COMPARE_FUEL_SHARE);
 }

@@ -3,27 +3,29 @@
 #ifndef FUNCSPEC_CLONE_DECIDE_H
 #define FUNCSPEC_CLONE_DECIDE_H
 
-#include "lto/clone/clone.h"
+#include "lto/clone/overhead.h"
 #include "lto/core/propose.h"
 #include "lto/core/select.h"
 
-struct fs_ledger {
+struct fs_planner {
   struct fs_program *program;
   struct fs_proposer *proposer;
   struct fs_trials *trials;
   double run_cycles;    /* of a whole run, roughly */
-  int64_t budget_bytes; /* the user's, which the terms ignore under stress */
+  int64_t budget_bytes; /* the user's */
+  int64_t room_bytes;   /* the most that the plan may add: the budget, unless a check has cut it */
   struct fs_terms terms;
   int64_t fuel; /* for trials */
   struct fs_plan plan;
-  fs_ids *measured_guards; /* by host: the specs whose guard bytes add up to a measurement */
+  struct fs_overhead overhead; /* of the plan */
+  fs_ids *measured_guards;     /* by host: the specs whose guard bytes add up to a measurement */
 };
 
-/* Leaves a plan that meets the terms, and in which every byte has been measured. */
-void fs_decide(struct fs_ledger *ledger);
+/* Leaves a plan of measured code that fits its room. */
+void fs_decide(struct fs_planner *planner);
 /* The same again, after some of its clones were refused. It only takes clones away. */
-void fs_make_exact(struct fs_ledger *ledger);
-/* The most that the plan adds to the program's code. */
-int64_t fs_planned_growth(const struct fs_ledger *ledger);
+void fs_make_exact(struct fs_planner *planner);
+/* What the plan adds to the program's code. */
+int64_t fs_planned_growth(const struct fs_planner *planner);
 
 #endif

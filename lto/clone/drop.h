@@ -7,6 +7,6 @@
 
 /* Refuses the planned clones that the option names. If there are any, the plan must be made exact
  * again: an original may come back, and then more clones have to go for the budget to hold. */
-bool fs_drop_clones(struct fs_ledger *ledger);
+bool fs_drop_clones(struct fs_planner *planner);
 
 #endif

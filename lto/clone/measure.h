@@ -1,21 +1,24 @@
 /* Gives specs their real bytes: those of clones, of the guards that call them, and of the originals
- * that they replace. Each function returns the fuel that it used. */
+ * that they replace. What does not compile is refused. The first three return the fuel that they
+ * used. */
 #ifndef FUNCSPEC_CLONE_MEASURE_H
 #define FUNCSPEC_CLONE_MEASURE_H
 
 #include "lto/clone/clone.h"
 
-/* These let other threads begin on what is to be measured soon, and use its fuel in advance. The
- * guards must be those that the host is next measured with. */
-int64_t fs_begin_original(struct fs_trials *trials, const struct fs_body *body);
-int64_t fs_begin_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);
-
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body);
-int64_t fs_measure_clone(struct fs_trials *trials, struct fs_clone *clone);
+int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec);
 /* Sets the specs' guard bytes, so that they add up to what all their guards add to the host. */
 int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);
-/* Charges a spec for something that all the clones which name it pay for once. */
-void fs_charge_shared(struct fs_trials *trials, struct fs_spec *spec, const char *name,
-                      int64_t bytes);
+
+struct fs_growth {
+  bool compiled;
+  int64_t bytes;       /* the most that it adds to the original */
+  int64_t frame_bytes; /* in all */
+};
+/* Compiles a function as it now stands, with guards for the specs. Its original must have been
+ * measured. */
+struct fs_growth fs_measure_growth(struct fs_trials *trials, const struct fs_body *host,
+                                   fs_ids specs);
 
 #endif

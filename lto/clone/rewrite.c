@@ -25,16 +25,18 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
   return hosts;
 }
 
-/* A clone keeps its original's signature, so the caller keeps its size, but see twins.h. `original`
- * has the calls, and is null if a clone does. */
+void fs_set_callee(LLVMValueRef call, LLVMValueRef callee) {
+  LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, callee);
+}
+
+/* `original` is the function that makes the calls, or null if a clone does. */
 static void redirect(const struct fs_trials *trials, const struct fs_plan *plan, fs_calls calls,
                      LLVMValueRef original) {
   fs_each (call, calls) {
     const struct fs_clone *clone = fs_clone_of(trials, fs_target(plan, call->request));
     if (!clone)
       continue;
-    LLVMSetOperand(call->instruction, (unsigned)LLVMGetNumOperands(call->instruction) - 1,
-                   clone->function);
+    fs_set_callee(call->instruction, clone->function);
     if (original)
       fs_note_edit(trials->program->link->edits, FS_REDIRECTED, original, call->instruction);
   }

@@ -14,6 +14,7 @@ typedef fs_vec(struct fs_guarded) fs_guarded_hosts;
 fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
                                struct fs_arena *arena);
 
+void fs_set_callee(LLVMValueRef call, LLVMValueRef callee);
 void fs_rewrite(const struct fs_trials *trials, struct fs_plan *plan);
 
 #endif

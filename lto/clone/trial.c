@@ -1,19 +1,15 @@
 #include "lto/clone/trial.h"
 
 #include "lto/bridge/clone.h"
-#include "lto/clone/measure.h"
 #include "lto/clone/outline.h"
 #include "lto/clone/specialize.h"
-#include "lto/clone/twins.h"
 #include "lto/core/tuning.h"
-#include "lto/cpu/detector.h"
 #include "lto/cpu/gain.h"
 #include "lto/facts/late_check.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/facts.h"
 #include "lto/legal/attributes.h"
 #include "lto/legal/functions.h"
-#include "lto/size/verify.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -100,23 +96,7 @@ static void list_calls(struct fs_trial *trial, struct fs_clone *clone) {
   fs_correct_sites(&trial->program->graph, trial->copy.spec, sites);
 }
 
-/* In a split link, each module with a guard gets a detector of its own. */
-static void charge_detector(struct fs_trials *trials, struct fs_spec *spec) {
-  struct fs_program *program = trials->program;
-  LLVMValueRef host = fs_host_of(program, spec->unit)->function;
-  LLVMModuleRef detector = fs_detector_for(host);
-  int64_t bytes = fs_emitted_bytes(detector, program->link->machine);
-  LLVMDisposeModule(detector);
-  if (bytes < 0)
-    spec->refusal = FS_REASON_TRIAL_FAILED;
-  else
-    fs_charge_shared(trials, spec,
-                     fs_format(&program->arena, "the CPU's detector %" PRIu32,
-                               fs_outside_of(program, host).module),
-                     bytes + fs_detector_extra_bytes(program->module) + trials->padding.unit);
-}
-
-int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
+int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
   struct fs_analysis *analysis = trials->analysis;
   struct fs_clone *clone = fs_add_clone(trials, spec->id);
@@ -135,18 +115,7 @@ int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
     spec->refusal = fs_judge_clone(trial.copy.walk->body);
 
   int64_t fuel = FS_TRIAL_SETUP_FUEL + trial.copy.walk->body->node_count;
-  fs_keep_calls_apart(program, clone->calls);
-  clone->sizing = fs_begin_parted_sizing(program, clone->function);
   fs_llvm_forget(program->llvm, clone->function);
   fs_arena_free(&arena);
-  return fuel;
-}
-
-int64_t fs_end_trial(struct fs_trials *trials, struct fs_spec *spec) {
-  const struct fs_program *program = trials->program;
-  int64_t fuel = fs_measure_clone(trials, fs_clone_of(trials, spec->id));
-  if (!spec->refusal && fs_cpu_in(program, spec->binding) != FS_CPU_COUNT &&
-      fs_region_of(program, spec->unit))
-    charge_detector(trials, spec);
   return fuel;
 }

@@ -1,13 +1,11 @@
-/* A trial makes a spec's clone for real: copied, specialized, optimized and compiled. */
+/* A trial makes a spec's clone for real: copied, specialized and optimized. */
 #ifndef FUNCSPEC_CLONE_TRIAL_H
 #define FUNCSPEC_CLONE_TRIAL_H
 
 #include "lto/clone/clone.h"
 
-/* A trial has two halves, and between them other threads may compile the clone. The first makes it,
- * and the second gives the spec its real bytes, or a refusal. Each returns the fuel that it used.
+/* It may refuse the spec. Returns the fuel that it used, which also pays for compiling the clone.
  */
-int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec);
-int64_t fs_end_trial(struct fs_trials *trials, struct fs_spec *spec);
+int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec);
 
 #endif

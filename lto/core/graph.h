@@ -22,8 +22,6 @@ struct fs_site {
 };
 typedef fs_vec(struct fs_site) fs_sites;
 
-enum { FS_SHARED_COSTS = 64 };
-
 struct fs_spec {
   fs_id id, unit;
   fs_binding binding;
@@ -35,11 +33,10 @@ struct fs_spec {
   bool untried; /* the trials ended before its turn */
   enum fs_reason refusal;
 
-  int64_t bytes;
-  int64_t guard_bytes; /* of its guard, in the host */
-  uint64_t
-      shared_costs;    /* a bit for each cost that clones pay once together, such as a PLT entry */
-  double saved_cycles; /* per entry, in its own body, against the original on the same values */
+  int64_t bytes;        /* of its code; an estimate until it is measured */
+  int64_t unsure_bytes; /* of an original's: what the link might have saved without removing it */
+  int64_t guard_bytes;  /* of its guard, in the host */
+  double saved_cycles;  /* per entry, in its own body, against the original on the same values */
   double cycles; /* that the original takes there, where a loop with no known count is guessed */
   double crowding_cycles; /* lost per entry when it is not the only copy of its unit */
   fs_sites sites;

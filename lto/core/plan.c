@@ -293,12 +293,11 @@ static struct fs_price price_group(struct fs_plan *plan, const struct fs_group *
       price.bytes += spec->bytes + spec->guard_bytes;
       price.clones++;
       price.always += spec->always;
-      price.shared_costs |= spec->shared_costs;
     }
   }
   fs_each (id, group->mortals)
     if (!is_reached(plan, *id))
-      price.bytes -= fs_spec(graph, *id)->bytes;
+      price.bytes -= fs_spec(graph, *id)->bytes - fs_spec(graph, *id)->unsure_bytes;
 
   bool moved = true;
   for (int sweep = 0; moved && sweep < FS_RECURSION_SWEEPS; sweep++) {
@@ -320,16 +319,12 @@ static struct fs_price price_group(struct fs_plan *plan, const struct fs_group *
 static struct fs_price exchange(const struct fs_plan *plan, struct fs_price old,
                                 struct fs_price new) {
   struct fs_price total = plan->price;
-  for (uint64_t rest = old.shared_costs; rest; rest &= rest - 1)
-    if (plan->sharers[__builtin_ctzll(rest)] == 1)
-      total.shared_costs &= ~(rest & -rest);
   if (total.clones == old.clones) /* which sheds the rounding errors */
     return new;
   return (struct fs_price){total.bytes + new.bytes - old.bytes,
                            total.saved_cycles + (new.saved_cycles - old.saved_cycles),
                            total.clones + new.clones - old.clones,
-                           total.always + new.always - old.always,
-                           total.shared_costs | new.shared_costs};
+                           total.always + new.always - old.always};
 }
 
 /* A hash of one chosen spec. A group's fingerprint is the XOR of those of its choices, so that of
@@ -361,11 +356,6 @@ struct fs_price fs_price_if(struct fs_plan *plan, fs_ids specs, bool chosen) {
   return exchange(plan, group->price, memo->price);
 }
 
-static void count_sharers(struct fs_plan *plan, uint64_t calls, int step) {
-  for (; calls; calls &= calls - 1)
-    plan->sharers[__builtin_ctzll(calls)] += step;
-}
-
 void fs_settle(struct fs_plan *plan, struct fs_group *group) {
   struct fs_price price = price_group(plan, group);
   group->fingerprint = 0;
@@ -374,17 +364,7 @@ void fs_settle(struct fs_plan *plan, struct fs_group *group) {
       group->fingerprint ^= mark_of(*id);
   plan->work += group->candidates.count;
   plan->price = exchange(plan, group->price, price);
-  count_sharers(plan, group->price.shared_costs, -1);
-  count_sharers(plan, price.shared_costs, 1);
   group->price = price;
-}
-
-int64_t fs_shared_bytes(struct fs_price price) {
-  return price.shared_costs ? FS_SHARED_COST_BYTES * __builtin_popcountll(price.shared_costs) : 0;
-}
-
-int64_t fs_growth_bytes(struct fs_price price) {
-  return price.bytes + fs_shared_bytes(price);
 }
 
 /* Entries flow from the originals' requests down the clones' changes. */

@@ -14,7 +14,6 @@ struct fs_price {
   double saved_cycles;
   int64_t clones;
   int64_t always; /* the clones that the user asked for */
-  uint64_t shared_costs;
 };
 
 struct fs_group {
@@ -45,7 +44,6 @@ struct fs_plan {
   fs_ids reached; /* by the last pricing, callers first */
   fs_ids changed; /* scratch */
 
-  uint32_t sharers[FS_SHARED_COSTS]; /* groups */
   /* A cached price. The search prices the same choices in one group again whenever it changes
    * another. */
   struct fs_memo {
@@ -67,8 +65,6 @@ struct fs_group *fs_group_of(const struct fs_plan *plan, fs_id spec);
 struct fs_price fs_price_if(struct fs_plan *plan, fs_ids specs, bool chosen);
 /* Accepts the group's choices, less those that nothing reaches. */
 void fs_settle(struct fs_plan *plan, struct fs_group *group);
-int64_t fs_shared_bytes(struct fs_price price);
-int64_t fs_growth_bytes(struct fs_price price);
 
 /* What a settled plan makes and removes. */
 struct fs_plan_effects {

@@ -36,12 +36,12 @@ static bool has_fuel(const struct search *search) {
 }
 
 static bool fits(const struct search *search, struct fs_price price) {
-  return fs_growth_bytes(price) <= search->terms.budget_bytes &&
-         price.clones <= search->terms.most_clones;
+  return !price.clones ||
+         (price.bytes <= search->terms.budget_bytes && price.clones <= search->terms.most_clones);
 }
 
 static double bytes_between(struct fs_price from, struct fs_price to) {
-  return (double)(fs_growth_bytes(to) - fs_growth_bytes(from));
+  return (double)(to.bytes - from.bytes);
 }
 
 static bool is_better(const struct search *search, struct fs_price a, struct fs_price b) {
@@ -184,10 +184,10 @@ struct step {
 
 static void consider(struct search *search, struct step *best, fs_ids specs, bool chosen) {
   struct fs_price now = search->plan->price, then = fs_price_if(search->plan, specs, chosen);
-  int64_t excess_bytes = fs_growth_bytes(now) - search->terms.budget_bytes;
+  int64_t excess_bytes = now.bytes - search->terms.budget_bytes;
   double freed = excess_bytes > 0 ? fs_min(bytes_between(then, now), (double)excess_bytes)
                                   : (double)(then.clones < now.clones &&
-                                             fs_growth_bytes(then) <= search->terms.budget_bytes);
+                                             then.bytes <= search->terms.budget_bytes);
   if (freed <= 0)
     return;
   double loss = then.always < now.always ? beyond_any / freed
@@ -342,7 +342,7 @@ void fs_trim(struct fs_plan *plan, struct fs_terms terms) {
   struct search search = start(plan, terms);
   fs_id next = 0;
   while (!fits(&search, plan->price))
-    if (!make_room(&search, none)) /* groups that share a library call */
+    if (!make_room(&search, none)) /* no single step frees a byte */
       set(&search, plan->groups.at[next++].candidates, false);
   weed(&search);
 }
@@ -420,7 +420,6 @@ static struct fs_price price_under(struct fs_graph *graph, struct fs_terms terms
   fs_select(&plan, terms);
   graph->limits_reached[FS_LIMIT_SELECT_FUEL] = reached; /* the link's own plan was not affected */
   struct fs_price price = plan.price;
-  price.bytes = fs_growth_bytes(price);
   fs_plan_free(&plan);
   return price;
 }
@@ -433,7 +432,6 @@ static void extend(struct fs_plan *plan, fs_curve *curve, struct fs_price point)
 
 fs_curve fs_trace_curve(struct fs_plan *plan, struct fs_terms terms) {
   struct fs_price own = plan->price, most = price_under(plan->graph, terms, INT64_MAX);
-  own.bytes = fs_growth_bytes(own);
   fs_curve curve = {0};
   for (int i = 0; i < FS_CURVE_POINTS && own.bytes > 0; i++) {
     struct fs_price point = price_under(plan->graph, terms, own.bytes * i / FS_CURVE_POINTS);

@@ -47,8 +47,12 @@
 #define FS_MOST_OVERESTIMATE 5
 /* A function's prologue, epilogue and alignment. */
 #define FS_FRAME_BYTES 24
-/* The unit of what clones pay for together: PLT entries, and the padding before the first. */
-#define FS_SHARED_COST_BYTES 16
+/* How far a plan may outgrow its measured bytes: a share of each clone, and so much for each call
+ * that goes to one and for each instruction in that call's block. A plan that is nearer than this
+ * to its budget is checked. */
+#define FS_ALLOWANCE_SHARE 0.125
+#define FS_ALLOWANCE_BYTES_PER_CALL 64
+#define FS_ALLOWANCE_BYTES_PER_INSTRUCTION 8
 /* Expected in a host per guard and per value tested or passed, until the host is measured. */
 #define FS_GUARD_BYTES 24
 #define FS_GUARD_BYTES_PER_VALUE 8
@@ -285,12 +289,8 @@
 #define FS_MOST_TRIAL_ROUNDS 12
 #define FS_SETTLING_ROUNDS 3 /* after those, with only guards and originals left to measure */
 #define FS_CURVE_POINTS 8
-#define FS_MEMOS_PER_CANDIDATE 32 /* prices that a selection remembers, at 48 bytes each */
+#define FS_MEMOS_PER_CANDIDATE 32 /* prices that a selection remembers, at 40 bytes each */
 #define FS_MOST_MEMOS 32768
-/* Functions whose LLVM analyses stay cached. Those of even a tiny one take 80 KB. */
-#define FS_MOST_ANALYSED 8
-/* Entries of a constant table that is copied for a trial. Arrays of numbers need no copy. */
-#define FS_MOST_REVEALED 512
 
 /* Fuel is a floor plus so much per instruction of the module, and never a clock. */
 #define FS_WALK_FUEL 4000000 /* instructions visited by estimates */
@@ -311,25 +311,6 @@
 #define FS_COMPARE_FUEL_SHARE 0.05 /* comparing a clone with its original, against a trial */
 #define FS_MEASURE_FUEL_SHARE 0.4  /* compiling alone, against optimizing and compiling */
 #define FS_DEFERRED_FUEL_SHARE 1.5 /* the same, if its loops are first vectorized and so grow */
-
-/* ---- Split links ---- */
-
-/* Instructions of ThinLTO input up to which thin=auto merges it. A merged link of this size takes
- * some ten seconds on one core, and inlines across modules without ThinLTO's limits. */
-#define FS_MOST_MERGED_INSTRUCTIONS 200000
-/* Instructions that the engine sees of a split program. It then needs about the memory that one
- * large module needs to compile. */
-#define FS_SLICE_INSTRUCTIONS 100000
-/* Bytes of a variable that take the room of one instruction in a slice. */
-#define FS_SLICE_BYTES_PER_INSTRUCTION 64
-/* Callers that a function brings into a slice, and setters of a field that are still few. */
-#define FS_SLICE_SUPPLIERS 24
-/* Steps from a seed up to what supplies its constants, and from a function down through tables. */
-#define FS_SLICE_DEPTH 6
-/* Instructions in a partition of full LTO, and the most partitions: each repeats the declarations
- * and debug types that it needs, so smaller ones would add more work than they spread. */
-#define FS_PARTITION_INSTRUCTIONS 10000
-#define FS_MOST_PARTITIONS 32
 
 /* stress=SEED: the share of reachable candidates taken, and the most clones. */
 #define FS_STRESS_SHARE 0.75

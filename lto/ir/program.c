@@ -1,5 +1,6 @@
 #include "lto/ir/program.h"
 
+#include "lto/bridge/tuning.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/region.h"

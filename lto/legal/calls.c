@@ -1,6 +1,5 @@
 #include "lto/legal/calls.h"
 
-#include "lto/bridge/values.h"
 #include "lto/legal/linker.h"
 
 struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
@@ -16,21 +15,10 @@ bool fs_is_only_copy(const struct fs_body *body) {
          (fs_is_local(body->function) || LLVMGetLinkage(body->function) == LLVMExternalLinkage);
 }
 
-/* With -fno-plt, it is called through the GOT: in a split link, by other modules at least. A direct
- * call to a clone would have the whole caller compiled differently, at a size that the ledger has
- * not measured. */
-static bool is_called_through_got(const struct fs_body *callee) {
-  static const char flag[] = "RtLibUseGOT";
-  return !fs_llvm_is_final(callee->function) &&
-         (fs_has(callee->function, "nonlazybind") ||
-          (callee->program->link->rest &&
-           LLVMGetModuleFlag(callee->program->module, flag, sizeof flag - 1)));
-}
-
 bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee) {
   const struct fs_program *program = callee->program;
   if (program->graph.units.at[callee->unit]->refusal || LLVMGetNumOperandBundles(call) ||
-      is_called_through_got(callee) || fs_may_be_folded(program, fs_function_of(call)))
+      fs_may_be_folded(program, fs_function_of(call)))
     return false;
   return !LLVMIsACallInst(call) || LLVMGetTailCallKind(call) != LLVMTailCallKindMustTail;
 }

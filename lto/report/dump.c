@@ -83,5 +83,5 @@ void fs_dump_plan(const struct fs_program *program, struct fs_plan *plan) {
     print("remove %s\n",
           fs_name(program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function));
   print("plan: %" PRId64 " clones, %" PRId64 " bytes, %.4g cycles\n", plan->price.clones,
-        fs_growth_bytes(plan->price), plan->price.saved_cycles);
+        plan->price.bytes, plan->price.saved_cycles);
 }

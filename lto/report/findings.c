@@ -11,10 +11,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool *fs_find_cloned(struct fs_ledger *ledger) {
-  struct fs_program *program = ledger->program;
+bool *fs_find_cloned(struct fs_planner *planner) {
+  struct fs_program *program = planner->program;
   bool *cloned = fs_new(&program->arena, bool, program->bodies.count);
-  fs_ids clones = fs_plan_effects(&ledger->plan).clones;
+  fs_ids clones = fs_plan_effects(&planner->plan).clones;
   fs_each (clone, clones)
     cloned[fs_host_of(program, fs_spec(&program->graph, *clone)->unit)->unit] = true;
   return cloned;
@@ -44,9 +44,9 @@ static void list_refused_functions(struct fs_program *program, fs_rejections *re
 }
 
 /* These were refused before they had a binding. They matter if the function has no clone at all. */
-static void list_refused_parts(struct fs_ledger *ledger, fs_rejections *rejections) {
-  struct fs_program *program = ledger->program;
-  const bool *cloned = fs_find_cloned(ledger);
+static void list_refused_parts(struct fs_planner *planner, fs_rejections *rejections) {
+  struct fs_program *program = planner->program;
+  const bool *cloned = fs_find_cloned(planner);
   fs_each (body, program->bodies)
     for (uint64_t rest = (*body)->region_refusals; rest && !cloned[(*body)->unit]; rest &= rest - 1)
       fs_push(&program->arena, *rejections,
@@ -57,8 +57,8 @@ static void list_refused_parts(struct fs_ledger *ledger, fs_rejections *rejectio
 
 static struct fs_verdict verdict_on(const struct fs_spec *spec, struct fs_verdict selected) {
   if (spec->refusal || spec->untried)
-    return (struct fs_verdict){spec->refusal ? spec->refusal : FS_REASON_FUEL,
-                               fs_max(spec->bytes, 0), fs_max(spec->promise, 0) * spec->heat};
+    return (struct fs_verdict){spec->refusal ? spec->refusal : FS_REASON_FUEL, spec->bytes,
+                               fs_max(spec->promise, 0) * spec->heat};
   /* No min-gain is low enough for what is only a rounding error. */
   if (selected.reason == FS_REASON_MIN_GAIN && fs_gain_per_byte(selected) <= FS_LEAST_BYTE_WORTH)
     return (struct fs_verdict){FS_REASON_NO_GAIN, selected.bytes, 0};
@@ -80,12 +80,12 @@ static fs_id appearance_of(struct fs_program *program, struct fs_table *appearan
 }
 
 /* Of those that look alike, it lists the best, and none if one of them was cloned. */
-static void list_rejected_bindings(struct fs_ledger *ledger, fs_rejections *rejections) {
-  struct fs_program *program = ledger->program;
+static void list_rejected_bindings(struct fs_planner *planner, fs_rejections *rejections) {
+  struct fs_program *program = planner->program;
   const struct fs_graph *graph = &program->graph;
-  const struct fs_verdict *verdicts = fs_explain(&ledger->plan, ledger->terms);
+  const struct fs_verdict *verdicts = fs_explain(&planner->plan, planner->terms);
   struct fs_table appearances = {0};
-  fs_ids clones = fs_plan_effects(&ledger->plan).clones;
+  fs_ids clones = fs_plan_effects(&planner->plan).clones;
   fs_each (clone, clones) {
     appearance_of(program, &appearances, fs_spec(graph, *clone), false);
     appearance_of(program, &appearances, fs_spec(graph, *clone), true);
@@ -111,12 +111,12 @@ static void list_rejected_bindings(struct fs_ledger *ledger, fs_rejections *reje
   }
 }
 
-fs_rejections fs_list_rejections(struct fs_ledger *ledger) {
+fs_rejections fs_list_rejections(struct fs_planner *planner) {
   fs_rejections rejections = {0};
-  list_refused_functions(ledger->program, &rejections);
-  list_refused_parts(ledger, &rejections);
-  list_rejected_bindings(ledger, &rejections);
-  fs_find_remedies(ledger, rejections);
+  list_refused_functions(planner->program, &rejections);
+  list_refused_parts(planner, &rejections);
+  list_rejected_bindings(planner, &rejections);
+  fs_find_remedies(planner, rejections);
   return rejections;
 }
 
@@ -143,9 +143,9 @@ static void remark(const struct fs_program *program, const struct fs_spec *spec,
                  LLVMIsAInstruction(fs_anchor_of(program, spec->unit)), passed, name, text);
 }
 
-void fs_emit_remarks(struct fs_ledger *ledger, fs_rejections rejections) {
-  struct fs_program *program = ledger->program;
-  struct fs_plan_effects effects = fs_plan_effects(&ledger->plan);
+void fs_emit_remarks(struct fs_planner *planner, fs_rejections rejections) {
+  struct fs_program *program = planner->program;
+  struct fs_plan_effects effects = fs_plan_effects(&planner->plan);
   fs_each (id, effects.clones) {
     const struct fs_spec *spec = fs_spec(&program->graph, *id);
     remark(program, spec, true, "specialized",
@@ -157,8 +157,8 @@ void fs_emit_remarks(struct fs_ledger *ledger, fs_rejections rejections) {
            explanation_of(program, rejection));
 }
 
-void fs_warn_of_always(const struct fs_ledger *ledger, fs_rejections rejections) {
-  struct fs_program *program = ledger->program;
+void fs_warn_of_always(const struct fs_planner *planner, fs_rejections rejections) {
+  struct fs_program *program = planner->program;
   bool *warned = fs_new(&program->arena, bool, program->graph.units.count);
   fs_each (rejection, rejections) {
     const struct fs_spec *spec = rejection->spec;

@@ -90,40 +90,40 @@ struct callers {
   LLVMValueRef first_call;
 };
 
-static void note_calls(struct fs_ledger *ledger, struct callers *callers, LLVMValueRef function,
+static void note_calls(struct fs_planner *planner, struct callers *callers, LLVMValueRef function,
                        fs_calls calls) {
   fs_each (call, calls) {
-    struct callers *own = &callers[fs_target(&ledger->plan, call->request)];
+    struct callers *own = &callers[fs_target(&planner->plan, call->request)];
     if (!own->first_call)
       own->first_call = call->instruction;
     if (!own->functions.count || own->functions.at[own->functions.count - 1] != function)
-      fs_push(&ledger->program->arena, own->functions, function);
+      fs_push(&planner->program->arena, own->functions, function);
   }
 }
 
 /* By spec. */
-static struct callers *find_callers(struct fs_ledger *ledger, struct fs_plan_effects effects) {
-  struct fs_program *program = ledger->program;
+static struct callers *find_callers(struct fs_planner *planner, struct fs_plan_effects effects) {
+  struct fs_program *program = planner->program;
   struct callers *callers = fs_new(&program->arena, struct callers, program->graph.specs.count);
   bool *removed = fs_new(&program->arena, bool, program->bodies.count);
   fs_each (spec, effects.removed)
     removed[fs_spec(&program->graph, *spec)->unit] = true;
   fs_each (body, program->bodies)
     if (!removed[(*body)->unit])
-      note_calls(ledger, callers, (*body)->function, (*body)->calls);
+      note_calls(planner, callers, (*body)->function, (*body)->calls);
   fs_each (spec, effects.clones) {
-    const struct fs_clone *clone = fs_clone_of(ledger->trials, *spec);
+    const struct fs_clone *clone = fs_clone_of(planner->trials, *spec);
     const struct fs_region *region = fs_region_of(program, fs_spec(&program->graph, *spec)->unit);
-    note_calls(ledger, callers, clone->function, clone->calls);
+    note_calls(planner, callers, clone->function, clone->calls);
     if (region)
       fs_push(&program->arena, callers[*spec].functions, region->body->function);
   }
   return callers;
 }
 
-static json_t *list_clones(struct fs_ledger *ledger, struct fs_plan_effects effects) {
-  struct fs_program *program = ledger->program;
-  const struct callers *callers = find_callers(ledger, effects);
+static json_t *list_clones(struct fs_planner *planner, struct fs_plan_effects effects) {
+  struct fs_program *program = planner->program;
+  const struct callers *callers = find_callers(planner, effects);
   json_t *clones = json_array();
   fs_each (id, effects.clones) {
     const struct fs_spec *spec = fs_spec(&program->graph, *id);
@@ -131,16 +131,16 @@ static json_t *list_clones(struct fs_ledger *ledger, struct fs_plan_effects effe
     json_t *entry = entry_for(program, spec), *names = json_array();
     fs_each (caller, callers[*id].functions)
       json_array_append_new(names, text(fs_name(*caller)));
-    set(entry, "symbol", text(fs_name(fs_clone_of(ledger->trials, *id)->function)));
+    set(entry, "symbol", text(fs_name(fs_clone_of(planner->trials, *id)->function)));
     set(entry, "guarded",
         json_boolean((region && !fs_satisfies(region->proved, spec->binding)) ||
-                     fs_clone_of(ledger->trials, *id)->checks_late));
+                     fs_clone_of(planner->trials, *id)->checks_late));
     set(entry, "bytes", json_integer(spec->bytes));
     set(entry, "saved_cycles", json_real(fs_max(effects.entries[*id], 0) * spec->saved_cycles));
     set(entry, "saved_cycles_per_entry", json_real(spec->saved_cycles));
     set(entry, "always", spec->always ? json_true() : NULL);
     set(entry, "callers", names);
-    set(entry, "constants", constants_of(ledger->trials->analysis, spec, callers[*id].first_call));
+    set(entry, "constants", constants_of(planner->trials->analysis, spec, callers[*id].first_call));
     json_array_append_new(clones, entry);
   }
   return clones;
@@ -167,20 +167,21 @@ static json_t *list_removed(const struct fs_program *program, struct fs_plan_eff
   json_t *list = json_array();
   fs_each (id, effects.removed) {
     const struct fs_spec *original = fs_spec(&program->graph, *id);
-    json_array_append_new(list, sized(program->bodies.at[original->unit], original->bytes));
+    json_array_append_new(
+        list, sized(program->bodies.at[original->unit], original->bytes - original->unsure_bytes));
   }
   return list;
 }
 
-static json_t *list_rejected(const struct fs_ledger *ledger, fs_rejections rejections) {
-  struct fs_program *program = ledger->program;
+static json_t *list_rejected(const struct fs_planner *planner, fs_rejections rejections) {
+  struct fs_program *program = planner->program;
   json_t *list = json_array();
   fs_each (rejection, rejections) {
     json_t *entry = entry_for(program, rejection->spec);
     set(entry, "reason", text(fs_reasons[rejection->verdict.reason].code));
     set(entry, "detail", text(fs_reasons[rejection->verdict.reason].detail));
     if (rejection->spec->binding.count) {
-      set(entry, "constants", constants_of(ledger->trials->analysis, rejection->spec, NULL));
+      set(entry, "constants", constants_of(planner->trials->analysis, rejection->spec, NULL));
       set(entry, "bytes", json_integer(rejection->verdict.bytes));
       set(entry, "saved_cycles", json_real(rejection->verdict.saved_cycles));
     }
@@ -194,15 +195,15 @@ static json_t *list_rejected(const struct fs_ledger *ledger, fs_rejections rejec
 }
 
 /* Every function with no clone: in `missed` if some constant would help it, else in `plain`. */
-static void add_trails(struct fs_ledger *ledger, json_t *report) {
-  struct fs_program *program = ledger->program;
-  const bool *cloned = fs_find_cloned(ledger);
+static void add_trails(struct fs_planner *planner, json_t *report) {
+  struct fs_program *program = planner->program;
+  const bool *cloned = fs_find_cloned(planner);
   json_t *missed = json_array(), *plain = json_array();
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
     if (cloned[body->unit])
       continue;
-    struct fs_trail trail = fs_follow_trail(ledger->trials->analysis, body, &program->arena);
+    struct fs_trail trail = fs_follow_trail(planner->trials->analysis, body, &program->arena);
     if (!trail.reason) {
       json_array_append_new(plain, text(fs_name(body->function)));
       continue;
@@ -231,9 +232,11 @@ static void add_hottest(const struct fs_analysis *analysis, json_t *report) {
   set(report, "vector_cycles", json_real(fs_vector_cycles(analysis)));
 }
 
-static json_t *list_curve(struct fs_ledger *ledger) {
-  fs_curve curve = fs_trace_curve(&ledger->plan, ledger->terms);
+static json_t *list_curve(struct fs_planner *planner) {
+  fs_curve curve = fs_trace_curve(&planner->plan, planner->terms);
   json_t *list = json_array();
+  fs_each (point, curve)
+    point->bytes += point->clones ? planner->overhead.bytes : 0;
   fs_each (point, curve)
     json_array_append_new(list, json_pack("{sI sf}", "bytes", (json_int_t)point->bytes,
                                           "saved_cycles", point->saved_cycles));
@@ -250,42 +253,42 @@ static json_t *list_limits(const struct fs_graph *graph) {
   return list;
 }
 
-static json_t *compose(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
-  struct fs_program *program = ledger->program;
-  struct fs_plan_effects effects = fs_plan_effects(&ledger->plan);
-  const struct fs_analysis *analysis = ledger->trials->analysis;
-  struct fs_price price = ledger->plan.price;
-  int64_t growth_bytes = fs_planned_growth(ledger);
+static json_t *compose(struct fs_planner *planner, fs_rejections rejections, int64_t code_bytes) {
+  struct fs_program *program = planner->program;
+  struct fs_plan_effects effects = fs_plan_effects(&planner->plan);
+  const struct fs_analysis *analysis = planner->trials->analysis;
+  struct fs_price price = planner->plan.price;
+  int64_t growth_bytes = fs_planned_growth(planner);
   json_t *report =
       json_pack("{si ss}", "version", FORMAT_VERSION, "tool_version", FUNCSPEC_VERSION);
   set(report, "output", text(program->link->output));
   set(report, "target", text(LLVMGetTarget(program->module)));
   set(report, "code_bytes", json_integer(code_bytes));
-  set(report, "budget_bytes", json_integer(ledger->budget_bytes));
+  set(report, "budget_bytes", json_integer(planner->budget_bytes));
   set(report, "growth_bytes", json_integer(growth_bytes));
   set(report, "library_bytes", json_integer(growth_bytes - price.bytes));
   set(report, "saved_cycles", json_real(price.saved_cycles));
-  set(report, "run_cycles", json_real(ledger->run_cycles));
+  set(report, "run_cycles", json_real(planner->run_cycles));
   set(report, "profiled", json_boolean(analysis && analysis->counted_cycles > 0));
-  set(report, "min_gain", json_real(ledger->terms.min_gain));
-  set(report, "clones", list_clones(ledger, effects));
+  set(report, "min_gain", json_real(planner->terms.min_gain));
+  set(report, "clones", list_clones(planner, effects));
   set(report, "hosts", list_hosts(program, effects));
   set(report, "removed", list_removed(program, effects));
-  set(report, "rejected", list_rejected(ledger, rejections));
+  set(report, "rejected", list_rejected(planner, rejections));
   if (analysis)
-    add_trails(ledger, report);
+    add_trails(planner, report);
   if (analysis && analysis->counted_cycles > 0)
     add_hottest(analysis, report);
   set(report, "limits", list_limits(&program->graph));
-  set(report, "curve", list_curve(ledger));
+  set(report, "curve", list_curve(planner));
   return report;
 }
 
-bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes) {
-  struct fs_program *program = ledger->program;
+bool fs_write_report(struct fs_planner *planner, fs_rejections rejections, int64_t code_bytes) {
+  struct fs_program *program = planner->program;
   const char *path =
       fs_report_path(&program->arena, program->options->report, program->link->output);
-  json_t *report = compose(ledger, rejections, code_bytes);
+  json_t *report = compose(planner, rejections, code_bytes);
   FILE *file = fopen(path, "w");
   bool written = file &&
                  !json_dumpf(report, file, JSON_INDENT(1) | JSON_REAL_PRECISION(CYCLE_DIGITS)) &&

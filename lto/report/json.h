@@ -5,6 +5,6 @@
 #include "lto/report/findings.h"
 
 /* Before the rewrite, while every original can be named. Returns false after an error. */
-bool fs_write_report(struct fs_ledger *ledger, fs_rejections rejections, int64_t code_bytes);
+bool fs_write_report(struct fs_planner *planner, fs_rejections rejections, int64_t code_bytes);
 
 #endif

@@ -16,24 +16,24 @@ static double doubt_of(const struct fs_spec *spec) {
   return spec->measured ? FS_MEASURED_REMEDY_MARGIN : FS_ESTIMATED_REMEDY_MARGIN;
 }
 
-static const char *budget_for(struct fs_ledger *ledger, enum fs_reason reason, int64_t bytes) {
-  const int64_t kibibyte = 1024, budget_bytes = ledger->terms.budget_bytes;
+static const char *budget_for(struct fs_planner *planner, enum fs_reason reason, int64_t bytes) {
+  const int64_t kibibyte = 1024, budget_bytes = planner->terms.budget_bytes;
   if (reason == FS_REASON_FUEL) /* a budget that the user sets brings fuel with it */
     bytes = fs_max(bytes, 2 * fs_max(budget_bytes, FS_AUTO_BUDGET_BYTES));
   if (reason != FS_REASON_BUDGET && bytes <= budget_bytes)
     return NULL;
-  return fs_format(&ledger->program->arena, "budget=%" PRId64 "K",
+  return fs_format(&planner->program->arena, "budget=%" PRId64 "K",
                    fs_max(bytes, budget_bytes) / kibibyte + 1);
 }
 
 /* Rounded down to one digit, and written out in full. */
-static const char *min_gain_for(struct fs_ledger *ledger, const struct fs_rejection *rejection) {
+static const char *min_gain_for(struct fs_planner *planner, const struct fs_rejection *rejection) {
   double gain = fs_gain_per_byte(rejection->verdict) / doubt_of(rejection->spec);
-  if (rejection->spec->always || gain <= 0 || gain >= ledger->terms.min_gain)
+  if (rejection->spec->always || gain <= 0 || gain >= planner->terms.min_gain)
     return NULL;
   int exponent = (int)floor(log10(gain));
   double unit = pow(10, exponent);
-  return fs_format(&ledger->program->arena, "min-gain=%.*f", fs_max(-exponent, 0),
+  return fs_format(&planner->program->arena, "min-gain=%.*f", fs_max(-exponent, 0),
                    floor(gain / unit) * unit);
 }
 
@@ -43,8 +43,8 @@ static const char *both(struct fs_arena *arena, const char *a, const char *b) {
   return a ? a : b;
 }
 
-void fs_find_remedies(struct fs_ledger *ledger, fs_rejections rejections) {
-  struct fs_arena *arena = &ledger->program->arena;
+void fs_find_remedies(struct fs_planner *planner, fs_rejections rejections) {
+  struct fs_arena *arena = &planner->program->arena;
   fs_ranking ranking = {0};
   for (fs_id id = 0; id < rejections.count; id++)
     if (is_curable(rejections.at[id].verdict.reason))
@@ -54,7 +54,7 @@ void fs_find_remedies(struct fs_ledger *ledger, fs_rejections rejections) {
            id});
   fs_sort(ranking, fs_by_rank);
 
-  int64_t bytes = fs_growth_bytes(ledger->plan.price);
+  int64_t bytes = fs_planned_growth(planner);
   uint32_t counted = 0;
   fs_each (rank, ranking) {
     struct fs_rejection *rejection = &rejections.at[rank->id];
@@ -65,7 +65,7 @@ void fs_find_remedies(struct fs_ledger *ledger, fs_rejections rejections) {
       const struct fs_rejection *rival = &rejections.at[ranking.at[counted].id];
       bytes += (int64_t)((double)fs_max(rival->verdict.bytes, 0) * doubt_of(rival->spec));
     }
-    rejection->remedy = both(arena, budget_for(ledger, rejection->verdict.reason, bytes),
-                             min_gain_for(ledger, rejection));
+    rejection->remedy = both(arena, budget_for(planner, rejection->verdict.reason, bytes),
+                             min_gain_for(planner, rejection));
   }
 }

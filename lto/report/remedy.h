@@ -6,6 +6,6 @@
 #include "lto/report/verdicts.h"
 
 /* Fills in each `remedy`, where an option can help. */
-void fs_find_remedies(struct fs_ledger *ledger, fs_rejections rejections);
+void fs_find_remedies(struct fs_planner *planner, fs_rejections rejections);
 
 #endif

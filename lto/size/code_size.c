@@ -2,24 +2,33 @@
 
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
+#include "lto/cpu/defer.h"
 
 #include <elf.h>
+#include <string.h>
 
+/* What has been read of one object file. */
 struct tally {
+  struct fs_arena *arena;
   struct fs_llvm_target target;
   struct fs_padding padding;
-  int64_t most_bytes, least_bytes;
-  void (*needs)(void *context, const char *symbol);
-  void *context;
-  struct fs_arena *arena;
-  fs_machine_code code;
+  struct fs_code_size size;
+  int64_t end, last_alignment; /* of its sections, laid out in order */
+  struct fs_table plt;         /* the imports that it calls */
 };
+
+static int64_t round_up(int64_t bytes, int64_t unit) {
+  return unit > 1 ? (bytes + unit - 1) / unit * unit : bytes;
+}
 
 static void add_section(void *context, int64_t bytes, int64_t alignment) {
   struct tally *tally = context;
-  int64_t unit = tally->padding.unit, whole = (bytes + unit - 1) / unit * unit;
-  tally->most_bytes += bytes ? whole + fs_max(alignment - unit, 0) : 0;
-  tally->least_bytes += tally->padding.uneven || alignment < unit ? bytes / unit * unit : whole;
+  int64_t unit = fs_max(tally->padding.unit, 1), whole = round_up(bytes, unit);
+  tally->size.bytes += whole + fs_max(alignment - unit, 0);
+  tally->size.least_bytes +=
+      tally->padding.uneven || alignment < unit ? bytes / unit * unit : whole;
+  tally->end = round_up(tally->end, alignment) + bytes;
+  tally->last_alignment = alignment;
 }
 
 /* The most that RISC-V's linker can take from an instruction when it relaxes it. */
@@ -44,51 +53,58 @@ static bool may_be_merged(struct fs_llvm_target target, LLVMValueRef global) {
          !LLVMIsGlobalConstant(global);
 }
 
-static void add_relocation(void *context, uint64_t type, LLVMValueRef global) {
+static void add_relocation(void *context, struct fs_llvm_relocation relocation) {
   enum { ARM_INSTRUCTION_BYTES = 4 };
   struct tally *tally = context;
+  LLVMValueRef global = relocation.global;
   if (tally->target.family == FS_LLVM_RISCV)
-    tally->least_bytes -= relaxable_bytes(type);
+    tally->size.least_bytes -= relaxable_bytes(relocation.type);
   else if (may_be_merged(tally->target, global))
-    tally->least_bytes -= ARM_INSTRUCTION_BYTES;
-}
-
-static void pass_on_need(void *context, const char *symbol) {
-  const struct tally *tally = context;
-  if (tally->needs)
-    tally->needs(tally->context, symbol);
+    tally->size.least_bytes -= ARM_INSTRUCTION_BYTES;
+  if (!relocation.symbol)
+    return;
+  /* A symbol that the IR lacks is a helper that the code generator calls. */
+  const char *name = global ? fs_name(global) : relocation.symbol;
+  bool open = !global || !fs_llvm_is_final(global);
+  if (!global || (LLVMIsAFunction(global) && (open || LLVMIsDeclaration(global))))
+    fs_intern(tally->arena, &tally->size.imports, name, strlen(name) + 1);
+  if (relocation.is_call && (open || LLVMIsAGlobalIFunc(global)))
+    fs_intern(tally->arena, &tally->plt, name, strlen(name));
 }
 
 static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to, unsigned count) {
   struct tally *tally = context;
-  fs_push(tally->arena, tally->code, {from, to, count});
-}
-
-struct fs_sizing fs_begin_sizing(const struct fs_program *program, LLVMValueRef function) {
-  return (struct fs_sizing){fs_llvm_begin_compile(program->llvm, function, /*apart=*/false),
-                            fs_has(function, "minsize")};
-}
-
-struct fs_sizing fs_begin_parted_sizing(const struct fs_program *program, LLVMValueRef function) {
-  return (struct fs_sizing){fs_llvm_begin_compile(program->llvm, function, /*apart=*/true),
-                            fs_has(function, "minsize")};
+  fs_push(tally->arena, tally->size.code, {from, to, count});
 }
 
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
-                                 struct fs_sizing *sizing,
-                                 void (*needs)(void *context, const char *symbol), void *context) {
-  struct tally tally = {fs_llvm_target(program->llvm), padding, .needs = needs, .context = context,
-                        .arena = &program->arena};
-  int64_t frame_bytes;
-  struct fs_sizing begun = *sizing;
-  *sizing = (struct fs_sizing){0};
-  if (!fs_llvm_end_compile(program->llvm, begun.compilation,
-                           &(struct fs_llvm_code_visitor){add_section, add_relocation, pass_on_need,
-                                                          &tally, add_piece},
-                           &frame_bytes))
-    return (struct fs_code_size){.bytes = -1, .least_bytes = -1};
+                                 LLVMValueRef function) {
+  struct tally tally = {&program->arena, fs_llvm_target(program->llvm), .padding = padding};
+  tally.size.compiled = fs_llvm_compile(
+      program->llvm, function, (struct fs_llvm_code_reader){&tally, add_section, add_relocation},
+      add_piece, &tally.size.frame_bytes);
   /* The machine outliner may share any part of it with other functions. */
-  bool shareable = tally.target.outlines && begun.least_size;
-  return (struct fs_code_size){tally.most_bytes, shareable ? 0 : fs_max(tally.least_bytes, 0),
-                               frame_bytes, tally.code};
+  if (tally.size.least_bytes < 0 || (tally.target.outlines && fs_has(function, "minsize")))
+    tally.size.least_bytes = 0;
+  return tally.size;
+}
+
+int64_t fs_object_bytes(const char *bytes, size_t size) {
+  struct tally tally = {0};
+  return fs_llvm_read_object(bytes, size, (struct fs_llvm_code_reader){&tally, add_section, NULL})
+             ? round_up(tally.end, tally.last_alignment)
+             : -1;
+}
+
+int64_t fs_module_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  enum { PLT_ENTRY_BYTES = 16 }; /* the usual one of x86, AArch64 and RISC-V */
+  struct fs_arena scratch = {0};
+  struct tally tally = {.arena = &scratch};
+  bool bare_metal = strstr(LLVMGetTarget(module), "-none-");
+  bool compiled = fs_llvm_read_compiled(
+      module, machine, fs_finish,
+      (struct fs_llvm_code_reader){&tally, add_section, bare_metal ? NULL : add_relocation});
+  int64_t bytes = tally.end + (int64_t)tally.plt.keys.count * PLT_ENTRY_BYTES;
+  fs_arena_free(&scratch);
+  return compiled ? bytes : -1;
 }

@@ -25,6 +25,7 @@ struct fs_padding fs_plan_padding(const struct fs_program *program, int64_t budg
   for (int i = 0; i < ALIGNMENTS; i++)
     reserve += (possible[i] + (i == usual ? 0 : certain[i])) << fs_max(i, usual);
   if (reserve <= budget_bytes / MOST_RESERVED_SHARE)
-    return (struct fs_padding){(int64_t)1 << usual, .reserved_bytes = reserve};
-  return (struct fs_padding){(int64_t)1 << largest, .uneven = true};
+    return (struct fs_padding){(int64_t)1 << usual,
+                               .reserved_bytes = reserve + ((int64_t)1 << usual) - 1};
+  return (struct fs_padding){(int64_t)1 << largest, true, ((int64_t)1 << largest) - 1};
 }

@@ -7,6 +7,7 @@
 #include "lto/core/graph.h"
 #include "lto/core/heat.h"
 #include "lto/core/tuning.h"
+#include "lto/split/tuning.h"
 
 #include <math.h>
 #include <stdlib.h>

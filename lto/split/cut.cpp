@@ -3,7 +3,6 @@
 #include "lto/split/slice.hpp"
 
 #include "lto/bridge/context.h"
-#include "lto/bridge/trial/views.hpp"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
@@ -26,9 +25,8 @@ bool is_table(const GlobalValue &added) {
 struct Plan {
   Slice &slice;
   MutableArrayRef<Patch> patches;
-  MapVector<const GlobalValue *, uint32_t> homes = {};    // of what the patches define
-  MapVector<const GlobalValue *, StringRef> sources = {}; // the name of each clone's original
-  SmallPtrSet<const GlobalValue *, 16> shared = {};       // named from another module than its own
+  MapVector<const GlobalValue *, uint32_t> homes = {}; // of what the patches define
+  SmallPtrSet<const GlobalValue *, 16> shared = {};    // named from another module than its own
 
   const Slice::Origin *origin_of(const GlobalValue &global) const {
     auto found = slice.origins.find(&global);
@@ -49,7 +47,7 @@ class Cutter final : public ValueMaterializer {
   ValueToValueMapTy map;
   std::vector<const GlobalVariable *> unfilled;
 
-  // Gives it the name and the reach that it has between modules.
+  // Gives it the visibility that it has between modules.
   void present(const GlobalValue &real, GlobalValue &copy) {
     const Slice::Origin *origin = plan.origin_of(real);
     if (origin ? origin->local : real.hasLocalLinkage()) {
@@ -77,9 +75,6 @@ class Cutter final : public ValueMaterializer {
       return copy;
     }
     present(*real, *copy);
-    // A call to a clone was measured as one to its original.
-    if (plan.sources.contains(real) && plan.homes.lookup(real) != index)
-      take_view(*cast<Function>(copy), plan.slice.module, plan.sources.lookup(real), Twine(index));
     if (!own && is_plain_constant(*real)) {
       copy->setLinkage(GlobalValue::AvailableExternallyLinkage);
       unfilled.push_back(cast<GlobalVariable>(real));
@@ -96,9 +91,6 @@ class Cutter final : public ValueMaterializer {
                       nullptr, nullptr, this);
     copy_use_order(real, map);
     present(real, copy);
-    if (!plan.origin_of(real) && plan.slice.module.getModuleFlag("cf-protection-branch") &&
-        !real.hasAddressTaken())
-      copy.addFnAttr(Attribute::NoCfCheck);
   }
 
   void define(const GlobalVariable &real) {
@@ -139,8 +131,6 @@ public:
       Constant *initializer = MapValue(real->getInitializer(), map, RF_None, nullptr, this);
       cast<GlobalVariable>(map[real])->setInitializer(initializer);
     }
-    for (Function &function : patch)
-      function.removeFnAttr(home_attribute);
     list_compile_units();
     raw_string_ostream stream(plan.patches[index].bitcode);
     WriteBitcodeToFile(patch, stream, /*ShouldPreserveUseListOrder=*/true);
@@ -212,11 +202,8 @@ Error Slice::cut(ArrayRef<fs_edit> edits, MutableArrayRef<Patch> patches) {
   Plan plan = {*this, patches};
   drop_type_names(module);
   for (const fs_edit &edit : edits)
-    if (edit.kind == FS_ADDED) {
-      const Origin &origin = originals.at(edit.original);
-      plan.homes[unwrap<Function>(edit.value)] = origin.module;
-      plan.sources[unwrap<Function>(edit.value)] = origin.placing->slice_name;
-    }
+    if (edit.kind == FS_ADDED)
+      plan.homes[unwrap<Function>(edit.value)] = originals.at(edit.original).module;
   follow(plan, edits);
   if (Error error = house_the_rest(plan))
     return error;

@@ -1,9 +1,9 @@
 #include "lto/split/deal.h"
 
 #include "lto/bridge/analysis.h"
-#include "lto/core/tuning.h"
 #include "lto/ir/values.h"
 #include "lto/split/portable.h"
+#include "lto/split/tuning.h"
 
 #include <llvm-c/Comdat.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// LLVM's own splitter would not do, because every function must keep the size that the ledger
+// LLVM's own splitter would not do, because every function must keep the size that was
 // measured: it hides the constants that the code generator copies from, and gives local functions
 // a linkage that can add to their code.
 #include "lto/split/partition.hpp"
@@ -73,10 +73,11 @@ bool funcspec::cut_into_partitions(Module &module, function_ref<void(Module &)> 
         global.setName("unnamed");
       aliases[&global] = (global.getName() + ".part").str();
     }
-  // A partition alone would not show whose address the program takes.
+  // With -fcf-protection, an alias would give its function a marker for indirect branches.
   for (Function &function : module)
-    if (aliases.count(&function))
-      spare_branch_marker(function);
+    if (aliases.count(&function) && module.getModuleFlag("cf-protection-branch") &&
+        !function.hasAddressTaken())
+      function.addFnAttr(Attribute::NoCfCheck);
 
   for (unsigned index = 0; index < deal.count; index++) {
     ValueToValueMapTy map;

@@ -138,8 +138,6 @@ public:
     if (all_of(edits, [](const auto &pair) { return pair.first.kind == Edit::Direct; }) &&
         bitcode.empty())
       return false;
-    // Now, before any use of an address has moved out.
-    for_each(Edit::Export, [](const Edit &, GlobalValue &local) { spare_branch_marker(local); });
     retarget();
     if (Error error = bitcode.empty() ? Error::success() : link(bitcode))
       return error;
@@ -218,13 +216,6 @@ std::vector<CallBase *> funcspec::calls_in(Function &function) {
     if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
       calls.push_back(cast<CallBase>(&instruction));
   return calls;
-}
-
-void funcspec::spare_branch_marker(GlobalValue &global) {
-  auto *function = dyn_cast<Function>(&global);
-  if (function && function->getParent()->getModuleFlag("cf-protection-branch") &&
-      !function->hasAddressTaken())
-    function->addFnAttr(Attribute::NoCfCheck);
 }
 
 void funcspec::add_hidden_alias(GlobalValue &local, const Twine &name) {

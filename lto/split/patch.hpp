@@ -46,10 +46,6 @@ std::optional<fs_profile_part> read_part(llvm::StringRef bytes);
 // A name by which other modules can reach a local symbol.
 void add_hidden_alias(llvm::GlobalValue &local, const llvm::Twine &name);
 
-// With -fcf-protection a function that has an alias starts with a marker for indirect branches.
-// This leaves it off if nothing takes the function's address yet, so that its code stays as it is.
-void spare_branch_marker(llvm::GlobalValue &global);
-
 // A declaration in `module` that compiles as a reference to `real` does.
 llvm::GlobalValue *declare_like(const llvm::GlobalValue &real, llvm::Module &module,
                                 const llvm::Twine &name);

@@ -2,8 +2,6 @@
 // slice, local linkage keeps the meaning that it has for the engine: nothing else defines the name.
 #include "lto/split/slice.hpp"
 
-#include "lto/bridge/trial/views.hpp"
-
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 
@@ -46,7 +44,6 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
     return error;
   if (Error error = source->materializeMetadata())
     return error;
-  bool through_got = source->getRtLibUseGOT();
   drop_known_flags(*source, module);
 
   std::vector<GlobalValue *> wanted;
@@ -63,8 +60,7 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
     }
     bool local = global->hasLocalLinkage();
     bool direct = global->isDSOLocal() && (local || executable || !global->hasDefaultVisibility());
-    pending.push_back(
-        {index, &placing, local, global->getVisibility(), direct, global->isDSOLocal()});
+    pending.push_back({index, &placing, local, global->getVisibility(), direct});
     global->setName(placing.slice_name);
     if (local && (!placing.in_slice || (!placing.sealed && !isa<Function>(global))))
       make_hidden(*global);
@@ -72,17 +68,14 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
       global->setDSOLocal(direct);
       continue;
     }
-    // The linker keeps or drops a comdat as a whole. With -fno-plt, calls to a local function would
-    // be measured as shorter than those that other modules make.
-    if (placing.sealed && global->hasExternalLinkage() && !global->hasComdat() &&
-        (direct || !through_got))
+    // The linker keeps or drops a comdat as a whole.
+    if (placing.sealed && global->hasExternalLinkage() && !global->hasComdat())
       sealed.push_back(&placing);
     cast<GlobalObject>(global)->setComdat(nullptr);
     if (Error error = global->materialize())
       return error;
     wanted.push_back(global);
   }
-  note_views(index, *source, through_got);
   TargetLibraryInfoImpl library{Triple(source->getTargetTriple())};
   for (const GlobalValue &global : source->global_values())
     if (LibFunc unused; !global.getValueType()->isFunctionTy() && !global.hasLocalLinkage() &&
@@ -93,53 +86,17 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
       /*IsPerformingImport=*/true);
 }
 
-void Slice::note_views(uint32_t index, const Module &source, bool through_got) {
-  // The slice declares an alias or an ifunc as a function. With -fno-plt, calls to it use the GOT.
-  AttributeList of_alias =
-      AttributeList().addFnAttribute(module.getContext(), Attribute::NonLazyBind);
-  for (const GlobalValue &global : source.global_values()) {
-    auto *type = dyn_cast<FunctionType>(global.getValueType());
-    const auto *function = dyn_cast<Function>(&global);
-    if (type && (function ? !function->isIntrinsic() : through_got))
-      views.push_back(
-          {index, global.getName().str(), type, function ? function->getAttributes() : of_alias});
-  }
-}
-
-void Slice::declare_views() {
-  for (const View &view : std::exchange(views, {}))
-    if (const Function *function = module.getFunction(view.name);
-        function && function->getFunctionType() == view.type &&
-        function->getAttributes() != view.attributes)
-      Function::Create(view.type, GlobalValue::ExternalLinkage,
-                       view_name(view.name, Twine(view.module)), module)
-          ->setAttributes(view.attributes);
-}
-
-void Slice::declare_reach(const GlobalValue &global, const Origin &origin) {
-  if (origin.direct || (!origin.direct_at_home && !global.isDSOLocal()))
-    return;
-  Function *view =
-      Function::Create(FunctionType::get(Type::getVoidTy(module.getContext()), false),
-                       GlobalValue::ExternalLinkage, reach_name(global.getName()), module);
-  if (origin.direct_at_home)
-    view->addFnAttr(home_attribute, std::to_string(origin.module));
-}
-
 void Slice::close() {
-  declare_views();
   for (const Origin &origin : pending) {
     GlobalValue *global = module.getNamedValue(origin.placing->slice_name);
     if (!global)
       continue;
     origins.insert({global, origin});
     auto *function = dyn_cast<Function>(global);
-    if (function && function->isDeclaration()) {
+    if (function && function->isDeclaration())
       function->addFnAttr(FS_UNSEEN_BODY);
-    } else if (function) {
-      function->addFnAttr(home_attribute, std::to_string(origin.module));
+    else if (function)
       originals.insert({wrap(function), origin});
-    }
   }
   // A module with nothing in the slice was never opened, but its functions are no library's either.
   for (const fs_placing *placing : std::exchange(declared, {}))
@@ -148,9 +105,6 @@ void Slice::close() {
       function->addFnAttr(FS_UNSEEN_BODY);
   for (const fs_placing *placing : sealed)
     module.getNamedValue(placing->slice_name)->setLinkage(GlobalValue::InternalLinkage);
-  for (const Origin &origin : pending)
-    if (const GlobalValue *global = module.getNamedValue(origin.placing->slice_name))
-      declare_reach(*global, origin);
   pending = {};
   for (const std::string &name : taken_names)
     if (!module.getNamedValue(name))

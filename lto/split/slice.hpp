@@ -20,8 +20,7 @@ struct Slice {
     const fs_placing *placing;
     bool local;
     llvm::GlobalValue::VisibilityTypes visibility;
-    bool direct;         // other modules may refer to it without indirection
-    bool direct_at_home; // its own module may
+    bool direct; // other modules may refer to it without indirection
 
     // What the patches call it.
     std::string link_name() const {
@@ -46,19 +45,6 @@ struct Slice {
   llvm::DenseMap<LLVMValueRef, Origin> originals; // the functions with bodies, even once removed
 
 private:
-  // A function as one module has it; see bridge/trial/views.hpp.
-  struct View {
-    uint32_t module;
-    std::string name;
-    llvm::FunctionType *type;
-    llvm::AttributeList attributes;
-  };
-
-  void note_views(uint32_t index, const llvm::Module &source, bool through_got);
-  void declare_views();
-  void declare_reach(const llvm::GlobalValue &global, const Origin &origin);
-
-  std::vector<View> views;
   std::vector<std::string> taken_names; // library functions' names that are given to variables
   bool executable;
   llvm::IRMover mover;

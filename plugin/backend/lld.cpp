@@ -5,6 +5,7 @@
 #include "plugin/backend/lld.hpp"
 
 #include "plugin/backend/split.hpp"
+#include "plugin/link/session.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -46,19 +47,6 @@ const char *value_of(const Command &command, StringRef prefix) {
   return nullptr;
 }
 
-// lld has compiled the full-LTO input by now, and the pass has logged what it did to that.
-json::Object earlier_link() {
-  const char *path = getenv("FUNCSPEC_RUN_LOG");
-  auto log = MemoryBuffer::getFileAsStream(path ? path : "");
-  for (StringRef line : split(log ? (*log)->getBuffer() : "", '\n')) {
-    auto event = expectedToOptional(json::parse(line));
-    if (json::Object *object = event ? event->getAsObject() : nullptr)
-      if (object->getInteger("clones").value_or(0))
-        return std::move(*object);
-  }
-  return {};
-}
-
 bool names_one_file(StringRef report) {
   return !report.contains("%o") && !report.ends_with("/") && !sys::fs::is_directory(report);
 }
@@ -92,9 +80,9 @@ Error funcspec::serve_lld(StringRef path, fs_settings settings, fs_options optio
 
   // The ThinLTO part gets what is left of the budget, and a report of its own.
   std::string report = or_empty(options.report);
-  if (json::Object earlier = earlier_link(); !earlier.empty()) {
+  if (const char *spent = getenv(FS_SPENT_BYTES)) {
     if (options.budget.kind != FS_BUDGET_PERCENT)
-      link.spent_bytes = earlier.getInteger("growth_bytes").value_or(0);
+      to_integer(spent, link.spent_bytes);
     list.output += ".thin";
     if (options.report && names_one_file(report))
       options.report = report.append(".thin").data();

@@ -3,15 +3,15 @@
 // whole.
 #include "plugin/backend/split.hpp"
 
-#include "lto/core/tuning.h"
+#include "lto/size/object_size.h"
 #include "lto/split/slice.hpp"
+#include "lto/split/tuning.h"
 #include "plugin/backend/instrument.hpp"
 #include "plugin/link/advice.h"
 #include "plugin/link/run_log.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticHandler.h>
-#include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MD5.h>
 #include <llvm/Target/TargetMachine.h>
@@ -62,29 +62,51 @@ Expected<std::vector<Unit>> optimize_all(ArrayRef<Unit> units, Jobs &jobs) {
   return optimized;
 }
 
-// `stage` tells apart the files of several rounds.
-Expected<std::vector<std::string>> generate_all(ArrayRef<Unit> units, ArrayRef<std::string> patches,
-                                                Jobs &jobs, StringRef stage = "") {
-  const char *dwo_directory = jobs.settings.dwo_directory;
-  if (dwo_directory)
-    if (std::error_code code = sys::fs::create_directories(dwo_directory))
-      return createFileError(dwo_directory, code);
-  std::vector<Step> steps;
-  std::vector<std::string> objects;
-  for (auto [index, unit] : enumerate(units)) {
-    objects.push_back(jobs.scratch_path(index, (stage + "o").str()));
-    steps.push_back({Step::Generate, unit.name, unit.module,
-                     jobs.scratch_path(index, (stage + "patch").str()), objects.back()});
-    if (dwo_directory && stage.empty())
-      steps.back().dwo = (dwo_directory + ("/" + Twine(index)) + ".dwo").str();
-    if (stage.empty())
-      steps.back().remarks = remarks_path(jobs.settings, Twine(index + 1) + ".code");
-    jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(patches[index]));
+// The objects of all units under some patches.
+struct Objects {
+  std::vector<std::string> patches, paths;
+
+  // Generates only the units whose patches have changed. Objects that are only to be measured have
+  // paths of their own, and no other outputs.
+  Error update(ArrayRef<Unit> units, ArrayRef<std::string> wanted, Jobs &jobs,
+               bool only_to_measure = false) {
+    const char *dwo_directory = only_to_measure ? nullptr : jobs.settings.dwo_directory;
+    if (dwo_directory)
+      if (std::error_code code = sys::fs::create_directories(dwo_directory))
+        return createFileError(dwo_directory, code);
+    std::string stage = only_to_measure ? "plain." : "";
+    patches.resize(units.size());
+    paths.resize(units.size());
+    std::vector<Step> steps;
+    for (auto [index, unit] : enumerate(units)) {
+      if (std::exchange(patches[index], wanted[index]) == wanted[index])
+        continue;
+      paths[index] = jobs.scratch_path(index, stage + "o");
+      steps.push_back({Step::Generate, unit.name, unit.module,
+                       jobs.scratch_path(index, stage + "patch"), paths[index]});
+      if (dwo_directory)
+        steps.back().dwo = (dwo_directory + ("/" + Twine(index)) + ".dwo").str();
+      if (!only_to_measure)
+        steps.back().remarks = remarks_path(jobs.settings, Twine(index + 1) + ".code");
+      jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(wanted[index]));
+    }
+    return jobs.run(steps);
   }
-  if (Error error = jobs.run(steps))
-    return error;
-  return objects;
-}
+
+  Expected<int64_t> code_bytes(Jobs &jobs) const {
+    int64_t total = 0;
+    for (const std::string &path : paths) {
+      auto file = jobs.read(path);
+      if (!file)
+        return file.takeError();
+      int64_t bytes = fs_object_bytes((*file)->getBufferStart(), (*file)->getBufferSize());
+      if (bytes < 0)
+        return fault(path + " is no object file");
+      total += bytes;
+    }
+    return total;
+  }
+};
 
 class Planner {
   const SplitLink &link;
@@ -93,6 +115,7 @@ class Planner {
   std::vector<std::string> summary_bytes, digests;
   std::vector<fs_summary> summaries;
   std::unique_ptr<fs_records, decltype(&fs_records_free)> records = {nullptr, fs_records_free};
+  std::optional<int64_t> plain_bytes; // of the objects with no clones
 
   fs_sink advice = fs_advice_sink(&jobs.sink);
 
@@ -161,7 +184,7 @@ class Planner {
     return Error::success();
   }
 
-  Expected<Plan> make(HeldErrors &held) {
+  Expected<Plan> make(HeldErrors &held, int64_t cut_bytes) {
     Choice choice = choose(slice_limit());
     LLVMContext context;
     context.setDiscardValueNames(true);
@@ -187,6 +210,7 @@ class Planner {
     fs_rest rest = {};
     rest.size_cost = fs_choice_rest_size_cost(choice.get());
     rest.spent_bytes = link.spent_bytes;
+    rest.cut_bytes = cut_bytes;
     rest.outside = outside;
     rest.context = &slice;
     rest.counted_share = fs_choice_counted_share(choice.get());
@@ -198,6 +222,11 @@ class Planner {
     HeldErrors engines(advice);
     fs_link engine_link = link_with(engines.sink);
     engine_link.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
+    fs_options options = jobs.options;
+    options.verify = false;                               // the objects are checked instead
+    if (std::exchange(options.profile_generate, nullptr)) // each module is instrumented by itself
+      options.budget.kind = FS_BUDGET_OFF;
+    engine_link.options = &options;
     engine_link.rest = &rest;
     engine_link.edits = &edits;
     Plan plan;
@@ -248,6 +277,52 @@ class Planner {
     const char *counts = records ? fs_records_bytes(records.get(), &size) : "";
     parts.emplace_back(counts, size);
     return digest_of(parts);
+  }
+
+  // The slice only approximates each module, so the plan's growth is taken from real objects.
+  Expected<int64_t> measure_growth(const Objects &objects) {
+    int64_t after = 0;
+    if (!plain_bytes) {
+      Objects plain = objects;
+      std::vector<std::string> patches;
+      for (const Patch &patch : mark_direct(choose(0)))
+        patches.push_back(patch.write());
+      if (Error error = plain.update(units, patches, jobs, /*only_to_measure=*/true))
+        return error;
+      if (Error error = plain.code_bytes(jobs).moveInto(plain_bytes))
+        return error;
+    }
+    if (Error error = objects.code_bytes(jobs).moveInto(after))
+      return error;
+    return after - *plain_bytes;
+  }
+
+  // A plan that may have passed the budget is compiled and measured. If it has, the engine runs
+  // again with less room.
+  Expected<Plan> make_to_fit(HeldErrors &held, Objects &objects) {
+    const fs_options &options = jobs.options;
+    for (int64_t cut_bytes = 0;;) {
+      Expected<Plan> plan = make(held, cut_bytes);
+      malloc_trim(0);
+      if (!plan || !plan->outcome.clones || options.stress || options.count_clones)
+        return plan;
+      const fs_outcome &outcome = plan->outcome;
+      bool doubtful = outcome.near_budget || cut_bytes;
+      if (!doubtful && !options.verify)
+        return plan;
+      int64_t growth = 0;
+      if (Error error = objects.update(units, plan->patches, jobs))
+        return error;
+      if (Error error = measure_growth(objects).moveInto(growth))
+        return error;
+      if (!doubtful && growth > outcome.budget_bytes)
+        return fault("verify: the code grew by " + Twine(growth) + " bytes, past the budget of " +
+                     Twine(outcome.budget_bytes));
+      growth += outcome.linker_bytes;
+      if (!doubtful || growth <= outcome.budget_bytes)
+        return plan;
+      cut_bytes = std::max(growth - outcome.growth_bytes, 2 * cut_bytes);
+    }
   }
 
 public:
@@ -304,7 +379,8 @@ public:
     return instrumented;
   }
 
-  Expected<Plan> plan() {
+  // It may generate the objects too.
+  Expected<Plan> plan(Objects &objects) {
     std::string path = jobs.scratch_path(0, "plan");
     Jobs::Keep keep;
     bool cached = false;
@@ -317,64 +393,12 @@ public:
     }
     HeldErrors held(jobs.sink);
     malloc_trim(0); // what the threads have freed is of no use to this one
-    Expected<Plan> plan = make(held);
-    malloc_trim(0);
+    Expected<Plan> plan = make_to_fit(held, objects);
     if (Error error = plan && !held.warned ? keep(plan->write()) : Error::success())
       return error;
     return plan;
   }
-
-  std::vector<std::string> patches_without_clones() const {
-    std::vector<std::string> patches;
-    for (const Patch &patch : mark_direct(choose(0)))
-      patches.push_back(patch.write());
-    return patches;
-  }
 };
-
-// Places the sections one after another, as a linker would.
-Expected<int64_t> code_bytes(ArrayRef<std::string> objects, Jobs &jobs) {
-  int64_t bytes = 0;
-  for (const std::string &path : objects) {
-    auto file = jobs.read(path);
-    if (!file)
-      return file.takeError();
-    auto object = object::ObjectFile::createObjectFile(**file);
-    if (!object)
-      return object.takeError();
-    for (const object::SectionRef &section : (*object)->sections())
-      if (section.isText() && section.getSize())
-        bytes = int64_t(alignTo(bytes, section.getAlignment()) + section.getSize());
-  }
-  return bytes;
-}
-
-// The engine has checked the slice. This checks the objects themselves.
-Error verify_growth(ArrayRef<Unit> units, ArrayRef<std::string> objects, const Plan &plan,
-                    ArrayRef<std::string> plain_patches, Jobs &jobs) {
-  std::vector<Unit> changed;
-  std::vector<std::string> patches, plain, without = objects.vec();
-  std::vector<size_t> places;
-  for (size_t index = 0; index < units.size(); index++)
-    if (plan.patches[index] != plain_patches[index]) {
-      changed.push_back(units[index]);
-      patches.push_back(plain_patches[index]);
-      places.push_back(index);
-    }
-  if (Error error = generate_all(changed, patches, jobs, "plain.").moveInto(plain))
-    return error;
-  for (auto [place, object] : zip(places, plain))
-    without[place] = object;
-  int64_t before = 0, after = 0;
-  if (Error error = code_bytes(without, jobs).moveInto(before))
-    return error;
-  if (Error error = code_bytes(objects, jobs).moveInto(after))
-    return error;
-  if (after - before > plan.outcome.budget_bytes)
-    return fault("verify: the code grew by " + Twine(after - before) +
-                 " bytes, past the budget of " + Twine(plan.outcome.budget_bytes));
-  return Error::success();
-}
 
 } // namespace
 
@@ -384,26 +408,25 @@ Expected<std::vector<std::string>> funcspec::compile_split(const SplitLink &link
     return error;
   Planner planner(link, units, jobs);
   Plan plan;
-  std::vector<std::string> objects;
+  Objects objects;
   if (Error error = planner.read_summaries())
     return error;
-  if (Error error = planner.plan().moveInto(plan))
+  if (Error error = planner.plan(objects).moveInto(plan))
     return error;
-  const fs_options &options = jobs.options;
   std::vector<Unit> ready = units;
-  if (options.profile_generate)
+  if (jobs.options.profile_generate)
     if (Error error = planner.instrument_all(plan).moveInto(ready))
       return error;
-  if (Error error = generate_all(ready, plan.patches, jobs).moveInto(objects))
+  if (Error error = objects.update(ready, plan.patches, jobs))
     return error;
-  if (options.verify && !options.stress && !options.profile_generate && !options.count_clones)
-    if (Error error = verify_growth(units, objects, plan, planner.patches_without_clones(), jobs))
-      return error;
   fs_sink advice = fs_advice_sink(&jobs.sink);
   fs_log_link(jobs.settings.output, &plan.outcome, &advice);
-  return objects;
+  return objects.paths;
 }
 
 Expected<std::vector<std::string>> funcspec::compile_as_is(ArrayRef<Unit> units, Jobs &jobs) {
-  return generate_all(units, std::vector(units.size(), Patch().write()), jobs);
+  Objects objects;
+  if (Error error = objects.update(units, std::vector(units.size(), Patch().write()), jobs))
+    return error;
+  return objects.paths;
 }

@@ -1,6 +1,7 @@
 #include "plugin/link/old_training.h"
 
 #include "lto/bridge/trial/compile.h"
+#include "lto/bridge/tuning.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/values.h"

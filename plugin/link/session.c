@@ -7,6 +7,8 @@
 #include "plugin/link/outputs.h"
 #include "plugin/link/run_log.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const struct {
@@ -66,6 +68,10 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
   struct fs_outcome outcome;
   if (!fs_run(module, &link, &outcome))
     return true;
+  char spent[sizeof "-9223372036854775808"];
+  (void)snprintf(spent, sizeof spent, "%" PRId64, outcome.growth_bytes);
+  if (outcome.clones)
+    setenv(FS_SPENT_BYTES, spent, 1);
   fs_log_link(link.output, &outcome, &advice);
   return outcome.changed;
 }

@@ -10,6 +10,9 @@ extern "C" {
 #endif
 
 #define FS_MESSAGE_PREFIX "funcspec-lto: "
+/* lld compiles its full-LTO input first, and then starts a process for the ThinLTO input. If the
+ * first plan has clones, this environment variable gives that process their growth. */
+#define FS_SPENT_BYTES "FUNCSPEC_SPENT_BYTES"
 
 /* Why a link, or a part of it, goes without specialization. */
 enum fs_skip { FS_SKIP_NO_BITCODE, FS_SKIP_GCC_LTO, FS_SKIP_LLVMGOLD, FS_SKIP_THIN_LLD };

@@ -2,7 +2,7 @@
  * and the engine's parser says which. */
 #include "plugin/link/settings.h"
 
-#include "lto/core/tuning.h"
+#include "lto/split/tuning.h"
 #include "plugin/link/advice.h"
 
 #include <ctype.h>

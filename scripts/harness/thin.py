@@ -1,9 +1,7 @@
 """Measures thin=split against stock ThinLTO. `programs` gives instruction counts and checks the
-budget. `python` and `cryptopp` give the cost of linking a large program, its tests and speed.
-`trials` gives the wall time that the engine adds to a link, on one thread and on two."""
+budget. `python` and `cryptopp` give the cost of linking a large program, its tests and speed."""
 
 import argparse
-import time
 
 from . import arguments, measure, programs
 from .budget import size_faults
@@ -12,7 +10,7 @@ from .large import ARMS, SUBJECTS, THIN, measure_large, stock_flags
 from .programs import Program
 from .results import markdown
 from .shell import in_parallel, say
-from .workspace import Workspace, file_digest, locked
+from .workspace import Workspace, locked
 
 
 def record_profile(builder: Builder, objects: Objects, plugin: Plugin, options: list[str]) -> str:
@@ -68,33 +66,10 @@ def measure_programs(args: argparse.Namespace, plugin: Plugin) -> bool:
     return all(line[-1] == "ok" for line in lines)
 
 
-def time_trials(args: argparse.Namespace, plugin: Plugin) -> bool:
-    """Under lld, where `jobs` changes nothing in a full link but the threads of its trials."""
-    wanted = programs.select(args.programs)
-    workspace, good = Workspace(args.work, wanted), True
-    lines = [["Program", "No trials, s", "One thread, more s", "Two threads, more s", "Output"]]
-    for builder in (Builder(workspace, program) for program in wanted):
-        builder.compile()
-        seconds: dict[str, list[float]] = {"budget=off": [], "jobs=1": [], "jobs=2": []}
-        outputs = set()
-        for option in [*seconds] * max(args.rounds, 1):
-            start = time.perf_counter()
-            linked = builder.link_plainly("trials", plugin, ["linker=lld", *args.options, option])
-            seconds[option].append(time.perf_counter() - start)
-            if option != "budget=off":
-                outputs.add(file_digest(linked.path))
-        off, one, two = (min(times) for times in seconds.values())
-        good &= len(outputs) == 1
-        lines.append([builder.program.name, *(f"{it:.2f}" for it in (off, one - off, two - off)),
-                      "same" if len(outputs) == 1 else "differs"])
-    print(markdown(lines), end="")
-    return good
-
-
 def main() -> bool:
     parser = arguments.parser(__doc__, programs="sort-callbacks,stb_ds,speex", options=True)
     add = parser.add_argument
-    add("subject", choices=["programs", "trials", *SUBJECTS])
+    add("subject", choices=["programs", *SUBJECTS])
     add("--linkers", type=arguments.names, default="gold,lld", metavar="A,B",
         help="any of gold, bfd, lld and mold (default: %(default)s)")
     add("--no-count", action="store_true", help="check the budget and the output only")
@@ -108,5 +83,5 @@ def main() -> bool:
     add("--keep-links", action="store_true",
         help="use a large program's earlier links, even if the plugin has changed")
     args = parser.parse_args()
-    subject = {"programs": measure_programs, "trials": time_trials}.get(args.subject, measure_large)
+    subject = measure_programs if args.subject == "programs" else measure_large
     return subject(args, Plugin(args.build))

@@ -24,7 +24,6 @@ TEST(candidates_that_are_analysed_but_not_made_are_not_charged_for) {
     made = add_candidate(graph, add_call(graph, 0, function, BINDING({0, value}), 1), 400,
                          value < 39 ? 1000 : 1e6);
     fs_spec(graph, made)->measured = true;
-    fs_spec(graph, made)->shared_costs = value < 39 ? 1 : 0;
   }
   fs_spread_heat(graph);
   assert_selects(graph, 400, 400, made);

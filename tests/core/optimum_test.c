@@ -33,7 +33,7 @@ static struct outcome select_and_check(struct fs_graph *graph, struct fs_terms t
   assert_true(outcome.all_called);
   assert_int_equal(outcome.clones, clones.count);
   assert_int_equal(outcome.clones, plan.price.clones);
-  assert_int_equal(outcome.bytes, fs_growth_bytes(plan.price));
+  assert_int_equal(outcome.bytes, plan.price.bytes);
   assert_near(plan.price.saved_cycles, outcome.saved_cycles, price_tolerance);
   assert_true(outcome.bytes <= terms.budget_bytes);
   assert_true(outcome.clones <= terms.most_clones);
@@ -96,8 +96,8 @@ TEST(any_terms_and_any_fuel_give_a_plan_that_fits) {
     struct world *world = new_world(seed % FAMILY_COUNT, seed);
     uint64_t *dice = &world->seed;
     fs_each (spec, world->graph->specs)
-      if ((*spec)->candidate && !draw(dice, 4))
-        (*spec)->shared_costs = draw(dice, 8);
+      if (!(*spec)->binding.count && !draw(dice, 4))
+        (*spec)->unsure_bytes = (*spec)->bytes / 4;
     struct fs_terms terms;
     terms.budget_bytes = draw(dice, 4) ? draw(dice, 4000) : 0;
     terms.most_clones = draw(dice, 12);

@@ -77,7 +77,6 @@ struct outcome oracle_price(const struct fs_graph *graph, const bool *chosen) {
       keep(graph, targets, kept, (*unit)->original);
 
   struct outcome outcome = {.all_called = true};
-  uint64_t shared_costs = 0;
   for (fs_id id = 0; id < count; id++) {
     const struct fs_spec *spec = fs_spec(graph, id);
     if (chosen[id] && !kept[id])
@@ -85,12 +84,10 @@ struct outcome oracle_price(const struct fs_graph *graph, const bool *chosen) {
     if (chosen[id]) {
       outcome.bytes += spec->bytes + spec->guard_bytes;
       outcome.clones++;
-      shared_costs |= spec->shared_costs;
     } else if (!spec->binding.count && !kept[id]) {
-      outcome.bytes -= spec->bytes;
+      outcome.bytes -= spec->bytes - spec->unsure_bytes;
     }
   }
-  outcome.bytes += FS_SHARED_COST_BYTES * __builtin_popcountll(shared_costs);
   outcome.saved_cycles = saved_cycles(graph, chosen, targets, kept);
   return outcome;
 }

@@ -25,7 +25,7 @@ static inline fs_id add_leaf(struct fs_graph *graph, int64_t bytes, double saved
     assert_int_equal(fs_select(&plan_, terms_for(budget_bytes)).count, COUNT(expected_) - 1);      \
     for (size_t i_ = 1; i_ < COUNT(expected_); i_++)                                               \
       assert_true(plan_.chosen[expected_[i_]]);                                                    \
-    assert_int_equal(fs_growth_bytes(plan_.price), growth_bytes);                                  \
+    assert_int_equal(plan_.price.bytes, growth_bytes);                                             \
     fs_plan_free(&plan_);                                                                          \
   } while (0)
 

@@ -106,17 +106,6 @@ TEST(a_callee_that_every_version_calls_joins_no_group) {
   free_graph(graph);
 }
 
-TEST(a_library_call_is_paid_for_once) {
-  struct fs_graph *graph = with_main();
-  fs_id first = add_leaf(graph, 100, 2000), second = add_leaf(graph, 100, 1000);
-  fs_spec(graph, first)->shared_costs = fs_spec(graph, second)->shared_costs = 1;
-  fs_spread_heat(graph);
-  assert_selects(graph, 1000, 200 + FS_SHARED_COST_BYTES, first, second);
-  assert_selects(graph, 200, 100 + FS_SHARED_COST_BYTES, first);
-  assert_selects(graph, 100, 0);
-  free_graph(graph);
-}
-
 TEST(what_the_user_asked_for_is_served_first) {
   struct fs_graph *graph = with_main();
   fs_id hot = add_leaf(graph, 100, 1e9), asked = add_leaf(graph, 100, 0);
@@ -192,7 +181,6 @@ int main(void) {
       cmocka_unit_test(clones_that_let_originals_die_need_no_budget),
       cmocka_unit_test(an_original_that_was_dead_already_earns_no_credit),
       cmocka_unit_test(a_callee_that_every_version_calls_joins_no_group),
-      cmocka_unit_test(a_library_call_is_paid_for_once),
       cmocka_unit_test(what_the_user_asked_for_is_served_first),
       cmocka_unit_test(each_clone_left_out_has_its_reason),
       cmocka_unit_test(short_of_fuel_it_takes_the_best_and_says_so),

@@ -1,15 +1,14 @@
 #include "lto/bridge/trial/compile.h"
 
 #include "lto/bridge/context.h"
-#include "lto/bridge/trial/compilers.hpp"
+#include "lto/bridge/generate.hpp"
+#include "lto/bridge/machine_code.hpp"
 #include "lto/bridge/trial/scratch.hpp"
-#include "lto/bridge/trial/views.hpp"
 #include "lto/bridge/vectors.h"
 
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/Object/ObjectFile.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -96,11 +95,12 @@ void forget_promises(Function &stand_in) {
 
 /* The passes see nothing of the program but the function. So it comes out the same when it is
  * measured and when it is installed, whichever clones it calls by then and in whichever module. */
-Function *finished_copy(fs_llvm *llvm, Function &function, funcspec::Census *census = nullptr) {
+Function *finished_copy(fs_llvm *llvm, Function &function,
+                        funcspec::InstructionCounter *counter = nullptr) {
   ValueToValueMapTy map;
   Function *copy = funcspec::copy_plainly(function, llvm->module, map, nullptr);
-  if (census)
-    census->follow(map);
+  if (counter)
+    counter->follow(map);
   map.clear();
   copy->setComdat(nullptr);
   optimize_alone(llvm, *copy, /*simplifying=*/false, [](Scratch &scratch) {
@@ -145,82 +145,32 @@ LLVMValueRef fs_llvm_finished_copy(fs_llvm *llvm, LLVMValueRef function) {
   return wrap(finished_copy(llvm, *unwrap<Function>(function)));
 }
 
-static void visit(const fs_llvm_compilation &compilation, const object::ObjectFile &object,
-                  const fs_llvm_code_visitor &visitor) {
-  auto name_of = [](const object::SymbolRef &symbol) {
-    return expectedToOptional(symbol.getName()).value_or("");
-  };
-  for (const object::SectionRef &section : object.sections()) {
-    if (section.isText())
-      visitor.section(visitor.context, int64_t(section.getSize()),
-                      int64_t(section.getAlignment().value()));
-    auto relocated = expectedToOptional(section.getRelocatedSection());
-    if (!relocated || *relocated == object.section_end() || !(*relocated)->isText())
-      continue;
-    for (const object::RelocationRef &relocation : section.relocations()) {
-      object::symbol_iterator symbol = relocation.getSymbol();
-      visitor.relocation(visitor.context, relocation.getType(),
-                         symbol == object.symbol_end()
-                             ? nullptr
-                             : wrap(compilation.symbols.lookup(name_of(*symbol)).real));
-    }
-  }
-  for (const object::SymbolRef &symbol : object.symbols()) {
-    auto known = compilation.symbols.find(name_of(symbol));
-    if (!(expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) ||
-        name_of(symbol).empty())
-      continue;
-    if (known != compilation.symbols.end() && !known->second.foreign_function)
-      continue;
-    Value *real = compilation.symbols.lookup(name_of(symbol)).real; /* it may have many stand-ins */
-    visitor.needs(visitor.context, (real ? real->getName() : name_of(symbol)).str().c_str());
-  }
-  for (auto [from, to, count] : compilation.counts)
-    if (visitor.instructions)
-      visitor.instructions(visitor.context, wrap(from), wrap(to), count);
-}
-
-void fs_llvm_use_threads(fs_llvm *llvm, unsigned threads) {
-  llvm->compilers = std::make_shared<funcspec::Compilers>(llvm->machine, llvm->module, threads);
-}
-
-static fs_llvm_compilation *begin(fs_llvm *llvm, Function &function, funcspec::Census &census,
-                                  bool apart) {
+bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function_handle, fs_llvm_code_reader reader,
+                     fs_llvm_count_reader read_count, int64_t *frame_bytes) {
+  Function *function = unwrap<Function>(function_handle);
+  funcspec::InstructionCounter counter(*function);
+  auto erase = [](Function *copy) { copy->eraseFromParent(); };
+  std::unique_ptr<Function, decltype(erase)> finished(nullptr, erase);
+  if (fs_llvm_is_deferred(function_handle))
+    finished.reset(function = finished_copy(llvm, *function, &counter));
   Scratch scratch(llvm->module);
-  Function *copy = funcspec::copy_plainly(function, scratch.module, scratch.map, &scratch);
-  census.follow(scratch.map);
+  Function *copy = funcspec::copy_plainly(*function, scratch.module, scratch.map, &scratch);
+  counter.follow(scratch.map);
   stripDebugInfo(*copy);
-  if (apart)
-    scratch.part_calls(*copy);
   copy->addFnAttr("warn-stack-size", "0"); /* the warning gives the size */
   scratch.reveal_constants(GlobalValue::AvailableExternallyLinkage, llvm->most_revealed);
-  if (Attribute home = function.getFnAttribute(funcspec::home_attribute); home.isValid())
-    scratch.take_views(home.getValueAsString());
   scratch.map.clear();
-  return &llvm->compilers->start(scratch.module, census.originals_in(*copy), scratch.symbols());
-}
-
-fs_llvm_compilation *fs_llvm_begin_compile(fs_llvm *llvm, LLVMValueRef function, bool apart) {
-  funcspec::Census census(*unwrap<Function>(function));
-  if (!fs_llvm_is_deferred(function))
-    return begin(llvm, *unwrap<Function>(function), census, apart);
-  Function *finished = finished_copy(llvm, *unwrap<Function>(function), &census);
-  fs_llvm_compilation *compilation = begin(llvm, *finished, census, apart);
-  finished->eraseFromParent();
-  return compilation;
-}
-
-bool fs_llvm_end_compile(fs_llvm *llvm, fs_llvm_compilation *compilation,
-                         const fs_llvm_code_visitor *visitor, int64_t *frame_bytes) {
-  llvm->compilers->wait_for(*compilation);
-  const auto &compiled = compilation->compiled;
-  bool good = compiled && compiled->object && !compiled->warned;
-  if (good) {
-    visit(*compilation, *compiled->object, *visitor);
-    *frame_bytes = compiled->frame_bytes;
-  }
-  llvm->compilers->forget(*compilation);
-  return good;
+  funcspec::Compiled compiled(llvm->machine, scratch.module, &counter);
+  if (!compiled.object || compiled.warned)
+    return false;
+  StringMap<const GlobalValue *> globals = scratch.globals_by_symbol();
+  globals[copy->getName()] = unwrap<Function>(function_handle);
+  funcspec::read_code(*compiled.object, reader,
+                      [&](StringRef name) { return globals.lookup(name); });
+  for (auto [from, to, count] : counter.counts)
+    read_count(reader.context, wrap(from), wrap(to), count);
+  *frame_bytes = compiled.frame_bytes;
+  return true;
 }
 
 struct fs_llvm_alignment fs_llvm_alignment(fs_llvm *llvm, LLVMValueRef function_handle) {

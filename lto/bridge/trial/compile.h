@@ -5,6 +5,7 @@
 #define FUNCSPEC_BRIDGE_TRIAL_COMPILE_H
 
 #include "lto/bridge/analysis.h"
+#include "lto/bridge/object_code.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,26 +22,13 @@ void fs_llvm_finish(struct fs_llvm *llvm, LLVMValueRef function);
 /* The same for a copy, which is added to the module. */
 LLVMValueRef fs_llvm_finished_copy(struct fs_llvm *llvm, LLVMValueRef function);
 
-/* Hears what a compiled object holds. */
-struct fs_llvm_code_visitor {
-  void (*section)(void *context, int64_t bytes, int64_t alignment); /* an executable one */
-  /* One in the code, with its ELF type. `target` is the program's global, or null. */
-  void (*relocation)(void *context, uint64_t type, LLVMValueRef target);
-  void (*needs)(void *context, const char *symbol); /* a function that another file may define */
-  void *context;
-  /* May be null. Machine instructions in a block, or on the way from one block to another. */
-  void (*instructions)(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to, unsigned count);
-};
-/* Before any compilation. The number includes the caller's thread, and is 0 for one a core. */
-void fs_llvm_use_threads(struct fs_llvm *llvm, unsigned threads);
-/* Begins to generate the machine code of one function, as it will be once it is finished. The
- * function may change or go afterwards. With `apart`, no two `nomerge` calls have the same callee.
- * The attribute alone is not enough: the x86 code generator merges tail calls in spite of it. */
-struct fs_llvm_compilation *fs_llvm_begin_compile(struct fs_llvm *llvm, LLVMValueRef function,
-                                                  bool apart);
-/* Waits for it, and frees it. False if the code generator fails or warns. */
-bool fs_llvm_end_compile(struct fs_llvm *llvm, struct fs_llvm_compilation *compilation,
-                         const struct fs_llvm_code_visitor *visitor, int64_t *frame_bytes);
+/* Hears of the machine instructions in a block, or on the way from one block to another. */
+typedef void (*fs_llvm_count_reader)(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to,
+                                     unsigned count);
+/* Generates the machine code of one function, as it will be once it is finished. Both readers get
+ * the first one's context. False if the code generator fails or warns. */
+bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function, struct fs_llvm_code_reader reader,
+                     fs_llvm_count_reader read_count, int64_t *frame_bytes);
 
 struct fs_llvm_target {
   enum { FS_LLVM_X86, FS_LLVM_ARM, FS_LLVM_AARCH64, FS_LLVM_RISCV, FS_LLVM_OTHER } family;

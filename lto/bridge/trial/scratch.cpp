@@ -1,10 +1,6 @@
 #include "lto/bridge/trial/scratch.hpp"
 
-#include "lto/bridge/trial/tables.hpp"
-#include "lto/bridge/trial/views.hpp"
-
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Constants.h>
 
 using namespace llvm;
 using namespace funcspec;
@@ -94,39 +90,14 @@ Value *Scratch::materialize(Value *value) {
   return real && real->getParent() == &program ? add_stand_in(*real) : nullptr;
 }
 
-void Scratch::part_calls(Function &function) {
-  DenseMap<Value *, Function *> reals;
-  visit_functions([&](Value *stand_in, Value *value) {
-    auto *real = cast<Function>(value);
-    // Calls through the GOT share the address that they load, which can cost more than it saves.
-    if (!real->isIntrinsic() &&
-        (real->isDSOLocal() || !real->hasFnAttribute(Attribute::NonLazyBind)))
-      reals[stand_in] = real;
-  });
-  for (Instruction &instruction : instructions(function))
-    if (auto *call = dyn_cast<CallBase>(&instruction); call && call->cannotMerge())
-      if (Function *real = reals.lookup(call->getCalledOperand()))
-        call->setCalledOperand(add_stand_in(*real));
-}
-
-StringMap<fs_llvm_compilation::Symbol> Scratch::symbols() const {
-  StringMap<fs_llvm_compilation::Symbol> all;
-  for (const auto &[copy, constant] : stand_ins) {
-    auto *real = dyn_cast<GlobalValue>(constant);
-    if (copy)
-      all[copy->getName()] = {real, isa_and_present<Function>(real) &&
-                                        (real->isDeclaration() || !real->isDSOLocal())};
-  }
+StringMap<const GlobalValue *> Scratch::globals_by_symbol() const {
+  StringMap<const GlobalValue *> all;
+  for (const auto &[copy, real] : stand_ins)
+    if (copy) // a label stands for its function
+      all[GlobalValue::dropLLVMManglingEscape(copy->getName())] =
+          isa<BlockAddress>(real) ? cast<BlockAddress>(real)->getFunction()
+                                  : cast<GlobalValue>(real);
   return all;
-}
-
-void Scratch::take_views(StringRef home) {
-  for (const auto &[copy, constant] : stand_ins)
-    if (const auto *real = dyn_cast<GlobalValue>(constant)) {
-      take_reach(*cast<GlobalValue>(copy), program, real->getName(), home);
-      if (isa<Function>(real))
-        take_view(*cast<Function>(copy), program, real->getName(), home);
-    }
 }
 
 void Scratch::visit_functions(function_ref<void(Value *, Value *)> visit) const {
@@ -135,13 +106,26 @@ void Scratch::visit_functions(function_ref<void(Value *, Value *)> visit) const 
       visit(copy, real);
 }
 
+// Arrays of numbers have no operands, and so no entries.
+static bool has_more_entries(const Constant &table, int64_t &most) {
+  if (isa<GlobalValue>(table))
+    return false;
+  most -= table.getNumOperands();
+  return most < 0 ||
+         any_of(
+             table.operands(),
+             [&](const Use &entry) {
+               return isa<Constant>(entry) && has_more_entries(*cast<Constant>(entry), most);
+             });
+}
+
 void Scratch::reveal_constants(GlobalValue::LinkageTypes linkage, int64_t most_entries) {
   for (size_t i : seq(stand_ins.size())) {
     const auto *real = dyn_cast<GlobalVariable>(stand_ins[i].second);
     if (!real || !real->isConstant() || !real->hasDefinitiveInitializer())
       continue;
     auto *copy = cast<GlobalVariable>(stand_ins[i].first);
-    if (may_stay_hidden(*copy, *real->getInitializer(), most_entries))
+    if (int64_t most = most_entries; has_more_entries(*real->getInitializer(), most))
       continue;
     copy->setInitializer(
         MapValue(real->getInitializer(), map, RF_NoModuleLevelChanges, nullptr, this));

@@ -2,8 +2,6 @@
 #ifndef FUNCSPEC_BRIDGE_TRIAL_SCRATCH_HPP
 #define FUNCSPEC_BRIDGE_TRIAL_SCRATCH_HPP
 
-#include "lto/bridge/trial/compilers.hpp"
-
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -16,18 +14,14 @@ public:
 
   llvm::Value *materialize(llvm::Value *value) override;
 
-  llvm::StringMap<fs_llvm_compilation::Symbol> symbols() const;
+  // The program's globals, by the names of their stand-ins.
+  llvm::StringMap<const llvm::GlobalValue *> globals_by_symbol() const;
   void visit_functions(llvm::function_ref<void(llvm::Value *stand_in, llvm::Value *real)>) const;
 
   // Lets passes read the constants that the function names. The linkage must be one under which
-  // they cannot change them.
+  // they cannot change them. A table of addresses needs a declaration for each entry, so one with
+  // more than `most_entries` is left out.
   void reveal_constants(llvm::GlobalValue::LinkageTypes linkage, int64_t most_entries);
-
-  // Makes each stand-in what that module of a split link sees.
-  void take_views(llvm::StringRef home);
-
-  // Gives each `nomerge` call in the function a stand-in of its own to call.
-  void part_calls(llvm::Function &function);
 
   // The library functions that passes may call: not those whose names the program has given to
   // something else.

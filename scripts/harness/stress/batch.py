@@ -130,13 +130,9 @@ class Batch:
     def code_bytes(self, name: str) -> int:
         return code_bytes(self.linked(name))
 
-    def oversized(self, name: str, clones: list[Any]) -> list[str]:
-        """The clones that came out of the link larger than the ledger has them."""
-        listing = run([llvm("llvm-nm"), "--defined-only", "--format=posix", self.linked(name)])
-        symbols = (line.split() for line in listing.output.decode().splitlines())
-        sizes = {words[0]: int(words[-1], 16) for words in symbols}
-        return [f"{clone['symbol']} has {sizes[clone['symbol']]} bytes, not {clone['bytes']}"
-                for clone in clones if sizes.get(clone["symbol"], 0) > clone["bytes"]]
+    def budget_bytes(self, name: str) -> int:
+        """That of the whole link, as its report has it."""
+        return int(json.loads((self.home / name / "report.json").read_text())["budget_bytes"])
 
     def results(self, name: str, emulator: str = "") -> Results:
         script = f"{LIMITS}; exec {emulator} {name}/program"

@@ -20,6 +20,7 @@ from .trial import Attempt, Outcome, bisect
 
 # A program gets another plan when it is alone, so it may take several to meet its fault again.
 PLANS_ALONE = 4
+AMPLE_BYTES = 16 * 1024
 PROFILE = "runs.profile"
 OWNER = re.compile(r"s(\d+)_")  # a symbol has the seed of its program
 
@@ -102,19 +103,24 @@ class Comparison:
         self.skipped |= wrong.keys() & self.wrong_in_stock if wrong else set()
         self.wrong = sorted(wrong.keys() - self.skipped)
         lines = [f"{self.batch.describe(seed)}: {wrong[seed]}" for seed in self.wrong]
-        faults = ["wrong output", *lines] if lines else self.batch.oversized(name, attempt.clones)
-        attempt.fault = "\n".join(faults) or None
+        if lines:
+            attempt.fault = "\n".join(["wrong output", *lines])
+        elif attempt.clones and plan in ("default", "budget"):
+            growth_bytes, budget_bytes = self.growth_bytes(name), self.batch.budget_bytes(name)
+            if growth_bytes > budget_bytes:
+                attempt.fault = f"the code grew by {growth_bytes} bytes, past {budget_bytes}"
         return attempt
+
+    def growth_bytes(self, name: str) -> int:
+        if not self.batch.linked("off").exists():
+            self.batch.specialize("off", self.plugin, [*self.args.options, "budget=off"])
+        return self.batch.code_bytes(name) - self.batch.code_bytes("off")
 
     def check_budget(self, budget_bytes: int) -> Attempt:
         """Any gain earns a clone here, so that the plan fills the budget."""
         attempt = self.attempt("budget", "", f"budget={budget_bytes}", "min-gain=0")
-        if attempt.fault or not attempt.clones:
-            return attempt
-        self.batch.specialize("off", self.plugin, [*self.args.options, "budget=off"])
-        growth_bytes = self.batch.code_bytes("budget") - self.batch.code_bytes("off")
-        if growth_bytes > budget_bytes:
-            attempt.fault = f"the code grew by {growth_bytes} bytes, past {budget_bytes}"
+        if attempt.clones and self.batch.budget_bytes("budget") > budget_bytes:
+            attempt.fault = f"the report has a larger budget than {budget_bytes}"
         return attempt
 
     def discard(self) -> None:
@@ -154,8 +160,13 @@ def compare(args: argparse.Namespace, seeds: range) -> Outcome:
 
     for plan in [*training, "default", f"stress={seeds[0]}"]:
         record(plan, comparison.attempt(plan), args.bisect)
-    if batch.recipe.budget_bytes is not None:
-        record("budget", comparison.check_budget(batch.recipe.budget_bytes), bisecting=False)
+    budget_bytes = batch.recipe.budget_bytes
+    attempt = comparison.check_budget(AMPLE_BYTES if budget_bytes is None else budget_bytes)
+    record("budget", attempt, bisecting=False)
+    if attempt.clones and not attempt.fault:
+        # One byte less than that plan took: any size that the plugin underrates now shows.
+        tight_bytes = max(comparison.growth_bytes("budget") - 1, 0)
+        record("budget", comparison.check_budget(tight_bytes), bisecting=False)
     if comparison.skipped:
         skipped = ", ".join(map(str, sorted(comparison.skipped)))
         outcome.messages.append(f"SKIPPED {title}: stock LLVM fails too on {skipped}")

@@ -13,7 +13,8 @@ def code_bytes(path: str) -> int:
     return sum(section["Size"] for section in sections if section["Flags"]["Value"] & SHF_EXECINSTR)
 
 
-base, specialized, budget = sys.argv[1:]
-growth = code_bytes(specialized) - code_bytes(base)
-if growth > int(budget):
-    sys.exit(f"{specialized} grew by {growth} bytes on a budget of {budget}")
+if __name__ == "__main__":
+    base, specialized, budget = sys.argv[1:]
+    growth = code_bytes(specialized) - code_bytes(base)
+    if growth > int(budget):
+        sys.exit(f"{specialized} grew by {growth} bytes on a budget of {budget}")

@@ -1,7 +1,8 @@
-/* The ledger against a pretended compiler that contradicts the estimates, refuses clones, and
+/* The planner against a pretended compiler that contradicts the estimates, refuses clones, and
  * prices each set of guards differently. Whatever happens, the plan must be measured and fit. */
 #include "lto/clone/compare.h"
 #include "lto/clone/decide.h"
+#include "lto/clone/judge.h"
 #include "lto/clone/measure.h"
 #include "lto/clone/rewrite.h"
 #include "lto/clone/trial.h"
@@ -22,35 +23,45 @@ static uint32_t roll(uint32_t bound) {
   return draw(&compiler.world->seed, bound);
 }
 
-int64_t fs_begin_trial(struct fs_trials *trials, struct fs_spec *spec) {
+int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
   (void)trials;
   assert_true(spec->candidate && !spec->measured && !spec->refusal && !spec->untried);
   compiler.trials++;
   return TRIAL_FUEL;
 }
 
-struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit) {
-  return program->bodies.at[unit];
+void fs_judge_compiled_clone(struct fs_trials *trials, struct fs_spec *spec) {
+  (void)trials;
+  assert_true(spec->measured);
 }
 
-int64_t fs_begin_original(struct fs_trials *trials, const struct fs_body *body) {
-  (void)trials, (void)body;
-  return 0;
-}
-
-int64_t fs_begin_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
+void fs_judge_compiled_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
   (void)trials, (void)host, (void)specs;
-  return 0;
 }
 
-int64_t fs_end_trial(struct fs_trials *trials, struct fs_spec *spec) {
+/* Every set of clones has an overhead of its own. */
+static int64_t true_overhead(fs_ids clones) {
+  uint64_t set = 0;
+  fs_each (spec, clones)
+    set += fs_mix(*spec + 1);
+  return clones.count ? (int64_t)(fs_mix(set) % 200) : 0;
+}
+
+struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan *plan,
+                                       int64_t budget_bytes) {
+  (void)budget_bytes;
+  fs_ids clones = fs_plan_effects(plan).clones;
+  fs_each (id, clones)
+    assert_true(fs_spec(&trials->program->graph, *id)->measured);
+  return (struct fs_overhead){.bytes = true_overhead(clones)};
+}
+
+int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
   assert_false(spec->measured);
   spec->measured = true;
   spec->bytes = spec->bytes * (50 + roll(compiler.most_percent_of_estimate - 50)) / 100;
-  spec->shared_costs = roll(4) ? 0 : 1U << roll(3);
   if (roll(100) < compiler.percent_refused) {
-    spec->bytes = -1;
     spec->refusal = FS_REASON_TRIAL_FAILED;
   } else if (spec->sites.count && !roll(4)) { /* a call was inlined, or became another */
     fs_sites calls = {0};
@@ -124,7 +135,7 @@ struct link {
   struct fs_program program;
   struct fs_analysis analysis;
   struct fs_trials trials;
-  struct fs_ledger ledger;
+  struct fs_planner planner;
 };
 
 static void open_link(struct link *link, enum family family, uint64_t seed) {
@@ -133,29 +144,30 @@ static void open_link(struct link *link, enum family family, uint64_t seed) {
   *link = (struct link){.options = {.limit = -1, .min_gain = -1},
                         .program = {.options = &link->options, .graph = *world->graph},
                         .trials = {&link->program, .analysis = &link->analysis},
-                        .ledger = {.program = &link->program,
-                                   .trials = &link->trials,
-                                   .proposer = &world->proposer,
-                                   .terms = {AMPLE, AMPLE, 1, AMPLE},
-                                   .fuel = AMPLE}};
+                        .planner = {.program = &link->program,
+                                    .trials = &link->trials,
+                                    .proposer = &world->proposer,
+                                    .terms = {AMPLE, AMPLE, 1, AMPLE},
+                                    .fuel = AMPLE}};
   world->graph = world->proposer.graph = &link->program.graph;
 }
 
 static void close_link(struct link *link) {
-  fs_plan_free(&link->ledger.plan);
+  fs_plan_free(&link->planner.plan);
   fs_arena_free(&link->program.arena);
   free_graph(&link->program.graph);
 }
 
 static void decide_and_check(struct link *link) {
   const struct fs_graph *graph = &link->program.graph;
-  struct fs_plan *plan = &link->ledger.plan;
+  struct fs_plan *plan = &link->planner.plan;
   for (fs_id unit = 0; unit < graph->units.count; unit++) {
     struct fs_body body = {.program = &link->program, .unit = unit};
     fs_push(&link->program.arena, link->program.bodies,
             fs_copy(&link->program.arena, &body, sizeof body));
   }
-  fs_decide(&link->ledger);
+  link->planner.room_bytes = link->planner.terms.budget_bytes;
+  fs_decide(&link->planner);
   struct fs_plan_effects effects = fs_plan_effects(plan);
   fs_each (id, effects.clones)
     assert_true(fs_spec(graph, *id)->measured && !fs_spec(graph, *id)->refusal);
@@ -171,9 +183,11 @@ static void decide_and_check(struct link *link) {
   struct outcome outcome = oracle_price(graph, plan->chosen);
   assert_true(outcome.all_called);
   assert_int_equal(outcome.clones, effects.clones.count);
-  assert_int_equal(outcome.bytes, fs_growth_bytes(plan->price));
-  assert_true(outcome.bytes <= link->ledger.terms.budget_bytes);
-  assert_true(outcome.clones <= link->ledger.terms.most_clones);
+  assert_int_equal(outcome.bytes, plan->price.bytes);
+  assert_int_equal(fs_planned_growth(&link->planner),
+                   outcome.bytes + true_overhead(effects.clones));
+  assert_true(fs_planned_growth(&link->planner) <= link->planner.room_bytes);
+  assert_true(outcome.clones <= link->planner.terms.most_clones);
 }
 
 TEST(every_path_ends_in_a_measured_plan_that_fits) {
@@ -181,12 +195,12 @@ TEST(every_path_ends_in_a_measured_plan_that_fits) {
   for (uint64_t seed = 0; seed < 3000; seed++) {
     struct link link;
     open_link(&link, seed % 2 ? GUARDS : MIXED, seed);
-    link.ledger.terms.budget_bytes = roll(5) ? roll(4000) : 0;
-    link.ledger.terms.most_clones = roll(2) ? AMPLE : roll(5);
-    link.ledger.terms.fuel = 1 << (6 + roll(12));
-    link.ledger.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
+    link.planner.terms.budget_bytes = roll(5) ? roll(4000) : 0;
+    link.planner.terms.most_clones = roll(2) ? AMPLE : roll(5);
+    link.planner.terms.fuel = 1 << (6 + roll(12));
+    link.planner.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
     decide_and_check(&link);
-    cloning += link.ledger.plan.price.clones > 0;
+    cloning += link.planner.plan.price.clones > 0;
     out_of_fuel += link.program.graph.limits_reached[FS_LIMIT_TRIAL_FUEL] > 0;
     close_link(&link);
   }
@@ -211,7 +225,7 @@ TEST(running_out_of_rounds_is_reported) {
   open_link(&link, GUARDS, 0);
   add_queue(&link, 2 * FS_MOST_TRIAL_ROUNDS, 1e12);
   compiler.percent_refused = 100;
-  link.ledger.terms.most_clones = 1; /* so each round tries one */
+  link.planner.terms.most_clones = 1; /* so each round tries one */
   decide_and_check(&link);
   assert_int_equal(compiler.trials, FS_MOST_TRIAL_ROUNDS - 1);
   assert_true(link.program.graph.limits_reached[FS_LIMIT_TRIAL_FUEL]);
@@ -225,11 +239,11 @@ TEST(fuel_goes_to_the_best_first_and_its_end_is_reported_only_if_it_matters) {
     fs_ids queue = add_queue(&link, 8, 1e12);
     compiler.percent_refused = 0;
     compiler.most_percent_of_estimate = 51;
-    link.ledger.terms.most_clones = wanted;
-    link.ledger.fuel = 3 * TRIAL_FUEL;
+    link.planner.terms.most_clones = wanted;
+    link.planner.fuel = 3 * TRIAL_FUEL;
     decide_and_check(&link);
     for (uint32_t i = 0; i < queue.count; i++)
-      assert_int_equal(link.ledger.plan.chosen[queue.at[i]], i < 3);
+      assert_int_equal(link.planner.plan.chosen[queue.at[i]], i < 3);
     assert_int_equal(link.program.graph.limits_reached[FS_LIMIT_TRIAL_FUEL], wanted - 3);
     close_link(&link);
   }
@@ -242,9 +256,9 @@ TEST(originals_that_would_die_leave_fuel_for_clones) {
   fs_each (id, queue)
     fs_unit_of(&link.program.graph, *id)->pinned = false;
   compiler.percent_refused = 0;
-  link.ledger.fuel = 3 * TRIAL_FUEL;
+  link.planner.fuel = 3 * TRIAL_FUEL;
   decide_and_check(&link);
-  assert_int_equal(link.ledger.plan.price.clones, 3);
+  assert_int_equal(link.planner.plan.price.clones, 3);
   close_link(&link);
 }
 
@@ -255,9 +269,9 @@ TEST(a_clone_that_the_user_asked_for_needs_no_fuel) {
   fs_spec(&link.program.graph, asked)->always = true;
   fs_push(link.program.graph.arena, fs_unit_of(&link.program.graph, asked)->always_slots, 0);
   compiler.percent_refused = 0;
-  link.ledger.fuel = 0;
+  link.planner.fuel = 0;
   decide_and_check(&link);
-  assert_true(link.ledger.plan.chosen[asked]);
+  assert_true(link.planner.plan.chosen[asked]);
   assert_int_equal(compiler.trials, 1);
   close_link(&link);
 }
@@ -270,10 +284,10 @@ TEST(code_optimized_for_size_never_grows) {
     fs_each (unit, link.program.graph.units)
       (*unit)->shrink_only = true;
     compiler.most_percent_of_estimate = 120;
-    link.ledger.terms.fuel = 1 << (6 + roll(12));
-    link.ledger.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
+    link.planner.terms.fuel = 1 << (6 + roll(12));
+    link.planner.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
     decide_and_check(&link);
-    int64_t growth = fs_growth_bytes(link.ledger.plan.price);
+    int64_t growth = link.planner.plan.price.bytes;
     assert_true(growth <= 0);
     shrunk += growth < 0;
     close_link(&link);
@@ -290,10 +304,10 @@ static int64_t clones_for(double share, int budget_kind) {
   add_queue(&link, 100, share * run_cycles);
   compiler.percent_refused = 0;
   link.options.budget.kind = budget_kind;
-  link.ledger.run_cycles = run_cycles;
-  link.ledger.budget_bytes = FS_AUTO_BUDGET_BYTES;
+  link.planner.run_cycles = run_cycles;
+  link.planner.budget_bytes = FS_AUTO_BUDGET_BYTES;
   decide_and_check(&link);
-  int64_t clones = link.ledger.plan.price.clones;
+  int64_t clones = link.planner.plan.price.clones;
   close_link(&link);
   return clones;
 }
@@ -317,9 +331,9 @@ TEST(stress_obeys_the_limit) {
     open_link(&link, MIXED, seed);
     link.options.stress = true;
     link.options.stress_seed = seed;
-    link.ledger.terms.most_clones = link.options.limit = roll(6);
+    link.planner.terms.most_clones = link.options.limit = roll(6);
     decide_and_check(&link);
-    at_limit += link.ledger.plan.price.clones == link.options.limit;
+    at_limit += link.planner.plan.price.clones == link.options.limit;
     close_link(&link);
   }
   assert_in_range(at_limit, 500, 1000);

@@ -1,0 +1,20 @@
+/* The bytes of whole object files, with their sections placed one after another as a linker would.
+ * Both functions return -1 if there is no object to measure. */
+#ifndef FUNCSPEC_SIZE_OBJECT_SIZE_H
+#define FUNCSPEC_SIZE_OBJECT_SIZE_H
+
+#include <llvm-c/TargetMachine.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+int64_t fs_object_bytes(const char *bytes, size_t size);
+/* Compiles a copy of the module. This also counts the PLT entries that it needs. */
+int64_t fs_module_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
