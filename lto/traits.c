@@ -83,6 +83,10 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
       traits.folding = FS_FOLDS_NOTHING;
     if (matches(word, "-gc*", "-no-gc*"))
       traits.collects = matches(word, "-gc*");
+    if (matches(word, "-script", "-script=*"))
+      traits.script = value_of(word, next, "-script");
+    else if (matches(word, "-T*") && !matches(word, "-Ttext*", "-Tdata*", "-Tbss*", "-T*-segment*"))
+      traits.script = value_of(word, next, "-T");
     traits.keeps_exports |= matches(word, "-shared", "-Bshareable", "-export-dynamic", "-E");
     hides |= matches(word, "-version-s*", "-exclude-*", "-no-export-dynamic");
     traits.relocatable |= matches(word, "-r", "-i", "-Ur", "-relocatable");

@@ -25,6 +25,7 @@ struct fs_traits {
       keeps_exports; /* it exports every global that is not hidden, so none of those is collected */
   bool protects_branches; /* its PLT entries are the long kind, whatever the code is */
   bool symbolic; /* it binds a library's references to the functions that the library exports */
+  const char *script;            /* the path of its linker script, or null */
   const char *const *exceptions; /* the command line, if that keeps some of those open; or null */
 };
 
@@ -40,8 +41,8 @@ struct fs_traits fs_traits_of(const char *const *arguments);
 /* Whether garbage collection starts from this definition. `hidden` includes local ones. */
 bool fs_is_root(const struct fs_traits *traits, const char *name, bool hidden);
 
-/* As a number, for a cache's key or another process. Without its list of exceptions, `symbolic`
- * becomes false. */
+/* As a number, for a cache's key or another process. The script is left out, and so is
+ * `symbolic` if it has exceptions. */
 unsigned fs_pack_traits(struct fs_traits traits);
 struct fs_traits fs_unpack_traits(unsigned bits);
 

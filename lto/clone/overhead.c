@@ -4,7 +4,7 @@
 #include "lto/clone/rewrite.h"
 #include "lto/core/tuning.h"
 #include "lto/cpu/detector.h"
-#include "lto/ir/facts.h"
+#include "lto/cpu/gain.h"
 
 #include <string.h>
 

@@ -12,6 +12,7 @@ struct marker {
   struct fs_program *program;
   struct fs_arena arena;
   fs_values pending;
+  struct fs_table in_script; /* the sections that it keeps, and its entry point */
 };
 
 static void mark(struct marker *marker, LLVMValueRef value) {
@@ -28,16 +29,49 @@ static void mark_operands(struct marker *marker, LLVMValueRef user) {
     mark(marker, LLVMGetOperand(user, (unsigned)i));
 }
 
+/* Takes the words in the innermost parentheses of KEEP(*(...)) and ENTRY(...). */
+static void read_script(struct marker *marker, const char *path) {
+  LLVMMemoryBufferRef file;
+  char *problem = NULL;
+  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &problem)) {
+    LLVMDisposeMessage(problem); /* the linker may find it elsewhere; fewer roots are safe */
+    return;
+  }
+  const char *text =
+      fs_format(&marker->arena, "%.*s", (int)LLVMGetBufferSize(file), LLVMGetBufferStart(file));
+  LLVMDisposeMemoryBuffer(file);
+  for (bool keeping = false; text && *text;) {
+    size_t length = strcspn(text, " \t\r\n()/");
+    if (!strncmp(text, "/*", 2)) {
+      text = strstr(text, "*/");
+      continue;
+    }
+    if (keeping && length)
+      fs_intern(&marker->arena, &marker->in_script, text, length);
+    keeping = *text != ')' && (keeping || (length == 4 && !strncmp(text, "KEEP", 4)) ||
+                               (length == 5 && !strncmp(text, "ENTRY", 5)));
+    text += fs_max(length, 1);
+  }
+}
+
+static bool is_in_script(const struct marker *marker, const char *name) {
+  return name && fs_find_key(&marker->in_script, name, strlen(name)) != FS_NONE;
+}
+
 static void mark_roots(struct marker *marker, LLVMValueRef first,
                        LLVMValueRef (*next)(LLVMValueRef)) {
   for (LLVMValueRef global = first; global; global = next(global))
-    if (fs_outside_of(marker->program, global).kept)
+    if (fs_outside_of(marker->program, global).kept ||
+        is_in_script(marker, LLVMGetSection(global)) ||
+        (!fs_is_local(global) && is_in_script(marker, fs_name(global))))
       mark(marker, global);
 }
 
 /* Follows references from the linker's roots, as its own garbage collection will. */
 static void find_kept(struct fs_program *program) {
   struct marker marker = {.program = program};
+  if (program->link->traits.script)
+    read_script(&marker, program->link->traits.script);
   mark_roots(&marker, LLVMGetFirstFunction(program->module), LLVMGetNextFunction);
   mark_roots(&marker, LLVMGetFirstGlobal(program->module), LLVMGetNextGlobal);
   mark_roots(&marker, LLVMGetFirstGlobalAlias(program->module), LLVMGetNextGlobalAlias);

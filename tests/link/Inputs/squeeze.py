@@ -1,6 +1,6 @@
-"""squeeze.py CLONE LINK...: runs a link with room to spare, which must make a clone whose name starts
-with CLONE. Then it links with budgets that are just too small for that plan, where an error in a
-prediction would show. Fails if one of them is passed. The last output is `squeezed`."""
+"""squeeze.py CLONE LINK...: runs a link with room to spare, which must make a clone whose name
+starts with CLONE. Then it links with budgets that are just too small for that plan, where an error
+in a prediction would show. Fails if one of them is passed. The output is `squeezed`."""
 
 import json
 import subprocess
