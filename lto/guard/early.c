@@ -23,7 +23,8 @@ struct fs_early_step {
   fs_vec(struct condition {
     fs_id node;
     bool outcome;
-  }) conditions; /* the last is tested first */
+  }) conditions;  /* the last is tested first */
+  bool other_way; /* the region may also come to it where one of those is false */
 };
 
 static const struct fs_early_step *plan(struct fs_region *region, fs_id id, int depth);
@@ -87,6 +88,14 @@ static bool leads_to(struct route *route, fs_id edge, fs_id goal) {
   return true;
 }
 
+static bool is_only_way(const struct fs_body *body, fs_id edge, fs_id block) {
+  fs_id next = body->edges.at[edge].to;
+  fs_each (other, body->blocks[next].incoming)
+    if (*other != edge && !fs_dominates(body, next, body->edges.at[*other].from))
+      return false;
+  return fs_dominates(body, next, block);
+}
+
 /* Whether a block's dominator leads to it: always, or on a condition that the load now records. */
 static bool follows_dominator(struct route *route, fs_id block, int depth) {
   const struct fs_body *body = route->region->body;
@@ -106,6 +115,7 @@ static bool follows_dominator(struct route *route, fs_id block, int depth) {
       !plan(route->region, branch->operands[0], depth + 1)->first)
     return false;
   fs_push(body->arena, route->load->conditions, {branch->operands[0], last == 0});
+  route->load->other_way |= !is_only_way(body, above->successors.at[last], block);
   return true;
 }
 
@@ -220,14 +230,22 @@ void fs_list_early_loads(const struct fs_region *region, fs_id node, fs_ids *loa
       fs_push(arena, *loads, *id);
 }
 
+static bool is_invariant(const struct fs_region *region, fs_id node, struct fs_arena *arena) {
+  fs_ids loads = {0};
+  fs_list_early_loads(region, node, &loads, arena);
+  for (uint32_t i = 0; i < loads.count; i++) {
+    const struct fs_early_step *load = step_of(region, loads.at[i]);
+    if (is_written(region, &load->cell) || (load->conditions.count && load->other_way))
+      return false;
+    fs_each (condition, load->conditions)
+      fs_list_early_loads(region, condition->node, &loads, arena);
+  }
+  return true;
+}
+
 bool fs_plan_invariant(struct fs_region *region, fs_id node) {
   struct fs_arena scratch = {0};
-  fs_ids loads = {0};
-  bool invariant = plan(region, node, 0)->first;
-  if (invariant)
-    fs_list_early_loads(region, node, &loads, &scratch);
-  fs_each (load, loads)
-    invariant = invariant && !is_written(region, &step_of(region, *load)->cell);
+  bool invariant = plan(region, node, 0)->first && is_invariant(region, node, &scratch);
   fs_arena_free(&scratch);
   return invariant;
 }

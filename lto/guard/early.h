@@ -18,7 +18,8 @@ bool fs_plan_early(struct fs_region *region, fs_id node);
 void fs_list_early_loads(const struct fs_region *region, fs_id node, fs_ids *loads,
                          struct fs_arena *arena);
 /* As fs_plan_early, and nothing in the region or its callees may write what the node is loaded
- * from. The node then has its early value throughout. */
+ * from. The node then has its early value throughout; and where one of its loads is left out, the
+ * region does not come to the node at all. */
 bool fs_plan_invariant(struct fs_region *region, fs_id node);
 
 /* One test that is being built. Begin with `{site}`. */
