@@ -228,6 +228,8 @@ static const char *add_plan(struct fs_arena *arena, LLVMModuleRef module, const 
   fs_push(arena, plan, word_of(module, count));
   fs_push(arena, plan, word_of(module, kernel->o_creat));
   fs_push(arena, plan, word_of(module, kernel->map_anonymous));
+  fs_push(arena, plan, word_of(module, kernel->sig_setmask));
+  fs_push(arena, plan, word_of(module, kernel->sigset_bytes));
   for (size_t call = 0; call < FS_SYSTEM_CALLS; call++)
     fs_push(arena, plan, word_of(module, kernel->calls[call]));
   share(add_constant(module, FS_PLAN_SYMBOL, struct_of(module, plan)));

@@ -104,9 +104,7 @@ static bool lock_byte(long file, long command, short type, uint64_t offset) {
   lock.l_start = (off_t)offset;
   lock.l_len = 1;
   lock.l_pid = 0;
-  long result = -EINTR;
-  while (result == -EINTR)
-    result = CALL(FCNTL, file, command, &lock);
+  long result = CALL(FCNTL, file, command, &lock);
   return result != -EAGAIN && result != -EACCES;
 }
 
@@ -190,7 +188,7 @@ static const char *find_recording(long file, uint64_t body_end, uint64_t *at) {
   return error ? explain(error) : NULL;
 }
 
-const char *fs_claim_recording(struct fs_recording *address) {
+static const char *claim(struct fs_recording *address) {
   long file =
       CALL(OPENAT, AT_FDCWD, profile_path(), plan.kernel.o_creat | O_RDWR | O_CLOEXEC, 0666);
   if (file < 0)
@@ -206,4 +204,16 @@ const char *fs_claim_recording(struct fs_recording *address) {
                              MAP_SHARED | MAP_FIXED, file, at);
   CALL(CLOSE, file);
   return mapped < 0 ? explain(mapped) : error;
+}
+
+/* A signal handler in another instrumented library would wait for ever for its own thread's turn.
+ */
+const char *fs_claim_recording(struct fs_recording *address) {
+  static const uint64_t all[] = {UINT64_MAX, UINT64_MAX};
+  uint64_t blocked[2];
+  long refused = CALL(SIGPROCMASK, plan.kernel.sig_setmask, all, blocked, plan.kernel.sigset_bytes);
+  const char *error = claim(address);
+  if (!refused)
+    CALL(SIGPROCMASK, plan.kernel.sig_setmask, blocked, NULL, plan.kernel.sigset_bytes);
+  return error;
 }

@@ -71,6 +71,7 @@ enum fs_system_call {
   FS_SYS_FALLOCATE,
   FS_SYS_PRLIMIT,
   FS_SYS_PRCTL,
+  FS_SYS_SIGPROCMASK,
   FS_SYS_ARCH_PRCTL, /* 0 except on x86-64 */
   FS_SYSTEM_CALLS
 };
@@ -78,7 +79,7 @@ enum { FS_KERNEL_ARGUMENTS = 6 };
 
 /* What differs between the targets' kernels. */
 struct fs_kernel_numbers {
-  uint64_t o_creat, map_anonymous, calls[FS_SYSTEM_CALLS];
+  uint64_t o_creat, map_anonymous, sig_setmask, sigset_bytes, calls[FS_SYSTEM_CALLS];
 };
 
 struct fs_runtime_plan {
