@@ -130,8 +130,22 @@ static void end_processes(struct run *run, bool failed) {
   fs_end_children(run->earlier_children);
 }
 
+/* The stop command of the run that is under way, or null. */
+static const char *pending_stop;
+
+/* After a fault or an interrupt. It is no step, so the output of the step that failed is kept. */
+static void stop_quietly(void) {
+  if (pending_stop)
+    fs_spawn(fs_in_shell(pending_stop), "/dev/null");
+  pending_stop = NULL;
+}
+
 static const char *execute(struct run *run) {
   struct fs_workload *workload = run->workload;
+  static bool registered;
+  if (!registered)
+    registered = !atexit(stop_quietly);
+  pending_stop = workload->stop;
   run->earlier_children = fs_children_of(getpid(), (struct fs_pids){0});
   const char *fault = workload->start ? start(run) : NULL;
   double began = fs_cpu_seconds();
@@ -142,9 +156,10 @@ static const char *execute(struct run *run) {
     end_processes(run, fault);
   run->cpu_seconds = fs_cpu_seconds() - began;
   fs_listen(NULL, NULL);
-  if (workload->stop && fault)
-    fs_spawn(fs_in_shell(workload->stop), "/dev/null"); /* the output of the fault is kept */
-  else if (workload->stop)
+  if (fault)
+    stop_quietly();
+  pending_stop = NULL;
+  if (workload->stop && !fault)
     fault = fault_of("the stop command", fs_run_step(fs_in_shell(workload->stop)));
   end_processes(run, fault);
   free(run->earlier_children.items);

@@ -195,6 +195,11 @@ static void make_room(const char *directory, const char *const *new_names,
                       const char *const *reserved) {
   const char *list = fs_read_file(fs_sprintf("%s/" FILE_LIST, directory));
   struct fs_strings names = names_below(directory);
+  /* Those that are links, or lie behind one. */
+  for (const char *const *name = new_names; name && *name; name++)
+    if (!has_name(names.items, *name) &&
+        !faccessat(AT_FDCWD, fs_sprintf("%s/%s", directory, *name), F_OK, AT_SYMLINK_NOFOLLOW))
+      fs_append(&names, *name);
   for (const char *const *name = names.items; name && *name; name++) {
     const char *path = fs_sprintf("%s/%s", directory, *name);
     bool replaced = has_name(new_names, *name), is_reserved = has_name(reserved, *name);

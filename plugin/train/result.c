@@ -3,6 +3,7 @@
 #include "plugin/measure/table.h"
 #include "plugin/viewer/counts.h"
 #include "plugin/viewer/names.h"
+#include "plugin/viewer/view.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,26 +11,32 @@
 
 /* ---- Why no clone was kept ---- */
 
-static const json_t *entry_of(const json_t *report, const char *list, const char *function) {
+/* The first of the function's entries in the list that has the member `key`. */
+static const json_t *entry_of(const json_t *report, const char *list, const char *function,
+                              const char *key) {
   size_t i;
   const json_t *entry;
   json_array_foreach (json_object_get(report, list), i, entry)
-    if (fs_equal(fs_json_text(entry, "function"), function))
+    if (fs_equal(fs_json_text(entry, "function"), function) && json_object_get(entry, key))
       return entry;
   return NULL;
 }
 
+/* A clone that was priced says more than the refusal of some part of the function. */
 static const char *why_no_gain(const struct fs_candidate *tried, const json_t *report,
                                const char *function) {
   const json_t *entry;
-  if (entry_of(report, "clones", function))
+  if (entry_of(report, "clones", function, "symbol"))
     return tried->variant->fault ? fs_sprintf("It was cloned, but %s.", tried->variant->fault)
                                  : "It was cloned, but that build did not win.";
-  if ((entry = entry_of(report, "rejected", function)))
-    return fs_json_text(entry, "detail");
-  if ((entry = entry_of(report, "missed", function)))
+  if ((entry = entry_of(report, "rejected", function, "constants")))
+    return fs_sprintf("A clone for %s was left out: %s.", fs_entry_constants(entry),
+                      fs_json_text(entry, "detail"));
+  if ((entry = entry_of(report, "missed", function, "value")))
     return fs_sprintf("It would gain most from %s, which %s.", fs_json_text(entry, "value"),
                       fs_json_text(entry, "detail"));
+  if ((entry = entry_of(report, "rejected", function, "detail")))
+    return fs_sprintf("It was not cloned: %s.", fs_json_text(entry, "detail"));
   return "No constant would make it much cheaper.";
 }
 
