@@ -44,6 +44,21 @@ static bool holds_code(const char *path) {
   return false;
 }
 
+/* An earlier report is known by a field near its start. An empty file has nothing to lose. */
+static bool may_replace_with_report(const char *path) {
+  struct stat status;
+  if (!strncmp(path, "/dev/", strlen("/dev/")) || stat(path, &status) || !S_ISREG(status.st_mode) ||
+      !status.st_size)
+    return true;
+  char start[256] = {0};
+  FILE *file = fopen(path, "rb");
+  if (!file)
+    return false;
+  (void)!fread(start, 1, sizeof start - 1, file);
+  (void)fclose(file);
+  return strstr(start, "\"tool_version\"");
+}
+
 static bool replaces_input(struct output output, const char *const *arguments,
                            const struct fs_settings *settings, const struct fs_options *options) {
   struct stat file;
@@ -84,6 +99,10 @@ bool fs_spares_inputs(const struct fs_settings *settings, const struct fs_option
              "%s= would overwrite %s, which holds code or belongs to this link; name another file",
              outputs[i].option, outputs[i].path);
   }
+  const char *report = outputs[0].path;
+  if (good && report && !(good = may_replace_with_report(report)))
+    fs_say(sink, FS_ERROR, "report= would overwrite %s, which is not a report; name another file",
+           report);
   fs_arena_free(&arena);
   return good;
 }
