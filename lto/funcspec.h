@@ -57,6 +57,7 @@ struct fs_outcome {
   bool changed; /* the module differs from what came in */
   int64_t clones;
   int64_t growth_bytes;
+  int64_t most_growth_bytes; /* with the allowance for what was not measured */
   int64_t budget_bytes;
   int64_t linker_bytes; /* the part of the growth that no object file shows, such as PLT entries */
   bool near_budget;     /* a caller that compiles the plan in other modules must check their size */

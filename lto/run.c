@@ -208,6 +208,8 @@ static struct fs_outcome outcome_of(const struct fs_planner *planner) {
                                         planner->trials->clones.count,
                              .clones = planner->plan.price.clones,
                              .growth_bytes = fs_planned_growth(planner),
+                             .most_growth_bytes =
+                                 fs_planned_growth(planner) + planner->overhead.allowance_bytes,
                              .budget_bytes = planner->budget_bytes,
                              .linker_bytes = planner->overhead.linker_bytes,
                              .near_budget = planner->overhead.near_budget,

@@ -2,9 +2,8 @@
 
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
+#include "lto/ir/library.h"
 #include "lto/legal/linker.h"
-
-#include <string.h>
 
 static bool is_called_by_program(const struct fs_program *program, LLVMValueRef function) {
   fs_each_use (use, function) {
@@ -22,7 +21,6 @@ static bool is_called_by_program(const struct fs_program *program, LLVMValueRef 
 enum cost { NOTHING, PLT_ENTRY, UNKNOWN };
 
 static enum cost cost_of_calling(const struct fs_trials *trials, const char *symbol) {
-  static const char *const in_every_libc[] = {"memcpy", "memmove", "memset", "memcmp", "bcmp"};
   const struct fs_program *program = trials->program;
   LLVMValueRef function = LLVMGetNamedFunction(program->module, symbol);
   if (function && !fs_is_local(function) && !fs_may_be_discarded(program, function)) {
@@ -33,10 +31,7 @@ static enum cost cost_of_calling(const struct fs_trials *trials, const char *sym
       return PLT_ENTRY;
   }
   bool has_libc = fs_llvm_target(program->llvm).hosted && !program->link->traits.lacks_libc;
-  for (size_t i = 0; has_libc && i < sizeof in_every_libc / sizeof *in_every_libc; i++)
-    if (!strcmp(symbol, in_every_libc[i]))
-      return PLT_ENTRY;
-  return UNKNOWN;
+  return has_libc && (fs_library_named(symbol)->traits & FS_IS_IN_EVERY_LIBC) ? PLT_ENTRY : UNKNOWN;
 }
 
 /* The code generator's own helpers, such as memcpy, show only in compiled code. */

@@ -99,18 +99,19 @@ static caller_list find_callers(const struct fs_trials *trials, struct fs_plan *
   return callers;
 }
 
-/* Whether the allowance for what has not been measured is more than the room that is left. */
-static bool exceeds_room(const struct fs_plan *plan, fs_ids clones, caller_list callers,
-                         int64_t room_bytes) {
+/* For what has not been measured. It stops counting once it is past `room_bytes`. */
+static int64_t allowance_for(const struct fs_plan *plan, fs_ids clones, caller_list callers,
+                             int64_t room_bytes) {
+  int64_t bytes = 0;
   fs_each (id, clones)
-    room_bytes -= (int64_t)((double)fs_spec(plan->graph, *id)->bytes * FS_ALLOWANCE_SHARE);
+    bytes += (int64_t)((double)fs_spec(plan->graph, *id)->bytes * FS_ALLOWANCE_SHARE);
   fs_each (caller, callers)
-    for (uint32_t i = 0; i < caller->calls.count && room_bytes >= 0; i++) {
-      room_bytes -= FS_ALLOWANCE_BYTES_PER_CALL;
+    for (uint32_t i = 0; i < caller->calls.count && bytes <= room_bytes; i++) {
+      bytes += FS_ALLOWANCE_BYTES_PER_CALL;
       fs_each_instruction (each, LLVMGetInstructionParent(caller->calls.at[i].instruction))
-        room_bytes -= FS_ALLOWANCE_BYTES_PER_INSTRUCTION;
+        bytes += FS_ALLOWANCE_BYTES_PER_INSTRUCTION;
     }
-  return room_bytes < 0;
+  return bytes;
 }
 
 /* Sends the calls to their clones for as long as it takes to compile the caller. */
@@ -165,10 +166,14 @@ struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan 
       trials->padding.reserved_bytes + plt_bytes(trials, effects.clones, &plan->arena);
   overhead.bytes = overhead.linker_bytes + detector_bytes(trials, effects.clones, &plan->arena);
   caller_list callers = find_callers(trials, plan, effects);
-  overhead.near_budget = exceeds_room(plan, effects.clones, callers,
-                                      budget_bytes - plan->price.bytes - overhead.bytes);
-  if (overhead.near_budget)
-    fs_each (caller, callers)
-      overhead.bytes += caller_growth(trials, plan, caller);
+  int64_t room_bytes = budget_bytes - plan->price.bytes - overhead.bytes,
+          allowance_bytes = allowance_for(plan, effects.clones, callers, room_bytes);
+  overhead.near_budget = allowance_bytes > room_bytes;
+  if (!overhead.near_budget) {
+    overhead.allowance_bytes = allowance_bytes;
+    return overhead;
+  }
+  fs_each (caller, callers)
+    overhead.bytes += caller_growth(trials, plan, caller);
   return overhead;
 }

@@ -11,8 +11,9 @@
 
 struct fs_overhead {
   int64_t bytes;
-  int64_t linker_bytes; /* the part of those that no object file shows */
-  bool near_budget;     /* so `bytes` includes the growth of callers */
+  int64_t linker_bytes;    /* the part of those that no object file shows */
+  bool near_budget;        /* so `bytes` includes the growth of callers */
+  int64_t allowance_bytes; /* otherwise, what they may add to it */
 };
 
 /* The plan's clones and guards must have been measured. */

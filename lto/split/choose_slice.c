@@ -77,15 +77,17 @@ static double work_of(const struct fs_choice *choice, fs_id id) {
 
 /* ---- The program ---- */
 
-static uint32_t main_dialect(struct fs_choice *choice) {
+/* Those that most of the code was compiled with. */
+static uint32_t usual_settings(struct fs_choice *choice) {
   struct fs_map sizes = {0};
   uint32_t best = 0, most = 0;
   fs_each (symbol, choice->symbols) {
-    uint32_t dialect = symbol->summary->header.dialect, size = fs_map_get(&sizes, dialect + 1ULL);
+    uint32_t settings = symbol->summary->header.settings,
+             size = fs_map_get(&sizes, settings + 1ULL);
     size = (size == FS_NONE ? 0 : size) + symbol->own->size_cost;
-    fs_map_put(&choice->arena, &sizes, dialect + 1ULL, size);
+    fs_map_put(&choice->arena, &sizes, settings + 1ULL, size);
     if (size > most)
-      best = dialect, most = size;
+      best = settings, most = size;
   }
   return best;
 }
@@ -119,7 +121,7 @@ static void resolve(struct fs_choice *choice) {
     if (is(symbol, FS_IS_DEFINED) && !is(symbol, FS_IS_LOCAL))
       by_name[symbol->name] = (struct definers){by_name[symbol->name].count + 1, id};
   }
-  uint32_t dialect = main_dialect(choice);
+  uint32_t settings = usual_settings(choice);
   for (fs_id id = 0; id < choice->symbols.count; id++) {
     struct symbol *symbol = &choice->symbols.at[id];
     struct definers definers = by_name[symbol->name];
@@ -127,7 +129,7 @@ static void resolve(struct fs_choice *choice) {
     if (is(symbol, FS_IS_LOCAL) || is(symbol, FS_IS_ANNOTATIONS))
       symbol->definition = id;
     symbol->eligible = symbol->definition == id && is(symbol, FS_IS_PORTABLE) &&
-                       symbol->summary->header.dialect == dialect;
+                       symbol->summary->header.settings == settings;
     choice->placings[id].in_link = definers.count > 0;
     if (symbol->definition == FS_NONE || symbol->definition == id)
       continue;

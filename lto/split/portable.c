@@ -66,7 +66,7 @@ uint64_t fs_hash_module_flags(LLVMModuleRef module) {
 
 /* Code that moves in may bring a global of the same name as a local one, which LLVM then renames
  * behind the assembly's back. So those count too. */
-uint32_t fs_dialect_of(const struct fs_assembly *assembly) {
+uint32_t fs_hash_module_settings(const struct fs_assembly *assembly) {
   uint64_t hash = hash_text(fs_hash_module_flags(assembly->module), assembly->import_versions);
   for (fs_id id = 0; id < assembly->words.keys.count; id++) {
     struct fs_key word = assembly->words.keys.at[id];

@@ -10,7 +10,7 @@
 uint64_t fs_hash_module_flags(LLVMModuleRef module);
 
 /* A hash of all that a module would impose on code that moved into it. */
-uint32_t fs_dialect_of(const struct fs_assembly *assembly);
+uint32_t fs_hash_module_settings(const struct fs_assembly *assembly);
 
 /* Whether the assembly binds a name that the code generator may call with no trace in the IR. */
 bool fs_binds_helper(const struct fs_assembly *assembly);

@@ -274,7 +274,7 @@ char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_
                                      .symbol_count = writer.symbols.count,
                                      .name_bytes = writer.names.count,
                                      .first_word = first_word,
-                                     .dialect = fs_dialect_of(&writer.program.assembly)};
+                                     .settings = fs_hash_module_settings(&writer.program.assembly)};
   char *bytes;
   FILE *out = open_memstream(&bytes, size);
   if (!out)

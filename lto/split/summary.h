@@ -62,7 +62,7 @@ struct fs_summary_field {
 struct fs_summary_header {
   uint32_t version, field_count, use_count, symbol_count, name_bytes;
   uint32_t first_word; /* the names from here on are the words of its assembly */
-  uint32_t dialect;    /* modules that differ in it would not compile one function alike */
+  uint32_t settings;   /* a hash: code moves only between modules that agree on it */
   uint32_t unused;     /* it keeps the symbols aligned */
 };
 

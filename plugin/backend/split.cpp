@@ -307,19 +307,19 @@ class Planner {
       if (!plan || !plan->outcome.clones || options.stress || options.count_clones)
         return plan;
       const fs_outcome &outcome = plan->outcome;
-      bool doubtful = outcome.near_budget || cut_bytes;
-      if (!doubtful && !options.verify)
+      bool may_be_over = outcome.near_budget || cut_bytes;
+      if (!may_be_over && !options.verify)
         return plan;
       int64_t growth = 0;
       if (Error error = objects.update(units, plan->patches, jobs))
         return error;
       if (Error error = measure_growth(objects).moveInto(growth))
         return error;
-      if (!doubtful && growth > outcome.budget_bytes)
+      if (!may_be_over && growth > outcome.budget_bytes)
         return fault("verify: the code grew by " + Twine(growth) + " bytes, past the budget of " +
                      Twine(outcome.budget_bytes));
       growth += outcome.linker_bytes;
-      if (!doubtful || growth <= outcome.budget_bytes)
+      if (!may_be_over || growth <= outcome.budget_bytes)
         return plan;
       cut_bytes = std::max(growth - outcome.growth_bytes, 2 * cut_bytes);
     }

@@ -69,7 +69,7 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
   if (!fs_run(module, &link, &outcome))
     return true;
   char spent[sizeof "-9223372036854775808"];
-  (void)snprintf(spent, sizeof spent, "%" PRId64, outcome.growth_bytes);
+  (void)snprintf(spent, sizeof spent, "%" PRId64, outcome.most_growth_bytes);
   if (outcome.clones)
     setenv(FS_SPENT_BYTES, spent, 1);
   fs_log_link(link.output, &outcome, &advice);

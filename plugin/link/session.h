@@ -11,7 +11,7 @@ extern "C" {
 
 #define FS_MESSAGE_PREFIX "funcspec-lto: "
 /* lld compiles its full-LTO input first, and then starts a process for the ThinLTO input. If the
- * first plan has clones, this environment variable gives that process their growth. */
+ * first plan has clones, this environment variable gives that process the most that they add. */
 #define FS_SPENT_BYTES "FUNCSPEC_SPENT_BYTES"
 
 /* Why a link, or a part of it, goes without specialization. */

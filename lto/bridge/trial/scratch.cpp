@@ -1,7 +1,5 @@
 #include "lto/bridge/trial/scratch.hpp"
 
-#include <llvm/IR/Constants.h>
-
 using namespace llvm;
 using namespace funcspec;
 

@@ -3,6 +3,7 @@
 #define FUNCSPEC_BRIDGE_TRIAL_SCRATCH_HPP
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
