@@ -234,18 +234,13 @@ const char *fs_input_name(const fs_input *input) {
   return input->name.c_str();
 }
 
-const char *fs_input_title(fs_input *input) {
+fs_linked_file fs_input_file(fs_input *input) {
   auto [archive, member] = StringRef(input->name).split("(member at offset ");
-  if (member.empty())
-    return input->name.c_str();
-  return StringSaver(input->strings)
-      .save(archive + "(" + input->file->getSourceFileName() + ")")
-      .data();
-}
-
-// Bitcode stores the strings of its metadata as plain bytes.
-bool fs_input_mentions(const fs_input *input, const char *text) {
-  return input->bitcode.getBuffer().contains(text);
+  StringRef name = member.empty()
+                       ? archive
+                       : StringSaver(input->strings)
+                             .save(archive + "(" + input->file->getSourceFileName() + ")");
+  return {name.data(), input->bitcode.getBufferStart(), input->bitcode.getBufferSize()};
 }
 
 size_t fs_input_symbol_count(const fs_input *input) {

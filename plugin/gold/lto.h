@@ -4,6 +4,7 @@
 #define FUNCSPEC_LTO_H
 
 #include "plugin/link/config.h"
+#include "plugin/link/untrained.h"
 
 #include <llvm-c/Types.h>
 
@@ -34,10 +35,8 @@ enum fs_input_kind fs_input_kind(const struct fs_input *input);
 const char *fs_input_name(const struct fs_input *input);
 
 /* The rest is for bitcode only. */
-/* Its name for a message. A member of an archive is named by its source. */
-const char *fs_input_title(struct fs_input *input);
-/* Whether its metadata has this string, such as the name of a module flag. Nothing is parsed. */
-bool fs_input_mentions(const struct fs_input *input, const char *text);
+/* Its bitcode, and its name for a message. A member of an archive is named by its source. */
+struct fs_linked_file fs_input_file(struct fs_input *input);
 size_t fs_input_symbol_count(const struct fs_input *input);
 struct fs_symbol fs_input_symbol(struct fs_input *input, size_t index);
 

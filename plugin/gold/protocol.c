@@ -13,7 +13,6 @@
 #include "plugin/gold/merge.h"
 #include "plugin/gold/objects.h"
 #include "plugin/gold/resolve.h"
-#include "plugin/gold/untrained.h"
 #include "plugin/link/command_line.h"
 #include "plugin/link/outputs.h"
 #include "plugin/link/session.h"
@@ -171,16 +170,18 @@ static bool add_inputs(struct fs_lto *lto, size_t symbol_count) {
 static enum fs_shape choose_shape(const struct fs_options *options) {
   struct fs_arena arena = {0};
   fs_vec(struct fs_input *) inputs = {0};
+  fs_vec(struct fs_linked_file) files = {0};
   int64_t total = -1;
   for (const struct claim *claim = linker.claims; claim; claim = claim->next) {
     if (!claim->linked)
       continue;
     fs_push(&arena, inputs, claim->input);
+    fs_push(&arena, files, fs_input_file(claim->input));
     int64_t own = fs_input_thin_instructions(claim->input, options->thin == FS_THIN_AUTO);
     if (own >= 0)
       total = own + (total < 0 ? 0 : total);
   }
-  fs_warn_of_untrained(inputs.at, inputs.count, options, &sink);
+  fs_warn_of_untrained(files.at, files.count, options, &sink);
   /* The search for a conflict reads every module, so it is made only before a merge. */
   bool merging = total >= 0 && !fs_settings_split(&linker.settings, options, total);
   const char *conflict = merging ? fs_find_merge_conflict(&arena, inputs.at, inputs.count) : NULL;

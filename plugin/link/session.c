@@ -6,6 +6,7 @@
 #include "plugin/link/command_line.h"
 #include "plugin/link/outputs.h"
 #include "plugin/link/run_log.h"
+#include "plugin/link/untrained.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -59,6 +60,8 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
     return false;
   if (linking)
     link.traits = fs_traits_of(arguments);
+  if (linking && !session.output) /* the other linkers have shown their inputs */
+    fs_warn_of_untrained_arguments(arguments, link.options, sink);
   if (!machine) {
     fs_say(sink, FS_ERROR,
            "there is no target to measure code size for; give the module a target triple, or "
