@@ -8,7 +8,7 @@ endif()
 set(FUNCSPEC_LLVM_MAJOR ${default_llvm} CACHE STRING "Major version of the LLVM to build against")
 option(FUNCSPEC_WERROR "Treat compiler warnings as errors" OFF)
 option(FUNCSPEC_TESTS "Build the tests" OFF)
-option(FUNCSPEC_SANITIZE "Build the C code with AddressSanitizer and UBSan, for testing" OFF)
+set(FUNCSPEC_SANITIZE OFF CACHE STRING "For testing: ON for AddressSanitizer and UBSan, or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
