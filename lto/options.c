@@ -722,7 +722,7 @@ static bool copy_word(const char **text, char *word, bool in_file) {
 
 static bool set_words(struct fs_options *options, const char *words, bool in_file,
                       const struct fs_sink *sink) {
-  char *word = malloc(strlen(words) + 1);
+  char *word = strdup(words); /* no word is longer */
   if (!word)
     return out_of_memory(sink);
   bool ok = true;

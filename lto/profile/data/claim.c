@@ -167,7 +167,7 @@ static long append_recording(long file, uint64_t body_end, uint64_t at) {
 
 /* Sets `at` to a recording for this thread. */
 static const char *find_recording(long file, uint64_t body_end, uint64_t *at) {
-  uint64_t end = 0, busy = 0, size = (uint64_t)CALL(LSEEK, file, 0, SEEK_END);
+  uint64_t end = 0, fitting = 0, size = (uint64_t)CALL(LSEEK, file, 0, SEEK_END);
   CALL(PREAD, file, &end, sizeof end, body_end);
   if (end > size)
     return FS_PROFILE_CUT_SHORT;
@@ -176,10 +176,11 @@ static const char *find_recording(long file, uint64_t body_end, uint64_t *at) {
     if (CALL(PREAD, file, &found, sizeof found, *at) != sizeof found || found.count_words > end ||
         found.outline_bytes > end || *at + fs_outline_offset(&found) + found.outline_bytes > end)
       return FS_PROFILE_MALFORMED;
-    if (found.outline_hash == plan.recording.outline_hash &&
-        found.count_words == plan.recording.count_words &&
-        (lock_byte(file, F_OFD_SETLK, F_WRLCK, *at) || ++busy >= MOST_RECORDINGS ||
-         busy * fs_outline_offset(&found) >= MOST_RECORDED_BYTES))
+    bool fits = found.outline_hash == plan.recording.outline_hash &&
+                found.count_words == plan.recording.count_words;
+    fitting += fits;
+    if (fits && (lock_byte(file, F_OFD_SETLK, F_WRLCK, *at) || fitting >= MOST_RECORDINGS ||
+                 fitting * fs_outline_offset(&found) >= MOST_RECORDED_BYTES))
       return NULL;
     *at = fs_page_end(*at + fs_outline_offset(&found) + found.outline_bytes);
   }

@@ -82,13 +82,16 @@ static const char *replace(const struct fs_profile *profile, const char *path, m
   if (asprintf(&draft, "%s.XXXXXX", path) < 0)
     return FS_PROFILE_NO_MEMORY;
   int file = mkostemp(draft, O_CLOEXEC);
-  const char *error = file < 0 ? strerror(errno) : fill(file, profile);
+  if (file < 0) {
+    free(draft);
+    return strerror(errno);
+  }
+  const char *error = fill(file, profile);
   if (!error && (fchmod(file, mode) || fsync(file) || rename(draft, path)))
     error = strerror(errno);
-  if (file >= 0 && error)
+  if (error)
     unlink(draft);
-  if (file >= 0)
-    close(file);
+  close(file);
   free(draft);
   return error;
 }
