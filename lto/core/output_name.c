@@ -11,13 +11,18 @@ const char *fs_output_name(const char *output) {
   return slash ? slash + 1 : output;
 }
 
-static const char *directory_hash(struct fs_arena *arena, const char *output) {
+const char *fs_output_directory(struct fs_arena *arena, const char *output) {
   const char *slash = output ? strrchr(output, '/') : NULL;
   char *directory =
       realpath(slash ? fs_format(arena, "%.*s/", (int)(slash - output), output) : ".", NULL);
-  uint64_t hash = directory ? fs_hash(0, directory, strlen(directory)) : 0;
+  const char *copy = fs_format(arena, "%s", directory ? directory : "");
   free(directory);
-  return fs_format(arena, "%08" PRIx32, (uint32_t)hash);
+  return copy;
+}
+
+static const char *directory_hash(struct fs_arena *arena, const char *output) {
+  const char *directory = fs_output_directory(arena, output);
+  return fs_format(arena, "%08" PRIx32, (uint32_t)fs_hash(0, directory, strlen(directory)));
 }
 
 const char *fs_with_output_name(struct fs_arena *arena, const char *pattern, const char *output) {

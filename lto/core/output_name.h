@@ -6,6 +6,8 @@
 #include "lto/core/base.h"
 
 const char *fs_output_name(const char *output); /* without its directory */
+/* Its real path, or "" if there is none. */
+const char *fs_output_directory(struct fs_arena *arena, const char *output);
 const char *fs_with_output_name(struct fs_arena *arena, const char *pattern, const char *output);
 
 #endif

@@ -6,7 +6,9 @@
 #include "lto/profile/literals.h"
 #include "lto/profile/match.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link) {
@@ -21,9 +23,22 @@ const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link) {
   return path;
 }
 
+/* Outputs may share a name, so a glob may also match the real path. */
+static bool is_untrained(const struct fs_link *link) {
+  struct fs_arena scratch = {0};
+  const char *name = fs_output_name(link->output);
+  const struct fs_globs *globs = &link->options->untrained;
+  const char *path =
+      fs_format(&scratch, "%s/%s", fs_output_directory(&scratch, link->output), name);
+  bool untrained = fs_globs_match(globs, name);
+  for (size_t i = 0; i < globs->count; i++)
+    untrained |= strchr(globs->patterns[i], '/') && !fnmatch(globs->patterns[i], path, 0);
+  fs_arena_free(&scratch);
+  return untrained;
+}
+
 bool fs_uses_profile(const struct fs_link *link) {
-  return link->options->profile_use &&
-         !fs_globs_match(&link->options->untrained, fs_output_name(link->output));
+  return link->options->profile_use && !is_untrained(link);
 }
 
 bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile) {

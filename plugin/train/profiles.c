@@ -166,6 +166,38 @@ static void check_links(const struct fs_tree *tree) {
                      : "if it is up to date, add --clean COMMAND, as in --clean 'make clean'");
 }
 
+/* For a file that did not run, but has the name of one that did. Null if no glob tells them apart.
+ */
+static const char *glob_of_namesake(const struct fs_tree *tree, const char *path) {
+  const char *relative = fs_relative(path);
+  while (fs_after(relative, "../"))
+    relative += strlen("../");
+  const char *glob = fs_sprintf("*/%s", relative);
+  for (size_t i = 0; i < tree->ran.count; i++)
+    if (fs_matches(tree->ran.items[i], glob))
+      return NULL;
+  return glob;
+}
+
+/* `names` is the set of those of the links that ran. */
+static const char *list_untrained(const struct fs_tree *tree, json_t *links_that_ran,
+                                  json_t *names) {
+  json_t *listed = json_object(), *link;
+  const char *path, *lines = NULL;
+  json_object_foreach (tree->linked, path, link) {
+    if (json_object_get(links_that_ran, json_string_value(link)))
+      continue;
+    const char *name = fs_name_of_link(json_string_value(link));
+    const char *glob = json_object_get(names, name) ? glob_of_namesake(tree, path) : name;
+    if (!glob || json_object_get(listed, glob))
+      continue;
+    fs_add_path(listed, glob);
+    lines = fs_with_option(lines, fs_sprintf("untrained=%s", glob));
+  }
+  json_decref(listed);
+  return lines;
+}
+
 /* Lists the files that ran, and the links that did not. A link that left counts although none of
  * its known files was opened has a copy that we cannot replace. */
 static const char *sort_files(struct fs_training *training, json_t *links_that_ran,
@@ -190,12 +222,7 @@ static const char *sort_files(struct fs_training *training, json_t *links_that_r
                          "tell the builds apart; run the file in the tree, or name the copy's path "
                          "in the workload's command",
                          fs_name_of_link(link));
-  json_object_foreach (tree->linked, path, value) {
-    const char *name = fs_name_of_link(json_string_value(value));
-    if (!json_object_get(names, name))
-      training->untrained = fs_with_option(training->untrained, fs_sprintf("untrained=%s", name));
-    fs_add_path(names, name);
-  }
+  training->untrained = list_untrained(tree, links_that_ran, names);
   json_decref(seen);
   json_decref(names);
   return fault || tree->ran.count ? fault : "the workload ran no file that the build linked";
