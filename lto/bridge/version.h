@@ -44,6 +44,10 @@ inline llvm::SmallVector<llvm::DbgVariableRecord *> variables_in(llvm::Value *va
   return records;
 }
 
+template <typename Expander, typename Evolution> Expander expander_for(Evolution &evolution) {
+  return Expander(evolution, "", /*PreserveLCSSA=*/false);
+}
+
 /* `peel` is llvm::peelLoop. */
 template <typename Peel, typename Loop, typename... Rest>
 void peel_first(Peel peel, Loop *loop, unsigned trips, Rest &&...rest) {
@@ -61,6 +65,10 @@ template <typename Builder, typename Add> void after_thin_backend(Builder &build
 }
 
 #else
+
+template <typename Expander, typename Evolution> Expander expander_for(Evolution &evolution) {
+  return Expander(evolution, evolution.getDataLayout(), "", /*PreserveLCSSA=*/false);
+}
 
 using PlainDiagnostic = llvm::DiagnosticInfoInlineAsm; /* with no location, it is only its text */
 

@@ -13,8 +13,12 @@
 
 /* How one node is computed early. */
 struct fs_early_step {
-  bool possible;
-  bool first; /* it gives the value that the node has when the region first computes it */
+  bool possible; /* it rests on no phi */
+  bool first;    /* it gives the value that the node has when the region first computes it */
+
+  /* Of a phi, which only a load's conditions may use: its value on entry to its loop. */
+  fs_id entry;
+  LLVMValueRef entry_constant;
 
   /* Of a load. */
   struct fs_cell cell;
@@ -150,9 +154,10 @@ static void plan_load(struct fs_region *region, fs_id id, struct fs_early_step *
   step->cell = (struct fs_cell){address.base, address.offset, LLVMTypeOf(load->value),
                                 .tag = fs_tag_of(body, load)};
   step->base = fs_node_of(body, address.base);
+  const struct fs_early_step *base = plan(region, step->base, depth + 1);
   if (!fs_is_plain_access(load) || !fs_is_scalar(step->cell.type) ||
-      LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(load->value, 0))) ||
-      !plan(region, step->base, depth + 1)->first)
+      LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(load->value, 0))) || !base->possible ||
+      !base->first)
     return;
   struct route route = {region, step, .steps = FS_MOST_SCANNED};
   step->first = true;
@@ -167,6 +172,22 @@ static void plan_load(struct fs_region *region, fs_id id, struct fs_early_step *
     step->alignment = LLVMGetAlignment(load->value);
   step->possible = step->alignment;
   step->first = step->possible && (sure ? step->first : !is_written(region, &step->cell));
+}
+
+static void plan_phi(struct fs_region *region, const struct fs_node *phi,
+                     struct fs_early_step *step, int depth) {
+  const struct fs_body *body = region->body;
+  uint32_t entries = 0;
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    fs_id edge = fs_phi_edge(phi, i);
+    if (edge != FS_NONE && fs_dominates(body, phi->block, body->edges.at[edge].from))
+      continue;
+    entries++;
+    step->entry = phi->operands[i];
+    step->entry_constant = LLVMIsAConstant(LLVMGetOperand(phi->value, i));
+  }
+  step->first = entries == 1 && (step->entry != FS_NONE || step->entry_constant) &&
+                plan(region, step->entry, depth + 1)->first;
 }
 
 static bool may_trap(const struct fs_node *node) {
@@ -191,14 +212,16 @@ static const struct fs_early_step *plan(struct fs_region *region, fs_id id, int 
   fs_map_put(body->arena, &region->early_ids, id, region->early_steps.count);
   fs_push(body->arena, region->early_steps, step);
   const struct fs_node *node = &body->nodes[id];
-  if (node->opcode == LLVMLoad) {
+  if (node->opcode == LLVMLoad)
     plan_load(region, id, step, depth);
+  else if (node->opcode == LLVMPHI)
+    plan_phi(region, node, step, depth);
+  if (!fs_is_repeatable(node) || may_trap(node))
     return step;
-  }
-  bool possible = fs_is_repeatable(node) && !may_trap(node), first = possible;
-  for (uint32_t i = 0; possible && i < node->operand_count; i++) {
+  bool possible = true, first = true;
+  for (uint32_t i = 0; (possible || first) && i < node->operand_count; i++) {
     const struct fs_early_step *operand = plan(region, node->operands[i], depth + 1);
-    possible = operand->possible;
+    possible &= operand->possible;
     first &= operand->first;
   }
   *step = (struct fs_early_step){.possible = possible, .first = first};
@@ -237,15 +260,19 @@ static bool is_invariant(const struct fs_region *region, fs_id node, struct fs_a
     const struct fs_early_step *load = step_of(region, loads.at[i]);
     if (is_written(region, &load->cell) || (load->conditions.count && load->other_way))
       return false;
-    fs_each (condition, load->conditions)
+    fs_each (condition, load->conditions) {
+      if (!fs_is_at_hand(region, condition->node) && !step_of(region, condition->node)->possible)
+        return false;
       fs_list_early_loads(region, condition->node, &loads, arena);
+    }
   }
   return true;
 }
 
 bool fs_plan_invariant(struct fs_region *region, fs_id node) {
   struct fs_arena scratch = {0};
-  bool invariant = plan(region, node, 0)->first && is_invariant(region, node, &scratch);
+  bool invariant = fs_plan_early(region, node) && plan(region, node, 0)->first &&
+                   is_invariant(region, node, &scratch);
   fs_arena_free(&scratch);
   return invariant;
 }
@@ -327,9 +354,11 @@ LLVMValueRef fs_build_early(struct fs_early *early, fs_id node) {
   fs_id known = fs_map_get(&early->built, node);
   if (known != FS_NONE)
     return early->values.at[known];
-  LLVMValueRef value = region->body->nodes[node].opcode == LLVMLoad
-                           ? build_load(early, step_of(region, node))
-                           : build_pure(early, node);
+  const struct fs_early_step *step = step_of(region, node);
+  if (region->body->nodes[node].opcode == LLVMPHI)
+    return step->entry_constant ? step->entry_constant : fs_build_early(early, step->entry);
+  LLVMValueRef value = region->body->nodes[node].opcode == LLVMLoad ? build_load(early, step)
+                                                                    : build_pure(early, node);
   fs_map_put(&early->arena, &early->built, node, early->values.count);
   fs_push(&early->arena, early->values, value);
   return value;

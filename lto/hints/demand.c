@@ -49,6 +49,14 @@ static void want_for_callee(struct fs_body *body, LLVMValueRef call, const struc
     if (slot.a >= callee->parameter_count || !fs_kind_of(body->program, wanted.slot)->prove)
       continue;
     slot.a = fs_node_of(body, fs_llvm_object(LLVMGetOperand(call, slot.a)));
+    if (fs_kind_of(body->program, wanted.slot)->relates_nodes) {
+      fs_id other = slot.b < callee->parameter_count
+                        ? fs_node_of(body, fs_llvm_object(LLVMGetOperand(call, slot.b)))
+                        : FS_NONE;
+      if (other >= body->parameter_count || other == slot.a)
+        continue;
+      slot.b = other;
+    }
     if (slot.a < body->parameter_count)
       fs_want(body, slot, wanted.want);
   }

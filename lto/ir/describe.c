@@ -27,8 +27,9 @@ const char *fs_describe_binding(const struct fs_program *program, struct fs_aren
                                 const struct fs_spec *spec) {
   const char *text = "";
   fs_each (fact, spec->binding)
-    text = fs_format(arena, "%s%s%s=%s", text, *text ? ", " : "",
+    text = fs_format(arena, "%s%s%s%c%s", text, *text ? ", " : "",
                      fs_describe_slot(fs_host_of(program, spec->unit), arena, fact->slot),
+                     fs_kind_of(program, fact->slot)->is_phrase ? ' ' : '=',
                      fs_describe_bound(fs_host_of(program, spec->unit), arena, *fact));
   return text;
 }

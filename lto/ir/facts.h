@@ -30,6 +30,7 @@ struct fs_fact_kind {
    * whenever its callees may want more. A want of a parameter passes to callers by itself. */
   void (*want)(struct fs_demand *demand);
   void (*follow)(struct fs_demand *demand);
+  bool relates_nodes; /* its slots' `b` is a node too */
 
   /* Proved. Adds what a call makes certain of the slots that its callee wants. */
   void (*prove)(struct fs_proof *proof);
@@ -59,6 +60,7 @@ struct fs_fact_kind {
   /* Described. With no `name`, the constant is written as in the source. */
   const char *(*describe)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
   const char *(*name)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
+  bool is_phrase; /* the two read as one phrase, with no `=` between them */
 };
 
 enum fs_moment { FS_COPIED, FS_SPECIALIZED, FS_OPTIMIZED };

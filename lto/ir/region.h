@@ -30,6 +30,10 @@ struct fs_region {
   fs_ids tested; /* the nodes before its start that they may read */
   fs_vec(struct fs_early_step *) early_steps;
   struct fs_map early_ids; /* node -> index */
+  fs_vec(struct fs_slot_plan {
+    fs_id slot;
+    const void *plan;
+  }) plans; /* what a kind has worked out about a slot that it offers */
 };
 
 static inline fs_id fs_region_first(const struct fs_region *region, fs_id block) {

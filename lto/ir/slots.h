@@ -15,7 +15,11 @@
   X(FS_UNSHARED, fs_unshared_kind) \
   X(FS_MULTIPLE, fs_multiple_kind) \
   X(FS_LATE_CHECK, fs_late_check_kind) \
-  X(FS_CPU, fs_cpu_kind)
+  X(FS_CPU, fs_cpu_kind) \
+  X(FS_SAME, fs_same_kind) \
+  X(FS_IN_RANGE, fs_in_range_kind) \
+  X(FS_APART, fs_apart_kind) \
+  X(FS_DIVISOR, fs_divisor_kind)
 // clang-format on
 #define FS_KIND_NAME(name, table) name,
 enum fs_kind { FS_KINDS(FS_KIND_NAME) FS_KIND_COUNT };

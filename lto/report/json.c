@@ -68,11 +68,12 @@ static json_t *constants_of(const struct fs_analysis *analysis, const struct fs_
   json_t *constants = json_array();
   fs_each (fact, spec->binding) {
     LLVMValueRef origin = fs_origin_of(&analysis->hinter, body, *fact);
-    json_array_append_new(constants,
-                          json_pack("{so so so*}", "name",
-                                    text(fs_describe_slot(body, &program->arena, fact->slot)),
-                                    "value", text(fs_describe_bound(body, &program->arena, *fact)),
-                                    "source", source_at(program, origin ? origin : call)));
+    json_array_append_new(
+        constants, json_pack("{so so so* so*}", "name",
+                             text(fs_describe_slot(body, &program->arena, fact->slot)), "value",
+                             text(fs_describe_bound(body, &program->arena, *fact)), "phrase",
+                             fs_kind_of(program, fact->slot)->is_phrase ? json_true() : NULL,
+                             "source", source_at(program, origin ? origin : call)));
   }
   return constants;
 }

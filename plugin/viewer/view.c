@@ -86,6 +86,8 @@ static const char *join(const json_t *list, const char *(*describe)(const json_t
 /* A value may be the address of a function, under its mangled name. */
 static const char *describe_constant(const json_t *constant) {
   const char *value = fs_json_text(constant, "value");
+  if (json_is_true(json_object_get(constant, "phrase")))
+    return fs_sprintf("%s %s", fs_json_text(constant, "name"), value);
   int sigil = *value == '&' || *value == '@';
   return fs_sprintf("%s = %.*s%s", fs_json_text(constant, "name"), sigil, value,
                     fs_demangle(value + sigil));

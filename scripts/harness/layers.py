@@ -20,6 +20,7 @@ LAYERS = [
     ["lto/cpu"],
     ["lto/guard"],
     ["lto/facts"],
+    ["lto/facts/loops"],
     ["lto/propose"],
     ["lto/edit", "lto/size"],
     ["lto/clone"],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..world import World
 from . import (
     addresses, assembly, branches, calls, counts, cxx, fortran, frames, libc, linkage, memory,
-    observers, reals, runtimes, secrets, strings, targets, turns, vectors,
+    nests, observers, reals, runtimes, secrets, strings, targets, turns, vectors,
 )
 
 
@@ -55,6 +55,10 @@ FAMILIES = {
     "vectors": Family(vectors.add_arguments),
     "array-loops": Family(vectors.add_loops),
     "multiples": Family(counts.add_multiples),
+    "in-place": Family(nests.add_in_place),
+    "apart": Family(nests.add_apart),
+    "divisors": Family(nests.add_divisors),
+    "ranges": Family(nests.add_ranges),
     "attributes": Family(linkage.add_attributes),
     "weak": Family(linkage.add_weak, 0.5),
     "interposers": Family(linkage.add_interposers, 4, ("shared",)),
