@@ -19,7 +19,7 @@ enum { LEAST_DIVISIONS = 16, MOST_CHAIN = 32 };
 
 /* Cycles that a division takes in the clone, and that a reciprocal takes; for 32 bits and for 64.
  */
-static const double divide_cycles[] = {4, 6}, reciprocal_cycles[] = {25, 70};
+static const double divide_cycles[] = {6, 8}, reciprocal_cycles[] = {25, 70};
 static const double long_loop_likelihood = 0.75;
 
 static unsigned bits_of(LLVMValueRef value) {
@@ -69,6 +69,14 @@ static void want(struct fs_demand *demand) {
       fs_want(body, (struct fs_slot){FS_DIVISOR, body->blocks[header].first, FS_NONE}, FS_STRONG);
 }
 
+/* With no profile to weigh the two, a divisor that has likely constants is left to those. */
+static bool is_hinted(struct fs_hinter *hinter, const struct fs_body *body, fs_id id) {
+  while (body->nodes[id].pure && body->nodes[id].operand_count == 1 &&
+         body->nodes[id].operands[0] != FS_NONE)
+    id = body->nodes[id].operands[0];
+  return !fs_seeks_measured_facts(hinter, body) && fs_node_has_hint(hinter, body, id);
+}
+
 /* A nest needs no test, and nor does a loop that a profile has counted but a guard cannot. */
 static void offer_nest(struct fs_offer *offer, struct fs_slot slot) {
   const struct fs_body *body = offer->region->body;
@@ -77,7 +85,8 @@ static void offer_nest(struct fs_offer *offer, struct fs_slot slot) {
   bool nested = false;
   fs_each_in_nest (id, body, header)
     if (is_candidate(body, id, header, true)) {
-      if (!fs_is_public(offer->hinter, body, body->nodes[id].operands[1]))
+      if (!fs_is_public(offer->hinter, body, body->nodes[id].operands[1]) ||
+          is_hinted(offer->hinter, body, body->nodes[id].operands[1]))
         return;
       divisions++;
       nested |= body->blocks[body->nodes[id].block].loop != header;
