@@ -37,6 +37,7 @@ struct fs_rest {
    * their own modules. */
   struct fs_profile *profile;
   const struct fs_symbols *symbols;
+  const struct fs_drift *drift; /* of the whole program */
   double counted_share; /* of the counted work, the part that is in the slice; 0 if unknown */
 };
 

@@ -69,11 +69,9 @@ bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
                   counts->profile);
   fs_each (body, program->bodies)
     counts->matches[(*body)->unit] = fs_profile_match(counts->matcher, (*body)->function);
-  if (link->rest)
-    return true;
   struct fs_drift *drift = fs_new(arena, struct fs_drift, 1);
-  counts->drift = drift;
-  return fs_check_drift(drift, &counts->matcher->matching, link, arena);
+  counts->drift = link->rest ? link->rest->drift : drift;
+  return link->rest || fs_check_drift(drift, &counts->matcher->matching, link, arena);
 }
 
 void fs_counts_close(struct fs_counts *counts) {

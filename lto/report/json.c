@@ -10,10 +10,12 @@
 #include "lto/ir/describe.h"
 #include "lto/ir/region.h"
 #include "lto/ir/source_names.h"
+#include "lto/profile/drift.h"
 #include "lto/propose/summarize.h"
 #include "lto/report/advice.h"
 #include "lto/report/findings.h"
 #include "lto/report/hottest.h"
+#include "lto/report/inlined.h"
 #include "lto/report/path.h"
 #include "lto/report/trails.h"
 #include "lto/report/verdicts.h"
@@ -195,6 +197,27 @@ static json_t *list_rejected(const struct fs_planner *planner, fs_rejections rej
   return list;
 }
 
+static json_t *list_inlined(struct fs_program *program, const bool *cloned) {
+  fs_inlined_list all = fs_find_inlined(program, cloned);
+  json_t *list = json_array();
+  fs_each (inlined, all) {
+    json_t *hosts = json_array();
+    fs_each (host, inlined->hosts)
+      json_array_append_new(hosts, text(fs_name((*host)->function)));
+    json_array_append_new(list,
+                          json_pack("{so so}", "function", text(inlined->name), "into", hosts));
+  }
+  return list;
+}
+
+static void add_drift(const struct fs_drift *drift, json_t *report) {
+  json_t *changed = json_array();
+  fs_each (name, drift->changed)
+    json_array_append_new(changed, text(*name));
+  set(report, "matching_share", json_real(drift->matching_share));
+  set(report, "changed", changed);
+}
+
 /* Every function with no clone: in `missed` if some constant would help it, else in `plain`. */
 static void add_trails(struct fs_planner *planner, json_t *report) {
   struct fs_program *program = planner->program;
@@ -221,6 +244,7 @@ static void add_trails(struct fs_planner *planner, json_t *report) {
   }
   set(report, "missed", missed);
   set(report, "plain", plain);
+  set(report, "inlined", list_inlined(program, cloned));
 }
 
 static void add_hottest(const struct fs_analysis *analysis, json_t *report) {
@@ -280,6 +304,8 @@ static json_t *compose(struct fs_planner *planner, fs_rejections rejections, int
     add_trails(planner, report);
   if (analysis && analysis->counted_cycles > 0)
     add_hottest(analysis, report);
+  if (analysis && analysis->heat.counts->drift)
+    add_drift(analysis->heat.counts->drift, report);
   set(report, "limits", list_limits(&program->graph));
   set(report, "curve", list_curve(planner));
   return report;

@@ -172,6 +172,7 @@ void fs_lend_records(struct fs_records *records, const struct fs_placing *placin
       identify(records, entry, global);
   }
   rest->profile = &records->own;
+  rest->drift = &records->drift;
   rest->symbols = &records->in_slice;
 }
 
