@@ -99,8 +99,13 @@ static void weigh_run(struct fs_planner *planner) {
   double share = rest_of(planner->program)->counted_share,
          counted_cycles = analysis->counted_cycles / (share > 0 ? share : 1);
   planner->run_cycles = analysis->cycles + (counted_cycles - analysis->counted_cycles);
-  if (planner->program->options->min_gain < 0)
-    planner->terms.min_gain = fs_max(FS_MIN_GAIN, FS_MIN_MEASURED_GAIN * counted_cycles);
+  const struct fs_options *options = planner->program->options;
+  /* Whoever sets a budget has said what the bytes are worth, as far as a guess can tell. */
+  bool guessed = counted_cycles == 0 && options->budget.kind == FS_BUDGET_AUTO;
+  if (options->min_gain < 0)
+    planner->terms.min_gain =
+        fs_max(FS_MIN_GAIN, guessed ? FS_MIN_GUESSED_GAIN * planner->run_cycles
+                                    : FS_MIN_MEASURED_GAIN * counted_cycles);
 }
 
 static void plan_clones(struct fs_planner *planner) {

@@ -45,6 +45,12 @@ struct fs_llvm_trips fs_llvm_trips(struct fs_llvm *llvm, LLVMBasicBlockRef heade
                                    LLVMValueRef (*constant_of)(const void *, LLVMValueRef),
                                    const void *context);
 
+/* A piece of machine code, by the target's scheduling model. */
+struct fs_llvm_work {
+  unsigned instructions;
+  double busiest_cycles; /* for which it holds the execution units that it uses most */
+};
+
 /* In the target's units, where a simple instruction is 1. */
 unsigned fs_llvm_size_cost(struct fs_llvm *llvm, LLVMValueRef instruction);
 unsigned fs_llvm_speed_cost(struct fs_llvm *llvm, LLVMValueRef instruction);

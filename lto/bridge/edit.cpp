@@ -5,6 +5,7 @@
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -18,6 +19,7 @@
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopPeel.h>
+#include <llvm/Transforms/Utils/LoopRotationUtils.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
@@ -65,12 +67,15 @@ void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count) {
 }
 
 static SmallVector<BasicBlock *> copy_reachable(ArrayRef<BasicBlock *> starts,
-                                                ValueToValueMapTy &map) {
+                                                ValueToValueMapTy &map,
+                                                function_ref<bool(BasicBlock *)> follows = {}) {
   SmallSetVector<BasicBlock *, 16> blocks(starts.begin(), starts.end());
   SmallVector<BasicBlock *> copies;
   for (size_t i = 0; i < blocks.size(); i++) {
     BasicBlock *block = blocks[i];
-    blocks.insert(succ_begin(block), succ_end(block));
+    for (BasicBlock *next : successors(block))
+      if (!follows || follows(next))
+        blocks.insert(next);
     copies.push_back(CloneBasicBlock(block, map, "", block->getParent()));
     map[block] = copies.back();
   }
@@ -117,8 +122,101 @@ void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count)
       fs_llvm_merge(wrap(copy), &other, 1);
 }
 
+/* Gives each use of either whichever was computed last. */
+static void merge_versions(Instruction &original, Instruction &copy) {
+  SSAUpdater updater;
+  updater.Initialize(original.getType(), original.getName());
+  SmallVector<Use *> uses;
+  for (Instruction *version : {&original, &copy}) {
+    updater.AddAvailableValue(version->getParent(), version);
+    for (Use &use : version->uses())
+      if (isa<PHINode>(use.getUser()) ||
+          cast<Instruction>(use.getUser())->getParent() != version->getParent())
+        uses.push_back(&use);
+  }
+  for (Use *use : uses)
+    updater.RewriteUse(*use);
+}
+
+/* Moves a test at the top of a loop to its bottom. The stores of an iteration then come before
+ * every exit, which LLVM needs to sink them out of the loop. */
+static void rotate(BasicBlock *header) {
+  Function &function = *header->getParent();
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  AssumptionCache assumptions(function);
+  TargetTransformInfo costs(function.getDataLayout());
+  Loop *loop = loops.getLoopFor(header);
+  if (!loop)
+    return;
+  simplifyLoop(loop, &dominators, &loops, nullptr, &assumptions, nullptr, false);
+  formLCSSARecursively(*loop->getOutermostLoop(), dominators, &loops, nullptr);
+  LoopRotation(loop, &loops, &costs, &assumptions, &dominators, nullptr, nullptr,
+               SimplifyQuery(function.getDataLayout()), true, UINT_MAX, true);
+}
+
+void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *start_handles,
+                        unsigned count) {
+  BasicBlock *header = unwrap(header_handle);
+  DominatorTree dominators(*header->getParent());
+  LoopInfo loops(dominators);
+  const Loop *loop = loops.getLoopFor(header);
+  SmallSetVector<BasicBlock *, 4> entering;
+  for (BasicBlock *before : predecessors(header))
+    if (!loop->contains(before))
+      entering.insert(before);
+  /* Each start has one predecessor, and gets a block in front that stays. */
+  SmallVector<BasicBlock *> fronts, starts;
+  for (LLVMBasicBlockRef start : ArrayRef(start_handles, count)) {
+    fronts.push_back(unwrap(start));
+    starts.push_back(fronts.back()->splitBasicBlock(fronts.back()->getFirstNonPHIIt()));
+  }
+  auto follows = [&](BasicBlock *block) {
+    return block != header && (loop->contains(block) || is_contained(starts, block));
+  };
+  ValueToValueMapTy map;
+  SmallVector<BasicBlock *> blocks = copy_reachable(starts, map, follows);
+  SmallVector<std::pair<Instruction *, LLVMValueRef>> pairs;
+  for (BasicBlock *block : blocks) {
+    auto *copy = cast<BasicBlock>(map[block]);
+    for (Instruction &instruction : *block)
+      pairs.emplace_back(&instruction, wrap(map.lookup(&instruction)));
+    copy->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+    for (BasicBlock *next : successors(block)) {
+      if (next == header)
+        entering.insert(copy);
+      if (!follows(next))
+        for (PHINode &phi : next->phis())
+          phi.addIncoming(phi.getIncomingValueForBlock(block), copy);
+    }
+  }
+  for (auto [front, start] : zip(fronts, starts))
+    front->getTerminator()->setSuccessor(0, cast<BasicBlock>(map[start]));
+  for (auto [original, copy] : pairs)
+    if (!original->getType()->isVoidTy())
+      merge_versions(*original, *unwrap<Instruction>(copy));
+  SplitBlockPredecessors(header, entering.getArrayRef(), "");
+  rotate(header);
+}
+
 LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target) {
   return wrap(&versionCallSite(*unwrap<CallBase>(call), unwrap(target), nullptr));
+}
+
+void fs_llvm_separate(LLVMValueRef *some, unsigned count, LLVMValueRef *others,
+                      unsigned other_count) {
+  LLVMContext &context = unwrap(some[0])->getContext();
+  MDBuilder builder(context);
+  MDNode *scope = MDNode::get(
+      context, builder.createAnonymousAliasScope(builder.createAnonymousAliasScopeDomain()));
+  auto mark = [&](ArrayRef<LLVMValueRef> accesses, unsigned kind) {
+    for (LLVMValueRef handle : accesses) {
+      auto *access = unwrap<Instruction>(handle);
+      access->setMetadata(kind, MDNode::concatenate(access->getMetadata(kind), scope));
+    }
+  };
+  mark({some, count}, LLVMContext::MD_alias_scope);
+  mark({others, other_count}, LLVMContext::MD_noalias);
 }
 
 void fs_llvm_drop_lifetime(LLVMValueRef alloca) {

@@ -23,8 +23,14 @@ void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count);
 /* Tests each of some values of a function where it is defined. What follows uses its constant, and
  * a value that differs goes on in a cold copy of all that follows. */
 void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count);
+/* Takes the paths from some blocks of an innermost loop out of it. They go on in a copy of the rest
+ * of the iteration, and then enter the loop again from a new loop around it. */
+void fs_llvm_lift_paths(LLVMBasicBlockRef header, LLVMBasicBlockRef *starts, unsigned count);
 /* Returns a copy of an indirect call, which runs in its place when the callee is `target`. */
 LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target);
+/* Tells alias analysis that none of some loads and stores overlaps any of the others. */
+void fs_llvm_separate(LLVMValueRef *some, unsigned count, LLVMValueRef *others,
+                      unsigned other_count);
 void fs_llvm_drop_lifetime(LLVMValueRef alloca);
 void fs_llvm_drop_unreachable(LLVMValueRef function);
 bool fs_llvm_is_unused(LLVMValueRef global); /* by anything but dead constants */

@@ -3,6 +3,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/TargetSchedule.h>
 #include <llvm/IR/Function.h>
 
 using namespace llvm;
@@ -19,7 +20,29 @@ void InstructionCounter::follow(const ValueToValueMapTy &map) {
       copy = map.lookup(copy);
 }
 
+static fs_llvm_work work_of(const TargetSchedModel &model, const MachineBasicBlock &block) {
+  fs_llvm_work work = {0, 0};
+  SmallVector<double> busy(model.getNumProcResourceKinds());
+  for (const MachineInstr &instruction : block) {
+    if (instruction.isMetaInstruction())
+      continue;
+    work.instructions++;
+    const MCSchedClassDesc *kind =
+        model.hasInstrSchedModel() ? model.resolveSchedClass(&instruction) : nullptr;
+    if (kind && kind->isValid())
+      for (const auto &use :
+           make_range(model.getWriteProcResBegin(kind), model.getWriteProcResEnd(kind)))
+        busy[use.ProcResourceIdx] +=
+            double(use.ReleaseAtCycle) / model.getProcResource(use.ProcResourceIdx)->NumUnits;
+  }
+  for (double cycles : busy)
+    work.busiest_cycles = std::max(work.busiest_cycles, cycles);
+  return work;
+}
+
 void InstructionCounter::count(const MachineFunction &code) {
+  TargetSchedModel model;
+  model.init(&code.getSubtarget());
   DenseMap<const Value *, BasicBlock *> originals;
   for (const auto &[original, copy] : copies)
     if (copy)
@@ -37,11 +60,9 @@ void InstructionCounter::count(const MachineFunction &code) {
     Count &own = places[block->getNumber()];
     for (const MachineBasicBlock *after : block->successors())
       own.to = own.to ? own.to : places[after->getNumber()].to;
-    for (const MachineInstr &instruction : *block)
-      own.instructions += !instruction.isMetaInstruction();
+    own.work = work_of(model, *block);
     if (own.from || own.to)
-      counts.push_back(
-          {own.from ? own.from : own.to, own.to ? own.to : own.from, own.instructions});
+      counts.push_back({own.from ? own.from : own.to, own.to ? own.to : own.from, own.work});
   }
 }
 

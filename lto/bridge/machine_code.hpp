@@ -3,6 +3,8 @@
 #ifndef FUNCSPEC_BRIDGE_MACHINE_CODE_HPP
 #define FUNCSPEC_BRIDGE_MACHINE_CODE_HPP
 
+#include "lto/bridge/analysis.h"
+
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -19,7 +21,7 @@ public:
   // Instructions in a block, or on the way from one block to another.
   struct Count {
     llvm::BasicBlock *from, *to;
-    unsigned instructions;
+    fs_llvm_work work;
   };
   llvm::SmallVector<Count, 0> counts;
 

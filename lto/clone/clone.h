@@ -15,6 +15,8 @@ struct fs_clone {
   unsigned *alignments; /* of its guard's loads, by fact */
   struct fs_code_size size;
   int64_t host_frame_bytes;          /* of a region: its host's frame, with the guards */
+  fs_machine_code host_code;         /* and its host's code */
+  double host_cycles;                /* that the host loses for each entry of the clone */
   fs_vec(struct fs_key) new_imports; /* each needs a PLT entry that the program lacks */
   bool checks_late;                  /* it tests loads of its own */
   bool tail_call;                    /* it needs nothing in its host's frame */

@@ -1,6 +1,7 @@
 #include "lto/clone/compare.h"
 
 #include "lto/bridge/analysis.h"
+#include "lto/bridge/vectors.h"
 #include "lto/core/propose.h"
 #include "lto/core/tuning.h"
 #include "lto/facts/late_check.h"
@@ -13,23 +14,38 @@
 #include "lto/prove/strings.h"
 #include "lto/prove/walk.h"
 
-#include <math.h>
 #include <stdio.h>
 
 struct comparison {
   struct fs_program *program;
-  struct fs_hinter *hinter;
+  const struct fs_heat *heat;
+  bool measured; /* a profile has counted the branches */
   struct fs_arena arena;
   struct fs_map callees; /* unit -> index of `calls` */
   fs_vec(double) calls;  /* the clone's, per entry, that none of the original's accounts for yet */
 };
 
+/* A core is held up now by how many instructions it can issue, and now by its busiest units. */
+static double cycles_of_work(struct fs_llvm_work work) {
+  return (work.instructions * FS_CYCLES_PER_COST +
+          fs_max(work.busiest_cycles, work.instructions * FS_CYCLES_PER_COST)) /
+         2;
+}
+
 /* What an instruction takes beyond being one. */
 static double delay_of(const struct fs_weights *weights, const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
+  bool same_address =
+      node->opcode == LLVMStore && body->blocks[node->block].loop != FS_NONE &&
+      (node->operands[1] == FS_NONE ||
+       !fs_in_loop(body, body->nodes[node->operands[1]].block, body->blocks[node->block].loop));
+  if (same_address)
+    return FS_FORWARDING_CYCLES;
   /* A constant divisor has become other instructions, which are counted. */
   bool slow = fs_is_division(node) ? node->operands[1] != FS_NONE
-                                   : fs_is_real_call(node) || fs_length_operand(node) != FS_NONE;
+                                   : fs_is_real_call(node) ||
+                                         (node->opcode == LLVMSwitch && node->operand_count > 4) ||
+                                         fs_length_operand(node) != FS_NONE;
   return slow ? fs_max(fs_node_cycles(weights->body, body, id) - FS_CYCLES_PER_COST, 0) : 0;
 }
 
@@ -56,7 +72,7 @@ static double cycles_of_code(const struct fs_walk *walk, const struct fs_weights
     fs_id from = fs_block_of(body, piece->from), to = fs_block_of(body, piece->to);
     if (from != FS_NONE && to != FS_NONE)
       cycles += fs_min(weights->frequency[from], weights->frequency[to]) * share_in(walk, to) *
-                piece->instructions * FS_CYCLES_PER_COST;
+                cycles_of_work(piece->work);
   }
   fs_each (block, walk->blocks)
     for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++)
@@ -74,10 +90,11 @@ static double *calls_to(struct comparison *comparison, fs_id unit) {
 }
 
 static double cycles_of_clone(struct comparison *comparison, const struct fs_clone *clone,
-                              double longest_trips) {
+                              struct fs_usual_trips original) {
   struct fs_body *body = fs_index(comparison->program, &comparison->arena, clone->function);
   const struct fs_walk *walk = fs_walk(body, NULL, (struct fs_seeds){0}, &comparison->arena);
-  struct fs_weights weights = fs_weigh_plainly(walk, longest_trips);
+  struct fs_weights weights =
+      fs_weigh_plainly(comparison->heat, walk, comparison->measured, &original);
   fs_each (call, clone->calls)
     *calls_to(comparison, fs_spec(&comparison->program->graph, call->request)->unit) +=
         weights.frequency[body->nodes[fs_node_of(body, call->instruction)].block];
@@ -102,7 +119,7 @@ static double cycles_of_calls(struct comparison *comparison, const struct fs_spe
   const struct fs_walk *walk =
       fs_walk(callee, NULL, fs_seeds_of(comparison->program, &comparison->arena, request),
               &comparison->arena);
-  struct fs_weights weights = fs_weigh_plainly(walk, INFINITY);
+  struct fs_weights weights = fs_weigh_plainly(comparison->heat, walk, comparison->measured, NULL);
   fs_each (block, walk->blocks)
     cycles += weights.frequency[*block] *
               fs_cycles_from(weights.body, callee, callee->blocks[*block].first);
@@ -122,7 +139,7 @@ static double cycles_inlined(struct comparison *comparison, const struct fs_walk
         cycles += cycles_of_calls(comparison, fs_spec(graph, walk->requests[id]), calls, depth);
         continue;
       }
-      struct fs_targets targets = fs_few_small_targets(comparison->hinter, walk->body, id);
+      struct fs_targets targets = fs_few_small_targets(comparison->heat->hinter, walk->body, id);
       for (uint32_t i = 0; fs_is_checked_late(walk, id) && i < targets.count; i++)
         cycles += cycles_of_calls(comparison, fs_original(graph, targets.at[i]->unit),
                                   calls / targets.count, depth);
@@ -130,30 +147,27 @@ static double cycles_inlined(struct comparison *comparison, const struct fs_walk
   return cycles;
 }
 
+static bool is_measured(const struct fs_trials *trials, const struct fs_spec *spec) {
+  return fs_heat_of(&trials->analysis->heat, fs_host_of(trials->program, spec->unit))->profiled;
+}
+
 /* The share of the original's own time that the clone saves, on the binding's values. */
 static double share_saved(struct fs_trials *trials, const struct fs_spec *spec) {
   struct fs_program *program = trials->program;
-  struct comparison comparison = {program, .hinter = &trials->analysis->hinter};
+  struct comparison comparison = {program, &trials->analysis->heat,
+                                  .measured = is_measured(trials, spec)};
   const struct fs_walk *walk =
-      fs_walk_with_late_checks(comparison.hinter, program, spec, &comparison.arena);
-  struct fs_weights weights = fs_weigh_plainly(walk, INFINITY);
+      fs_walk_with_late_checks(comparison.heat->hinter, program, spec, &comparison.arena);
+  struct fs_weights weights = fs_weigh_plainly(comparison.heat, walk, comparison.measured, NULL);
   double before = cycles_of_code(walk, &weights, trials->sizes[walk->body->unit].code);
   double after =
-      cycles_of_clone(&comparison, fs_clone_of(trials, spec->id), fs_longest_trips(walk, weights));
+      cycles_of_clone(&comparison, fs_clone_of(trials, spec->id), fs_usual_trips(walk, weights));
   double inlined = cycles_inlined(&comparison, walk, weights.frequency, 1, 0);
   if (program->options->dump & FS_DUMP_ESTIMATE)
     (void)fprintf(stderr, "compare %s: %.4g cycles and %.4g in callees become %.4g\n",
                   fs_describe_spec(program, &comparison.arena, spec), before, inlined, after);
   fs_arena_free(&comparison.arena);
   return (before + inlined - after) / fs_max(before, FS_CYCLES_PER_COST);
-}
-
-/* With the entries that it turns away. */
-static double cycles_of_guard(const struct fs_program *program, struct fs_spec spec) {
-  spec.saved_cycles = 0;
-  if (fs_region_of(program, spec.unit))
-    fs_charge_guard(fs_region_of(program, spec.unit), &spec);
-  return -spec.saved_cycles;
 }
 
 /* What was asked for is made at any price. A clone for a CPU runs other instructions, which a count
@@ -171,13 +185,59 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
     return 0;
   if (!trials->sizes[host->unit].compiled)
     return 0;
-  double share = share_saved(trials, spec);
-  double saved =
-      (share > FS_RECOMPILATION_SHARE ? share * FS_COMPILED_SLACK : share) * spec->cycles -
-      cycles_of_guard(program, *spec);
-  spec->saved_cycles = fs_min(spec->saved_cycles, saved);
+  const struct fs_region *region = fs_region_of(program, spec->unit);
+  int64_t guard_bytes = spec->guard_bytes;
+  double estimate = spec->saved_cycles;
+  spec->saved_cycles = share_saved(trials, spec) * spec->cycles;
+  if (region)
+    fs_charge_guard(region, spec);
+  spec->guard_bytes = guard_bytes;
+  /* The vector loops of a deferred original are not among its blocks, so it seems slower than it
+   * is. */
+  if (fs_llvm_is_deferred(host->function))
+    spec->saved_cycles = fs_min(spec->saved_cycles, estimate);
   double below = fs_promise_with_callees(&program->graph, spec, 0);
-  if (saved + below < -FS_RECOMPILATION_SHARE * spec->cycles)
+  if (spec->saved_cycles + below < -FS_RECOMPILATION_SHARE * spec->cycles)
     spec->refusal = FS_REASON_SLOWER;
+  else if (region && spec->saved_cycles + below <= spec->crowding_cycles)
+    spec->refusal = FS_REASON_NO_GAIN;
   return (int64_t)(host->node_count * FS_COMPARE_FUEL_SHARE);
+}
+
+/* Per entry of the host, in the blocks that no guard or clone has a part in. */
+static double cycles_around(const struct fs_body *host, const double *frequency,
+                            const bool *guarded, fs_machine_code code) {
+  double cycles = 0;
+  fs_each (piece, code) {
+    fs_id from = piece->from ? fs_block_of(host, piece->from) : FS_NONE,
+          to = piece->to ? fs_block_of(host, piece->to) : FS_NONE;
+    if (from != FS_NONE && to != FS_NONE && !guarded[from] && !guarded[to])
+      cycles += fs_min(frequency[from], frequency[to]) * cycles_of_work(piece->work);
+  }
+  return cycles;
+}
+
+void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
+  struct fs_program *program = trials->program;
+  struct fs_arena scratch = {0};
+  const double *frequency = fs_frequency_of(trials->analysis, host);
+  bool *guarded = fs_new(&scratch, bool, host->block_count);
+  double served = 0;
+  fs_each (id, specs) {
+    const struct fs_spec *spec = fs_spec(&program->graph, *id);
+    const struct fs_region *region = fs_region_of(program, spec->unit);
+    served += region->frequency * fs_guard_hits(region, spec->binding);
+    fs_each (block, region->blocks)
+      guarded[*block] = true;
+  }
+  double before = cycles_around(host, frequency, guarded, trials->sizes[host->unit].code),
+         after =
+             cycles_around(host, frequency, guarded, fs_clone_of(trials, specs.at[0])->host_code);
+  fs_each (id, specs) {
+    struct fs_clone *clone = fs_clone_of(trials, *id);
+    double lost = served > 0 ? fs_max(after - before, 0) / served : 0;
+    fs_spec(&program->graph, *id)->saved_cycles -= lost - clone->host_cycles;
+    clone->host_cycles = lost;
+  }
+  fs_arena_free(&scratch);
 }

@@ -1,13 +1,15 @@
-/* An estimate says what a clone should save. This checks it against the machine code of the clone
- * and of the code that it replaces, which shows what no estimate does: spilled registers, tests
- * that compile badly, and a loop that came out worse the second time. */
+/* The judge of a clone's gain: its machine code against that of the code which it replaces. That
+ * shows what no estimate does, such as a loop that now vectorizes, or spilled registers. */
 #ifndef FUNCSPEC_CLONE_COMPARE_H
 #define FUNCSPEC_CLONE_COMPARE_H
 
 #include "lto/clone/clone.h"
 
-/* Lowers the saving of a spec that has had its trial to what the compiled code bears out, and
- * refuses it if it is slower. Returns the fuel that it used. */
+/* Replaces the estimated saving of a spec that has had its trial, and refuses it if it is slower.
+ * Returns the fuel that it used. */
 int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec);
+/* Once a host has been measured with guards for the specs: charges them what the rest of it loses,
+ * such as registers that are now spilled around a call. */
+void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);
 
 #endif

@@ -7,8 +7,6 @@
 #include "lto/clone/trial.h"
 #include "lto/core/plan.h"
 #include "lto/core/tuning.h"
-#include "lto/core/worth.h"
-#include "lto/propose/hedge.h"
 
 /* Returns the clones, the most valuable first. */
 static fs_ids choose(struct fs_planner *planner, int64_t most_stress_clones) {
@@ -34,12 +32,30 @@ static void close_trials(struct fs_planner *planner, int round) {
   }
 }
 
+/* A gain that the estimate did not foresee may come from any of the clone's facts. So a candidate
+ * that has only some of them, and serves more inputs, is expected to do as well until it is tried.
+ */
+static void share_surprise(struct fs_graph *graph, const struct fs_spec *tried, double estimate) {
+  if (tried->refusal || tried->saved_cycles - estimate <= FS_SURPRISING_SHARE * tried->cycles)
+    return;
+  fs_each (id, graph->units.at[tried->unit]->candidates) {
+    struct fs_spec *other = fs_spec(graph, *id);
+    double rise = tried->saved_cycles / tried->cycles * other->cycles - other->saved_cycles;
+    if (!other->measured && rise > 0 && fs_satisfies(tried->binding, other->binding)) {
+      other->saved_cycles += rise;
+      other->promise += rise;
+    }
+  }
+}
+
 static void try_clone(struct fs_planner *planner, struct fs_spec *spec) {
+  double estimate = spec->saved_cycles;
   planner->fuel -= fs_make_clone(planner->trials, spec);
   planner->fuel -= fs_measure_clone(planner->trials, spec);
   fs_judge_compiled_clone(planner->trials, spec);
   fs_propose_below(planner->proposer, spec);
   planner->fuel -= fs_compare(planner->trials, spec);
+  share_surprise(&planner->program->graph, spec, estimate);
 }
 
 /* Returns whether it has learnt anything, as do the next three. */
@@ -93,6 +109,7 @@ static bool measure_hosts(struct fs_planner *planner) {
     fs_each (spec, guarded->specs)
       fs_push(&planner->program->arena, *measured, *spec);
     planner->fuel -= fs_measure_guards(planner->trials, guarded->host, guarded->specs);
+    fs_charge_host(planner->trials, guarded->host, guarded->specs);
     fs_judge_compiled_guards(planner->trials, guarded->host, guarded->specs);
   }
   return learnt;
@@ -150,65 +167,14 @@ static void scout(struct fs_planner *planner) {
       try_clone(planner, fs_spec(&planner->program->graph, *id));
 }
 
-static bool is_wanted_for_more_than_speed(struct fs_planner *planner) {
-  fs_ids clones = fs_plan_effects(&planner->plan).clones;
-  bool wanted = planner->plan.price.always;
-  fs_each (id, clones)
-    wanted |= fs_unit_of(planner->plan.graph, *id)->shrink_only;
-  return wanted;
-}
-
-/* Sets the price of a byte by what the estimates promise. False if that is something, but too
- * little to be worth a trial. */
-static bool set_price(struct fs_planner *planner) {
-  struct fs_analysis *analysis = planner->trials->analysis;
-  double floor = planner->terms.min_gain, price = 0;
-  if (analysis->counted_cycles == 0) {
-    fs_hedge_heat(analysis);
-    price = fs_full_price(planner->run_cycles, planner->budget_bytes);
-  }
-  planner->terms.min_gain = fs_max(floor, price);
-  choose(planner, 0);
-  planner->terms.min_gain =
-      fs_max(floor, fs_price_at_knee(planner->run_cycles, planner->plan.price, price));
-  return !planner->plan.price.clones ||
-         planner->plan.price.saved_cycles >= FS_LEAST_EXPECTED_SHARE * planner->run_cycles ||
-         is_wanted_for_more_than_speed(planner);
-}
-
-static void give_up(struct fs_planner *planner) {
-  fs_each (spec, planner->program->graph.specs)
-    if ((*spec)->candidate && !(*spec)->refusal)
-      (*spec)->refusal = FS_REASON_LITTLE_GAIN;
-  fs_make_exact(planner);
-}
-
-/* A link should take longer only as far as that can pay. */
-static void ration_trials(struct fs_planner *planner) {
-  double worth =
-      fs_min(planner->plan.price.saved_cycles / planner->run_cycles / FS_WORTHWHILE_SHARE, 1);
-  if (planner->fuel > FS_LEAST_TRIAL_FUEL)
-    planner->fuel = FS_LEAST_TRIAL_FUEL +
-                    (int64_t)((double)(planner->fuel - FS_LEAST_TRIAL_FUEL) * worth * worth);
-}
-
 void fs_decide(struct fs_planner *planner) {
   const struct fs_options *options = planner->program->options;
   planner->measured_guards =
       fs_new(&planner->program->arena, fs_ids, planner->program->bodies.count);
-  /* Whoever sets a budget has decided what the bytes and the link's time are worth. */
-  bool thrifty =
-      options->budget.kind == FS_BUDGET_AUTO && !options->stress && planner->run_cycles > 0;
-  if (thrifty && options->min_gain < 0 && !set_price(planner)) {
-    give_up(planner);
-    return;
-  }
   scout(planner);
   bool learnt = true;
   for (int round = 1; learnt && round <= FS_MOST_TRIAL_ROUNDS + FS_SETTLING_ROUNDS; round++) {
     fs_ids clones = choose(planner, FS_STRESS_CLONES);
-    if (round == 1 && thrifty)
-      ration_trials(planner);
     learnt = try_plan(planner, clones, round) ||
              (!options->stress && (measure_hosts(planner) || check_overhead(planner)));
   }

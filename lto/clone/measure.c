@@ -37,6 +37,24 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec) {
   return fs_measure_original(trials, fs_host_of(trials->program, spec->unit));
 }
 
+/* By the draft's blocks, before it has guards: the numbers of the host's. */
+static struct fs_map number_blocks(const struct fs_body *host, const LLVMValueRef *values,
+                                   struct fs_arena *arena) {
+  struct fs_map numbers = {0};
+  for (fs_id block = 0; block < host->block_count; block++)
+    fs_map_put(arena, &numbers,
+               (uintptr_t)LLVMGetInstructionParent(values[host->blocks[block].first]), block);
+  return numbers;
+}
+
+static LLVMBasicBlockRef host_block(const struct fs_body *host, const struct fs_map *numbers,
+                                    LLVMBasicBlockRef block) {
+  fs_id number = fs_map_get(numbers, (uintptr_t)block);
+  return number == FS_NONE ? NULL : host->blocks[number].block;
+}
+
+/* Its code is in terms of the host's blocks, and is empty where the host has only gained a front.
+ */
 static struct fs_code_size measure_draft(const struct fs_trials *trials, const struct fs_body *host,
                                          fs_ids specs) {
   struct fs_arena scratch = {0};
@@ -45,10 +63,15 @@ static struct fs_code_size measure_draft(const struct fs_trials *trials, const s
   /* With branch protection, a function that a pointer may lead to starts with a marker. */
   if (fs_is_local(draft) && fs_is_address_taken(host->function))
     LLVMSetLinkage(draft, LLVMExternalLinkage);
+  struct fs_map numbers = number_blocks(host, values, &scratch);
   LLVMValueRef generic = fs_insert_guards(trials, host, specs, draft, values);
   struct fs_code_size size = fs_code_size(host->program, trials->padding, draft);
+  fs_each (piece, size.code)
+    *piece = (struct fs_machine_piece){host_block(host, &numbers, piece->from),
+                                       host_block(host, &numbers, piece->to), piece->work};
   LLVMDeleteFunction(draft);
   if (generic) {
+    size.code.count = 0;
     struct fs_code_size rest = fs_code_size(host->program, trials->padding, generic);
     LLVMDeleteFunction(generic);
     size.compiled &= rest.compiled;
@@ -69,7 +92,8 @@ struct fs_growth fs_measure_growth(struct fs_trials *trials, const struct fs_bod
                       : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
   if (fs_may_be_discarded(host->program, host->function))
     bytes = fs_max(bytes, 0);
-  return (struct fs_growth){before.compiled && after.compiled, bytes, after.frame_bytes};
+  return (struct fs_growth){before.compiled && after.compiled, bytes, after.frame_bytes,
+                            after.code};
 }
 
 int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
@@ -84,6 +108,7 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
     spec->guard_bytes += share;
     rest -= share;
     fs_clone_of(trials, spec->id)->host_frame_bytes = growth.frame_bytes;
+    fs_clone_of(trials, spec->id)->host_code = growth.code;
     if (!growth.compiled)
       spec->refusal = FS_REASON_TRIAL_FAILED;
   }

@@ -15,6 +15,7 @@ struct fs_growth {
   bool compiled;
   int64_t bytes;       /* the most that it adds to the original */
   int64_t frame_bytes; /* in all */
+  fs_machine_code code;
 };
 /* Compiles a function as it now stands, with guards for the specs. Its original must have been
  * measured. */

@@ -9,6 +9,8 @@
 #include "lto/edit/lookups.h"
 #include "lto/edit/loops.h"
 #include "lto/edit/signs.h"
+#include "lto/edit/variables.h"
+#include "lto/heat/weights.h"
 #include "lto/hints/demand.h"
 #include "lto/legal/attributes.h"
 #include "lto/legal/calls.h"
@@ -97,8 +99,12 @@ static bool specialize_once(struct fs_trial *trial, bool may_inline) {
   fs_each (call, calls) {
     fs_llvm_forget(trial->program->llvm, body->function);
     const struct fs_body *callee = fs_body_of(trial->program, LLVMGetCalledValue(*call));
+    fs_lent_weights lent = callee
+                               ? fs_lend_weights(&trial->analysis->heat, callee, trial->copy.arena)
+                               : (fs_lent_weights){0};
     changed |=
         fs_llvm_inline(trial->program->llvm, *call, callee && !fs_has_inexact_intrinsic(callee));
+    fs_take_back_weights(lent);
   }
   return may_inline && (fs_peel_patterns(body, unrolling) || changed);
 }
@@ -115,6 +121,7 @@ void fs_specialize(struct fs_trial *trial) {
   for (int round = 0; specialize_once(trial, round < FS_MOST_INLINE_ROUNDS);)
     round++;
   fs_vet_restrict(trial->program, trial->copy.function);
+  fs_separate_variables(trial->program, trial->copy.function);
   walk_clone(trial);
 }
 

@@ -6,6 +6,7 @@
 #include "lto/core/tuning.h"
 #include "lto/cpu/gain.h"
 #include "lto/facts/late_check.h"
+#include "lto/heat/weights.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/facts.h"
 #include "lto/legal/attributes.h"
@@ -49,10 +50,12 @@ static void copy_code(struct fs_trial *trial, struct fs_clone *clone) {
       fs_walk_with_late_checks(copy->hinter, program, copy->spec, copy->arena);
   trial->seeds = fs_seeds_of(program, copy->arena, copy->spec);
   copy->values = fs_node_values(walk->body, copy->arena);
+  fs_lent_weights lent = fs_lend_weights(&trial->analysis->heat, walk->body, copy->arena);
   if (walk->region)
     fs_outline_region(clone, walk->region, &trial->seeds, copy->values, copy->arena);
   else
     clone->function = copy_function(trial, walk->body);
+  fs_take_back_weights(lent);
   copy->function = clone->function;
   clone->checks_late = walk->checked_late != NULL;
   replace_decided(trial, walk);

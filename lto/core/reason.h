@@ -37,7 +37,6 @@
   X(SLOWER, "slower", "compiled, the clone takes longer than the code that it would replace") \
   X(NO_GAIN, "no-gain", "the constants save no time") \
   X(MIN_GAIN, "min-gain", "it saves too few cycles for its bytes") \
-  X(LITTLE_GAIN, "little-gain", "all clones together are expected to save too little; a budget= that is set tries them") \
   X(OPTSIZE, "optsize", "it is optimized for size, and cloning would not shrink the program") \
   X(BUDGET, "budget", "it does not fit in what is left of the budget") \
   X(LIMIT, "limit", "the limit= option allows no more clones") \

@@ -10,27 +10,8 @@
 #define FS_AUTO_BUDGET_BYTES 16384
 /* Cycles per byte. Below it a guess of heat is mostly noise, and the clone mostly never runs. */
 #define FS_MIN_GAIN 0.3
-/* With budget=auto and no profile: the share of a run that all of the budget would have to save. */
-#define FS_BUDGET_WORTH 0.025
-/* A function gets no guard if all of its time would not pay for this many bytes at that price. */
-#define FS_LEAST_STAKE_BYTES 400
-/* A plan that is expected to save less of a run than this is not tried. */
-#define FS_LEAST_EXPECTED_SHARE 0.002
-/* The knee: the part of what the plan's bytes earn on average that each must earn. A plan of fewer
- * bytes than the last figure counts as that large. */
-#define FS_MOST_KNEE 0.5
-#define FS_LEAST_KNEE 0.02
-#define FS_LEAST_KNEE_BYTES 4096
-/* A plan that is expected to save up to this share of a run pays the full price, and the larger
- * knee. Both fall with this power of what it saves beyond. */
-#define FS_DOUBTED_SHARE 0.035
-#define FS_DOUBT_POWER 4
-/* A call that is made this often in a run is sure to be made. If its constants save the second
- * figure of its callee's time in a nest of unknown length, that counts for the third figure of the
- * run. */
-#define FS_SURE_HEAT 0.5
-#define FS_HEDGED_GAIN 0.15
-#define FS_HEDGED_SHARE 0.015
+/* Of a guessed run's cycles, per byte: with budget=auto, 1,000 bytes must save 0.1% of them. */
+#define FS_MIN_GUESSED_GAIN 1e-6
 /* Cycles per byte that a byte is worth even with min-gain=0, so that the smaller plan wins ties. */
 #define FS_LEAST_BYTE_WORTH 1e-6
 /* Factors by which a remedy allows for a clone to be larger than this link found it. An estimate
@@ -111,6 +92,8 @@
 #define FS_FAILURE_ODDS 1e-6
 /* LLVM's opinion of a branch stands if it is this firm. */
 #define FS_FIRM_PROBABILITY 0.8
+/* Of a unit's time: a trial that beats its estimate by more has found something else. */
+#define FS_SURPRISING_SHARE 0.2
 /* The work that a call stands for besides its callee's, as a size cost. */
 #define FS_CALL_WORK 10.0
 /* The source's iterations of every loop with no known count, where two versions of it are compared.
@@ -135,6 +118,8 @@
 #define FS_MAGIC_DIVIDE_CYCLES 4.0
 /* A multiplication that becomes a shift or part of an address. */
 #define FS_MULTIPLY_CYCLES 1.0
+/* A variable that a loop keeps in memory, where each iteration waits for the last one's store. */
+#define FS_FORWARDING_CYCLES 1
 /* A call, its return, and the registers saved around it. */
 #define FS_CALL_CYCLES 5.0
 /* What an indirect call costs over a direct one. */
@@ -177,9 +162,6 @@
 /* Of a clone's own time. Compiling the same code again moves it by this much either way, as
  * registers and layout fall, so a smaller estimated gain is no reason for a second copy. */
 #define FS_RECOMPILATION_SHARE 0.02
-/* A clone whose machine code is clearly cheaper keeps its estimate up to this many times what the
- * code shows. The comparison weighs all paths alike, so it dilutes a gain on the hot one. */
-#define FS_COMPILED_SLACK 4.0
 /* Testing one value in a guard, and passing one value in or out of a region. */
 #define FS_TEST_CYCLES 0.75
 #define FS_PASS_CYCLES 0.5
@@ -263,7 +245,7 @@
 #define FS_MOST_EVOLVED_LOOPS                                                                      \
   512 /* in a function: scalar evolution is quadratic in a row of them */
 #define FS_MOST_SIMULATED_TRIPS 32
-#define FS_MOST_PATTERN_TRIPS 32         /* iterations that are laid out over a pattern */
+#define FS_MOST_PATTERN_TRIPS 64         /* iterations that are laid out over a pattern */
 #define FS_MOST_PEELED_INSTRUCTIONS 8000 /* in them, before they are folded */
 #define FS_MOST_PEELED_COST 1200         /* their size cost afterwards */
 #define FS_MOST_EXPRESSION_DEPTH 12
@@ -302,9 +284,6 @@
 #define FS_MEMO_FUEL 2      /* recalling a price, in sites */
 #define FS_TRIAL_FUEL 12000 /* instructions optimized and compiled */
 #define FS_TRIAL_FUEL_RATE 0.03
-/* A plan that is expected to save less than this share of a run gets less, down to this much. */
-#define FS_WORTHWHILE_SHARE 0.02
-#define FS_LEAST_TRIAL_FUEL 2500
 /* Trial fuel per byte of a budget that the user set: whoever asks for more code waits for it. */
 #define FS_TRIAL_FUEL_PER_BYTE 0.5
 #define FS_TRIAL_SETUP_FUEL 40     /* a trial's fixed cost, in instructions */

@@ -110,8 +110,7 @@ static const struct fs_block_costs *costs_of(struct fs_cpus *cpus, const struct 
       fs_new(&program->arena, struct fs_block_costs, body->block_count);
   const char *own = fs_setting_of(body->function, "target-features"),
              *exact = fs_features_for(&program->arena, body->function, cpu, false),
-             *wide = fs_features_for(&program->arena, body->function, cpu,
-                                     program->options->fast_cpu_math);
+             *wide = fs_features_for(&program->arena, body->function, cpu, fs_may_gain_fma(body));
   try_vectorizers((struct pricer){body, wide, wide, true, costs});
   try_vectorizers((struct pricer){body, own, exact, false, costs});
   for (fs_id block = 0; block < body->block_count; block++) {
@@ -266,11 +265,12 @@ void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_we
     fs_map_put(&cpus->program->arena, &cpus->widened, spec->id, 0);
 }
 
-void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone) {
+void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone,
+                 bool fma) {
   const struct fs_program *program = cpus->program;
   enum fs_cpu cpu = fs_cpu_in(program, spec->binding);
   struct fs_arena scratch = {0};
-  const char *features = fs_features_for(&scratch, clone, cpu, program->options->fast_cpu_math);
+  const char *features = fs_features_for(&scratch, clone, cpu, fma);
   /* A clone that is made for its scalar instructions leaves its loops as narrow as they were. */
   if (fs_architecture_for(cpu) == FS_X86_64 && !program->options->stress &&
       fs_map_get(&cpus->widened, spec->id) == FS_NONE)

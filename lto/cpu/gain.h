@@ -12,6 +12,7 @@ enum fs_cpu fs_cpu_in(const struct fs_program *program, fs_binding binding);
 void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_weights weights,
                   struct fs_spec *spec);
 /* Gives a spec's clone its CPU's features. */
-void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone);
+void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone,
+                 bool fma);
 
 #endif

@@ -67,6 +67,15 @@ static bool may_vary(const struct fs_program *program, const struct fs_node *nod
          (node->opcode == LLVMFMul && fs_llvm_target(program->llvm).fuses_freely);
 }
 
+bool fs_may_gain_fma(const struct fs_body *body) {
+  bool asks = false;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++)
+    asks |= fs_calls_named(body->nodes[id].value, "llvm.fma.");
+  for (fs_id id = body->parameter_count; asks && id < body->node_count; id++)
+    asks = !may_vary(body->program, &body->nodes[id], true);
+  return asks || body->program->options->fast_cpu_math;
+}
+
 enum fs_reason fs_judge_for_cpu(const struct fs_walk *walk, enum fs_cpu cpu) {
   const struct fs_body *body = walk->body;
   const struct fs_program *program = body->program;

@@ -4,6 +4,7 @@
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
+#include "lto/cpu/rules.h"
 #include "lto/cpu/targets.h"
 #include "lto/cpu/tuning.h"
 #include "lto/hints/demand.h"
@@ -54,6 +55,9 @@ struct fs_cpus *fs_open_cpus(struct fs_program *program) {
     cpus->wanted = fs_cpus_of(program->module, program->options->cpus);
   if (cpus->wanted) {
     cpus->baseline = find_baseline(program);
+    cpus->has_fma = fs_new(arena, bool, program->bodies.count);
+    fs_each (body, program->bodies)
+      cpus->has_fma[(*body)->unit] = fs_may_gain_fma(*body);
     cpus->block_costs = fs_alloc(arena, program->bodies.count * sizeof *cpus->block_costs);
   }
   return cpus;
@@ -82,7 +86,7 @@ unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body
                        ? before
                        : fs_llvm_cost_with(llvm, node->value,
                                            fs_features_for(&scratch, body->function, cpu,
-                                                           cpus->program->options->fast_cpu_math));
+                                                           cpus->has_fma[body->unit]));
   fs_arena_free(&scratch);
   return before >= after + FS_CPU_LEAST_SAVED_COST ? before - after : 0;
 }

@@ -9,6 +9,7 @@ struct fs_cpus {
   struct fs_program *program;
   unsigned wanted;       /* a bit for each enum fs_cpu that this link may clone for */
   LLVMValueRef baseline; /* a function with the target that most of the program has */
+  bool *has_fma;         /* by unit: its clones may have the fused multiply-add */
 
   /* Only gain.c uses these. */
   struct fs_block_costs *(*block_costs)[FS_CPU_COUNT]; /* by unit; null until they are needed */

@@ -39,7 +39,7 @@ static fs_id add_cell(const struct fs_hinter *hinter, struct fs_body *body, stru
   if (id != FS_NONE || !is_worth_following(hinter, body, cell))
     return id;
   if (body->cells.count == FS_MOST_CELLS || body->block_count > FS_MOST_CELL_BLOCKS) {
-    body->program->graph.limits_reached[FS_LIMIT_CELLS]++;
+    body->program->graph.limits_reached[FS_LIMIT_CELLS] += !fs_never_ran(body);
     return FS_NONE;
   }
   fs_push(body->arena, body->cells, cell);

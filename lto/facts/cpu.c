@@ -81,7 +81,7 @@ static void price(struct fs_pricing *pricing) {
  * the new ones before that only under cpu-math=fast. */
 static void retarget_early(struct fs_copy *copy) {
   if (fs_binds_kind(copy->spec->binding, FS_CPU) && copy->cpus->program->options->fast_cpu_math)
-    fs_retarget(copy->cpus, copy->spec, copy->function);
+    fs_retarget(copy->cpus, copy->spec, copy->function, true);
 }
 
 static void retarget(struct fs_copy *copy) {
@@ -89,7 +89,7 @@ static void retarget(struct fs_copy *copy) {
   if (cpu != FS_CPU_COUNT && !copy->spec->refusal)
     copy->spec->refusal = fs_judge_for_cpu(copy->walk, cpu);
   if (cpu != FS_CPU_COUNT && !copy->cpus->program->options->fast_cpu_math)
-    fs_retarget(copy->cpus, copy->spec, copy->function);
+    fs_retarget(copy->cpus, copy->spec, copy->function, fs_may_gain_fma(copy->walk->body));
 }
 
 static void judge_calls(struct fs_copy *copy) {

@@ -94,9 +94,10 @@ static LLVMValueRef late_constant(const struct fs_offer *offer, fs_id id) {
     struct fs_targets targets = fs_few_small_targets(hinter, body, id);
     return targets.count ? targets.at[0]->function : NULL;
   }
-  bool tested = false;
-  fs_each (found, offer->found)
-    tested |= node->cell && found->id == fs_cell_slot(node->cell - 1U, false);
+  bool tested =
+      node->cell &&
+      fs_is_at_hand(offer->region, fs_slot_node(body, fs_cell_slot(node->cell - 1U, false))) &&
+      fs_read_alignment(offer->region, fs_cell_slot(node->cell - 1U, false), (fs_binding){0});
   return !tested && !body->generic->values[id] && is_worth_checking(hinter, body, id)
              ? only_hint(hinter, body, id)
              : NULL;

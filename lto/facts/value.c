@@ -51,6 +51,8 @@ static void want_for_use(struct fs_demand *demand, fs_id id) {
   case LLVMShl:
   case LLVMLShr:
   case LLVMAShr:
+  case LLVMFAdd:
+  case LLVMFSub:
   case LLVMFMul:
   case LLVMFDiv:
     fs_want_value(demand, node->operands[0], FS_WEAK);

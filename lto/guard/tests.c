@@ -66,6 +66,10 @@ double fs_guard_hits(const struct fs_region *region, fs_binding binding) {
 }
 
 void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
+  /* A guard stands ahead of a loop, and not in it, unless it is there for a callee's sake. A call
+   * in each iteration costs the host its registers, which is more than any estimate can show. */
+  if (region->body->blocks[region->blocks.at[0]].loop != FS_NONE && !fs_holds_loop(region))
+    spec->saved_cycles = fs_min(spec->saved_cycles, 0);
   uint32_t tests = 0, passed = region->inputs.count + region->outputs.count;
   double hits = fs_guard_hits(region, spec->binding);
   spec->guard_bytes = FS_GUARD_BYTES + (int64_t)passed * FS_GUARD_BYTES_PER_VALUE;

@@ -29,8 +29,20 @@ struct outlook {
   double work;    /* along the longest path from the block */
   unsigned signs; /* of the block, and of all that it dominates */
   unsigned sure;  /* those that every path from it shows */
-  bool goes_on;   /* some path from it returns or loops */
+  bool goes_on;   /* some path from it returns, loops or succeeds */
+  bool returns,
+      succeeds; /* some path from it returns; some ends the program, and not as a failure */
 };
+
+/* A status that is a literal other than 0 is a failure, as for `exit(1)` or `finish(2)`. */
+static bool ends_well(const struct fs_habits *habits, const struct fs_body *callee,
+                      const struct fs_node *call) {
+  LLVMValueRef status = LLVMGetNumArgOperands(call->value)
+                            ? LLVMIsAConstantInt(LLVMGetOperand(call->value, 0))
+                            : NULL;
+  return fs_has(call->value, "noreturn") && (!status || LLVMIsNull(status)) &&
+         (callee ? habits[callee->unit].succeeds : (fs_library_of(call)->traits & FS_EXITS) != 0);
+}
 
 static void look_at_block(const struct fs_habits *habits, const struct fs_body *body, fs_id id,
                           struct outlook *own) {
@@ -43,6 +55,7 @@ static void look_at_block(const struct fs_habits *habits, const struct fs_body *
       continue;
     LLVMValueRef target = LLVMGetCalledValue(node->value);
     const struct fs_body *callee = fs_body_of(body->program, target);
+    own->succeeds |= ends_well(habits, callee, node);
     own->work += callee ? habits[callee->unit].work : 0;
     own->sure |=
         bit(CALLS) | (callee ? habits[callee->unit].signs
@@ -59,11 +72,14 @@ static struct outlook *look_ahead(const struct fs_habits *habits, const struct f
     const struct fs_block *block = &body->blocks[id];
     struct outlook *own = &outlooks[id], ahead = {.sure = ~0U};
     look_at_block(habits, body, id, own);
-    own->goes_on = fs_terminator(body, id)->opcode == LLVMRet;
+    own->returns = fs_terminator(body, id)->opcode == LLVMRet;
+    own->goes_on = own->returns || own->succeeds;
     bool leads_on = false;
     for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
       fs_id to = body->edges.at[edge].to;
       own->goes_on |= to <= id || outlooks[to].goes_on;
+      own->returns |= outlooks[to].returns;
+      own->succeeds |= outlooks[to].succeeds;
       if (to <= id || !outlooks[to].goes_on)
         continue;
       leads_on = true;
@@ -83,7 +99,7 @@ const struct fs_habits *fs_find_habits(struct fs_program *program, fs_ids order)
   for (uint32_t i = order.count; i-- > 0;) {
     struct fs_arena scratch = {0};
     const struct outlook *entry = look_ahead(habits, program->bodies.at[order.at[i]], &scratch);
-    habits[order.at[i]] = (struct fs_habits){entry->work, entry->sure};
+    habits[order.at[i]] = (struct fs_habits){entry->work, entry->sure, entry->succeeds};
     fs_arena_free(&scratch);
   }
   return habits;
@@ -250,9 +266,13 @@ void fs_guess_branches(const struct fs_habits *habits, const struct fs_body *bod
   for (fs_id id = 0; id < body->block_count; id++) {
     const struct fs_block *block = &body->blocks[id];
     double most = 0;
-    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+    bool exits = false; /* LLVM takes every path that does not return for a failure */
+    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
+      const struct outlook *ahead = &outlooks[body->edges.at[edge].to];
       most = fs_max(most, probabilities[edge]);
-    if (most == 0)
+      exits |= ahead->succeeds && !ahead->returns;
+    }
+    if (most == 0 || exits)
       guess_plainly(body, outlooks, id, probabilities);
     if (block->end_edge - block->first_edge != 2 || fs_terminator(body, id)->opcode != LLVMBr)
       continue;

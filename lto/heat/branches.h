@@ -10,6 +10,7 @@
 struct fs_habits {
   double work;    /* the size cost of its longest path, with that of its callees */
   unsigned signs; /* those that every call to it shows */
+  bool succeeds;  /* it may end the program, and not as a failure */
 };
 
 /* By unit. `order` has callers first. */

@@ -79,7 +79,7 @@ static void study(const struct fs_heat *heat, const struct fs_body *body, struct
     fs_guess_branches(heat->habits, body, own->entries, own->probabilities);
 }
 
-static const struct fs_body_heat *heat_of(const struct fs_heat *heat, const struct fs_body *body) {
+const struct fs_body_heat *fs_heat_of(const struct fs_heat *heat, const struct fs_body *body) {
   struct fs_body_heat *own = body->unit == FS_NONE ? fs_new(body->arena, struct fs_body_heat, 1)
                                                    : &heat->bodies[body->unit];
   if (!own->loops)
@@ -214,7 +214,7 @@ struct fs_weights fs_weigh_by(const struct fs_body_heat *heat, const struct fs_w
 }
 
 struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk) {
-  return fs_weigh_by(heat_of(heat, walk->body), walk);
+  return fs_weigh_by(fs_heat_of(heat, walk->body), walk);
 }
 
 struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,

@@ -41,6 +41,7 @@ struct fs_weights {
   const struct fs_body_heat *body;
 };
 
+const struct fs_body_heat *fs_heat_of(const struct fs_heat *heat, const struct fs_body *body);
 struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk);
 /* With the caller's own probabilities and trip counts. */
 struct fs_weights fs_weigh_by(const struct fs_body_heat *heat, const struct fs_walk *walk);

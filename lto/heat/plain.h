@@ -1,15 +1,21 @@
 /* Frequencies for comparing two versions of the same code. The usual guesses follow the shape of
  * the code, which specializing changes, so these hold no opinion: an open branch goes either way,
- * and a loop with no known count does the same work however far it was unrolled. */
+ * and a loop with no known count does the same work however far it was unrolled. Where a profile
+ * has measured the branches, its probabilities take the place of both rules. */
 #ifndef FUNCSPEC_HEAT_PLAIN_H
 #define FUNCSPEC_HEAT_PLAIN_H
 
 #include "lto/heat/frequency.h"
 
-/* A count above `longest_trips` is taken as unknown, for when the other version does not show it.
- */
-struct fs_weights fs_weigh_plainly(const struct fs_walk *walk, double longest_trips);
-/* The largest count that is known. */
-double fs_longest_trips(const struct fs_walk *walk, struct fs_weights weights);
+/* The trip counts of an original's loops, which stand in where its clone no longer shows them. */
+struct fs_usual_trips {
+  double longest; /* of those that are known; a clone's count above it is taken as unknown */
+  double mean;    /* for each entry of a loop */
+};
+
+/* `original` is null unless the walk is of a clone. */
+struct fs_weights fs_weigh_plainly(const struct fs_heat *all, const struct fs_walk *walk,
+                                   bool measured, const struct fs_usual_trips *original);
+struct fs_usual_trips fs_usual_trips(const struct fs_walk *walk, struct fs_weights weights);
 
 #endif

@@ -41,10 +41,11 @@ bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs
 
 bool fs_is_worth_testing(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
   const struct fs_fact_kind *kind = fs_kind_of(body->program, slot);
-  return kind->read &&
-         (hinter->profiled ||
-          (kind->likelihood &&
-           kind->likelihood(hinter, body, fs_slot_at(body->program, slot), (fs_binding){0}) > 0));
+  if (!kind->read)
+    return kind->offer;
+  return hinter->profiled ||
+         (kind->likelihood &&
+          kind->likelihood(hinter, body, fs_slot_at(body->program, slot), (fs_binding){0}) > 0);
 }
 
 bool fs_may_want_guard(struct fs_hinter *hinter, const struct fs_body *body) {

@@ -6,7 +6,8 @@
 #include "lto/hints/hints.h"
 
 bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs_id id);
-/* Whether a guard can test a wanted slot, and a profile or a guess could say that it will pass. */
+/* Whether a wanted slot needs no test, or a profile or a guess could say that its test will pass.
+ */
 bool fs_is_worth_testing(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot);
 /* Whether the function may be guarded, and has something to test. */
 bool fs_may_want_guard(struct fs_hinter *hinter, const struct fs_body *body);

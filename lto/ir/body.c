@@ -178,6 +178,12 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
   return body;
 }
 
+bool fs_never_ran(const struct fs_body *body) {
+  const struct fs_unit *unit =
+      body->unit == FS_NONE ? NULL : body->program->graph.units.at[body->unit];
+  return unit && unit->counted && unit->heat == 0;
+}
+
 bool fs_dominates(const struct fs_body *body, fs_id a, fs_id b) {
   return body->blocks[b].rank - body->blocks[a].rank < body->blocks[a].dominated;
 }

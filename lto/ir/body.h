@@ -115,6 +115,7 @@ static inline const struct fs_node *fs_terminator(const struct fs_body *body, fs
   return &body->nodes[body->blocks[block].end - 1];
 }
 
+bool fs_never_ran(const struct fs_body *body);                   /* by a profile */
 bool fs_dominates(const struct fs_body *body, fs_id a, fs_id b); /* blocks */
 bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header);
 /* The block after its last latch. All of the loop but its inner loops lies before that. */

@@ -33,6 +33,7 @@ struct fs_program {
   struct fs_map returning_twice; /* the types of such functions, if a pointer may hold one */
   struct fs_map imported_types;  /* of the declared functions whose addresses are taken */
   struct fs_map kept, foldable;  /* globals: see legal/linker.h */
+  struct fs_map only_named; /* variable -> whether its address is never taken, as far as asked */
   bool abandons_frames; /* a call may end in longjmp or a thread's exit, and the program go on */
 
   const struct fs_fact_kind *const *kinds; /* by enum fs_kind */

@@ -22,3 +22,10 @@ bool fs_is_whole(const struct fs_region *region) {
 bool fs_is_proved(const struct fs_region *region, struct fs_fact fact) {
   return fs_satisfies(region->proved, (fs_binding){&fact, 1, 1});
 }
+
+bool fs_holds_loop(const struct fs_region *region) {
+  fs_each (block, region->blocks)
+    if (block != region->blocks.at && region->body->blocks[*block].loop == *block)
+      return true;
+  return false;
+}

@@ -54,6 +54,7 @@ typedef fs_vec(struct fs_exit {
 }) fs_exits;
 fs_exits fs_region_exits(const struct fs_region *region, struct fs_arena *arena);
 
+bool fs_holds_loop(const struct fs_region *region);
 /* Whether it is all of its function, so that its guard needs no stack frame. */
 bool fs_is_whole(const struct fs_region *region);
 /* Whether the fact needs no test where the region starts. */

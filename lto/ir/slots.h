@@ -9,12 +9,16 @@
 // clang-format off
 #define FS_KINDS(X) \
   X(FS_VALUE, fs_value_kind) \
+  X(FS_LATE_CHECK, fs_late_check_kind) \
   X(FS_CELL, fs_cell_kind) \
   X(FS_FIXED_CELL, fs_fixed_cell_kind) \
   X(FS_NOT_NULL, fs_not_null_kind) \
   X(FS_UNSHARED, fs_unshared_kind) \
+  X(FS_OUTCOME, fs_outcome_kind) \
+  X(FS_BOUND, fs_bound_kind) \
   X(FS_MULTIPLE, fs_multiple_kind) \
-  X(FS_LATE_CHECK, fs_late_check_kind) \
+  X(FS_RARE_CALL, fs_rare_call_kind) \
+  X(FS_TABLE, fs_table_kind) \
   X(FS_CPU, fs_cpu_kind) \
   X(FS_SAME, fs_same_kind) \
   X(FS_IN_RANGE, fs_in_range_kind) \

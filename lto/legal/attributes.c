@@ -122,11 +122,12 @@ void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
 }
 
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone) {
+  unsigned weights = LLVMGetMDKindIDInContext(program->context, "prof", strlen("prof"));
   unsigned mark =
       LLVMGetMDKindIDInContext(program->context, "unpredictable", strlen("unpredictable"));
   fs_each_block (block, clone)
     fs_each_instruction (instruction, block)
-      if (LLVMIsASelectInst(instruction))
+      if (LLVMIsASelectInst(instruction) && !LLVMGetMetadata(instruction, weights))
         LLVMSetMetadata(instruction, mark, LLVMMDNodeInContext(program->context, NULL, 0));
 }
 

@@ -12,7 +12,8 @@ void fs_vet_stand_in(const struct fs_program *program, LLVMValueRef stand_in, LL
 void fs_vet_copy(LLVMValueRef copy, bool whole);
 /* Drops the metadata of a clone's instructions that may not hold there. */
 void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone);
-/* Keeps the code generator from turning a select into a branch: its condition may be a secret. */
+/* Keeps the code generator from turning a select into a branch: its condition may be a secret.
+ * One with weights was a branch in the original, or has the same weights there. */
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone);
 /* LLVM takes `restrict` to mean that a call cannot see a store before it. But if the call leaves by
  * longjmp, the object's owner can. So where a call may do that, this drops the promise. */

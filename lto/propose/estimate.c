@@ -16,6 +16,7 @@
 #include "lto/propose/patterns.h"
 #include "lto/propose/savings.h"
 #include "lto/propose/summarize.h"
+#include "lto/propose/tuning.h"
 #include "lto/prove/walk.h"
 
 #include <stdio.h>
@@ -221,6 +222,51 @@ static double saving_of_walk(const struct estimate *estimate, bool verbose) {
   return total;
 }
 
+/* The distinct constants of the binding that the loop's own instructions use. */
+static uint32_t constants_used(const struct fs_walk *walk, fs_id header) {
+  const struct fs_body *body = walk->body;
+  fs_values used = {0};
+  for (fs_id block = header, end = fs_loop_end(body, header); block < end; block++)
+    for (fs_id id = body->blocks[block].first;
+         walk->live_blocks[block] && body->blocks[block].loop == header &&
+         id < body->blocks[block].end;
+         id++)
+      for (uint32_t i = 0; i < body->nodes[id].operand_count && used.count < FS_MOST_UNFORESEEN;
+           i++) {
+        fs_id operand = body->nodes[id].operands[i];
+        bool is_new =
+            operand != FS_NONE && walk->values[operand] && !body->generic->values[operand];
+        fs_each (constant, used)
+          is_new = is_new && *constant != walk->values[operand];
+        if (is_new)
+          fs_push(walk->arena, used, walk->values[operand]);
+      }
+  return used.count;
+}
+
+/* A constant can let LLVM vectorize a loop, or delete it, in ways that no rule here foresees. So a
+ * hot loop that uses one is expected to gain a little, which gets its clone a trial. */
+static double unforeseen_saving(const struct fs_analysis *analysis,
+                                const struct estimate *estimate) {
+  const struct fs_walk *walk = estimate->walk;
+  const struct fs_body *body = estimate->body;
+  double *own = fs_new(walk->arena, double, body->block_count),
+         *in_run = fs_new(walk->arena, double, body->block_count), total = 0;
+  fs_each (block, walk->blocks) {
+    fs_id header = fs_loop_in(walk, *block);
+    if (header == FS_NONE || !walk->live_blocks[*block])
+      continue;
+    own[header] += estimate->weights.frequency[*block] *
+                   fs_cycles_from(estimate->weights.body, body, body->blocks[*block].first);
+    in_run[header] += fs_block_cycles(analysis, body, *block);
+  }
+  double hot = estimate->weights.body->profiled ? FS_HOT_PROFILED_SHARE : FS_HOT_GUESSED_SHARE;
+  fs_each (header, walk->blocks)
+    if (in_run[*header] > hot * analysis->cycles)
+      total += own[*header] * FS_UNFORESEEN_SHARE * constants_used(walk, *header);
+  return total;
+}
+
 static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
   const struct fs_walk *walk = estimate->walk;
   const struct fs_body *body = estimate->body;
@@ -267,7 +313,9 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
   spec->crowding_cycles =
       estimate.executed_cost * FS_EXPECTED_BYTES_PER_COST * FS_CROWDING_CYCLES_PER_BYTE +
       estimate.own_cycles * FS_RECOMPILATION_SHARE;
-  spec->saved_cycles += saving_of_walk(&estimate, verbose);
+  double foreseen = saving_of_walk(&estimate, verbose),
+         unforeseen = unforeseen_saving(analysis, &estimate);
+  spec->saved_cycles += fs_max(foreseen, unforeseen);
   for (enum fs_kind kind = 0; kind < FS_KIND_COUNT; kind++)
     if (program->kinds[kind]->price && fs_binds_kind(spec->binding, kind))
       program->kinds[kind]->price(

@@ -16,7 +16,8 @@
 #include "lto/ir/slots.h"
 #include "lto/legal/calls.h"
 #include "lto/profile/values.h"
-#include "lto/propose/stakes.h"
+#include "lto/propose/inclusive.h"
+#include "lto/propose/tuning.h"
 
 /* How the constants of a slot reach it, from the way that most needs a guard to the least. */
 enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
@@ -310,23 +311,30 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
 void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer) {
   struct fs_program *program = analysis->program;
   fs_ranking hosts = {0};
-  const bool *at_stake = fs_find_stakes(analysis, 2 * proposer->most_bytes);
+  const struct fs_options *options = program->options;
+  const double *cycles = fs_inclusive_cycles(analysis);
+  /* Once the user has said what a byte is worth, any function that runs may be worth one. */
+  bool priced = options->budget.kind != FS_BUDGET_AUTO || options->min_gain >= 0;
+  double least_cycles = priced ? 0 : FS_LEAST_SEARCHED_SHARE * analysis->cycles;
   fs_survey_cpus(analysis->cpus, &analysis->heat, analysis->cycles);
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
-    const double *frequency = fs_frequency_of(analysis, body);
-    double hottest = 0;
-    for (fs_id block = 0; frequency && block < body->block_count; block++)
-      hottest = fs_max(hottest, frequency[block] * program->graph.units.at[body->unit]->heat);
-    if (frequency && at_stake[body->unit] && (hottest > 0 || proposer->everything) &&
-        fs_may_want_guard(&analysis->hinter, body))
-      fs_push(&program->arena, hosts, {hottest / body->node_count, body->unit});
+    double own_cycles = 0;
+    for (fs_id block = 0; block < body->block_count; block++)
+      own_cycles += fs_block_cycles(analysis, body, block);
+    bool worthwhile = cycles[body->unit] > least_cycles || proposer->everything ||
+                      program->graph.units.at[body->unit]->always_slots.count;
+    if (fs_frequency_of(analysis, body) && worthwhile && fs_may_want_guard(&analysis->hinter, body))
+      fs_push(&program->arena, hosts, {own_cycles, body->unit});
   }
   fs_sort(hosts, fs_by_rank);
-  /* Half of the fuel is kept for the requests themselves. */
+  /* Half of the fuel is kept for the requests themselves. The hottest hosts come first, and with a
+   * profile each may use its share of the run. */
   int64_t reserve = proposer->fuel / 2, left = proposer->fuel - reserve;
   fs_each (host, hosts) {
-    int64_t ration = proposer->fuel = fs_min(left, (int64_t)((double)reserve * FS_HOST_FUEL_SHARE));
+    double share = fs_max(FS_HOST_FUEL_SHARE,
+                          analysis->counted_cycles > 0 ? host->score / analysis->cycles : 0);
+    int64_t ration = proposer->fuel = fs_min(left, (int64_t)((double)reserve * share));
     if (ration > 0)
       guard_body(analysis, program->bodies.at[host->id], proposer);
     else

@@ -4,21 +4,25 @@
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 
-/* Whether the address is an offset from a constant table that the walk has bound. */
-static bool indexes_table(const struct fs_walk *walk, fs_id address, int *steps) {
+/* Whether an operand is an offset from a constant table that the walk has bound, or may read. */
+static bool indexes_table(const struct fs_walk *walk, const struct fs_node *user, uint32_t operand,
+                          int *steps) {
+  fs_id address = user->operands[operand];
+  LLVMValueRef constant =
+      address != FS_NONE || walk->reads_tables ? fs_operand(walk, user, operand) : NULL;
+  if (constant) {
+    LLVMValueRef table = LLVMIsAGlobalVariable(fs_llvm_object(constant));
+    return table && LLVMIsGlobalConstant(table);
+  }
   if (address == FS_NONE || --*steps < 0)
     return false;
   const struct fs_node *node = &walk->body->nodes[address];
-  if (walk->values[address]) {
-    LLVMValueRef table = LLVMIsAGlobalVariable(fs_llvm_object(walk->values[address]));
-    return table && LLVMIsGlobalConstant(table);
-  }
   if (node->opcode == LLVMGetElementPtr)
-    return indexes_table(walk, node->operands[0], steps);
+    return indexes_table(walk, node, 0, steps);
   for (uint32_t i = 0; node->opcode == LLVMPHI && i < node->operand_count; i++) {
     fs_id edge = fs_phi_edge(node, i);
     if (edge != FS_NONE && walk->body->edges.at[edge].from < node->block &&
-        indexes_table(walk, node->operands[i], steps))
+        indexes_table(walk, node, i, steps))
       return true;
   }
   return false;
@@ -108,7 +112,7 @@ static bool may_read_table(const struct fs_walk *walk, fs_id header, int64_t *wo
     for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
       int steps = FS_MOST_EXPRESSION_DEPTH;
       if (body->nodes[id].opcode == LLVMLoad && !walk->values[id] &&
-          indexes_table(walk, body->nodes[id].operands[0], &steps))
+          indexes_table(walk, &body->nodes[id], 0, &steps))
         return true;
     }
   }

@@ -87,8 +87,10 @@ static void find_hints_and_demand(struct fs_analysis *analysis, const struct fs_
   analysis->hinter = probing ? as_probed
                              : (struct fs_hinter){&analysis->trace, .profiled = counts->profile,
                                                   .steady = analysis->observed.steady};
-  if (!probing && (counts->profile || analysis->observed.steady.count))
+  if (!probing && (counts->profile || analysis->observed.steady.count)) {
+    program->graph.limits_reached[FS_LIMIT_CELLS] = 0;
     fs_find_all_demand(&analysis->hinter, program, analysis->order);
+  }
 }
 
 static bool asks_for_clone(const struct fs_body *body) {

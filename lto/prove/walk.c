@@ -424,6 +424,7 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
                            .arena = arena,
                            .depth = depth,
                            .facts = seeds.facts,
+                           .reads_tables = seeds.reads_tables,
                            .seeded = fs_new(arena, bool, body->node_count),
                            .tested_address = seeds.tested_address,
                            .expected_loads = seeds.expected_loads,

@@ -21,6 +21,7 @@ struct fs_seeds {
   struct fs_arena *arena;
   fs_binding facts; /* that the seeds follow from. Calls may pass them on. */
   fs_vec(struct fs_seed) list;
+  bool reads_tables; /* loops may be laid out over tables that the code names itself */
   /* A guard found a pointer equal to an address. Loads through it fold, but it keeps its own
    * provenance: no address that the walk derives may replace a pointer. */
   bool tested_address;
@@ -49,6 +50,7 @@ struct fs_walk {
   bool tested_address;
   const LLVMValueRef *expected_loads;
   fs_binding facts;
+  bool reads_tables;
   bool *seeded;                   /* by node */
   uint64_t fixed;                 /* a bit for each cell */
   fs_binding proved;              /* room for a call's facts */

@@ -38,7 +38,6 @@ const char *fs_advice_for(const struct fs_body *body, enum fs_reason reason) {
   case FS_REASON_BUILTIN:
     return "No option changes that.";
   case FS_REASON_NO_GAIN:
-  case FS_REASON_LITTLE_GAIN:
   case FS_REASON_MIN_GAIN:
   case FS_REASON_BUDGET:
   case FS_REASON_FUEL:

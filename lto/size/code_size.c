@@ -72,9 +72,10 @@ static void add_relocation(void *context, struct fs_llvm_relocation relocation) 
     fs_intern(tally->arena, &tally->plt, name, strlen(name));
 }
 
-static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to, unsigned count) {
+static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to,
+                      struct fs_llvm_work work) {
   struct tally *tally = context;
-  fs_push(tally->arena, tally->size.code, {from, to, count});
+  fs_push(tally->arena, tally->size.code, {from, to, work});
 }
 
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,

@@ -8,7 +8,7 @@
 /* Machine instructions in a block, or on the way from one block to another. */
 typedef fs_vec(struct fs_machine_piece {
   LLVMBasicBlockRef from, to;
-  unsigned instructions;
+  struct fs_llvm_work work;
 }) fs_machine_code;
 
 struct fs_code_size {

@@ -6,7 +6,6 @@
 #include "lto/clone/measure.h"
 #include "lto/clone/rewrite.h"
 #include "lto/clone/trial.h"
-#include "lto/propose/hedge.h"
 #include "tests/core/check.h"
 #include "tests/core/oracle.h"
 #include "tests/core/world.h"
@@ -83,8 +82,8 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
   return 0;
 }
 
-void fs_hedge_heat(struct fs_analysis *analysis) {
-  (void)analysis;
+void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
+  (void)trials, (void)host, (void)specs;
 }
 
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {

@@ -6,6 +6,7 @@
 #include "lto/bridge/trial/scratch.hpp"
 #include "lto/bridge/vectors.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/DebugInfo.h>
@@ -33,6 +34,21 @@ void funcspec::register_analyses(Analyses &analyses, TargetMachine &machine) {
 
 namespace {
 
+/* Unswitching turns a select whose condition a loop does not change into a branch. That would leak
+ * the condition if it is a secret, so such a loop is not unswitched. */
+bool keeps_selects(StringRef pass, const Any &unit) {
+  const auto *loop = any_cast<const Loop *>(&unit);
+  return pass != "SimpleLoopUnswitchPass" || !loop ||
+         none_of((*loop)->blocks(), [&](const BasicBlock *block) {
+           return any_of(*block, [&](const Instruction &instruction) {
+             const auto *select = dyn_cast<SelectInst>(&instruction);
+             return select && !select->getType()->isIntegerTy(1) &&
+                    (!isa<CmpInst>(select->getCondition()) ||
+                     (*loop)->isLoopInvariant(select->getCondition()));
+           });
+         });
+}
+
 /* Lends the function to a scratch module, which `prepare` may edit, and runs LLVM's passes there:
  * those from the vectorizer's preparations on, and if `simplifying` those before them too. */
 void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
@@ -54,10 +70,8 @@ void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
     PipelineTuningOptions tuning;
     tuning.SLPVectorization = true;
     tuning.CallGraphProfile = false;
-    /* Unswitching can turn a select into a branch, which would leak a secret condition. */
     PassInstrumentationCallbacks callbacks;
-    callbacks.registerShouldRunOptionalPassCallback(
-        [](StringRef pass, const Any &) { return pass != "SimpleLoopUnswitchPass"; });
+    callbacks.registerShouldRunOptionalPassCallback(keeps_selects);
     PassBuilder builder(&llvm->machine, tuning, std::nullopt, &callbacks);
     funcspec::Analyses analyses;
     analyses.functions.registerPass([&] { return TargetLibraryAnalysis(scratch.library()); });

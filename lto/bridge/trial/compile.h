@@ -24,7 +24,7 @@ LLVMValueRef fs_llvm_finished_copy(struct fs_llvm *llvm, LLVMValueRef function);
 
 /* Hears of the machine instructions in a block, or on the way from one block to another. */
 typedef void (*fs_llvm_count_reader)(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to,
-                                     unsigned count);
+                                     struct fs_llvm_work work);
 /* Generates the machine code of one function, as it will be once it is finished. Both readers get
  * the first one's context. False if the code generator fails or warns. */
 bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function, struct fs_llvm_code_reader reader,

@@ -9,7 +9,7 @@ LINKERS = ["gold", "bfd", "lld", "mold"]
 TRAITS = {
     "c++": 0.15, "fortran": 0.12, "openmp": 0.1, "assembly": 0.3, "icf": 0.25, "shared": 0.25,
     "semantic-interposition": 0.1, "thin": 0.35, "split": 0.2, "jobs": 0.2, "verify": 0.1,
-    "wrappers": 0.5, "profile": 0.08, "emulated": 0.2, "module-flags": 0.05, "budget": 0.3,
+    "wrappers": 0.5, "profile": 0.25, "emulated": 0.2, "module-flags": 0.05, "budget": 0.3,
     "memcheck": 0.12,
 }
 # Of batches whose reference is a stock build, since their results depend on the optimizer.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..world import World
 from . import (
-    addresses, assembly, branches, calls, counts, cxx, fortran, frames, libc, linkage, memory,
-    nests, observers, reals, runtimes, secrets, strings, targets, turns, vectors,
+    addresses, assembly, branches, calls, counts, cxx, fortran, frames, invariants, libc, linkage,
+    memory, nests, observers, reals, runtimes, secrets, strings, targets, turns, vectors,
 )
 
 
@@ -59,6 +59,10 @@ FAMILIES = {
     "apart": Family(nests.add_apart),
     "divisors": Family(nests.add_divisors),
     "ranges": Family(nests.add_ranges),
+    "outcomes": Family(invariants.add_outcomes, 6, ("profile",)),
+    "bounds": Family(invariants.add_bounds, 4, ("profile",)),
+    "rare-calls": Family(invariants.add_rare_calls, 4, ("profile",)),
+    "record-tables": Family(invariants.add_record_tables),
     "attributes": Family(linkage.add_attributes),
     "weak": Family(linkage.add_weak, 0.5),
     "interposers": Family(linkage.add_interposers, 4, ("shared",)),

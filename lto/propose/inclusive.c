@@ -1,7 +1,4 @@
-#include "lto/propose/stakes.h"
-
-#include "lto/core/tuning.h"
-#include "lto/core/worth.h"
+#include "lto/propose/inclusive.h"
 
 /* Each callee's cycles are shared between its callers by their calls. */
 static double cycles_below(const struct fs_graph *graph, const double *cycles, fs_id caller,
@@ -16,8 +13,7 @@ static double cycles_below(const struct fs_graph *graph, const double *cycles, f
   return total;
 }
 
-/* By body, with its callees. */
-static double *sum_cycles(const struct fs_analysis *analysis) {
+const double *fs_inclusive_cycles(const struct fs_analysis *analysis) {
   struct fs_program *program = analysis->program;
   const struct fs_graph *graph = &program->graph;
   double *cycles = fs_new(&program->arena, double, program->bodies.count);
@@ -32,17 +28,4 @@ static double *sum_cycles(const struct fs_analysis *analysis) {
         cycles[unit] += fs_block_cycles(analysis, body, block);
     }
   return cycles;
-}
-
-const bool *fs_find_stakes(const struct fs_analysis *analysis, int64_t budget_bytes) {
-  struct fs_program *program = analysis->program;
-  const struct fs_options *options = program->options;
-  bool priced = options->budget.kind != FS_BUDGET_AUTO || options->min_gain >= 0 || options->stress;
-  double least_cycles = FS_LEAST_STAKE_BYTES * fs_full_price(analysis->cycles, budget_bytes);
-  const double *cycles = sum_cycles(analysis);
-  bool *enough = fs_new(&program->arena, bool, program->bodies.count);
-  for (fs_id unit = 0; unit < program->bodies.count; unit++)
-    enough[unit] =
-        priced || cycles[unit] >= least_cycles || program->graph.units.at[unit]->always_slots.count;
-  return enough;
 }

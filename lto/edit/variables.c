@@ -1,0 +1,40 @@
+#include "lto/edit/variables.h"
+
+#include "lto/bridge/edit.h"
+
+static LLVMValueRef address_of(LLVMValueRef access) {
+  bool store = LLVMIsAStoreInst(access);
+  return store || LLVMIsALoadInst(access) ? LLVMGetOperand(access, store) : NULL;
+}
+
+/* In a slice, the rest of the program may take its address unseen. */
+static bool is_only_named(struct fs_program *program, LLVMValueRef variable) {
+  if (!LLVMIsAGlobalVariable(variable) || !fs_is_local(variable) || program->link->rest)
+    return false;
+  if (fs_map_get(&program->only_named, (uintptr_t)variable) == FS_NONE) {
+    const char *section = LLVMGetSection(variable);
+    bool named = !fs_assembly_names(&program->assembly, variable) && !(section && *section);
+    fs_each_use (use, variable) {
+      LLVMValueRef user = LLVMGetUser(use);
+      named = named && address_of(user) == variable &&
+              (LLVMIsALoadInst(user) || LLVMGetOperand(user, 0) != variable);
+    }
+    fs_map_put(&program->arena, &program->only_named, (uintptr_t)variable, named);
+  }
+  return fs_map_get(&program->only_named, (uintptr_t)variable);
+}
+
+void fs_separate_variables(struct fs_program *program, LLVMValueRef clone) {
+  struct fs_arena scratch = {0};
+  fs_values named = {0}, others = {0};
+  fs_each_block (block, clone)
+    fs_each_instruction (access, block) {
+      if (address_of(access) && is_only_named(program, address_of(access)))
+        fs_push(&scratch, named, access);
+      else if (address_of(access))
+        fs_push(&scratch, others, access);
+    }
+  if (named.count)
+    fs_llvm_separate(named.at, named.count, others.at, others.count);
+  fs_arena_free(&scratch);
+}

@@ -1,0 +1,111 @@
+/* The outcome of a comparison that a loop branches on in every turn, though nothing in the loop or
+ * its callees changes what is compared. The values may differ at each entry. Only a profile says
+ * which outcomes are usual, and which go together.
+ *
+ * It is sound because the guard computes the same comparison of the same values: guard/early.h
+ * proves that the region cannot write the memory that they come from. */
+#include "lto/facts/kinds.h"
+#include "lto/guard/early.h"
+#include "lto/guard/tests.h"
+#include "lto/hints/demand.h"
+#include "lto/hints/secrets.h"
+#include "lto/ir/source_names.h"
+#include "lto/prove/walk.h"
+
+enum { MOST_COMPARISONS = 32, MOST_TESTS = 8, MOST_DEPTH = 4 };
+
+/* A quick guess, from the loop alone. The offer proves it. */
+static bool seems_invariant(const struct fs_body *body, fs_id id, fs_id header, int depth) {
+  if (id == FS_NONE || !fs_in_loop(body, body->nodes[id].block, header))
+    return true;
+  const struct fs_node *node = &body->nodes[id];
+  bool invariant =
+      depth > 0 && (node->pure || (node->opcode == LLVMLoad && fs_is_plain_access(node)));
+  for (uint32_t i = 0; invariant && i < node->operand_count; i++)
+    invariant = seems_invariant(body, node->operands[i], header, depth - 1);
+  return invariant;
+}
+
+/* A condition may combine an invariant comparison with others. */
+static void want_condition(struct fs_body *body, fs_id id, fs_id header, int depth) {
+  const struct fs_node *node = id == FS_NONE ? NULL : &body->nodes[id];
+  if (!node || !node->pure ||
+      LLVMTypeOf(node->value) != LLVMInt1TypeInContext(body->program->context) ||
+      body->wanted.count >= MOST_COMPARISONS)
+    return;
+  bool compares = node->opcode == LLVMICmp || node->opcode == LLVMFCmp || node->opcode == LLVMTrunc;
+  if (compares && seems_invariant(body, id, header, MOST_DEPTH))
+    fs_want(body, (struct fs_slot){FS_OUTCOME, id, FS_NONE}, FS_STRONG);
+  for (uint32_t i = 0; !compares && depth > 0 && i < node->operand_count; i++)
+    want_condition(body, node->operands[i], header, depth - 1);
+}
+
+static void want(struct fs_demand *demand) {
+  struct fs_body *body = demand->body;
+  for (fs_id block = 0; demand->hinter->profiled && block < body->block_count; block++) {
+    const struct fs_node *branch = fs_terminator(body, block);
+    if (body->blocks[block].loop != FS_NONE && branch->opcode == LLVMBr && fs_is_choice(branch))
+      want_condition(body, branch->operands[0], body->blocks[block].loop, MOST_DEPTH);
+  }
+}
+
+static bool is_used_in(const struct fs_region *region, fs_id id) {
+  return fs_in_region(region, id) || fs_contains(region->inputs, id) ||
+         fs_contains(region->derived, id);
+}
+
+static void offer(struct fs_offer *offer) {
+  struct fs_region *region = offer->region;
+  const struct fs_body *body = region->body;
+  int tests = 0;
+  fs_each_of_kind (wanted, body->wanted, FS_OUTCOME) {
+    fs_id id = fs_slot_node(body, wanted->slot);
+    bool may = tests < MOST_TESTS && fs_holds_loop(region) && is_used_in(region, id) &&
+               !body->generic->values[id];
+    for (uint32_t i = 0; may && i < body->nodes[id].operand_count; i++)
+      may = body->nodes[id].operands[i] == FS_NONE ||
+            fs_is_public(offer->hinter, body, body->nodes[id].operands[i]);
+    if (may && fs_plan_invariant(region, id)) {
+      fs_offer(offer, wanted->slot, NULL);
+      tests++;
+    }
+  }
+}
+
+/* Where a load was left out, the comparison is not reached, so either outcome will do. */
+static LLVMValueRef read(struct fs_test_site site, struct fs_slot slot) {
+  struct fs_early early = {.site = site};
+  return fs_end_early(&early, fs_build_early(&early, slot.a));
+}
+
+static void assume(struct fs_seeds *seeds, struct fs_slot slot, LLVMValueRef constant) {
+  fs_seed_node(seeds, slot.a, constant);
+}
+
+static const char *describe_operand(const struct fs_body *body, struct fs_arena *arena,
+                                    LLVMValueRef test, unsigned index) {
+  LLVMValueRef operand = LLVMGetOperand(test, index);
+  return LLVMIsAConstant(operand) ? fs_describe_constant(body->program, arena, operand)
+                                  : fs_describe_value(body, arena, operand);
+}
+
+static const char *describe(const struct fs_body *body, struct fs_arena *arena,
+                            struct fs_slot slot) {
+  static const char *const of_integers[] = {"==", "!=", ">", ">=", "<", "<=", ">", ">=", "<", "<="};
+  static const char *const of_reals[] = {"?", "==", ">", ">=", "<", "<=", "!=", "?"};
+  const struct fs_node *test = &body->nodes[slot.a];
+  if (test->opcode == LLVMTrunc)
+    return describe_operand(body, arena, test->value, 0);
+  return fs_format(arena, "(%s %s %s)", describe_operand(body, arena, test->value, 0),
+                   test->opcode == LLVMICmp
+                       ? of_integers[LLVMGetICmpPredicate(test->value) - LLVMIntEQ]
+                       : of_reals[LLVMGetFCmpPredicate(test->value) % 8],
+                   describe_operand(body, arena, test->value, 1));
+}
+
+const struct fs_fact_kind fs_outcome_kind = {.want = want,
+                                             .offer = offer,
+                                             .read = read,
+                                             .code = "outcome",
+                                             .assume = assume,
+                                             .describe = describe};

@@ -1,0 +1,16 @@
+/* The heuristic numbers that decide where the engine looks. None affects whether the output is
+ * correct. */
+#ifndef FUNCSPEC_PROPOSE_TUNING_H
+#define FUNCSPEC_PROPOSE_TUNING_H
+
+/* A function is searched for guards if it takes this share of the run, with its callees. */
+#define FS_LEAST_SEARCHED_SHARE 0.002
+/* A loop is hot if it takes this share of a profiled run, or of a guessed one. */
+#define FS_HOT_PROFILED_SHARE 0.01
+#define FS_HOT_GUESSED_SHARE 0.05
+/* Of a hot loop's time: what each fact that reaches it is expected to save at the least, until a
+ * trial shows what it does save. The second figure is the most facts that count. */
+#define FS_UNFORESEEN_SHARE 0.06
+#define FS_MOST_UNFORESEEN 3
+
+#endif
