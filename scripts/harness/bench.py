@@ -33,8 +33,10 @@ def parse() -> argparse.Namespace:
 
 
 def count_clones(cell: Cell, binary: Binary) -> None:
-    clones = binary.report()["clones"]
+    report = binary.report()
+    clones = report["clones"]
     cell.clones = len(clones)
+    cell.predicted_ratio = max(1 - report["saved_cycles"] / (report.get("run_cycles") or 1), 0.01)
     if cell.instructions:
         entered = measure.functions_run(binary.path)
         cell.clone_bytes = sum(clone["bytes"] for clone in clones)

@@ -19,6 +19,7 @@ class Cell:
     link_seconds: float | None = None
     link_peak_bytes: int | None = None
     clones: int | None = None
+    predicted_ratio: float | None = None  # of the run's time, by the link's report
     clone_bytes: int = 0
     clone_bytes_run: int = 0  # of the clones that the measured run entered
 
@@ -33,7 +34,7 @@ class Row:
 
     def ratio(self, arm: str, measure: str) -> float | None:
         value = getattr(self.arms.get(arm), measure, None)
-        base = 1.0 if measure == "time_ratio" else getattr(self.arms["stock"], measure)
+        base = 1.0 if measure.endswith("_ratio") else getattr(self.arms["stock"], measure)
         return value / base if value and base else None
 
 
@@ -86,13 +87,14 @@ def by_group(rows: list[Row]) -> dict[str, list[Row]]:
 def programs_table(rows: list[Row], arms: list[str]) -> str:
     """What does one arm do to each program?"""
     (arm,) = arms
-    lines = [["Program", "Instructions", "CPU time", "Noise", "Code size", "Bytes", "Clones",
-              "Bytes that run", "Link time"]]
+    lines = [["Program", "Predicted", "Instructions", "CPU time", "Noise", "Code size", "Bytes",
+              "Clones", "Bytes that run", "Link time"]]
     for row in rows:
         cell, stock = row.arms.get(arm), row.arms["stock"]
         if cell and cell.code_bytes and stock.code_bytes:
             lines.append([
                 row.program,
+                number(cell.predicted_ratio, 3),
                 number(row.ratio(arm, "instructions"), 3),
                 number(cell.time_ratio),
                 number(row.ratio("control", "time_ratio")),
@@ -108,6 +110,7 @@ def programs_table(rows: list[Row], arms: list[str]) -> str:
         if group != "cases" and len(members) > 2:  # the cases were written to show gains
             lines.append([
                 f"Mean of {group}",
+                number(mean_ratio(members, arm, "predicted_ratio"), 3),
                 number(mean_ratio(members, arm, "instructions"), 3),
                 number(mean_ratio(members, arm, "time_ratio")),
                 number(mean_ratio(members, "control", "time_ratio")),
