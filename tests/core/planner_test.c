@@ -294,32 +294,28 @@ TEST(code_optimized_for_size_never_grows) {
   assert_in_range(shrunk, 100, 999);
 }
 
-/* The clones made of 100 whose gains fall as 1, 1/2, 1/3..., if the first saves this share of a
- * run. */
-static int64_t clones_for(double share, int budget_kind) {
-  const double run_cycles = 1e15;
+/* The clones made of 100 whose gains fall as 1, 1/2, 1/3..., if a byte must save this share of
+ * what the first one does. */
+static int64_t clones_for(double share) {
+  const double first_cycles = 1e13;
   struct link link;
   open_link(&link, CHAINS, 0);
-  add_queue(&link, 100, share * run_cycles);
+  add_queue(&link, 100, first_cycles);
   compiler.percent_refused = 0;
-  link.options.budget.kind = budget_kind;
-  link.planner.run_cycles = run_cycles;
-  link.planner.budget_bytes = FS_AUTO_BUDGET_BYTES;
+  link.planner.terms.min_gain = share * first_cycles;
   decide_and_check(&link);
   int64_t clones = link.planner.plan.price.clones;
   close_link(&link);
   return clones;
 }
 
-TEST(spending_stops_earlier_the_less_is_expected) {
-  int64_t few = clones_for(0.002, FS_BUDGET_AUTO), more = clones_for(0.02, FS_BUDGET_AUTO);
-  assert_in_range(few, 1, 15);
-  assert_in_range(more, 2 * few, 200);
-  assert_true(clones_for(0.002, FS_BUDGET_BYTES) >= 100);
+TEST(a_higher_price_of_a_byte_buys_fewer_clones) {
+  assert_in_range(clones_for(1e-3), 1, 50);
+  assert_true(clones_for(1e-6) >= 100);
 }
 
 TEST(a_program_with_nothing_to_win_has_no_trial) {
-  assert_int_equal(clones_for(0.0005, FS_BUDGET_AUTO), 0);
+  assert_int_equal(clones_for(1), 0);
   assert_int_equal(compiler.trials, 0);
 }
 
@@ -346,7 +342,7 @@ int main(void) {
       cmocka_unit_test(originals_that_would_die_leave_fuel_for_clones),
       cmocka_unit_test(a_clone_that_the_user_asked_for_needs_no_fuel),
       cmocka_unit_test(code_optimized_for_size_never_grows),
-      cmocka_unit_test(spending_stops_earlier_the_less_is_expected),
+      cmocka_unit_test(a_higher_price_of_a_byte_buys_fewer_clones),
       cmocka_unit_test(a_program_with_nothing_to_win_has_no_trial),
       cmocka_unit_test(stress_obeys_the_limit),
   };
