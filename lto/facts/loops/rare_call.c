@@ -129,5 +129,6 @@ const struct fs_fact_kind fs_rare_call_kind = {.want = want,
                                                .offer = offer,
                                                .price = price,
                                                .apply = {apply},
+                                               .is_phrase = true,
                                                .describe = describe,
                                                .name = name};

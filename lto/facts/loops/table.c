@@ -76,5 +76,9 @@ static const char *name(const struct fs_body *body, struct fs_arena *arena, stru
   return "never written";
 }
 
-const struct fs_fact_kind fs_table_kind = {
-    .want = want, .offer = offer, .assume = assume, .describe = describe, .name = name};
+const struct fs_fact_kind fs_table_kind = {.want = want,
+                                           .offer = offer,
+                                           .assume = assume,
+                                           .is_phrase = true,
+                                           .describe = describe,
+                                           .name = name};
