@@ -160,11 +160,49 @@ static fs_id early_form(struct fs_region *region, fs_id id) {
   return fs_plan_early(region, id) ? id : FS_NONE;
 }
 
+/* The nodes of the region that may write what a load reads, and may run before it does. */
+static fs_ids writers_before(const struct fs_region *region, fs_id load, struct fs_arena *arena) {
+  const struct fs_body *body = region->body;
+  struct fs_cell cell = cell_of(body, load);
+  fs_id end = load + 1; /* no node from here on leads back to it */
+  fs_each (block, region->blocks)
+    for (fs_id edge = body->blocks[*block].first_edge; edge < body->blocks[*block].end_edge; edge++)
+      if (!fs_leaves_region(region, edge) && body->edges.at[edge].to <= *block &&
+          body->blocks[body->edges.at[edge].to].first < end)
+        end = fs_max(end, body->blocks[*block].end);
+  fs_ids writers = {0};
+  fs_each (block, region->blocks)
+    for (fs_id id = fs_region_first(region, *block); id < fs_min(body->blocks[*block].end, end);
+         id++)
+      if (fs_may_write(body, id, &cell))
+        fs_push(arena, writers, id);
+  return writers;
+}
+
+static bool stores_to(const struct fs_region *region, fs_id store, fs_id load) {
+  const struct fs_node *node = &region->body->nodes[store];
+  if (node->opcode != LLVMStore || !fs_is_plain_access(node))
+    return false;
+  struct fs_cell cell = cell_of(region->body, load);
+  struct fs_llvm_address address =
+      fs_llvm_address(region->body->program->llvm, LLVMGetOperand(node->value, 1));
+  return address.base == cell.base && address.offset == cell.offset &&
+         LLVMTypeOf(LLVMGetOperand(node->value, 0)) == cell.type;
+}
+
+static int times_doubted(const struct fs_intervals *intervals, fs_id id) {
+  const struct fs_node *nodes = body_of(intervals)->nodes;
+  int times = 0;
+  fs_each (other, intervals->doubted)
+    times += reads_alike(intervals->formula.region, nodes[*other].value, nodes[id].value);
+  return times;
+}
+
 static bool assume_loads(struct fs_intervals *intervals, fs_id id) {
   if (fs_is_at_hand(intervals->formula.region, id))
     return true;
   const struct fs_node *node = &body_of(intervals)->nodes[id];
-  if (--intervals->steps < 0 || fs_contains(intervals->changing, id))
+  if (--intervals->steps < 0 || times_doubted(intervals, id))
     return false;
   if (node->opcode == LLVMLoad && !fs_contains(intervals->loads, id))
     fs_push(intervals->formula.arena, intervals->loads, id);
@@ -174,16 +212,21 @@ static bool assume_loads(struct fs_intervals *intervals, fs_id id) {
   return true;
 }
 
+static struct fs_interval early_value(struct fs_intervals *intervals, fs_id early) {
+  LLVMValueRef value = body_of(intervals)->nodes[early].value;
+  if (fs_is_pointer(value))
+    return at(value);
+  struct fs_term term = fs_term_of(&intervals->formula, early);
+  return between(term, term);
+}
+
 static struct fs_interval bound_invariant(struct fs_intervals *intervals, fs_id id) {
   const struct fs_body *body = body_of(intervals);
   fs_id early = early_form(intervals->formula.region, id);
   if (early == FS_NONE || !fs_is_public(intervals->hinter, body, id) ||
       !assume_loads(intervals, id))
     return unknown;
-  if (fs_is_pointer(body->nodes[id].value))
-    return at(body->nodes[early].value);
-  struct fs_term term = fs_term_of(&intervals->formula, early);
-  return between(term, term);
+  return early_value(intervals, early);
 }
 
 /* ---- Operations ---- */
@@ -534,7 +577,8 @@ static struct count count_loop(struct fs_intervals *intervals, fs_id header) {
     const fs_id *edges = body->blocks[block].successors.at;
     bool stays = fs_in_loop(body, body->edges.at[edges[0]].to, header);
     if (stays != fs_in_loop(body, body->edges.at[edges[1]].to, header))
-      count = count_while(intervals, (struct exit_test){header, .decides = true},
+      count = count_while(intervals,
+                          (struct exit_test){header, .predicate = LLVMIntEQ, .decides = true},
                           branch->operands[0], stays);
   }
   return count;
@@ -577,6 +621,73 @@ static struct fs_interval bound_merge(struct fs_intervals *intervals, fs_id id) 
   return all;
 }
 
+/* ---- Fields that count, as in `s->out[s->count++] = c` ---- */
+
+static bool has_only_loops(const struct fs_region *region) {
+  const struct fs_body *body = region->body;
+  fs_each (block, region->blocks)
+    fs_each (edge, body->blocks[*block].incoming)
+      if (body->edges.at[*edge].from >= *block &&
+          !fs_dominates(body, *block, body->edges.at[*edge].from))
+        return false;
+  return true;
+}
+
+static bool assume_field(struct fs_intervals *intervals, fs_id load) {
+  if (!fs_contains(intervals->loads, load))
+    fs_push(intervals->formula.arena, intervals->loads, load);
+  return assume_loads(intervals, body_of(intervals)->nodes[load].operands[0]);
+}
+
+/* The constant that a store adds to an earlier value of the field, or -1. */
+static int64_t step_of_field(struct fs_intervals *intervals, fs_id store, fs_id load) {
+  const struct fs_body *body = body_of(intervals);
+  LLVMValueRef value = LLVMGetOperand(body->nodes[store].value, 0);
+  fs_id sum = body->nodes[store].operands[0];
+  struct fs_llvm_address next = {value, -1, false};
+  if (fs_is_pointer(value))
+    next = fs_llvm_address(body->program->llvm, value);
+  else if (sum != FS_NONE && body->nodes[sum].opcode == LLVMAdd)
+    next =
+        (struct fs_llvm_address){LLVMGetOperand(value, 0), constant_of(&body->nodes[sum]), false};
+  return reads_alike(intervals->formula.region, next.base, body->nodes[load].value) &&
+                 assume_field(intervals, fs_node_of(body, next.base))
+             ? next.offset
+             : -1;
+}
+
+/* All its stores must lie in one loop that the region enters once, and outside any inner loop. */
+static struct fs_interval bound_field(struct fs_intervals *intervals, fs_id id) {
+  struct fs_formula *formula = &intervals->formula;
+  const struct fs_body *body = body_of(intervals);
+  fs_id early = times_doubted(intervals, id) == 1 ? early_form(formula->region, id) : FS_NONE;
+  if (early == FS_NONE || !fs_is_public(intervals->hinter, body, id) ||
+      !has_only_loops(formula->region) || !assume_field(intervals, id))
+    return unknown;
+  fs_id header = FS_NONE, around = body->blocks[formula->region->blocks.at[0]].loop;
+  int64_t steps = 0;
+  fs_ids writers = writers_before(formula->region, id, formula->arena);
+  fs_each (writer, writers) {
+    if (!stores_to(formula->region, *writer, id))
+      continue;
+    fs_id loop = body->blocks[body->nodes[*writer].block].loop;
+    int64_t step = step_of_field(intervals, *writer, id);
+    if (step < 0 || loop == around || loop == FS_NONE || (header != FS_NONE && header != loop) ||
+        body->blocks[loop].outer_loop != around)
+      return unknown;
+    header = loop;
+    steps += step;
+  }
+  fs_push(formula->arena, intervals->open_fields, id);
+  struct fs_interval repeats =
+      header == FS_NONE ? exactly(0) : count_loop(intervals, header).repeats;
+  intervals->open_fields.count--;
+  struct fs_interval added = multiply(intervals, add(formula, repeats, exactly(1)), exactly(steps));
+  added.low = fs_number(0);
+  return fit(formula, add(formula, early_value(intervals, early), added),
+             bits_of(body->nodes[id].value));
+}
+
 /* ---- Any value ---- */
 
 static struct fs_interval bound_by_kind(struct fs_intervals *intervals, fs_id id) {
@@ -584,6 +695,8 @@ static struct fs_interval bound_by_kind(struct fs_intervals *intervals, fs_id id
   const struct fs_node *node = &body->nodes[id];
   if (!fs_in_region(intervals->formula.region, id))
     return unknown;
+  if (node->opcode == LLVMLoad)
+    return bound_field(intervals, id);
   if (node->opcode != LLVMPHI)
     return bound_operation(intervals, node);
   fs_each (edge, body->blocks[node->block].incoming)
@@ -625,6 +738,8 @@ static struct fs_interval bound(struct fs_intervals *intervals, LLVMValueRef val
     return unknown;
   if (fs_contains(intervals->open_phis, id))
     return at(value);
+  if (fs_contains(intervals->open_fields, id))
+    return unknown;
   struct fs_llvm_address address = pointer ? fs_llvm_address(body->program->llvm, value)
                                            : (struct fs_llvm_address){.base = value};
   int64_t number = LLVMIsAConstantInt(value) ? LLVMConstIntGetSExtValue(value) : address.offset;
@@ -674,20 +789,11 @@ struct fs_interval fs_repeats_of(struct fs_intervals *intervals, fs_id header) {
   return conclude(intervals, &before, count_loop(intervals, header).repeats);
 }
 
-fs_ids fs_writers_before(const struct fs_region *region, fs_id load, struct fs_arena *arena) {
-  const struct fs_body *body = region->body;
-  struct fs_cell cell = cell_of(body, load);
-  fs_id end = load + 1; /* no node from here on leads back to it */
-  fs_each (block, region->blocks)
-    for (fs_id edge = body->blocks[*block].first_edge; edge < body->blocks[*block].end_edge; edge++)
-      if (!fs_leaves_region(region, edge) && body->edges.at[edge].to <= *block &&
-          body->blocks[body->edges.at[edge].to].first < end)
-        end = fs_max(end, body->blocks[*block].end);
-  fs_ids writers = {0};
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < fs_min(body->blocks[*block].end, end);
-         id++)
-      if (fs_may_write(body, id, &cell))
-        fs_push(arena, writers, id);
-  return writers;
+fs_ids fs_threats_to(const struct fs_intervals *intervals, fs_id load) {
+  const struct fs_region *region = intervals->formula.region;
+  fs_ids writers = writers_before(region, load, intervals->formula.arena), threats = {0};
+  fs_each (writer, writers)
+    if (!times_doubted(intervals, load) || !stores_to(region, *writer, load))
+      fs_push(intervals->formula.arena, threats, *writer);
+  return threats;
 }

@@ -18,14 +18,17 @@ struct fs_interval {
   struct fs_term low, high;
 };
 
-/* The intervals hold if the formula does, for as long as none of the loads has been written. */
+/* The intervals hold if the formula does, for as long as no threat has written what a load reads.
+ */
 struct fs_intervals {
   struct fs_formula formula;
   const struct fs_hinter *hinter;
-  fs_ids loads;    /* inside the region, that are taken to stay the same */
-  fs_ids changing; /* loads that must not be taken so; the caller's to set */
+  fs_ids loads; /* inside the region, that the intervals rest on */
+  /* The caller's to set: loads that it could not protect. One that is listed once may still be of a
+   * field that its loop only adds to. */
+  fs_ids doubted;
 
-  fs_ids open_phis; /* whose steps are being bounded */
+  fs_ids open_phis, open_fields; /* that are being bounded */
   int steps;
 };
 
@@ -39,7 +42,7 @@ struct fs_interval fs_interval_of(struct fs_intervals *intervals, LLVMValueRef v
 struct fs_interval fs_repeats_of(struct fs_intervals *intervals, fs_id header);
 /* Drops the requirements and loads that were added since `earlier` was copied from it. */
 void fs_rewind_intervals(struct fs_intervals *intervals, const struct fs_intervals *earlier);
-/* The nodes of the region that may write what a load reads, and may run before it does. */
-fs_ids fs_writers_before(const struct fs_region *region, fs_id load, struct fs_arena *arena);
+/* The nodes that may write what one of the loads reads, before it does, and are not allowed for. */
+fs_ids fs_threats_to(const struct fs_intervals *intervals, fs_id load);
 
 #endif

@@ -205,8 +205,7 @@ static void measure_groups(struct plan *plan) {
 
 /* Compares the load with each store that could change it. */
 static bool protect(struct plan *plan, fs_id load) {
-  const struct fs_formula *formula = &plan->intervals.formula;
-  fs_ids writers = fs_writers_before(formula->region, load, formula->arena);
+  fs_ids writers = fs_threats_to(&plan->intervals, load);
   fs_each (writer, writers)
     if (!add_access(plan, load) || !add_access(plan, *writer) ||
         !add_pair(plan, add_access(plan, load), add_access(plan, *writer)))
@@ -235,15 +234,15 @@ static fs_id plan_extents(struct plan *plan, fs_id header, enum scope scope) {
 
 static bool make_plan(struct plan *plan, const struct fs_offer *offer, fs_id header,
                       enum scope scope) {
-  fs_ids changing = {0};
+  fs_ids doubted = {0};
   for (fs_id load = 0; load != FS_NONE;) {
     *plan =
         (struct plan){.intervals = fs_begin_intervals(offer->region, offer->hinter, offer->arena)};
-    plan->intervals.changing = changing;
+    plan->intervals.doubted = doubted;
     load = plan_extents(plan, header, scope);
-    if (load != FS_NONE && changing.count == MOST_ATTEMPTS)
+    if (load != FS_NONE && doubted.count == MOST_ATTEMPTS)
       return false;
-    fs_push(offer->arena, changing, load);
+    fs_push(offer->arena, doubted, load);
   }
   for (uint32_t x = 0; x < plan->group_count && !plan->intervals.formula.fails; x++)
     for (uint32_t y = 0; y < x; y++)

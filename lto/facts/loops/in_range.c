@@ -112,8 +112,7 @@ static bool decide(struct plan *plan, struct test *test, enum side side) {
     fs_require_at_most(formula, fs_number(0), lower.low);
   fs_require_at_most(formula, fs_sum(formula, lower.high, fs_number(!may_equal)), upper.low);
   for (uint32_t i = old_loads; i < plan->intervals.loads.count; i++)
-    formula->fails |=
-        fs_writers_before(formula->region, plan->intervals.loads.at[i], formula->arena).count > 0;
+    formula->fails |= fs_threats_to(&plan->intervals, plan->intervals.loads.at[i]).count > 0;
   return !formula->fails;
 }
 

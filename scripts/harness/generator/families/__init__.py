@@ -57,6 +57,7 @@ FAMILIES = {
     "multiples": Family(counts.add_multiples),
     "in-place": Family(nests.add_in_place),
     "apart": Family(nests.add_apart),
+    "appends": Family(nests.add_appends, 0.5),
     "divisors": Family(nests.add_divisors),
     "ranges": Family(nests.add_ranges),
     "outcomes": Family(invariants.add_outcomes, 6, ("profile",)),

@@ -100,6 +100,8 @@ def add_apart(world: World) -> None:
         f"{row} {to}[{source}[i] & 31] += {bias};",
         f"{row} if ({source}[i] & 1) {to}[k++ & 127] = {bias};",
         f"{row} if ({source}[i] & 2) {to}[k++] = {source}[i] + {bias};",
+        f"{row} {to}[(u8)shape[3]++] = {source}[i];",
+        f"{row} if ({source}[i] & 4) {to}[shape[3]++ & 63] = {bias};",
         f"{row} {{ shape[3] += {source}[i]; {to}[i] = shape[3]; }}",
         f"{row} {{ if (({source}[i] & 63) == 7) break; {to}[i] -= {bias}; }}",
         f"for (u32 y = 0; y < {rows}; y++) {row} {to}[y * 64 + i] += {source}[i] + {bias};",
@@ -119,6 +121,28 @@ def add_apart(world: World) -> None:
         setup,
         f"h += @{name}({arguments}, shape);",
     ])
+
+
+def add_appends(world: World) -> None:
+    """A sink's position is a field. The bytes that go to it may land on its other fields."""
+    choice, name = world.random.choice, world.fresh("append")
+    type = choice(["int", "u32", "u64"])
+    fields = f"u8 *bytes, *next; {type} used; u8 key, room[200], last;"
+    world.declare(f"struct @{name}_sink {{ {fields} }};")
+    place = choice(["sink->bytes[sink->used++]", "*sink->next++", "sink->room[sink->used++]"])
+    put = f"{place} = from[i] ^ sink->key ^ sink->last;"
+    work = choice([put, f"if (from[i] & 3) {put}", f"{{ {put} if (from[i] & 1) {put} }}"])
+    head = f"void @{name}(struct @{name}_sink *sink, const u8 *from, int n)"
+    world.define(head, f"  {loop_over(world, 'i', '0', 'n')} {work}", noinline=1)
+    add_rounds(world, name, "u8", [
+        f"struct @{name}_sink sink = {{pool + 1024, pool + 1024, ({type})(r & 1), (u8)r}};",
+        f"size_t key_at = offsetof(struct @{name}_sink, key);",
+        "if (turn % 3 == 0) sink.bytes = sink.next = (u8 *)&sink + key_at;",
+        f"@{name}(&sink, turn % 5 ? pool + r % 512 : sink.room, (r >> 9) % 99);",
+        "h += sink.used + sink.key + (u32)(sink.next - sink.bytes);",
+        "memcpy(pool + r % 512, sink.room, sizeof sink.room);",
+    ])
+    world.includes.add("stddef.h")
 
 
 def add_divisors(world: World) -> None:
