@@ -25,7 +25,8 @@ struct fs_program {
   fs_vec(struct fs_region *) regions; /* the units after those */
   struct fs_map units;                /* function -> unit */
   int64_t instructions, size_cost;
-  unsigned tag_kind; /* of !tbaa */
+  const struct fs_drift *drift; /* from its profile, or null: see profile/drift.h */
+  unsigned tag_kind;            /* of !tbaa */
 
   /* What legal/ has found. The maps are sets. */
   struct fs_assembly assembly;

@@ -70,7 +70,7 @@ bool fs_counts_open(struct fs_counts *counts, struct fs_program *program) {
   fs_each (body, program->bodies)
     counts->matches[(*body)->unit] = fs_profile_match(counts->matcher, (*body)->function);
   struct fs_drift *drift = fs_new(arena, struct fs_drift, 1);
-  counts->drift = link->rest ? link->rest->drift : drift;
+  program->drift = link->rest ? link->rest->drift : drift;
   return link->rest || fs_check_drift(drift, &counts->matcher->matching, link, arena);
 }
 

@@ -12,7 +12,6 @@
 struct fs_counts {
   struct fs_profile *profile;
   struct fs_matcher *matcher;
-  const struct fs_drift *drift;
   const struct fs_match **matches; /* by body; null where it has no record */
 };
 

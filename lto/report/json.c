@@ -304,8 +304,8 @@ static json_t *compose(struct fs_planner *planner, fs_rejections rejections, int
     add_trails(planner, report);
   if (analysis && analysis->counted_cycles > 0)
     add_hottest(analysis, report);
-  if (analysis && analysis->heat.counts->drift)
-    add_drift(analysis->heat.counts->drift, report);
+  if (program->drift)
+    add_drift(program->drift, report);
   set(report, "limits", list_limits(&program->graph));
   set(report, "curve", list_curve(planner));
   return report;
