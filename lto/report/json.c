@@ -26,6 +26,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { FORMAT_VERSION = 1, CYCLE_DIGITS = 6 };
 
@@ -311,25 +312,41 @@ static json_t *compose(struct fs_planner *planner, fs_rejections rejections, int
   return report;
 }
 
+static bool write_and_close(const json_t *report, FILE *file) {
+  bool written = file &&
+                 !json_dumpf(report, file, JSON_INDENT(1) | JSON_REAL_PRECISION(CYCLE_DIGITS)) &&
+                 fputc('\n', file) != EOF;
+  return file && !fclose(file) && written;
+}
+
+/* An earlier report stays until the new one is whole. A link, a pipe or a device is written to. */
+static bool replace_file(struct fs_arena *arena, const json_t *report, const char *path) {
+  struct stat old;
+  bool exists = !lstat(path, &old);
+  if (exists && !S_ISREG(old.st_mode))
+    return write_and_close(report, fopen(path, "we"));
+  const char *draft = fs_format(arena, "%s.%d.new", path, getpid());
+  FILE *file = fopen(draft, "wxe");
+  if (file && exists)
+    (void)fchmod(fileno(file), old.st_mode & ACCESSPERMS);
+  bool created = file, written = write_and_close(report, file) && !rename(draft, path);
+  int cause = errno;
+  if (created && !written)
+    unlink(draft);
+  errno = cause;
+  return written;
+}
+
 bool fs_write_report(struct fs_planner *planner, fs_rejections rejections, int64_t code_bytes) {
   struct fs_program *program = planner->program;
   const char *path =
       fs_report_path(&program->arena, program->options->report, program->link->output);
   json_t *report = compose(planner, rejections, code_bytes);
-  FILE *file = fopen(path, "w");
-  bool written = file &&
-                 !json_dumpf(report, file, JSON_INDENT(1) | JSON_REAL_PRECISION(CYCLE_DIGITS)) &&
-                 fputc('\n', file) != EOF;
-  if (file)
-    written &= !fclose(file);
-  if (!written) {
-    struct stat status;
+  bool written = replace_file(&program->arena, report, path);
+  if (!written)
     fs_say(program->link->sink, FS_ERROR,
            "cannot write the report %s: %s; give report= a path that can be written", path,
            strerror(errno));
-    if (file && !lstat(path, &status) && S_ISREG(status.st_mode))
-      (void)remove(path);
-  }
   json_decref(report);
   return written;
 }
