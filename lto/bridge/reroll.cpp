@@ -194,12 +194,12 @@ private:
 
 } // namespace
 
-void fs_llvm_reroll(fs_llvm *llvm, LLVMValueRef function_handle, const char *property) {
+void fs_llvm_reroll(fs_llvm *llvm, LLVMValueRef function_handle) {
   Function &function = *unwrap<Function>(function_handle);
   SmallVector<BasicBlock *> marked;
   for (BasicBlock &block : function)
-    if (fs_llvm_loop_has(wrap(block.getTerminator()), property)) {
-      fs_llvm_loop_drop(wrap(block.getTerminator()), property);
+    if (fs_llvm_loop_has(wrap(block.getTerminator()), FS_LLVM_REROLL)) {
+      fs_llvm_loop_drop(wrap(block.getTerminator()), FS_LLVM_REROLL);
       marked.push_back(&block);
     }
   for (BasicBlock *block : marked) {

@@ -8,9 +8,10 @@
 extern "C" {
 #endif
 
-/* Rerolls each loop of one block that has the property, if that block is several copies of one
- * iteration. It does the same operations in the same order. Drops the property from every loop. */
-void fs_llvm_reroll(struct fs_llvm *llvm, LLVMValueRef function, const char *property);
+#define FS_LLVM_REROLL "funcspec.reroll"
+/* Rerolls each loop that has that property, if it is one block of several copies of one iteration.
+ * It then does the same operations in the same order. Drops the property from every loop. */
+void fs_llvm_reroll(struct fs_llvm *llvm, LLVMValueRef function);
 
 #ifdef __cplusplus
 }

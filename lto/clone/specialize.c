@@ -1,6 +1,7 @@
 #include "lto/clone/specialize.h"
 
 #include "lto/bridge/edit.h"
+#include "lto/bridge/reroll.h"
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
@@ -131,6 +132,7 @@ static void vet_stand_in(void *program, LLVMValueRef stand_in, LLVMValueRef real
 }
 
 void fs_optimize_clone(struct fs_trial *trial) {
+  fs_llvm_reroll(trial->program->llvm, trial->copy.function);
   fs_llvm_optimize(trial->program->llvm, trial->copy.function, vet_stand_in, trial->program);
   fs_keep_library_zeros(trial->copy.function);
   fs_keep_selects(trial->program, trial->copy.function);

@@ -73,12 +73,20 @@ void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
   uint32_t tests = 0, passed = region->inputs.count + region->outputs.count;
   double hits = fs_guard_hits(region, spec->binding);
   spec->guard_bytes = FS_GUARD_BYTES + (int64_t)passed * FS_GUARD_BYTES_PER_VALUE;
-  fs_each (fact, spec->binding)
-    tests += !fs_is_proved(region, *fact);
+  double reading_cycles = 0;
+  fs_each (fact, spec->binding) {
+    const struct fs_program *program = region->body->program;
+    const struct fs_fact_kind *kind = fs_kind_of(program, fact->slot);
+    if (fs_is_proved(region, *fact))
+      continue;
+    tests++;
+    if (kind->test_cycles)
+      reading_cycles += kind->test_cycles(region, fs_slot_at(program, fact->slot));
+  }
   spec->guard_bytes += (int64_t)tests * FS_GUARD_BYTES_PER_VALUE;
   /* Each entry that it turns away pays for one test. */
   double misses = tests && hits > 0 ? fs_max(1 / hits - 1, 0) : 0;
-  spec->saved_cycles -= (tests + misses) * FS_TEST_CYCLES;
+  spec->saved_cycles -= (tests + misses) * FS_TEST_CYCLES + (1 + misses) * reading_cycles;
   if (fs_is_whole(region))
     spec->saved_cycles -= FS_BRANCH_CYCLES;
   else

@@ -41,6 +41,8 @@ struct fs_fact_kind {
   void (*offer)(struct fs_offer *offer);
   LLVMValueRef (*read)(struct fs_test_site site, struct fs_slot slot);
   unsigned (*may_read)(const struct fs_region *region, struct fs_slot slot, fs_binding passed);
+  /* What `read` takes, if that is more than a load. */
+  double (*test_cycles)(const struct fs_region *region, struct fs_slot slot);
   const char
       *code; /* under which profiles record a condition, so it never changes; null if none does */
   /* Set for a condition, whose only useful value is true: the chance that it holds, given other

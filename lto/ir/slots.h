@@ -5,7 +5,8 @@
 
 #include "lto/ir/body.h"
 
-/* One row for each file of facts/. A guard tests its facts in this order. */
+/* One row for each file of facts/. A guard tests its facts in this order, and a trial applies them
+ * so: those that edit instructions come before those that move them. */
 // clang-format off
 #define FS_KINDS(X) \
   X(FS_VALUE, fs_value_kind) \
@@ -17,13 +18,13 @@
   X(FS_OUTCOME, fs_outcome_kind) \
   X(FS_BOUND, fs_bound_kind) \
   X(FS_MULTIPLE, fs_multiple_kind) \
-  X(FS_RARE_CALL, fs_rare_call_kind) \
-  X(FS_TABLE, fs_table_kind) \
-  X(FS_CPU, fs_cpu_kind) \
   X(FS_SAME, fs_same_kind) \
   X(FS_IN_RANGE, fs_in_range_kind) \
   X(FS_APART, fs_apart_kind) \
-  X(FS_DIVISOR, fs_divisor_kind)
+  X(FS_DIVISOR, fs_divisor_kind) \
+  X(FS_RARE_CALL, fs_rare_call_kind) \
+  X(FS_TABLE, fs_table_kind) \
+  X(FS_CPU, fs_cpu_kind)
 // clang-format on
 #define FS_KIND_NAME(name, table) name,
 enum fs_kind { FS_KINDS(FS_KIND_NAME) FS_KIND_COUNT };

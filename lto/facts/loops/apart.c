@@ -305,7 +305,6 @@ static void price(struct fs_pricing *pricing) {
     fs_id wider = fs_slot_id(program, (struct fs_slot){FS_APART, slot.a, ARRAYS_TOO});
     if (slot.b == ARRAYS_TOO || !fs_bound_to(program, pricing->spec->binding, wider))
       pricing->spec->saved_cycles += saving_of(pricing, slot);
-    pricing->spec->saved_cycles -= fs_formula_cycles(fs_plan_in(pricing->walk->region, slot));
   }
 }
 
@@ -390,10 +389,11 @@ static const char *name(const struct fs_body *body, struct fs_arena *arena, stru
 const struct fs_fact_kind fs_apart_kind = {.want = want,
                                            .offer = offer,
                                            .read = fs_read_formula,
+                                           .test_cycles = fs_formula_cycles,
                                            .code = "apart",
                                            .likelihood = likelihood,
                                            .price = price,
-                                           .apply = {apply, fs_reroll_loops},
+                                           .apply = {apply},
                                            .describe = describe,
                                            .name = name,
                                            .is_phrase = true};

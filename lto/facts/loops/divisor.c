@@ -361,10 +361,11 @@ static const char *name(const struct fs_body *body, struct fs_arena *arena, stru
 const struct fs_fact_kind fs_divisor_kind = {.want = want,
                                              .offer = offer,
                                              .read = fs_read_formula,
+                                             .test_cycles = fs_formula_cycles,
                                              .code = "divisor",
                                              .likelihood = likelihood,
                                              .price = price,
-                                             .apply = {apply, fs_reroll_loops},
+                                             .apply = {apply},
                                              .describe = describe,
                                              .name = name,
                                              .is_phrase = true};

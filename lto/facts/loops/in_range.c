@@ -200,8 +200,7 @@ static void price(struct fs_pricing *pricing) {
       if (fs_is_simple_loop(body, loop))
         most = fs_max(most, fs_nest_cycles(pricing, loop));
     }
-    pricing->spec->saved_cycles +=
-        straightened_share * most - fs_formula_cycles(&plan->intervals.formula);
+    pricing->spec->saved_cycles += straightened_share * most;
   }
 }
 
@@ -242,11 +241,12 @@ static const char *name(const struct fs_body *body, struct fs_arena *arena, stru
 const struct fs_fact_kind fs_in_range_kind = {.want = want,
                                               .offer = offer,
                                               .read = fs_read_formula,
+                                              .test_cycles = fs_formula_cycles,
                                               .code = "in-range",
                                               .likelihood = fs_unmeasured_likelihood,
                                               .assume = assume,
                                               .price = price,
-                                              .apply = {apply, fs_reroll_loops},
+                                              .apply = {apply},
                                               .describe = describe,
                                               .name = name,
                                               .is_phrase = true};

@@ -11,8 +11,6 @@
 
 enum { MOST_SIMPLE_BRANCHES = 4, REQUIREMENT_COST = 5 };
 
-static const char reroll[] = "funcspec.reroll";
-
 fs_id fs_nest_end(const struct fs_body *body, fs_id header) {
   fs_id last = header;
   for (fs_id block = header; block <= last; block++)
@@ -97,7 +95,8 @@ LLVMValueRef fs_read_formula(struct fs_test_site site, struct fs_slot slot) {
   return fs_build_formula(fs_plan_in(site.region, slot), site);
 }
 
-double fs_formula_cycles(const struct fs_formula *formula) {
+double fs_formula_cycles(const struct fs_region *region, struct fs_slot slot) {
+  const struct fs_formula *formula = fs_plan_in(region, slot);
   return formula->requirements.count * REQUIREMENT_COST * FS_CYCLES_PER_COST;
 }
 
@@ -119,10 +118,5 @@ void fs_renew_loop(const struct fs_copy *copy, fs_id header) {
   fs_llvm_loop_drop(branch, "llvm.loop.isvectorized");
   if (!fs_llvm_loop_has(branch, "llvm.loop.unroll.disable") &&
       body->nodes[latch_branch(body, header)].block == header)
-    fs_llvm_loop_add(branch, reroll);
-}
-
-/* It deletes code that the walk names, so the kinds that call it come last in FS_KINDS. */
-void fs_reroll_loops(struct fs_copy *copy) {
-  fs_llvm_reroll(copy->walk->body->program->llvm, copy->function, reroll);
+    fs_llvm_loop_add(branch, FS_LLVM_REROLL);
 }

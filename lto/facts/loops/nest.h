@@ -32,15 +32,14 @@ void fs_offer_plan(struct fs_offer *offer, struct fs_slot slot, const void *plan
 const void *fs_plan_in(const struct fs_region *region, struct fs_slot slot);
 const void *fs_any_plan(const struct fs_body *body, struct fs_slot slot); /* or null */
 LLVMValueRef fs_read_formula(struct fs_test_site site, struct fs_slot slot);
-double fs_formula_cycles(const struct fs_formula *formula);
+double fs_formula_cycles(const struct fs_region *region, struct fs_slot slot);
 
 /* The source's name for a number, through any change of width; or else `unnamed`. */
 const char *fs_describe_number(const struct fs_body *body, struct fs_arena *arena,
                                LLVMValueRef value, const char *unnamed);
 
-/* A fact may let LLVM vectorize a loop that it has left scalar and unrolled. At FS_COPIED, the
- * first lets it try again. At FS_SPECIALIZED, the second undoes the unrolling. */
+/* A fact may let LLVM vectorize a loop that it has left scalar and unrolled. This lets it try
+ * again, and marks the loop to be rerolled first. For FS_COPIED. */
 void fs_renew_loop(const struct fs_copy *copy, fs_id header);
-void fs_reroll_loops(struct fs_copy *copy);
 
 #endif

@@ -290,6 +290,6 @@ const struct fs_fact_kind fs_same_kind = {.want = want,
                                           .likelihood = fs_unmeasured_likelihood,
                                           .assume = assume,
                                           .price = price,
-                                          .apply = {apply, fs_reroll_loops},
+                                          .apply = {apply},
                                           .describe = fs_describe_node,
                                           .name = name};

@@ -100,6 +100,7 @@ def add_apart(world: World) -> None:
         f"{row} {to}[{source}[i] & 31] += {bias};",
         f"{row} if ({source}[i] & 1) {to}[k++ & 127] = {bias};",
         f"{row} if ({source}[i] & 2) {to}[k++] = {source}[i] + {bias};",
+        f"{row} if (({to}[i] += {bias}) % 61 == 0) k += touch(shape + 2, sizeof *shape, k);",
         f"{row} {to}[(u8)shape[3]++] = {source}[i];",
         f"{row} if ({source}[i] & 4) {to}[shape[3]++ & 63] = {bias};",
         f"{row} {{ shape[3] += {source}[i]; {to}[i] = shape[3]; }}",
@@ -157,7 +158,10 @@ def add_divisors(world: World) -> None:
     if is_signed:
         dividend = f"(d == -1 && {dividend} == {safe} ? 5 : {dividend})"
     work = choice(["x / d", "x % d", f"({element})(x / d) + 3u * ({element})(x % d)"])
-    use = choice([f"to[i] = {work};", f"h += {work};", f"if (x & 1) to[i] ^= {work};"])
+    use = choice([
+        f"to[i] = {work};", f"h += {work};", f"if (x & 1) to[i] ^= {work};",
+        f"if (from[i] % 61 == 0) h += touch(to, sizeof *to, 1); h += {work};",
+    ])
     test = choice(["if (d) ", "if (d && from[i] != 9) "])
     nest = f"{loop_over(world, 'i', '0', 'n')} {test}{{ {type} x = {dividend}; {use} }}"
     if world.chance(0.3):
@@ -185,6 +189,7 @@ def add_ranges(world: World) -> None:
         "if ((u32)at < (u32)limit) items[at] += i;",
         "h += items[at < 0 ? 0 : at > limit ? limit : at];",
         "if (at < low || at >= limit) return h + 1; h += items[at];",
+        "if (at < limit) h += at; else h += touch(items, sizeof *items, h);",
         "if (at == limit) h *= 5; else h += at;",
         "if ((u8)at < limit) h += items[(u8)at];",
         "if ((int)((u32)at + 0x7fffff80u) > low) h += 7 * i; else h *= 3;",
