@@ -174,6 +174,10 @@ static bool parse_count_clones(struct fs_options *options, const char *value) {
   return !options->profile_generate && parse_path(&options->count_clones, value);
 }
 
+static bool parse_switch_clones(struct fs_options *options, const char *value) {
+  return parse_path(&options->switch_clones, value);
+}
+
 static bool parse_profile_use(struct fs_options *options, const char *value) {
   return !options->profile_generate && parse_path(&options->profile_use, value);
 }
@@ -247,6 +251,27 @@ static bool parse_min_gain(struct fs_options *options, const char *value) {
     return false;
   options->min_gain = gain;
   return true;
+}
+
+static bool parse_gain(struct fs_options *options, const char *value) {
+  const char *colon = strrchr(value, ':');
+  if (!colon || colon == value)
+    return false;
+  bool loss = colon[1] == '-';
+  double percent;
+  const char *rest = read_decimal(colon + 1 + loss, &percent);
+  if (!rest || !spells(whole(rest), "%") || percent > MAX_MIN_GAIN)
+    return false;
+  struct fs_measured_gain *gains =
+      reallocarray(options->gains, options->gain_count + 1, sizeof *gains);
+  if (!gains)
+    return false;
+  options->gains = gains;
+  char *symbol = strndup(value, (size_t)(colon - value));
+  if (symbol)
+    gains[options->gain_count++] =
+        (struct fs_measured_gain){symbol, (loss ? -percent : percent) / 100};
+  return symbol;
 }
 
 static bool parse_dump(struct fs_options *options, const char *value) {
@@ -416,6 +441,9 @@ static const struct option {
     {"limit", "N", parse_limit, "a whole number from 0 to 2^63-1", "Stop after N clones"},
     {"min-gain", "N", parse_min_gain, "a number from 0 to 1e18 such as 0.5",
      "Least estimated cycles saved per byte"},
+    {"gain", "CLONE:N%", parse_gain,
+     "a clone's symbol and a percentage, such as fft.funcspec.01234567:2.5%",
+     "A clone's measured gain, for its estimate"},
     {"cpus", "LIST", parse_cpus,
      "auto, none, or some of x86-64-v2, x86-64-v3, x86-64-v4, dotprod, i8mm, sve and sve2, with "
      "commas or plus signs",
@@ -438,6 +466,8 @@ static const struct option {
      "Link these files without that profile"},
     {"count-clones", "FILE", parse_count_clones, "a file, in a link that has no profile-generate",
      "Link a program that counts its clones' use"},
+    {"switch-clones", "TAG", parse_switch_clones, "any text",
+     "For train: give each clone an off switch"},
     {"thin", "MODE", parse_thin, "auto, merge or split", "ThinLTO input: auto, merge or split"},
     {"slice", "N", parse_slice, "a whole number from 0 to 2^63-1",
      "Most instructions analysed in a split link"},
@@ -778,6 +808,10 @@ void fs_options_free(struct fs_options *options) {
   free(options->profile_generate);
   free(options->profile_use);
   free(options->count_clones);
+  free(options->switch_clones);
+  for (size_t i = 0; i < options->gain_count; i++)
+    free(options->gains[i].symbol);
+  free(options->gains);
   free(options->use);
   free(options->cache_directory);
   free(options->cache_policy);

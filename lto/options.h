@@ -62,6 +62,15 @@ bool fs_globs_match(const struct fs_globs *globs, const char *name);
 #define FS_TRAINED_PROFILE "funcspec.profile"
 #define FS_TRAINED_CLANG_PROFILE "clang.profdata"
 
+/* In a file linked with switch-clones=, each clone has a byte that is 1 while it is on. This text
+ * follows the byte, and then the clone's symbol and a line end. */
+#define FS_SWITCH_MARK "funcspec switches "
+
+struct fs_measured_gain {
+  char *symbol;
+  double share; /* of the time that the linked file takes with no clones; a loss is negative */
+};
+
 struct fs_options {
   struct fs_budget budget;
   enum fs_linker linker;
@@ -70,6 +79,7 @@ struct fs_options {
   bool all_profile_values;    /* even those that may be secret: see profile/data/secrets.h */
   double min_match_percent;   /* of a profile's counts, the least that must fit the code */
   char *count_clones;         /* a path, or null; never with profile_generate */
+  char *switch_clones;        /* any text, or null */
   char *use;                  /* an absolute directory, whose options have been applied */
   struct fs_globs only, skip; /* functions */
   struct fs_globs drop;       /* clones */
@@ -81,6 +91,8 @@ struct fs_options {
   enum fs_defer defer;
   bool old_training;  /* the directory of use= has no defer= line: see link/old_training.h */
   bool fast_cpu_math; /* floating-point results may depend on the CPU */
+  struct fs_measured_gain *gains;
+  size_t gain_count;
   unsigned dump;
   bool verify;
   bool stress;

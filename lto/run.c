@@ -1,14 +1,17 @@
 /* The pipeline. docs/design.md explains each stage. */
 #include "lto/bridge/describe.h"
 #include "lto/clone/clone.h"
-#include "lto/clone/count.h"
 #include "lto/clone/decide.h"
-#include "lto/clone/drop.h"
 #include "lto/clone/rewrite.h"
+#include "lto/core/output_name.h"
 #include "lto/core/plan.h"
 #include "lto/core/propose.h"
 #include "lto/core/select.h"
 #include "lto/core/tuning.h"
+#include "lto/feedback/count.h"
+#include "lto/feedback/drop.h"
+#include "lto/feedback/gains.h"
+#include "lto/feedback/switches.h"
 #include "lto/guard/probes.h"
 #include "lto/profile/counts.h"
 #include "lto/propose/estimate.h"
@@ -108,6 +111,17 @@ static void weigh_run(struct fs_planner *planner) {
                                     : FS_MIN_MEASURED_GAIN * counted_cycles);
 }
 
+static void decide(struct fs_planner *planner) {
+  const struct fs_link *link = planner->program->link;
+  if (link->options->switch_clones)
+    fs_decide_widely(planner);
+  else if (link->options->gain_count &&
+           !fs_globs_match(&link->options->untrained, fs_output_name(link->output)))
+    fs_decide_by_gains(planner);
+  else
+    fs_decide(planner);
+}
+
 static void plan_clones(struct fs_planner *planner) {
   struct fs_program *program = planner->program;
   struct fs_analysis *analysis = planner->trials->analysis;
@@ -120,7 +134,7 @@ static void plan_clones(struct fs_planner *planner) {
   if (dump & FS_DUMP_HINTS)
     fs_dump_hints(analysis);
   fs_propose(planner->proposer);
-  fs_decide(planner);
+  decide(planner);
   if (fs_drop_clones(planner))
     fs_make_exact(planner);
   if (dump & FS_DUMP_PLAN)
@@ -143,6 +157,8 @@ static bool tell(struct fs_planner *planner) {
 }
 
 static bool rewrite(struct fs_planner *planner) {
+  if (planner->program->options->switch_clones)
+    fs_add_switches(planner);
   if (planner->program->options->count_clones)
     return fs_rewrite_with_counts(planner->trials, &planner->plan);
   fs_rewrite(planner->trials, &planner->plan);
@@ -166,7 +182,7 @@ static bool check_form(const struct fs_program *program) {
 /* For `verify`, which compiles the whole module before and after. Otherwise it is 0. */
 static int64_t verified_bytes(const struct fs_program *program) {
   const struct fs_options *options = program->options;
-  return options->verify && !options->stress && !options->count_clones
+  return options->verify && !options->stress && !options->count_clones && !options->switch_clones
              ? fs_module_bytes(program->module, program->link->machine)
              : 0;
 }

@@ -18,6 +18,7 @@ struct fs_clone {
   fs_machine_code host_code;         /* and its host's code */
   double host_cycles;                /* that the host loses for each entry of the clone */
   fs_vec(struct fs_key) new_imports; /* each needs a PLT entry that the program lacks */
+  LLVMValueRef on;                   /* its switch, or null: see switches.h */
   bool checks_late;                  /* it tests loads of its own */
   bool tail_call;                    /* it needs nothing in its host's frame */
 };

@@ -124,8 +124,7 @@ static bool check_overhead(struct fs_planner *planner) {
   return true;
 }
 
-/* Prices the same choices again, less any that have no good clone. */
-static void reprice(struct fs_planner *planner) {
+void fs_reprice(struct fs_planner *planner) {
   struct fs_plan old = planner->plan;
   fs_ids clones = fs_plan_effects(&old).clones;
   fs_plan_init(&planner->plan, old.graph);
@@ -142,7 +141,7 @@ static void reprice(struct fs_planner *planner) {
  * one guard for another; this only drops clones, so it ends. */
 void fs_make_exact(struct fs_planner *planner) {
   for (bool learnt = true; learnt;) {
-    reprice(planner);
+    fs_reprice(planner);
     if (!planner->program->options->stress)
       fs_trim(&planner->plan, planner->terms);
     learnt = measure_originals(planner, fs_plan_effects(&planner->plan).removed);
@@ -162,7 +161,7 @@ static void scout(struct fs_planner *planner) {
   fs_ids clones = choose(planner, 0);
   planner->terms.budget_bytes = budget_bytes;
   fs_each (id, clones)
-    if (planner->fuel > reserve &&
+    if (planner->fuel > reserve && !fs_spec(&planner->program->graph, *id)->measured &&
         fs_spec(&planner->program->graph, *id)->bytes <= FS_MOST_OVERESTIMATE * budget_bytes)
       try_clone(planner, fs_spec(&planner->program->graph, *id));
 }

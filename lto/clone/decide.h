@@ -25,6 +25,8 @@ struct fs_planner {
 void fs_decide(struct fs_planner *planner);
 /* The same again, after some of its clones were refused. It only takes clones away. */
 void fs_make_exact(struct fs_planner *planner);
+/* Prices the same choices again, less any that have no good clone. */
+void fs_reprice(struct fs_planner *planner);
 /* What the plan adds to the program's code. */
 int64_t fs_planned_growth(const struct fs_planner *planner);
 

@@ -58,11 +58,23 @@ static LLVMValueRef read_slot(struct guarder *guarder, fs_id slot, unsigned alig
   return value;
 }
 
+LLVMValueRef fs_read_switch(LLVMBuilderRef builder, const struct fs_clone *clone) {
+  LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetTypeContext(LLVMTypeOf(clone->on)));
+  LLVMValueRef load = LLVMBuildLoad2(builder, byte, clone->on, "");
+  LLVMSetVolatile(load, true);
+  return LLVMBuildIsNotNull(builder, load, "");
+}
+
 /* In the binding's order, values before cells: a cell may be safe to load only once they fit. */
 static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
                          LLVMBasicBlockRef otherwise) {
   fs_binding binding = fs_spec(&guarder->program->graph, clone->spec)->binding;
-  bool first_test = true;
+  bool first_test = !clone->on;
+  if (clone->on) { /* ahead of the tests, whose time is a part of the clone's cost */
+    LLVMBasicBlockRef on = new_block(guarder);
+    LLVMBuildCondBr(guarder->builder, fs_read_switch(guarder->builder, clone), on, otherwise);
+    LLVMPositionBuilderAtEnd(guarder->builder, on);
+  }
   fs_each (fact, binding) {
     if (fs_is_proved(guarder->region, *fact))
       continue;

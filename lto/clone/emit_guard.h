@@ -12,4 +12,7 @@
 LLVMValueRef fs_insert_guards(const struct fs_trials *trials, const struct fs_body *host,
                               fs_ids specs, LLVMValueRef function, const LLVMValueRef *values);
 
+/* Whether a clone that has a switch is on. */
+LLVMValueRef fs_read_switch(LLVMBuilderRef builder, const struct fs_clone *clone);
+
 #endif

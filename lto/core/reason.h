@@ -41,6 +41,7 @@
   X(BUDGET, "budget", "it does not fit in what is left of the budget") \
   X(LIMIT, "limit", "the limit= option allows no more clones") \
   X(DROPPED, "dropped", "the drop= option leaves it out") \
+  X(MEASURED, "measured", "training measured no gain from it, or from a clone much like it") \
   X(COVERED, "covered", "another clone serves the same calls") \
   X(UNREACHED, "unreached", "only a clone that was not made would call it") \
   X(FUEL, "fuel", "the link ran out of trial compilations")

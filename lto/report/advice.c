@@ -13,6 +13,8 @@ const char *fs_advice_for(const struct fs_body *body, enum fs_reason reason) {
   case FS_REASON_LIMIT:
   case FS_REASON_DROPPED:
     return "Change that option.";
+  case FS_REASON_MEASURED:
+    return "Train on a workload that needs it, or delete its function's gain= options.";
   case FS_REASON_OPTNONE:
   case FS_REASON_OPTSIZE:
     return "Compile it with -O2 or -O3.";

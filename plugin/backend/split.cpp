@@ -304,7 +304,8 @@ class Planner {
     for (int64_t cut_bytes = 0;;) {
       Expected<Plan> plan = make(held, cut_bytes);
       malloc_trim(0);
-      if (!plan || !plan->outcome.clones || options.stress || options.count_clones)
+      if (!plan || !plan->outcome.clones || options.stress || options.count_clones ||
+          options.switch_clones)
         return plan;
       const fs_outcome &outcome = plan->outcome;
       bool may_be_over = outcome.near_budget || cut_bytes;

@@ -26,9 +26,10 @@ static bool is_local(const struct fs_options *options) {
 }
 
 static void refuse_own_options(const struct fs_options *options) {
-  if (options->use || options->profile_generate || options->profile_use || options->count_clones)
-    fs_usage_error("train sets use=, profile-generate=, profile-use= and count-clones= itself; "
-                   "leave them out, here and in FUNCSPEC_OPTIONS");
+  if (options->use || options->profile_generate || options->profile_use || options->count_clones ||
+      options->switch_clones)
+    fs_usage_error("train sets use=, profile-generate=, profile-use=, count-clones= and "
+                   "switch-clones= itself; leave them out, here and in FUNCSPEC_OPTIONS");
 }
 
 static void add_option(struct fs_training *training, struct fs_strings *local, const char *word) {

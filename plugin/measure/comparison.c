@@ -34,8 +34,7 @@ struct fs_gain fs_gain_over(const struct fs_comparison *comparison, const struct
 
 /* ---- One run ---- */
 
-/* Returns the cost. Dies unless the run opened one of the variant's files and changed none. */
-static double run_once(const struct fs_comparison *comparison, struct fs_variant *variant) {
+double fs_run_variant(const struct fs_comparison *comparison, struct fs_variant *variant) {
   const struct fs_snapshot *files = &variant->files;
   fs_put_in_place(files, comparison->built);
   struct fs_strings places = {0}, stamps = {0};
@@ -75,9 +74,9 @@ static void count_each(struct fs_comparison *comparison) {
   for (size_t i = 0; i < comparison->count; i++) {
     fs_show_progress("Counting", i, comparison->count);
     struct fs_variant *variant = comparison->variants[i];
-    if (!is_measured(variant))
+    if (!is_measured(variant) || variant->timings.rounds)
       continue;
-    double count = run_once(comparison, variant);
+    double count = fs_run_variant(comparison, variant);
     variant->timings.costs = fs_allocate(FS_USUAL_ROUNDS, sizeof count);
     while (variant->timings.rounds < FS_USUAL_ROUNDS)
       variant->timings.costs[variant->timings.rounds++] = count;
@@ -90,7 +89,7 @@ static void warm_up(struct fs_comparison *comparison) {
   for (size_t i = 0; i < comparison->count; i++) {
     fs_show_progress("Warming up", i, comparison->count);
     if (is_measured(comparison->variants[i]))
-      run_once(comparison, comparison->variants[i]);
+      fs_run_variant(comparison, comparison->variants[i]);
   }
   double free_rounds = fmin(FS_FREE_SECONDS / (fs_wall_seconds() - began), FS_MOST_FREE_ROUNDS);
   if (!comparison->most_rounds)
@@ -135,7 +134,7 @@ static void time_rounds(struct fs_comparison *comparison, const char *phase) {
         order[timed++] = comparison->variants[i];
     for (size_t i = 0; i < timed; i++) {
       struct fs_variant *variant = order[(round + i) % timed];
-      variant->timings.costs[variant->timings.rounds++] = run_once(comparison, variant);
+      variant->timings.costs[variant->timings.rounds++] = fs_run_variant(comparison, variant);
     }
     if (round % FS_ROUNDS_PER_LOOK == 0 && retire_beaten(comparison) < 2)
       break;
@@ -203,4 +202,23 @@ const struct fs_variant *fs_compare_variants(struct fs_comparison *comparison) {
   time_rounds(comparison, "Timing");
   struct fs_variant *winner = choose(comparison, NULL);
   return winner == comparison->variants[0] ? winner : confirm(comparison, winner);
+}
+
+const struct fs_variant *fs_challenge(struct fs_comparison *comparison, struct fs_variant *winner,
+                                      struct fs_variant *challenger) {
+  if (winner->timings.must_pay) /* it has paid, and the challenger has the same price */
+    winner->timings.must_pay = challenger->timings.must_pay = false;
+  size_t count = 0;
+  for (size_t i = 0; i < comparison->count; i++) {
+    struct fs_variant *variant = comparison->variants[i];
+    if (i && variant != comparison->peer && variant != winner && variant != challenger)
+      continue;
+    comparison->variants[count++] = variant;
+    variant->beaten = false;
+    if (!fs_is_counted(comparison->workload))
+      variant->timings.rounds = 0;
+  }
+  comparison->count = count;
+  comparison->first_choice = comparison->runner_up = NULL;
+  return fs_compare_variants(comparison);
 }

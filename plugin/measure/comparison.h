@@ -40,6 +40,15 @@ struct fs_variant *fs_add_variant(struct fs_comparison *comparison, struct fs_va
  * leaves any one's files in place. */
 const struct fs_variant *fs_compare_variants(struct fs_comparison *comparison);
 
+/* Compares again, on fresh runs: the earlier winner, a variant that has been added since, the base
+ * and the peer. The others leave the comparison. Returns the one to keep. */
+const struct fs_variant *fs_challenge(struct fs_comparison *comparison, struct fs_variant *winner,
+                                      struct fs_variant *challenger);
+
+/* Puts the variant's files in place, and returns the cost of one run, or sets its `fault`. Dies
+ * unless the run opened one of those files and changed none. */
+double fs_run_variant(const struct fs_comparison *comparison, struct fs_variant *variant);
+
 /* Both must have been measured. */
 struct fs_gain fs_gain_over(const struct fs_comparison *comparison, const struct fs_variant *base,
                             const struct fs_variant *variant);

@@ -29,7 +29,7 @@ static double percent(const struct fs_workload *workload, double saved) {
   return 100 * (maximizes(workload) ? 1 / (1 - saved) - 1 : saved);
 }
 
-static const char *gain_text(const struct fs_workload *workload, struct fs_gain gain) {
+const char *fs_format_gain(const struct fs_workload *workload, struct fs_gain gain) {
   const char *median = fs_sprintf("%.1f%%", percent(workload, gain.median));
   if (fs_is_counted(workload))
     return median;
@@ -55,7 +55,7 @@ static const char *gain_cell(const struct fs_comparison *comparison, const struc
   if (!has_timings(base) || !has_timings(variant) || variant == base ||
       variant == comparison->variants[0])
     return "";
-  return gain_text(comparison->workload, fs_gain_over(comparison, base, variant));
+  return fs_format_gain(comparison->workload, fs_gain_over(comparison, base, variant));
 }
 
 static void print_result(FILE *out, const char *cost, const char *gain, int gain_width,
@@ -106,7 +106,7 @@ void fs_print_table(FILE *out, const struct fs_comparison *comparison, const cha
 }
 
 static const char *gain_phrase(const struct fs_workload *workload, struct fs_gain gain) {
-  const char *text = gain_text(workload, gain);
+  const char *text = fs_format_gain(workload, gain);
   if (!fs_is_faster(gain))
     return fs_sprintf("is not shown to be faster, at %s", text);
   if (workload->score)
@@ -153,7 +153,7 @@ void fs_print_evidence(FILE *out, const struct fs_comparison *comparison,
   if (comparison->first_choice)
     fprintf(out, "%zu fresh rounds of %s against %s gave %s, which %s that choice.\n",
             comparison->fresh_rounds, comparison->first_choice->name, comparison->runner_up->name,
-            gain_text(workload, comparison->confirmation),
+            fs_format_gain(workload, comparison->confirmation),
             kept == comparison->first_choice ? "confirmed" : "overturned");
   print_compared(out, &workload->expected);
 }

@@ -7,6 +7,8 @@
 /* `time`, `instructions`, `weighted instructions` or `score`. */
 const char *fs_unit_of(const struct fs_workload *workload);
 
+/* A percentage and, unless it was counted, its interval. */
+const char *fs_format_gain(const struct fs_workload *workload, struct fs_gain gain);
 void fs_print_table(FILE *out, const struct fs_comparison *comparison, const char *heading);
 
 /* What the variant does better than the base, to follow the word `which`. It is not the base. */

@@ -13,6 +13,15 @@
 #define FS_FREE_SECONDS 30
 /* After each this many rounds, the builds that can no longer win are retired. */
 #define FS_ROUNDS_PER_LOOK 5
+/* One clone is timed on and off for at least these rounds: with fewer, no result is clear. They
+ * double while it is unclear, so usually it is looked at no more than this often. */
+#define FS_LEAST_CLONE_ROUNDS 8
+#define FS_CLONE_LOOKS 4
+/* All clones together get these runs for each round that the builds got, or this many counts. */
+#define FS_CLONE_RUNS_PER_ROUND 10
+#define FS_MOST_CLONE_COUNTS 24
+/* A share by which two counts of the same work may differ. */
+#define FS_COUNT_NOISE 1e-4
 /* The ordinary instructions that a processor runs in the time of a division or a square root. */
 #define FS_DIVISION_WEIGHT 25
 /* How long a workload's processes may go on after its last command. */

@@ -3,8 +3,6 @@
 #include "lto/options.h"
 #include "plugin/measure/step.h"
 #include "plugin/train/profiles.h"
-#include "plugin/train/prune.h"
-#include "plugin/viewer/counts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,35 +34,6 @@ static int64_t count_clones(json_t *reports, bool only_for_cpus) {
   return clones;
 }
 
-/* Counts the use of the candidate's clones, and adds the idle ones to its recipe. Returns whether
- * any may be left: if the counting build misbehaves, nothing is known of them. */
-static bool prune(struct fs_training *training, struct fs_candidate *candidate) {
-  struct fs_tree *tree = &training->experiment.tree;
-  fputs("  counting the use of each clone\n", stderr);
-  bool sound = !fs_build_recipe(training, candidate->objects, &candidate->recipe, "count-clones");
-  candidate->reports = fs_read_reports(training);
-  int64_t clones = count_clones(candidate->reports, false);
-  sound = sound && json_object_size(candidate->reports) &&
-          (!clones || !fs_check_outputs(&training->experiment.workload));
-  fs_tree_remove_instrumented(tree);
-  if (!sound)
-    return true;
-  candidate->counts = json_object();
-  struct fs_strings files = fs_list_directory(tree->counts);
-  for (size_t i = 0; i < files.count; i++)
-    fs_read_counts(candidate->counts, files.items[i]);
-
-  const char *link;
-  json_t *report;
-  json_object_foreach (candidate->reports, link, report)
-    fs_add_counts(report, candidate->counts);
-  struct fs_strings idle = fs_idle_clones(candidate->reports);
-  for (size_t i = 0; i < idle.count; i++)
-    candidate->recipe.found =
-        fs_with_option(candidate->recipe.found, fs_sprintf("drop=%s", idle.items[i]));
-  return clones > (int64_t)idle.count;
-}
-
 void fs_enter_candidate(struct fs_training *training, struct fs_candidate candidate,
                         struct fs_variant variant, bool built) {
   struct fs_comparison *comparison = &training->experiment.comparison;
@@ -89,7 +58,6 @@ static void link_candidate(struct fs_training *training, struct fs_candidate can
                            const char *name) {
   fputs("  building, and checking the output\n", stderr);
   const char *fault = fs_build_recipe(training, candidate.objects, &candidate.recipe, NULL);
-  json_decref(candidate.reports);
   candidate.reports = fs_read_reports(training);
   if (fault) {
     leave_out(training, candidate, name, fault);
@@ -142,26 +110,23 @@ static const struct fs_candidate *make_candidate(struct fs_training *training,
   }
   if (fault)
     leave_out(training, candidate, name, fault);
-  else if (clones != PROFILED || prune(training, &candidate) || !training->count)
-    link_candidate(training, candidate, name);
   else
-    fs_enter_candidate(training, candidate,
-                       (struct fs_variant){name, .fault = "no clone earns its bytes"}, false);
+    link_candidate(training, candidate, name);
+  return &training->candidates[training->count - 1];
+}
+
+struct fs_candidate *fs_make_relative(struct fs_training *training,
+                                      const struct fs_candidate *earlier, const char *suffix,
+                                      const char *lines) {
+  const char *name = fs_sprintf("%s/%s", earlier->variant->name, suffix);
+  fprintf(stderr, "Candidate %zu: %s\n", training->count + 1, name);
+  struct fs_candidate candidate = {.recipe = earlier->recipe, .objects = earlier->objects};
+  candidate.recipe.lines = fs_sprintf("%s%s", earlier->recipe.lines, lines);
+  link_candidate(training, candidate, name);
   return &training->candidates[training->count - 1];
 }
 
 /* ---- All of them ---- */
-
-/* Wide vectors can slow the code around them, so the clones for a CPU are tried both ways. */
-static void try_without_cpus(struct fs_training *training, const struct fs_candidate *with) {
-  if (with->variant->fault || !count_clones(with->reports, true))
-    return;
-  const char *name = fs_sprintf("%s/no-cpu", with->variant->name);
-  fprintf(stderr, "Candidate %zu: %s\n", training->count + 1, name);
-  struct fs_candidate without = {.recipe = with->recipe, .objects = with->objects};
-  without.recipe.lines = fs_with_option(without.recipe.lines, "cpus=none");
-  link_candidate(training, without, name);
-}
 
 /* cpus=auto has a wider CPU only for x86-64. */
 static bool has_hot_vectors(json_t *reports) {
@@ -183,7 +148,9 @@ static void try_profiles(struct fs_training *training, enum fs_objects objects) 
        asked_to_defer = fs_cpus_to_defer_for(&options);
   fs_options_free(&options);
   const struct fs_candidate *profiled = make_candidate(training, objects, PROFILED, cpus);
-  try_without_cpus(training, profiled);
+  /* Wide vectors can slow the code around them, so the clones for a CPU are tried both ways. */
+  if (!profiled->variant->fault && count_clones(profiled->reports, true))
+    fs_make_relative(training, profiled, "no-cpu", "cpus=none\n");
   if (may_defer && (asked_to_defer || has_hot_vectors(profiled->reports)))
     make_candidate(training, objects | FS_DEFERRED_OBJECTS, PROFILED, cpus);
 }
@@ -206,12 +173,10 @@ void fs_make_candidates(struct fs_training *training) {
     make_candidate(training, FS_PLAIN_OBJECTS, GUESSED, NULL);
   try_profiles(training, with_pgo ? FS_PGO_OBJECTS : FS_PLAIN_OBJECTS);
 
-  /* A counting build may have come last, or a failed one, and the workload needs all the files. */
+  /* A failed build may have come last, and the workload needs all the files. */
   if (tree->instrumented || fs_tree_first_missing(tree)) {
-    enum fs_objects objects =
-        training->candidates[training->count - 1].counts ? tree->compiled : FS_PLAIN_OBJECTS;
-    struct fs_recipe recipe = fs_stock_recipe(training, objects);
-    const char *fault = fs_build_recipe(training, objects, &recipe, NULL);
+    struct fs_recipe recipe = fs_stock_recipe(training, FS_PLAIN_OBJECTS);
+    const char *fault = fs_build_recipe(training, FS_PLAIN_OBJECTS, &recipe, NULL);
     if (fault)
       fs_fail_step(fault);
   }

@@ -39,13 +39,8 @@ void fs_check_variant(struct fs_experiment *experiment, struct fs_variant *varia
 struct fs_variant *fs_enter_variant(struct fs_experiment *experiment, struct fs_variant variant,
                                     bool built) {
   const struct fs_tree *tree = &experiment->tree;
-  if (built && !variant.files.count) {
-    struct fs_strings present = {0}; /* a workload may make a copy once, or fail before it does */
-    for (size_t i = 0; i < tree->ran.count; i++)
-      if (*fs_file_stamp(tree->ran.items[i]))
-        fs_append(&present, tree->ran.items[i]);
-    variant.files = fs_take_snapshot(tree->store, &present);
-  }
+  if (built && !variant.files.count)
+    variant.files = fs_tree_snapshot(tree);
   variant.timings.code_bytes = fs_tree_code_bytes(tree, &variant.files);
   return fs_add_variant(&experiment->comparison, variant);
 }

@@ -54,12 +54,12 @@ static json_t *pack_candidate(const struct fs_candidate *candidate) {
                                            (json_int_t)file->code_bytes, "digest",
                                            (json_int_t)file->digest));
   }
-  return json_pack("{ss so* sI so si so so* so* so* sO* sO*}", "name", variant->name, "fault",
+  return json_pack("{ss so* sI so si so so* so* so* sO*}", "name", variant->name, "fault",
                    text_or_null(variant->fault), "clones", (json_int_t)variant->clones, "files",
                    files, "objects", (int)candidate->objects, "lines", text_or_null(recipe->lines),
                    "found", text_or_null(recipe->found), "profile", stored_name(recipe->profile),
                    "clang_profile", stored_name(recipe->clang_profile), "reports",
-                   candidate->reports, "counts", candidate->counts);
+                   candidate->reports);
 }
 
 void fs_save_candidates(const struct fs_training *training, const char *directory) {
@@ -128,8 +128,7 @@ static void load_candidate(struct fs_training *training, const char *directory,
                  fetch(tree, directory, packed, "profile"),
                  fetch(tree, directory, packed, "clang_profile")},
       .objects = fs_json_count(packed, "objects") & (FS_DEFERRED_OBJECTS | FS_PGO_OBJECTS),
-      .reports = json_object_get(packed, "reports"),
-      .counts = json_object_get(packed, "counts")};
+      .reports = json_object_get(packed, "reports")};
   fs_enter_candidate(training, candidate, variant, false);
 }
 
@@ -165,7 +164,7 @@ void fs_load_candidates(struct fs_training *training, const char *directory) {
   index = with_strings(escaped, fs_unescape_path);
   json_decref(escaped);
   const json_t *candidates = json_object_get(index, "candidates");
-  if (!json_array_size(candidates) || json_array_size(candidates) > FS_MOST_CANDIDATES)
+  if (!json_array_size(candidates) || json_array_size(candidates) >= FS_MOST_CANDIDATES)
     fs_die("'%s' holds no finished `funcspec train --prepare`", directory);
   json_t *terms = pack_terms(training);
   if (!json_equal(terms, json_object_get(index, "terms")))

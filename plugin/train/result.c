@@ -1,6 +1,7 @@
 #include "plugin/train/result.h"
 
 #include "plugin/measure/table.h"
+#include "plugin/train/refine.h"
 #include "plugin/viewer/counts.h"
 #include "plugin/viewer/names.h"
 #include "plugin/viewer/view.h"
@@ -94,7 +95,7 @@ static json_t *measurement_of(const struct fs_training *training,
   const struct fs_comparison *comparison = &training->experiment.comparison;
   const struct fs_variant *base = comparison->variants[0], *own = candidate->variant;
   const struct fs_variant *timed = own->same_as ? own->same_as : own;
-  if (timed->fault || training->count == 1)
+  if (timed->fault)
     return NULL;
   struct fs_gain gain = timed == base ? (struct fs_gain){0, -INFINITY, INFINITY}
                                       : fs_gain_over(comparison, base, timed);
@@ -104,6 +105,33 @@ static json_t *measurement_of(const struct fs_training *training,
                    finite_or_null(gain.low), "high", finite_or_null(gain.high));
 }
 
+static void add_measurement(const struct fs_training *training,
+                            const struct fs_candidate *candidate) {
+  const char *link;
+  json_t *report;
+  json_object_foreach (candidate->reports, link, report)
+    json_object_set_new(report, "measured", measurement_of(training, candidate));
+}
+
+/* If the counting build misbehaves, the reports go without counts. */
+static void add_counts(struct fs_training *training, const struct fs_candidate *candidate) {
+  struct fs_tree *tree = &training->experiment.tree;
+  fputs("Counting the use of each clone\n", stderr);
+  bool sound = !fs_build_recipe(training, candidate->objects, &candidate->recipe, "count-clones") &&
+               !fs_check_outputs(&training->experiment.workload);
+  fs_tree_remove_instrumented(tree);
+  if (!sound)
+    return;
+  json_t *counts = json_object(), *report;
+  struct fs_strings files = fs_list_directory(tree->counts);
+  for (size_t i = 0; i < files.count; i++)
+    fs_read_counts(counts, files.items[i]);
+  const char *link;
+  json_object_foreach (candidate->reports, link, report)
+    fs_add_counts(report, counts);
+  json_decref(counts);
+}
+
 /* Those of a candidate that lost go into a folder of its name, unless it had cloning off. */
 static void write_reports(const struct fs_training *training, const struct fs_candidate *kept,
                           const char *staged) {
@@ -111,13 +139,6 @@ static void write_reports(const struct fs_training *training, const struct fs_ca
        candidate < training->candidates + training->count; candidate++) {
     if (candidate != kept && fs_matches(candidate->variant->name, "@(off|pgo)"))
       continue;
-    const char *link;
-    json_t *report;
-    json_object_foreach (candidate->reports, link, report) {
-      if (candidate->counts)
-        fs_add_counts(report, candidate->counts);
-      json_object_set_new(report, "measured", measurement_of(training, candidate));
-    }
     char *name = fs_sprintf("%s", candidate == kept ? "" : candidate->variant->name);
     for (char *slash; (slash = strchr(name, '/'));)
       *slash = '-';
@@ -170,6 +191,8 @@ static void keep(struct fs_training *training, const struct fs_candidate *kept, 
   const char *staged = fs_scratch_directory();
   fs_write_recipe(staged, &kept->recipe);
   fs_write_file(fs_sprintf("%s/summary.txt", staged), summary);
+  if (kept->variant->clones)
+    add_counts(training, kept);
   write_reports(training, kept, staged);
   build_again(training, kept, staged);
   fs_print_cost(&training->experiment.tree);
@@ -186,10 +209,17 @@ void fs_keep_best(struct fs_training *training, const char *directory) {
   const struct fs_comparison *comparison = &training->experiment.comparison;
   struct fs_text summary;
   fs_text_open(&summary);
-  const struct fs_variant *best = fs_decide(&training->experiment, summary.out, "Candidate");
-  const struct fs_candidate *kept = training->candidates;
-  while (kept->variant != best)
-    kept++;
+  struct fs_candidate *kept =
+      fs_candidate_of(training, fs_decide(&training->experiment, summary.out, "Candidate"));
+  size_t compared = training->count;
+  for (size_t i = 0; i < compared; i++)
+    add_measurement(training, &training->candidates[i]);
+  kept = fs_refine(training, kept, summary.out);
+  if (training->count > compared) {
+    add_measurement(training, &training->candidates[compared]);
+    add_measurement(training, kept);
+  }
+  const struct fs_variant *best = kept->variant;
   if (kept == training->candidates)
     fprintf(summary.out, "\nKept off, since no candidate %s; %s.\n",
             comparison->measured ? "beats it beyond the noise" : "that works differs from it",

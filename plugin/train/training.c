@@ -1,5 +1,13 @@
 #include "plugin/train/training.h"
 
+struct fs_candidate *fs_candidate_of(struct fs_training *training,
+                                     const struct fs_variant *variant) {
+  struct fs_candidate *candidate = training->candidates;
+  while (candidate->variant != variant)
+    candidate++;
+  return candidate;
+}
+
 struct fs_recipe fs_plain_recipe(const struct fs_training *training, enum fs_objects objects) {
   return (struct fs_recipe){
       .lines =

@@ -13,7 +13,6 @@ struct fs_candidate {
   struct fs_recipe recipe;
   enum fs_objects objects;
   json_t *reports; /* by link, of the files that ran */
-  json_t *counts;  /* of its clones, or null */
 };
 
 struct fs_training {
@@ -29,7 +28,11 @@ struct fs_training {
   const char *recipe_directory, *report_directory;
   const char *untrained; /* an option line for each link that the workload does not run */
   const char *profiles[FS_COUNTING_OBJECTS], *clang_profile;
+  json_t *switched_reports; /* of the build that its clones were measured in */
 };
+
+struct fs_candidate *fs_candidate_of(struct fs_training *training,
+                                     const struct fs_variant *variant);
 
 /* The user's options, and those that give such objects. */
 struct fs_recipe fs_plain_recipe(const struct fs_training *training, enum fs_objects objects);

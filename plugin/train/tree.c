@@ -147,6 +147,14 @@ void fs_tree_find_linked(struct fs_tree *tree) {
   json_decref(found);
 }
 
+struct fs_snapshot fs_tree_snapshot(const struct fs_tree *tree) {
+  struct fs_strings present = {0}; /* a workload may make a copy once, or fail before it does */
+  for (size_t i = 0; i < tree->ran.count; i++)
+    if (*fs_file_stamp(tree->ran.items[i]))
+      fs_append(&present, tree->ran.items[i]);
+  return fs_take_snapshot(tree->store, &present);
+}
+
 int64_t fs_tree_code_bytes(const struct fs_tree *tree, const struct fs_snapshot *snapshot) {
   int64_t bytes = 0;
   json_t *counted = json_object();

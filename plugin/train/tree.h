@@ -77,6 +77,8 @@ const char *fs_tree_first_missing(const struct fs_tree *tree);
 const char *fs_link_of_counts(const char *entry);
 /* The file name in a link's `NAME.HASH`. */
 const char *fs_name_of_link(const char *link);
+/* Copies the files that ran, as they are now. */
+struct fs_snapshot fs_tree_snapshot(const struct fs_tree *tree);
 /* Of the files in `linked`. Copies of one link count once. */
 int64_t fs_tree_code_bytes(const struct fs_tree *tree, const struct fs_snapshot *snapshot);
 

@@ -25,12 +25,19 @@ static const char *guard_cell(const struct row *row) {
   return visits > 0 ? fs_sprintf("%.1f%%", 100 * fmin(row->entries / visits, 1)) : "";
 }
 
+static const char *measured_cell(const json_t *clone) {
+  const json_t *measured = json_object_get(clone, "measured");
+  return measured ? fs_sprintf("%.1f%%", 100 * fs_json_number(measured, "saved")) : "not measured";
+}
+
 struct fs_table fs_use_table(const json_t *report) {
   static const struct fs_column columns[] = {
-      {"Entries", FS_NUMBER},      {"Guard passed", FS_NUMBER}, {"Cycles expected", FS_NUMBER},
-      {"By the count", FS_NUMBER}, {"Function", FS_TEXT},       {"Constants", FS_TEXT}};
+      {"Measured gain", FS_NUMBER},   {"Entries", FS_NUMBER},      {"Guard passed", FS_NUMBER},
+      {"Cycles expected", FS_NUMBER}, {"By the count", FS_NUMBER}, {"Function", FS_TEXT},
+      {"Constants", FS_TEXT}};
+  size_t first = json_object_get(report, "measured") ? 0 : 1; /* only training measures */
   struct fs_table table = {
-      .title = "On the workload", .columns = columns, .width = FS_COUNT(columns)};
+      .title = "On the workload", .columns = columns + first, .width = FS_COUNT(columns) - first};
   const json_t *clones = json_object_get(report, "clones"), *clone;
   struct row *rows = fs_allocate(json_array_size(clones), sizeof *rows);
   size_t i;
@@ -40,10 +47,12 @@ struct fs_table fs_use_table(const json_t *report) {
   qsort(rows, table.height, sizeof *rows, by_falling_entries);
   for (const struct row *row = rows; row < rows + table.height; row++)
     fs_append_all(&table.cells,
-                  FS_LIST(fs_grouped(fs_json_count(row->clone, "counted_entries")), guard_cell(row),
+                  FS_LIST(measured_cell(row->clone),
+                          fs_grouped(fs_json_count(row->clone, "counted_entries")), guard_cell(row),
                           fs_rounded(fs_json_number(row->clone, "saved_cycles")),
                           fs_rounded(fs_counted_gain(row->clone)), fs_entry_name(row->clone),
-                          fs_entry_constants(row->clone)));
+                          fs_entry_constants(row->clone)) +
+                      first);
   return table;
 }
 

@@ -157,7 +157,7 @@ void fs_add_training_options(struct fs_strings *options) {
 }
 
 void fs_log_output(const struct fs_options *options, const char *output) {
-  bool instrumented = options->profile_generate || options->count_clones;
+  bool instrumented = options->profile_generate || options->count_clones || options->switch_clones;
   fs_log_append(getenv(FS_RUN_LOG),
                 json_pack("{ss ss sb}", "event", "output", "path",
                           fs_escape_path(fs_absolute(output)), "instrumented", instrumented));

@@ -24,6 +24,7 @@ LAYERS = [
     ["lto/propose"],
     ["lto/edit", "lto/size"],
     ["lto/clone"],
+    ["lto/feedback"],
     ["lto/report"],
     ["lto/run.c"],
     ["lto/split"],

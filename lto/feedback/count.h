@@ -2,8 +2,8 @@
  * guard. It borrows the run-time and the format of profiles. A probe samples nothing of interest:
  * its label names a clone, and its visits are the count. Clones and guards are those of the same
  * link without the option, since counting begins only once the plan is made. */
-#ifndef FUNCSPEC_CLONE_COUNT_H
-#define FUNCSPEC_CLONE_COUNT_H
+#ifndef FUNCSPEC_FEEDBACK_COUNT_H
+#define FUNCSPEC_FEEDBACK_COUNT_H
 
 #include "lto/clone/rewrite.h"
 

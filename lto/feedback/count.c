@@ -1,4 +1,4 @@
-#include "lto/clone/count.h"
+#include "lto/feedback/count.h"
 
 #include "lto/bridge/instrument.h"
 #include "lto/ir/region.h"

@@ -1,4 +1,4 @@
-#include "lto/clone/drop.h"
+#include "lto/feedback/drop.h"
 
 bool fs_drop_clones(struct fs_planner *planner) {
   const struct fs_globs *unwanted = &planner->program->options->drop;

@@ -1,7 +1,7 @@
 /* drop=GLOB. It acts on the finished plan, so that the other clones stay as they were measured and
  * no new one moves into the room. */
-#ifndef FUNCSPEC_CLONE_DROP_H
-#define FUNCSPEC_CLONE_DROP_H
+#ifndef FUNCSPEC_FEEDBACK_DROP_H
+#define FUNCSPEC_FEEDBACK_DROP_H
 
 #include "lto/clone/decide.h"
 

@@ -1,0 +1,258 @@
+#include "plugin/train/gains.h"
+
+#include "plugin/measure/step.h"
+#include "plugin/measure/table.h"
+#include "plugin/measure/tuning.h"
+#include "plugin/train/switches.h"
+#include "plugin/viewer/names.h"
+#include "plugin/viewer/view.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *symbol_of(const json_t *clone) {
+  return fs_json_text(clone, "symbol");
+}
+
+static struct fs_clone_gain *find_gain(struct fs_clone_gains gains, const json_t *clone) {
+  for (size_t i = 0; i < gains.count; i++)
+    if (fs_equal(symbol_of(gains.each[i].clone), symbol_of(clone)))
+      return &gains.each[i];
+  return NULL;
+}
+
+static int by_falling_estimate(const void *left, const void *right) {
+  const struct fs_clone_gain *a = left, *b = right;
+  if (a->estimate != b->estimate)
+    return a->estimate > b->estimate ? -1 : 1;
+  return strcmp(symbol_of(a->clone), symbol_of(b->clone));
+}
+
+static struct fs_clone_gains list_clones(json_t *reports) {
+  const char *link;
+  json_t *report, *clone;
+  size_t i, most = 0;
+  double all_cycles = 0;
+  json_object_foreach (reports, link, report) {
+    most += json_array_size(json_object_get(report, "clones"));
+    all_cycles += fs_json_number(report, "run_cycles");
+  }
+  struct fs_clone_gains gains = {.each = fs_allocate(most, sizeof *gains.each)};
+  json_object_foreach (reports, link, report)
+    json_array_foreach (json_object_get(report, "clones"), i, clone) {
+      struct fs_clone_gain *gain = find_gain(gains, clone);
+      gain = gain ? gain : &gains.each[gains.count++];
+      gain->clone = clone;
+      gain->estimate += fs_json_number(clone, "saved_cycles") / fmax(all_cycles, 1);
+      gain->links_share += fmax(fs_json_number(report, "run_cycles"), 1) / fmax(all_cycles, 1);
+    }
+  qsort(gains.each, gains.count, sizeof *gains.each, by_falling_estimate);
+  return gains;
+}
+
+/* ---- Measuring ---- */
+
+struct bench {
+  const struct fs_comparison *comparison;
+  struct fs_variant with, without; /* they differ only in the clone that is being measured */
+  size_t most_rounds, runs_left;
+  double plain_cost; /* with every clone off */
+};
+
+static bool is_counted(const struct bench *bench) {
+  return fs_is_counted(bench->comparison->workload);
+}
+
+static bool has_failed(const struct bench *bench) {
+  return bench->with.fault || bench->without.fault;
+}
+
+static void run(struct bench *bench, struct fs_variant *variant) {
+  if (!has_failed(bench))
+    variant->timings.costs[variant->timings.rounds++] = fs_run_variant(bench->comparison, variant);
+  bench->runs_left -= bench->runs_left > 0;
+}
+
+static bool is_clear(struct fs_gain gain) {
+  return gain.low > 0 || gain.high < 0 || gain.low == gain.high;
+}
+
+/* A count repeats, so that of `with` is kept from one clone to the next. */
+static struct fs_gain count_difference(struct bench *bench) {
+  if (!bench->with.timings.rounds)
+    run(bench, &bench->with);
+  bench->without.timings.rounds = 0;
+  run(bench, &bench->without);
+  double saved = 1 - *bench->with.timings.costs / *bench->without.timings.costs;
+  saved = fabs(saved) < FS_COUNT_NOISE ? 0 : saved;
+  return (struct fs_gain){saved, saved, saved};
+}
+
+/* The rounds double until the sign is clear, and the interval allows for each of those looks. */
+static struct fs_gain time_difference(struct bench *bench) {
+  struct fs_variant *pair[] = {&bench->with, &bench->without};
+  size_t rounds = (size_t)fmin((double)bench->most_rounds, (double)bench->runs_left / 2);
+  pair[0]->timings.rounds = pair[1]->timings.rounds = 0;
+  struct fs_gain gain = {0, -INFINITY, INFINITY};
+  for (size_t round = 1, look = FS_LEAST_CLONE_ROUNDS; round <= rounds && !is_clear(gain);
+       round++) {
+    run(bench, pair[round % 2]);
+    run(bench, pair[1 - round % 2]);
+    if (!has_failed(bench) && (round == look || round == rounds)) {
+      gain = fs_compare(&bench->without.timings, &bench->with.timings, FS_CLONE_LOOKS);
+      look *= 2;
+    }
+  }
+  return gain;
+}
+
+static bool has_runs(const struct bench *bench) {
+  return !has_failed(bench) &&
+         bench->runs_left >= (is_counted(bench) ? 1 : 2 * FS_LEAST_CLONE_ROUNDS);
+}
+
+static bool is_useless(const struct fs_clone_gain *gain) {
+  return gain->known && gain->saved.high <= 0;
+}
+
+static bool falls_short(const struct fs_clone_gain *gain) {
+  return is_useless(gain) || (gain->known && gain->saved.high < gain->estimate / 2);
+}
+
+/* A useless clone stays off. Of two that can each do the other's work, one then shows the gain. */
+static void measure_clone(struct bench *bench, struct fs_clone_gain *gain) {
+  if (!fs_set_switch(&bench->without.files, symbol_of(gain->clone), false))
+    return; /* the linker has dropped the code */
+  struct fs_gain saved = is_counted(bench) ? count_difference(bench) : time_difference(bench);
+  if (has_failed(bench))
+    return;
+  double scale = fs_median(&bench->without.timings) / bench->plain_cost;
+  gain->saved = (struct fs_gain){saved.median * scale, saved.low * scale, saved.high * scale};
+  gain->known = is_clear(saved) || gain->saved.high < gain->estimate;
+  if (is_useless(gain)) {
+    fs_set_switch(&bench->with.files, symbol_of(gain->clone), false);
+    *bench->with.timings.costs = *bench->without.timings.costs;
+  } else {
+    fs_set_switch(&bench->without.files, symbol_of(gain->clone), true);
+  }
+}
+
+/* These runs also warm the machine up. */
+static void measure_plain_cost(struct bench *bench) {
+  enum { TIMED_RUNS = 3 };
+  fs_set_switch(&bench->without.files, NULL, false);
+  for (int i = 0; i < (is_counted(bench) ? 1 : TIMED_RUNS); i++)
+    run(bench, &bench->without);
+  bench->plain_cost = fs_median(&bench->without.timings);
+  fs_set_switch(&bench->without.files, NULL, true);
+}
+
+static void measure_all(struct bench *bench, struct fs_clone_gains gains) {
+  measure_plain_cost(bench);
+  size_t last_useless = 0;
+  for (size_t i = 0; i < gains.count && has_runs(bench); i++) {
+    fs_show_progress("Measuring clones", i, gains.count);
+    measure_clone(bench, &gains.each[i]);
+    last_useless = is_useless(&gains.each[i]) ? i : last_useless;
+  }
+  /* One that has been turned off since may have hidden the gain of an earlier one. */
+  for (struct fs_clone_gain *gain = gains.each; gain < gains.each + last_useless; gain++)
+    if (has_runs(bench) && !is_useless(gain) && falls_short(gain))
+      measure_clone(bench, gain);
+  fs_show_progress("Measuring clones", gains.count, gains.count);
+}
+
+static struct fs_variant copy_build(const struct fs_tree *tree, size_t most_rounds) {
+  return (struct fs_variant){"the build with switches", fs_tree_snapshot(tree),
+                             .timings = {fs_allocate(most_rounds, sizeof(double))}};
+}
+
+struct fs_clone_gains fs_measure_gains(struct fs_training *training,
+                                       const struct fs_candidate *candidate) {
+  struct fs_experiment *experiment = &training->experiment;
+  size_t rounds = experiment->comparison.most_rounds;
+  struct bench bench = {&experiment->comparison, .most_rounds = rounds ? rounds : FS_USUAL_ROUNDS};
+  bench.runs_left =
+      is_counted(&bench) ? FS_MOST_CLONE_COUNTS : FS_CLONE_RUNS_PER_ROUND * bench.most_rounds;
+  struct fs_clone_gains gains = {0};
+  if (!is_counted(&bench) && bench.most_rounds < FS_LEAST_CLONE_ROUNDS)
+    return gains;
+
+  fprintf(stderr, "Building %s with a switch for each clone\n", candidate->variant->name);
+  const char *fault =
+      fs_build_recipe(training, candidate->objects, &candidate->recipe, "switch-clones");
+  if (!fault)
+    gains = list_clones(training->switched_reports = fs_read_reports(training));
+  if (gains.count && !(fault = fs_check_outputs(&experiment->workload))) {
+    bench.with = copy_build(&experiment->tree, bench.most_rounds);
+    bench.without = copy_build(&experiment->tree, bench.most_rounds);
+    measure_all(&bench, gains);
+  }
+  if (fault)
+    fs_warn("no clone is measured: with switches, %s", fault);
+  fs_tree_remove_instrumented(&experiment->tree);
+  return fault || has_failed(&bench) ? (struct fs_clone_gains){0} : gains;
+}
+
+/* ---- Passing them on ---- */
+
+bool fs_gains_agree(struct fs_clone_gains gains, json_t *reports) {
+  struct fs_clone_gains made = list_clones(reports);
+  bool agree = made.count == gains.count;
+  for (const struct fs_clone_gain *gain = gains.each; gain < gains.each + gains.count; gain++)
+    agree = agree && find_gain(made, gain->clone) && !falls_short(gain);
+  return agree;
+}
+
+/* Where the runs show only that the estimate is too high, it is lowered as far as they prove. */
+const char *fs_gain_options(struct fs_clone_gains gains) {
+  const char *lines = "";
+  for (const struct fs_clone_gain *gain = gains.each; gain < gains.each + gains.count; gain++) {
+    double share = is_clear(gain->saved) ? gain->saved.median : gain->saved.high;
+    if (gain->known)
+      lines = fs_with_option(lines, fs_sprintf("gain=%s:%.4g%%", symbol_of(gain->clone),
+                                               100 * share / gain->links_share));
+  }
+  return lines;
+}
+
+/* Whether a clone that the build lacks may have taken this one's calls while it was measured. */
+static bool was_overshadowed(const struct fs_clone_gain *gain, struct fs_clone_gains gains,
+                             struct fs_clone_gains made) {
+  for (const struct fs_clone_gain *other = gains.each; other < gains.each + gains.count; other++)
+    if (!is_useless(other) && !find_gain(made, other->clone) &&
+        fs_equal(fs_json_text(other->clone, "function"), fs_json_text(gain->clone, "function")))
+      return gain->saved.high == 0;
+  return false;
+}
+
+void fs_add_gains(json_t *reports, struct fs_clone_gains gains) {
+  struct fs_clone_gains made = list_clones(reports);
+  const char *link;
+  json_t *report, *clone;
+  size_t i;
+  json_object_foreach (reports, link, report)
+    json_array_foreach (json_object_get(report, "clones"), i, clone) {
+      const struct fs_clone_gain *gain = find_gain(gains, clone);
+      if (gain && gain->known && !was_overshadowed(gain, gains, made))
+        json_object_set_new(clone, "measured",
+                            json_pack("{sf sf sf}", "saved", gain->saved.median, "low",
+                                      gain->saved.low, "high", gain->saved.high));
+    }
+}
+
+void fs_print_gains(FILE *out, const struct fs_workload *workload, struct fs_clone_gains gains) {
+  fprintf(out, "\n%9s %26s  Clone\n", "Estimate", "Measured");
+  size_t unknown = 0;
+  for (const struct fs_clone_gain *gain = gains.each; gain < gains.each + gains.count; gain++)
+    if (gain->known)
+      fprintf(out, "%8.1f%% %26s  %s: %s\n", 100 * fmax(gain->estimate, 0),
+              fs_format_gain(workload, gain->saved), fs_printable(fs_entry_name(gain->clone)),
+              fs_printable(fs_entry_constants(gain->clone)));
+    else
+      unknown++;
+  if (unknown)
+    fprintf(out, "%9s %26s  %zu clone%s, for noise or for lack of runs\n", "", "not measured",
+            unknown, fs_plural((int64_t)unknown));
+}
