@@ -105,7 +105,7 @@ template <typename Builder, typename Add> void after_thin_backend(Builder &build
       [from_source](llvm::ModulePassManager &, auto /*level*/) { *from_source = true; });
   builder.registerOptimizerLastEPCallback(
       [from_source, add](llvm::ModulePassManager &passes, auto /*level*/) {
-        if (!std::exchange(*from_source, false))
+        if (!*from_source) /* the pipeline of a fat object comes here twice */
           add(passes);
       });
 }

@@ -35,6 +35,10 @@ static bool has_flang_runtime(void) {
   return FUNCSPEC_MODERN_FLANG && fs_find_program(fs_llvm_tool(FS_FLANG));
 }
 
+static bool writes_fat_objects(enum fs_compiler compiler) {
+  return compiler == FS_FOR_CLANG || FUNCSPEC_MODERN_FLANG;
+}
+
 /* The build's own arguments, as LLVM's compiler should get them. */
 static struct fs_compile_line translate(const struct fs_strings *arguments,
                                         enum fs_compiler compiler) {
@@ -54,7 +58,7 @@ static struct fs_compile_line translate(const struct fs_strings *arguments,
       fs_append(&result.words, redirect_linker(word, value));
     else if (fs_equal(word, "-lgfortran") && has_flang_runtime())
       fs_append_all(&result.words, FS_LIST("-lflang_rt.runtime", word, "-lm"));
-    else
+    else if (writes_fat_objects(compiler) || !fs_matches(word, "-f?(no-)fat-lto-objects"))
       fs_translate_flag(&result, at);
   }
   if (!line.feature_test)
@@ -91,7 +95,7 @@ static void add_linker(struct fs_strings *command, const struct fs_compile_line 
  * library can be shipped. A build that asks for ThinLTO was written for LLVM, and is spared the
  * time. */
 static bool wants_fat_object(const struct fs_compile_line *line, enum fs_compiler compiler) {
-  return fs_last_flag(line, "-c") && (compiler == FS_FOR_CLANG || FUNCSPEC_MODERN_FLANG) &&
+  return fs_last_flag(line, "-c") && writes_fat_objects(compiler) &&
          !fs_last_flag(line, "-@(emit-llvm|flto=thin|fno-fat-lto-objects)");
 }
 
