@@ -3,7 +3,6 @@
 #include "lto/clone/clone.h"
 #include "lto/clone/decide.h"
 #include "lto/clone/rewrite.h"
-#include "lto/core/output_name.h"
 #include "lto/core/plan.h"
 #include "lto/core/propose.h"
 #include "lto/core/select.h"
@@ -115,8 +114,7 @@ static void decide(struct fs_planner *planner) {
   const struct fs_link *link = planner->program->link;
   if (link->options->switch_clones)
     fs_decide_widely(planner);
-  else if (link->options->gain_count &&
-           !fs_globs_match(&link->options->untrained, fs_output_name(link->output)))
+  else if (link->options->gain_count && !fs_is_untrained(link))
     fs_decide_by_gains(planner);
   else
     fs_decide(planner);

@@ -24,7 +24,7 @@ const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link) {
 }
 
 /* Outputs may share a name, so a glob may also match the real path. */
-static bool is_untrained(const struct fs_link *link) {
+bool fs_is_untrained(const struct fs_link *link) {
   struct fs_arena scratch = {0};
   const char *name = fs_output_name(link->output);
   const struct fs_globs *globs = &link->options->untrained;
@@ -38,7 +38,7 @@ static bool is_untrained(const struct fs_link *link) {
 }
 
 bool fs_uses_profile(const struct fs_link *link) {
-  return link->options->profile_use && !is_untrained(link);
+  return link->options->profile_use && !fs_is_untrained(link);
 }
 
 bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile) {

@@ -22,6 +22,9 @@ void fs_counts_close(struct fs_counts *counts);
  * to the same one. */
 const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link);
 
+/* Whether untrained= names the link's output. */
+bool fs_is_untrained(const struct fs_link *link);
+
 /* The steps of the above, for a split link, which reads the profile before it has a program. */
 bool fs_uses_profile(const struct fs_link *link);
 bool fs_read_link_profile(const struct fs_link *link, struct fs_profile *profile);

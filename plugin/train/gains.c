@@ -165,7 +165,7 @@ static void measure_all(struct bench *bench, struct fs_clone_gains gains) {
 
 static struct fs_variant copy_build(const struct fs_tree *tree, size_t most_rounds) {
   return (struct fs_variant){"the build with switches", fs_tree_snapshot(tree),
-                             .timings = {fs_allocate(most_rounds, sizeof(double))}};
+                             .timings = {.costs = fs_allocate(most_rounds, sizeof(double))}};
 }
 
 struct fs_clone_gains fs_measure_gains(struct fs_training *training,
