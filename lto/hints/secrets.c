@@ -16,7 +16,8 @@ struct derived {
 struct search {
   const struct fs_hinter *hinter;
   struct fs_body *body;
-  int depth; /* of calls */
+  int depth;     /* of calls */
+  bool in_parts; /* a test of some of the value's bits counts as a test of it */
   struct fs_arena arena;
   fs_vec(struct derived) found;
   struct fs_map seen;
@@ -102,11 +103,10 @@ static void follow_use(struct search *search, struct derived value, fs_id id, ui
   if (fs_is_choice(user) || user->opcode == LLVMLoad || user->opcode == LLVMAlloca ||
       (operand == 1 && (user->opcode == LLVMStore || fs_is_division(user)))) {
     use = STEERS;
-  } else if (user->opcode == LLVMStore || user->opcode == LLVMRet) {
-    use = mixed ? COMPUTES : UNUSED;
   } else if (fs_is_call(user) && (!user->pure || fs_calls_named(user->value, "llvm.powi."))) {
     use = fs_calls_named(user->value, "llvm.assume") ? UNUSED : use_in_callees(search, id, operand);
-  } else if (keeps_bits(user) && !checks_result(search->body, user, value)) {
+  } else if ((keeps_bits(user) && !checks_result(search->body, user, value)) ||
+             (search->in_parts && user->pure && !has_other_variable(user, operand))) {
     bool mixes = !mixed && has_other_variable(user, operand);
     derive(search, (struct derived){id, mixes ? user->block : value.mixed_in});
     return;
@@ -185,13 +185,13 @@ static enum use conclude(const struct search *search) {
   return search->steering.count ? STEERS : UNUSED;
 }
 
-static enum use use_of(const struct fs_hinter *hinter, struct fs_body *body, fs_id slot,
-                       int depth) {
-  fs_id known = fs_map_get(&body->uses, slot);
-  if (known != FS_NONE || depth > FS_MOST_CHAIN_DEPTH)
+static enum use run_search(struct search search, fs_id slot) {
+  struct fs_body *body = search.body;
+  uint64_t key = fs_pair(search.in_parts, slot);
+  fs_id known = fs_map_get(&body->uses, key);
+  if (known != FS_NONE || search.depth > FS_MOST_CHAIN_DEPTH)
     return known == FS_NONE ? COMPUTES : (enum use)known;
-  fs_map_put(body->arena, &body->uses, slot, UNUSED); /* for a recursive call */
-  struct search search = {hinter, body, .depth = depth};
+  fs_map_put(body->arena, &body->uses, key, UNUSED); /* for a recursive call */
   if (fs_slot_cell(body, slot))
     start_from_cell(&search, fs_slot_cell(body, slot));
   else
@@ -199,18 +199,45 @@ static enum use use_of(const struct fs_hinter *hinter, struct fs_body *body, fs_
   follow_uses(&search);
   enum use use = conclude(&search);
   fs_arena_free(&search.arena);
-  fs_map_put(body->arena, &body->uses, slot, use);
+  fs_map_put(body->arena, &body->uses, key, use);
   return use;
 }
 
-static bool is_setting(const struct fs_hinter *hinter, fs_id set) {
-  const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
-  return node->doubt == FS_FROM_OPTION || (!node->doubt && node->items.count);
+static enum use use_of(const struct fs_hinter *hinter, struct fs_body *body, fs_id slot,
+                       int depth) {
+  return run_search((struct search){hinter, body, .depth = depth}, slot);
+}
+
+static bool is_setting(const struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
+  const struct fs_cell *cell = fs_slot_cell(body, slot);
+  const struct fs_sets_node *node =
+      &hinter->trace->sets.nodes.at[cell ? cell->set : fs_set_of(hinter->trace, body, slot)];
+  return node->flags == FS_FROM_OPTION || (!node->flags && node->items.count);
+}
+
+/* `key & 4` may only steer, while another mode of the function keeps `key` itself secret. */
+static bool tells_of_secret(const struct fs_hinter *hinter, struct fs_body *body, fs_id id,
+                            int depth) {
+  const struct fs_node *node = &body->nodes[id];
+  for (uint32_t i = 0; node->pure && i < node->operand_count; i++) {
+    fs_id source = node->operands[i];
+    if (source == FS_NONE || fs_is_pointer(body->nodes[source].value) ||
+        is_setting(hinter, body, source))
+      continue;
+    fs_id cell = body->nodes[source].cell, slot = cell ? fs_cell_slot(cell - 1, false) : source;
+    if (!depth || run_search((struct search){hinter, body, .in_parts = true}, slot) == COMPUTES ||
+        tells_of_secret(hinter, body, source, depth - 1))
+      return true;
+  }
+  return false;
 }
 
 bool fs_is_public(const struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
-  const struct fs_cell *cell = fs_slot_cell(body, slot);
-  return body->unit != FS_NONE &&
-         (is_setting(hinter, cell ? cell->set : fs_set_of(hinter->trace, body, slot)) ||
-          use_of(hinter, body->program->bodies.at[body->unit], slot, 0) == STEERS);
+  if (body->unit == FS_NONE)
+    return false;
+  struct fs_body *own = body->program->bodies.at[body->unit];
+  return is_setting(hinter, body, slot) ||
+         (use_of(hinter, own, slot, 0) == STEERS &&
+          (fs_slot_cell(body, slot) ||
+           !tells_of_secret(hinter, own, slot, FS_MOST_EXPRESSION_DEPTH)));
 }
