@@ -188,13 +188,16 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
   const struct fs_region *region = fs_region_of(program, spec->unit);
   int64_t guard_bytes = spec->guard_bytes;
   double estimate = spec->saved_cycles;
-  spec->saved_cycles = share_saved(trials, spec) * spec->cycles;
+  /* Guessed counts can dilute a gain or invent one, and a deferred original lacks its vector
+   * loops. There the comparison only confirms the estimate. */
+  bool exact = is_measured(trials, spec) && !fs_llvm_is_deferred(host->function);
+  double share = share_saved(trials, spec);
+  spec->saved_cycles =
+      share * spec->cycles * (!exact && share > FS_RECOMPILATION_SHARE ? FS_GUESSED_SLACK : 1);
   if (region)
     fs_charge_guard(region, spec);
   spec->guard_bytes = guard_bytes;
-  /* The vector loops of a deferred original are not among its blocks, so it seems slower than it
-   * is. */
-  if (fs_llvm_is_deferred(host->function))
+  if (!exact)
     spec->saved_cycles = fs_min(spec->saved_cycles, estimate);
   double below = fs_promise_with_callees(&program->graph, spec, 0);
   if (spec->saved_cycles + below < -FS_RECOMPILATION_SHARE * spec->cycles)

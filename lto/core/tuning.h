@@ -94,6 +94,8 @@
 #define FS_FIRM_PROBABILITY 0.8
 /* Of a unit's time: a trial that beats its estimate by more has found something else. */
 #define FS_SURPRISING_SHARE 0.2
+/* With guessed counts, an estimate may exceed what the compiled clone shows by this factor. */
+#define FS_GUESSED_SLACK 4
 /* The work that a call stands for besides its callee's, as a size cost. */
 #define FS_CALL_WORK 10.0
 /* The source's iterations of every loop with no known count, where two versions of it are compared.

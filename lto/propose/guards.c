@@ -143,8 +143,9 @@ static fs_id without_weak_facts(struct fs_proposer *proposer, const struct fs_re
   return growth > FS_TESTED_FACT_BYTES_SHARE ? all : fewer;
 }
 
-/* The slots that bring a fair share of the gain in some tuple. The tuples that are tried differ
- * from each other as much as they can, since a value's worth depends on what it is. */
+/* The slots that bring a fair share of the gain in some tuple. It tries the likeliest tuple,
+ * and then those that differ most from the ones tried, since a value's worth depends on what it is.
+ */
 static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region *region,
                            fs_tuples tuples, struct fs_arena *arena) {
   fs_ids kept = {0};
@@ -159,15 +160,16 @@ static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region 
       newest = untried > most ? tuple : newest;
       most = fs_max(most, untried);
     }
+    newest = round == 0 && tuples.count ? tuples.at : newest;
     if (!newest)
       break;
     fs_each (fact, newest->binding)
       fs_map_put(arena, &tried, fs_pair(fact->slot, fact->value), 0);
     fs_id request = without_weak_facts(proposer, region, newest->binding, arena);
-    const struct fs_spec *essence =
-        fs_spec(proposer->graph, fs_essence(proposer, request, FS_TESTED_FACT_SHARE));
-    fs_each (fact, essence->binding)
-      if (essence->promise > 0 && !fs_contains(kept, fact->slot))
+    const struct fs_spec *useful =
+        fs_spec(proposer->graph, fs_useful_part(proposer, request, FS_TESTED_FACT_SHARE));
+    fs_each (fact, useful->binding)
+      if (useful->promise > 0 && !fs_contains(kept, fact->slot))
         fs_push(arena, kept, fact->slot);
   }
   return kept;
