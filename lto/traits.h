@@ -29,7 +29,8 @@ struct fs_traits {
   const char *const *exceptions; /* the command line, if that keeps some of those open; or null */
 };
 
-/* Names that a library's references are not bound to. Each is "" if the option gives none. */
+/* Symbols that a linker option keeps replaceable at load time: a pattern of names, or a file that
+ * lists them. Each is "" if the option gives none. */
 struct fs_exception {
   const char *pattern, *script;
 };

@@ -97,12 +97,12 @@ void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count)
     rests.push_back(unwrap<Instruction>(value)->getParent()->splitBasicBlock(
         unwrap<Instruction>(value)->getNextNode()));
   ValueToValueMapTy map;
-  SmallVector<std::pair<Value *, Instruction *>> twins;
+  SmallVector<std::pair<Value *, Instruction *>> pairs;
   SmallPtrSet<BasicBlock *, 16> copies;
   for (BasicBlock *block : copy_reachable(rests, map)) {
     copies.insert(cast<BasicBlock>(map[block]));
     for (Instruction &instruction : *block)
-      twins.emplace_back(map[&instruction], &instruction);
+      pairs.emplace_back(map[&instruction], &instruction);
   }
   for (unsigned i = 0; i < count; i++) {
     auto *value = unwrap<Instruction>(values[i]);
@@ -117,7 +117,7 @@ void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count)
                          MDBuilder(value->getContext()).createLikelyBranchWeights());
     jump->eraseFromParent();
   }
-  for (auto [copy, original] : twins)
+  for (auto [copy, original] : pairs)
     if (LLVMValueRef other = wrap(original); !copy->use_empty())
       fs_llvm_merge(wrap(copy), &other, 1);
 }

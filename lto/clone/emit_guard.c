@@ -18,7 +18,7 @@ struct guarder {
   const LLVMValueRef *values;
   LLVMBuilderRef builder;
   struct fs_arena arena;
-  fs_values *results; /* by node: the same value, as clones return it */
+  fs_values *results; /* by node of the host: the values that clones return in its place */
 
   /* Of the guard being built. */
   const struct fs_region *region;

@@ -122,7 +122,7 @@ static struct cover *find_covers(struct lister *lister) {
   for (fs_id caller = 0; caller < plan->graph->units.count; caller++)
     fs_each (site, fs_original(plan->graph, caller)->sites) {
       fs_id unit = fs_spec(plan->graph, site->request)->unit;
-      if (!plan->mortal[unit])
+      if (!plan->removable[unit])
         continue;
       if (plan->servers[site->request].count)
         include(lister, &covers[unit].requests, site->request);
@@ -138,7 +138,7 @@ static struct cover *find_covers(struct lister *lister) {
 static void add_covers(struct lister *lister, const struct cover *covers, bool specific) {
   fs_ids dying = {0};
   fs_each (group, lister->plan->groups)
-    fs_each (original, group->mortals) {
+    fs_each (original, group->removable) {
       lister->draft.count = dying.count = 0;
       include(lister, &dying, fs_spec(lister->plan->graph, *original)->unit);
       for (uint32_t i = 0; i < dying.count; i++) {

@@ -95,9 +95,9 @@ static void spare_callees(struct sparer *sparer, fs_id unit) {
   }
 }
 
-/* A mortal is an original that some plan could remove. Each one joins the groups of its callers, so
+/* An original that some plan could remove joins the groups of its callers, so
  * pricing is faster the fewer there are. */
-static void find_mortals(struct fs_plan *plan) {
+static void find_removable(struct fs_plan *plan) {
   uint32_t count = plan->graph->units.count;
   struct sparer sparer = {plan, fs_new(&plan->arena, uint8_t, count),
                           .calls = fs_alloc(&plan->arena, count * sizeof *sparer.calls)};
@@ -109,12 +109,12 @@ static void find_mortals(struct fs_plan *plan) {
   while (sparer.pending.count)
     spare_callees(&sparer, fs_pop(sparer.pending));
   for (fs_id unit = 0; unit < count; unit++)
-    plan->mortal[unit] = sparer.fates[unit] != ORIGINAL;
+    plan->removable[unit] = sparer.fates[unit] != ORIGINAL;
 }
 
 /* Whether the plan decides anything about a site. */
 static bool is_affected(const struct fs_plan *plan, fs_id request) {
-  return plan->servers[request].count || plan->mortal_originals[request] != FS_NONE;
+  return plan->servers[request].count || plan->fallbacks[request] != FS_NONE;
 }
 
 static fs_id leader_of(fs_id *leaders, fs_id unit) {
@@ -141,7 +141,7 @@ static void form_groups(struct fs_plan *plan) {
   fs_ids members = {0};
   fs_each (each, graph->specs) {
     const struct fs_spec *spec = *each;
-    if (is_clone(spec) ? is_open(spec) : plan->mortal[spec->unit]) {
+    if (is_clone(spec) ? is_open(spec) : plan->removable[spec->unit]) {
       join_callees(plan, leaders, spec->unit, spec->sites);
       join_callees(plan, leaders, spec->unit, spec->changes);
       fs_push(&plan->arena, members, spec->id);
@@ -159,7 +159,7 @@ static void form_groups(struct fs_plan *plan) {
     if (is_clone(spec))
       fs_push(&plan->arena, group->candidates, *id);
     else
-      fs_push(&plan->arena, group->mortals, *id);
+      fs_push(&plan->arena, group->removable, *id);
   }
 }
 
@@ -170,7 +170,7 @@ static void list_requests(struct fs_plan *plan) {
   for (fs_id unit = 0; unit < graph->units.count; unit++)
     fs_each (site, fs_original(graph, unit)->sites) {
       made[site->request] = true;
-      entry[site->request] |= !plan->mortal[unit];
+      entry[site->request] |= !plan->removable[unit];
     }
   for (fs_id id = 0; id < graph->specs.count; id++) {
     if (entry[id] && is_affected(plan, id))
@@ -183,7 +183,7 @@ static void list_requests(struct fs_plan *plan) {
 void fs_plan_init(struct fs_plan *plan, struct fs_graph *graph) {
   *plan = (struct fs_plan){.graph = graph};
   plan->group_of = fs_new(&plan->arena, fs_id, graph->units.count);
-  plan->mortal = fs_new(&plan->arena, bool, graph->units.count);
+  plan->removable = fs_new(&plan->arena, bool, graph->units.count);
   plan->copies = fs_new(&plan->arena, uint32_t, graph->units.count);
   plan->chosen = fs_new(&plan->arena, bool, graph->specs.count);
   plan->servers = fs_new(&plan->arena, fs_ids, graph->specs.count);
@@ -191,11 +191,11 @@ void fs_plan_init(struct fs_plan *plan, struct fs_graph *graph) {
   plan->value = fs_new(&plan->arena, double, graph->specs.count);
   fs_each (spec, graph->specs)
     find_servers(plan, *spec);
-  find_mortals(plan);
-  plan->mortal_originals = fs_new(&plan->arena, fs_id, graph->specs.count);
+  find_removable(plan);
+  plan->fallbacks = fs_new(&plan->arena, fs_id, graph->specs.count);
   fs_each (spec, graph->specs)
-    plan->mortal_originals[(*spec)->id] =
-        plan->mortal[(*spec)->unit] ? graph->units.at[(*spec)->unit]->original : FS_NONE;
+    plan->fallbacks[(*spec)->id] =
+        plan->removable[(*spec)->unit] ? graph->units.at[(*spec)->unit]->original : FS_NONE;
   form_groups(plan);
   list_requests(plan);
   plan->memo_count = 1;
@@ -225,7 +225,7 @@ static bool is_reached(const struct fs_plan *plan, fs_id spec) {
 }
 
 static void reach(struct fs_plan *plan, fs_id request) {
-  fs_id target = plan->mortal_originals[request];
+  fs_id target = plan->fallbacks[request];
   fs_each (server, plan->servers[request])
     if (plan->chosen[*server]) {
       target = *server;
@@ -261,16 +261,18 @@ static double value_of(const struct fs_plan *plan, fs_id server) {
   return server == FS_NONE ? 0 : plan->value[server];
 }
 
-/* Returns whether the value moved. */
+/* Returns whether the value moved. The heat that a clone takes from a guard is an upper bound, so
+ * it earns nothing by taking it from one that loses. */
 static bool revalue(struct fs_plan *plan, const struct fs_spec *clone) {
   const double precision = 1e-4;
-  bool alone = plan->mortal[clone->unit] && plan->copies[clone->unit] == 1;
+  bool alone = plan->removable[clone->unit] && plan->copies[clone->unit] == 1;
   double value = clone->saved_cycles - (alone ? 0 : clone->crowding_cycles), again = 0;
   fs_each (change, clone->changes) {
     fs_id server = server_of(plan, change->request);
     if (server == clone->id)
       again += change->frequency;
-    else
+    else if (change->frequency > 0 || value_of(plan, server) > 0 ||
+             !fs_unit_of(plan->graph, change->request)->region)
       value += change->frequency * value_of(plan, server);
   }
   value /= 1 - fs_min(again, FS_RECURSION_SHARE);
@@ -295,7 +297,7 @@ static struct fs_price price_group(struct fs_plan *plan, const struct fs_group *
       price.always += spec->always;
     }
   }
-  fs_each (id, group->mortals)
+  fs_each (id, group->removable)
     if (!is_reached(plan, *id))
       price.bytes -= fs_spec(graph, *id)->bytes - fs_spec(graph, *id)->unsure_bytes;
 
@@ -311,7 +313,7 @@ static struct fs_price price_group(struct fs_plan *plan, const struct fs_group *
   fs_each (request, group->requests)
     price.saved_cycles +=
         fs_spec(graph, *request)->heat * value_of(plan, server_of(plan, *request));
-  plan->work += group->mortals.count + group->requests.count;
+  plan->work += group->removable.count + group->requests.count;
   return price;
 }
 
@@ -394,7 +396,7 @@ struct fs_plan_effects fs_plan_effects(struct fs_plan *plan) {
     fs_each (id, plan->reached)
       if (is_clone(fs_spec(plan->graph, *id)))
         fs_push(&plan->arena, effects.clones, *id);
-    fs_each (id, group->mortals)
+    fs_each (id, group->removable)
       if (!is_reached(plan, *id))
         fs_push(&plan->arena, effects.removed, *id);
   }

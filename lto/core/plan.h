@@ -18,9 +18,9 @@ struct fs_price {
 
 struct fs_group {
   fs_ids candidates;
-  fs_ids entries;  /* requests made by originals that always stay */
-  fs_ids requests; /* requests made by any original */
-  fs_ids mortals;  /* originals that some plan could remove */
+  fs_ids entries;   /* requests made by originals that always stay */
+  fs_ids requests;  /* requests made by any original */
+  fs_ids removable; /* originals that some plan could remove */
   struct fs_price price;
   uint64_t fingerprint; /* of its choices, as last settled */
 };
@@ -32,14 +32,14 @@ struct fs_plan {
   struct fs_price price; /* of all groups, as last settled */
   int64_t work;          /* sites priced so far */
 
-  fs_id *group_of;         /* by unit; FS_NONE for one that no plan affects */
-  bool *mortal;            /* by unit */
-  uint32_t *copies;        /* by unit: scratch */
-  bool *chosen;            /* by spec, as are the rest */
-  fs_ids *servers;         /* the candidates that could serve a request, most specific first */
-  fs_id *mortal_originals; /* where a request goes without a server; FS_NONE if that stays anyway */
-  uint32_t *seen;          /* the pricing that last reached it */
-  double *value;           /* saved cycles per entry, below it too */
+  fs_id *group_of;  /* by unit; FS_NONE for one that no plan affects */
+  bool *removable;  /* by unit */
+  uint32_t *copies; /* by unit: scratch */
+  bool *chosen;     /* by spec, as are the rest */
+  fs_ids *servers;  /* the candidates that could serve a request, most specific first */
+  fs_id *fallbacks; /* where a request goes without a server; FS_NONE if that stays anyway */
+  uint32_t *seen;   /* the pricing that last reached it */
+  double *value;    /* saved cycles per entry, below it too */
   uint32_t pricing;
   fs_ids reached; /* by the last pricing, callers first */
   fs_ids changed; /* scratch */

@@ -174,7 +174,7 @@ static bool does_as_well(const struct fs_graph *graph, const struct fs_spec *les
          (double)(less->bytes - kept->bytes) <= slack_bytes;
 }
 
-fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share) {
+fs_id fs_useful_part(struct fs_proposer *proposer, fs_id id, double share) {
   struct fs_graph *graph = proposer->graph;
   const struct fs_spec *full = fs_spec(graph, id);
   const struct fs_unit *unit = graph->units.at[full->unit];
@@ -228,9 +228,9 @@ static void follow(struct fs_proposer *proposer, fs_id request) {
       !may_descend(proposer, fs_spec(graph, request)->unit))
     return;
   fs_promise(proposer, request);
-  fs_id essence = proposer->everything ? request : fs_essence(proposer, request, FS_FACT_SHARE);
-  fs_map_put(graph->arena, &proposer->followed, request, essence);
-  nominate(proposer, fs_spec(graph, essence));
+  fs_id useful = proposer->everything ? request : fs_useful_part(proposer, request, FS_FACT_SHARE);
+  fs_map_put(graph->arena, &proposer->followed, request, useful);
+  nominate(proposer, fs_spec(graph, useful));
 }
 
 void fs_propose_below(struct fs_proposer *proposer, const struct fs_spec *spec) {

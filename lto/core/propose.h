@@ -26,7 +26,7 @@ double fs_promise(struct fs_proposer *proposer, fs_id id);
 double fs_promise_with_callees(const struct fs_graph *graph, const struct fs_spec *spec,
                                double own);
 /* The part of a binding whose every fact brings at least `share` of the promise. */
-fs_id fs_essence(struct fs_proposer *proposer, fs_id id, double share);
+fs_id fs_useful_part(struct fs_proposer *proposer, fs_id id, double share);
 /* Whether a clone that the user asked for lies at or below this spec. */
 bool fs_serves_always(const struct fs_graph *graph, fs_id spec);
 /* For when the graph has changed under the estimates, before any proposal. */

@@ -214,7 +214,7 @@ static bool make_room(struct search *search, fs_ids kept) {
       consider(search, &best, group->candidates, false);
   }
   fs_each (move, search->moves)
-    if (fs_group_of(plan, move->at[0])->mortals.count && !is_banned(search, *move))
+    if (fs_group_of(plan, move->at[0])->removable.count && !is_banned(search, *move))
       consider(search, &best, *move, true);
   if (best.specs.count)
     set(search, best.specs, best.chosen);

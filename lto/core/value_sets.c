@@ -23,9 +23,9 @@ static void wake(struct fs_sets *sets, fs_id node) {
   sets->nodes.at[node].queued = true;
 }
 
-void fs_sets_doubt(struct fs_sets *sets, fs_id node, unsigned doubt) {
-  if (node != FS_NONE && (doubt & ~sets->nodes.at[node].doubt)) {
-    sets->nodes.at[node].doubt |= doubt;
+void fs_sets_flag(struct fs_sets *sets, fs_id node, unsigned flags) {
+  if (node != FS_NONE && (flags & ~sets->nodes.at[node].flags)) {
+    sets->nodes.at[node].flags |= flags;
     wake(sets, node);
   }
 }
@@ -33,7 +33,7 @@ void fs_sets_doubt(struct fs_sets *sets, fs_id node, unsigned doubt) {
 /* Whether the set is full, so that no rule can change it. */
 static bool is_saturated(const struct fs_sets *sets, fs_id id) {
   return sets->nodes.at[id].items.count == FS_MOST_SET_ITEMS &&
-         (sets->nodes.at[id].doubt & FS_VARIES);
+         (sets->nodes.at[id].flags & FS_VARIES);
 }
 
 /* Grows the set's array, and keeps the old array for another set to reuse. */
@@ -52,7 +52,7 @@ static void widen(struct fs_sets *sets, fs_ids *items) {
 static void add_known(struct fs_sets *sets, fs_id id, fs_id item_id) {
   struct fs_sets_node *node = &sets->nodes.at[id];
   struct fs_item item = fs_sets_item(sets, item_id);
-  if ((item.object == FS_NONE && (node->doubt & FS_VARIES)) || fs_contains(node->items, item_id))
+  if ((item.object == FS_NONE && (node->flags & FS_VARIES)) || fs_contains(node->items, item_id))
     return;
   /* The last places are kept for new values, and not for more origins of a known one. */
   if (node->items.count >= FS_MOST_SET_ITEMS - FS_MOST_HINT_VALUES)
@@ -62,7 +62,7 @@ static void add_known(struct fs_sets *sets, fs_id id, fs_id item_id) {
           fs_sets_item(sets, *held).bytes == item.bytes)
         return;
   if (node->items.count == FS_MOST_SET_ITEMS) {
-    fs_sets_doubt(sets, id, FS_VARIES);
+    fs_sets_flag(sets, id, FS_VARIES);
     return;
   }
   /* A pointer that steps through a buffer would fill the set and say nothing. */
@@ -72,7 +72,7 @@ static void add_known(struct fs_sets *sets, fs_id id, fs_id item_id) {
     fs_each (held, node->items)
       offsets += fs_sets_item(sets, *held).object == item.object;
     if (offsets >= FS_MOST_SET_OFFSETS) {
-      fs_sets_doubt(sets, id, FS_STEPS);
+      fs_sets_flag(sets, id, FS_STEPS);
       return;
     }
   }
@@ -97,9 +97,9 @@ static fs_id id_of(struct fs_sets *sets, struct fs_item item) {
 
 void fs_sets_add(struct fs_sets *sets, fs_id node, struct fs_item item) {
   if (item.steps > FS_MOST_SET_STEPS)
-    fs_sets_doubt(sets, node, FS_VARIES);
+    fs_sets_flag(sets, node, FS_VARIES);
   else if (node != FS_NONE && !is_saturated(sets, node) &&
-           (item.object != FS_NONE || !(sets->nodes.at[node].doubt & FS_VARIES)))
+           (item.object != FS_NONE || !(sets->nodes.at[node].flags & FS_VARIES)))
     add_known(sets, node, id_of(sets, item));
 }
 
@@ -131,8 +131,8 @@ fs_id fs_sets_cell(struct fs_sets *sets, fs_id id, int64_t offset) {
   node = fs_sets_node(sets);
   fs_map_put(&sets->scratch, &sets->cells, fs_pair(id, offset), node);
   fs_push(&sets->scratch, object->cells, {offset, node});
-  fs_sets_doubt(sets, node,
-                (object->opaque ? FS_VARIES : 0) | (object->filled ? FS_MAY_BE_DATA : 0));
+  fs_sets_flag(sets, node,
+               (object->opaque ? FS_VARIES : 0) | (object->filled ? FS_MAY_BE_DATA : 0));
   /* Copies of the cell are made when the queue reaches this rule, so that no chain recurses. */
   if (object->copies.count)
     fs_sets_rule(sets, (struct fs_rule){FS_COPY_MEMORY, id, node, FS_NONE, .offset = offset});
@@ -251,7 +251,7 @@ static void offset_address(struct fs_sets *sets, const struct fs_rule *rule, str
   /* In a long array the first element stands for all, unless their values are known to differ. */
   if (rows > FS_MOST_TABLE_ROWS) {
     rows = 1;
-    fs_sets_doubt(sets, rule->result, sets->objects.at[item.object]->constant ? FS_VARIES : 0);
+    fs_sets_flag(sets, rule->result, sets->objects.at[item.object]->constant ? FS_VARIES : 0);
   }
   for (; rows-- > 0; item.number += stride)
     add_address(sets, rule->result, item);
@@ -259,7 +259,7 @@ static void offset_address(struct fs_sets *sets, const struct fs_rule *rule, str
 
 static void call(struct fs_sets *sets, const struct fs_rule *rule, const struct fs_object *callee) {
   if (callee->first_parameter == FS_NONE) {
-    fs_sets_doubt(sets, rule->result, FS_FROM_OUTSIDE);
+    fs_sets_flag(sets, rule->result, FS_FROM_OUTSIDE);
   } else if (callee->parameter_count == rule->arguments.count) {
     for (uint32_t i = 0; i < callee->parameter_count; i++)
       fs_sets_copy(sets, callee->first_parameter + i, rule->arguments.at[i]);
@@ -272,7 +272,7 @@ static void fill(struct fs_sets *sets, struct fs_object *object) {
     return;
   object->filled = true;
   fs_each (cell, object->cells)
-    fs_sets_doubt(sets, cell->node, FS_MAY_BE_DATA);
+    fs_sets_flag(sets, cell->node, FS_MAY_BE_DATA);
 }
 
 static void use_address(struct fs_sets *sets, const struct fs_rule *rule, struct fs_item item) {
@@ -313,43 +313,43 @@ static void pass_item(struct fs_sets *sets, const struct fs_rule *rule, fs_id no
   }
 }
 
-static void doubt_index(struct fs_sets *sets, const struct fs_rule *rule) {
-  if (!(sets->nodes.at[rule->other].doubt & ~FS_MAY_BE_DATA))
+static void flag_index(struct fs_sets *sets, const struct fs_rule *rule) {
+  if (!(sets->nodes.at[rule->other].flags & ~FS_MAY_BE_DATA))
     return;
   if (rule->operation == FS_END)
-    fs_sets_doubt(sets, rule->result, FS_STEPS);
+    fs_sets_flag(sets, rule->result, FS_STEPS);
   else
     fs_sets_rule(sets, (struct fs_rule){FS_OFFSET, rule->result, rule->input, FS_NONE,
                                         .offset = rule->offset, .bytes = rule->bytes,
                                         .rows = rule->rows});
 }
 
-static void pass_doubt(struct fs_sets *sets, const struct fs_rule *rule, unsigned doubt) {
-  if (rule->operation == FS_SUBTRACT && (doubt & FS_STEPS))
-    doubt |= FS_VARIES;
-  if (rule->operation == FS_LOAD && (doubt & ~FS_MAY_BE_DATA)) /* from memory that is not known */
-    fs_sets_doubt(sets, rule->result, FS_MAY_BE_DATA);
+static void pass_flags(struct fs_sets *sets, const struct fs_rule *rule, unsigned flags) {
+  if (rule->operation == FS_SUBTRACT && (flags & FS_STEPS))
+    flags |= FS_VARIES;
+  if (rule->operation == FS_LOAD && (flags & ~FS_MAY_BE_DATA)) /* from memory that is not known */
+    fs_sets_flag(sets, rule->result, FS_MAY_BE_DATA);
   if (rule->operation == FS_LOAD || rule->operation == FS_STORE || rule->operation == FS_CALL)
-    doubt &= ~(unsigned)(FS_STEPS | FS_HIDDEN | FS_MAY_BE_DATA);
-  if (!doubt || rule->operation == FS_COPY_MEMORY || rule->operation == FS_FILL)
+    flags &= ~(unsigned)(FS_STEPS | FS_HIDDEN | FS_MAY_BE_DATA);
+  if (!flags || rule->operation == FS_COPY_MEMORY || rule->operation == FS_FILL)
     return;
   if (rule->operation == FS_INDEX || rule->operation == FS_END)
-    doubt_index(sets, rule);
+    flag_index(sets, rule);
   else if (rule->operation == FS_STORE)
     fs_sets_copy(sets, rule->other == FS_NONE ? FS_NONE : rule->other + 1, rule->result);
   else if (rule->operation == FS_LOAD && rule->other != FS_NONE)
     connect(sets, rule->result, rule->other, rule->bytes);
   else
-    fs_sets_doubt(sets, rule->result, doubt);
+    fs_sets_flag(sets, rule->result, flags);
 }
 
-/* Tells a reader of a node's doubt, and of its items from the `first` to the last one passed. */
-static void tell(struct fs_sets *sets, struct fs_sets_reader reader, fs_id node, unsigned doubt,
+/* Tells a reader of a node's flags, and of its items from the `first` to the last one passed. */
+static void tell(struct fs_sets *sets, struct fs_sets_reader reader, fs_id node, unsigned flags,
                  uint32_t first) {
   if (reader.is_rule)
-    pass_doubt(sets, sets->rules.at[reader.target], doubt);
+    pass_flags(sets, sets->rules.at[reader.target], flags);
   else
-    fs_sets_doubt(sets, reader.target, doubt);
+    fs_sets_flag(sets, reader.target, flags);
   for (uint32_t i = first; i < sets->nodes.at[node].items_passed; i++) {
     fs_id item = sets->nodes.at[node].items.at[i];
     if (reader.is_rule)
@@ -375,7 +375,7 @@ static void subscribe(struct fs_sets *sets, struct fs_sets_reader reader, fs_id 
 }
 
 static void start_reading(struct fs_sets *sets, struct fs_sets_reader reader, fs_id node) {
-  tell(sets, reader, node, sets->nodes.at[node].doubt, 0);
+  tell(sets, reader, node, sets->nodes.at[node].flags, 0);
   if (reader.is_rule || !is_saturated(sets, reader.target))
     subscribe(sets, reader, node);
 }
@@ -395,7 +395,7 @@ static void start_rule(struct fs_sets *sets, struct fs_sets_reader reader) {
     connect(sets, rule->result, rule->other + 1, rule->bytes);
   if (reads_other(rule)) {
     subscribe(sets, reader, rule->other);
-    pass_doubt(sets, rule, sets->nodes.at[rule->other].doubt);
+    pass_flags(sets, rule, sets->nodes.at[rule->other].flags);
   }
   start_reading(sets, reader, rule->input);
 }
@@ -403,11 +403,11 @@ static void start_rule(struct fs_sets *sets, struct fs_sets_reader reader) {
 static void pass_news(struct fs_sets *sets, fs_id id) {
   struct fs_sets_node node = sets->nodes.at[id];
   sets->nodes.at[id].queued = false;
-  sets->nodes.at[id].doubt_passed = node.doubt;
+  sets->nodes.at[id].flags_passed = node.flags;
   sets->nodes.at[id].items_passed = (uint8_t)node.items.count;
   for (fs_id reader = node.last_reader; reader != FS_NONE;) {
     reader = sets->readers.at[reader].link;
-    tell(sets, sets->readers.at[reader], id, node.doubt & ~node.doubt_passed, node.items_passed);
+    tell(sets, sets->readers.at[reader], id, node.flags & ~node.flags_passed, node.items_passed);
     if (reader == node.last_reader)
       break;
   }

@@ -17,7 +17,7 @@ struct fs_item {
   uint32_t steps; /* operations since the literal */
 };
 
-enum fs_doubt {
+enum fs_set_flag {
   FS_FROM_OUTSIDE = 1, /* input or native code reaches it too */
   FS_VARIES = 2,       /* it counts, or has too many values */
   FS_STEPS = 4,        /* an address with more offsets into its object than are kept */
@@ -84,7 +84,7 @@ struct fs_object {
 struct fs_sets_node {
   fs_ids items;
   fs_id last_reader; /* of a ring, in the order of subscription; or FS_NONE */
-  uint8_t doubt, doubt_passed, items_passed;
+  uint8_t flags, flags_passed, items_passed;
   bool queued;
 };
 
@@ -115,7 +115,7 @@ fs_id fs_sets_field(struct fs_sets *sets);
 fs_id fs_sets_object(struct fs_sets *sets, struct fs_object object);
 fs_id fs_sets_cell(struct fs_sets *sets, fs_id id, int64_t offset); /* FS_NONE past the limit */
 void fs_sets_add(struct fs_sets *sets, fs_id node, struct fs_item item);
-void fs_sets_doubt(struct fs_sets *sets, fs_id node, unsigned doubt);
+void fs_sets_flag(struct fs_sets *sets, fs_id node, unsigned flags);
 void fs_sets_rule(struct fs_sets *sets, struct fs_rule rule);
 void fs_sets_copy(struct fs_sets *sets, fs_id to, fs_id from);
 void fs_sets_solve(struct fs_sets *sets);

@@ -14,7 +14,7 @@ static bool is_useful(const struct fs_hinter *hinter, struct fs_item item) {
 }
 
 bool fs_is_hidden(const struct fs_hinter *hinter, fs_id set) {
-  return set != FS_NONE && ((hinter->trace->sets.nodes.at[set].doubt & FS_HIDDEN) ||
+  return set != FS_NONE && ((hinter->trace->sets.nodes.at[set].flags & FS_HIDDEN) ||
                             fs_map_get(&hinter->trace->hidden, set) != FS_NONE);
 }
 
@@ -32,7 +32,7 @@ static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
     }
     distinct += !repeated;
   }
-  return !(node->doubt & FS_VARIES) && !fs_is_hidden(hinter, set) && distinct &&
+  return !(node->flags & FS_VARIES) && !fs_is_hidden(hinter, set) && distinct &&
          distinct <= FS_MOST_HINT_VALUES;
 }
 
@@ -54,7 +54,7 @@ bool fs_may_be_constant(const struct fs_hinter *hinter, fs_id set) {
     if (is_useful(hinter, fs_sets_item(&hinter->trace->sets, *item)))
       return true;
   /* An empty set may be memory that was only cleared. */
-  return !node->items.count || (node->doubt & FS_VARIES);
+  return !node->items.count || (node->flags & FS_VARIES);
 }
 
 static LLVMValueRef constant_for(const struct fs_hinter *hinter, const struct fs_program *program,
@@ -95,7 +95,7 @@ static struct fs_hint read_hint(const struct fs_hinter *hinter, struct fs_progra
                                 fs_id set, LLVMTypeRef type) {
   struct fs_hint hint = {0};
   const struct fs_sets_node *node = &hinter->trace->sets.nodes.at[set];
-  hint.confidence = (node->doubt & (FS_FROM_OUTSIDE | FS_FROM_OPTION)) ? FS_MIXED_CONFIDENCE : 1;
+  hint.confidence = (node->flags & (FS_FROM_OUTSIDE | FS_FROM_OPTION)) ? FS_MIXED_CONFIDENCE : 1;
   fs_each (id, node->items) {
     struct fs_item item = fs_sets_item(&hinter->trace->sets, *id);
     LLVMValueRef constant = constant_for(hinter, program, item, type);

@@ -71,7 +71,7 @@ static void add_literal(struct tracer *tracer, fs_id set, LLVMValueRef constant,
   } else if (!LLVMIsNull(constant)) {
     struct fs_llvm_address address = fs_llvm_address(tracer->program->llvm, constant);
     if (!LLVMIsAFunction(address.base) && !LLVMIsAGlobalVariable(address.base)) {
-      fs_sets_doubt(tracer->sets, set, FS_FROM_OUTSIDE);
+      fs_sets_flag(tracer->sets, set, FS_FROM_OUTSIDE);
       return;
     }
     item.object = object_of(tracer, address.base);
@@ -171,7 +171,7 @@ static void store_part(struct tracer *tracer, LLVMValueRef store, LLVMValueRef v
                        int64_t offset, fs_id field) {
   LLVMValueRef pointer = LLVMGetOperand(store, 1),
                base = fs_llvm_address(tracer->program->llvm, pointer).base;
-  /* Globals that one block sets go together, as do one object's fields. */
+  /* Values that one block stores to globals, or to one object's fields, are guessed as a group. */
   fs_id from = origin(tracer, store, LLVMGetInstructionParent(store),
                       LLVMIsAGlobalVariable(base) ? 0 : (int64_t)(uintptr_t)base);
   access(tracer,
@@ -217,7 +217,7 @@ static void operate(struct tracer *tracer, fs_id id, enum fs_operation operation
   fs_id result = fs_set_of(tracer->trace, tracer->body, id);
   if (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind ||
       !fs_is_scalar(LLVMTypeOf(value)) || !fs_is_scalar(LLVMTypeOf(LLVMGetOperand(value, 0)))) {
-    fs_sets_doubt(tracer->sets, result, FS_VARIES);
+    fs_sets_flag(tracer->sets, result, FS_VARIES);
     return;
   }
   fs_sets_rule(
@@ -251,8 +251,8 @@ static void trace_intrinsic(struct tracer *tracer, fs_id id) {
     fs_sets_copy(tracer->sets, fs_set_of(tracer->trace, tracer->body, id),
                  set_for(tracer, LLVMGetOperand(call, 0), FS_NONE));
   } else {
-    fs_sets_doubt(tracer->sets, fs_set_of(tracer->trace, tracer->body, id),
-                  LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ? FS_VARIES | FS_HIDDEN : FS_VARIES);
+    fs_sets_flag(tracer->sets, fs_set_of(tracer->trace, tracer->body, id),
+                 LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ? FS_VARIES | FS_HIDDEN : FS_VARIES);
   }
 }
 
@@ -284,7 +284,7 @@ static void trace_handoff(struct tracer *tracer, fs_id id, const struct fs_hando
   } else {
     rule.input = set_for(tracer, LLVMGetOperand(call, handoff->callback), FS_NONE);
   }
-  fs_sets_doubt(sets, unknown, FS_VARIES);
+  fs_sets_flag(sets, unknown, FS_VARIES);
   for (unsigned i = 0; i <= handoff->parameter; i++)
     fs_push(&sets->scratch, rule.arguments, i < handoff->parameter ? unknown : first);
   for (unsigned i = handoff->argument + 1;
@@ -305,7 +305,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
   if (fs_is_pointer(call) && (!body || tracer->allocators[body->unit]))
     point_to_new_object(tracer, id, 0);
   if (native && !fresh)
-    fs_sets_doubt(tracer->sets, result, traits & FS_PARSES_REAL ? FS_FROM_OPTION : FS_FROM_OUTSIDE);
+    fs_sets_flag(tracer->sets, result, traits & FS_PARSES_REAL ? FS_FROM_OPTION : FS_FROM_OUTSIDE);
   const struct fs_handoff *handoff = native ? fs_handoff_at(call) : NULL;
   if (handoff) {
     trace_handoff(tracer, id, handoff);
@@ -320,7 +320,7 @@ static void trace_call(struct tracer *tracer, fs_id id) {
     } else if (fs_is_pointer(argument) && !fresh && fs_llvm_writes_argument(call, i) &&
                !(traits & FS_FREES) && !fs_attribute(call, i + 1, "allocptr")) {
       fs_id input = fs_sets_node(tracer->sets);
-      fs_sets_doubt(tracer->sets, input, FS_FROM_OUTSIDE);
+      fs_sets_flag(tracer->sets, input, FS_FROM_OUTSIDE);
       access(tracer, (struct fs_rule){FS_STORE, input, .other = FS_NONE}, argument);
       fill(tracer, argument);
     }
@@ -358,7 +358,7 @@ static void trace_phi(struct tracer *tracer, fs_id id) {
       continue;
     if (step && step->pure && step->opcode != LLVMSelect &&
         step->operands[0] == id) { /* it counts */
-      fs_sets_doubt(tracer->sets, fs_set_of(tracer->trace, body, id), FS_VARIES);
+      fs_sets_flag(tracer->sets, fs_set_of(tracer->trace, body, id), FS_VARIES);
       continue;
     }
     fs_id made = step ? FS_NONE : origin(tracer, LLVMGetBasicBlockTerminator(from), from, 0);
@@ -414,17 +414,17 @@ static void trace_node(struct tracer *tracer, fs_id id) {
     break;
   case LLVMLoad:
     if (LLVMGetVolatile(value)) /* a pointer's targets are still needed, for their heat */
-      fs_sets_doubt(tracer->sets, set, fs_is_pointer(value) ? FS_HIDDEN : FS_FROM_OUTSIDE);
+      fs_sets_flag(tracer->sets, set, fs_is_pointer(value) ? FS_HIDDEN : FS_FROM_OUTSIDE);
     if (LLVMGetVolatile(value) && !fs_is_pointer(value))
       break;
-    fs_sets_doubt(tracer->sets, set, is_indexed(tracer, first) ? FS_MAY_BE_DATA : 0);
+    fs_sets_flag(tracer->sets, set, is_indexed(tracer, first) ? FS_MAY_BE_DATA : 0);
     if (fs_is_scalar(LLVMTypeOf(value)))
       access(tracer,
              (struct fs_rule){FS_LOAD, set, .other = field_of(tracer, node),
                               .bytes = width_of(tracer, value)},
              first);
     else
-      fs_sets_doubt(tracer->sets, set, FS_VARIES);
+      fs_sets_flag(tracer->sets, set, FS_VARIES);
     break;
   case LLVMStore:
     trace_store(tracer, node);
@@ -436,7 +436,7 @@ static void trace_node(struct tracer *tracer, fs_id id) {
     trace_phi(tracer, id);
     break;
   case LLVMSelect: /* a choice between literals is how constant-time code makes a mask */
-    fs_sets_doubt(tracer->sets, set, FS_MAY_BE_DATA);
+    fs_sets_flag(tracer->sets, set, FS_MAY_BE_DATA);
     for (unsigned arm = 1; arm <= 2; arm++)
       fs_sets_copy(tracer->sets, set,
                    set_for(tracer, LLVMGetOperand(value, arm), origin(tracer, value, first, arm)));
@@ -469,7 +469,7 @@ static void trace_node(struct tracer *tracer, fs_id id) {
     if (binary[node->opcode] != FS_COPY)
       operate(tracer, id, binary[node->opcode], true);
     else
-      fs_sets_doubt(tracer->sets, set, FS_VARIES);
+      fs_sets_flag(tracer->sets, set, FS_VARIES);
   }
 }
 
@@ -513,7 +513,7 @@ struct fs_trace fs_trace_values(struct fs_program *program) {
     for (fs_id id = 0; id < body->parameter_count; id++) {
       fs_sets_copy(sets, fs_set_of(&trace, body, id), tracer.headings[body->unit] + id);
       if (fs_outside_of(program, body->function).named)
-        fs_sets_doubt(sets, fs_set_of(&trace, body, id), FS_FROM_OUTSIDE);
+        fs_sets_flag(sets, fs_set_of(&trace, body, id), FS_FROM_OUTSIDE);
     }
     for (fs_id id = body->parameter_count; id < body->node_count; id++)
       trace_node(&tracer, id);

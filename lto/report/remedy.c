@@ -12,7 +12,7 @@ static bool is_curable(enum fs_reason reason) {
   return reason == FS_REASON_BUDGET || reason == FS_REASON_MIN_GAIN || reason == FS_REASON_FUEL;
 }
 
-static double doubt_of(const struct fs_spec *spec) {
+static double margin_of(const struct fs_spec *spec) {
   return spec->measured ? FS_MEASURED_REMEDY_MARGIN : FS_ESTIMATED_REMEDY_MARGIN;
 }
 
@@ -28,7 +28,7 @@ static const char *budget_for(struct fs_planner *planner, enum fs_reason reason,
 
 /* Rounded down to one digit, and written out in full. */
 static const char *min_gain_for(struct fs_planner *planner, const struct fs_rejection *rejection) {
-  double gain = fs_gain_per_byte(rejection->verdict) / doubt_of(rejection->spec);
+  double gain = fs_gain_per_byte(rejection->verdict) / margin_of(rejection->spec);
   if (rejection->spec->always || gain <= 0 || gain >= planner->terms.min_gain)
     return NULL;
   int exponent = (int)floor(log10(gain));
@@ -60,10 +60,10 @@ void fs_find_remedies(struct fs_planner *planner, fs_rejections rejections) {
     struct fs_rejection *rejection = &rejections.at[rank->id];
     /* Those just behind it may turn out better, once they are all compiled. */
     for (; counted < ranking.count &&
-           ranking.at[counted].score >= rank->score / doubt_of(rejection->spec);
+           ranking.at[counted].score >= rank->score / margin_of(rejection->spec);
          counted++) {
       const struct fs_rejection *rival = &rejections.at[ranking.at[counted].id];
-      bytes += (int64_t)((double)fs_max(rival->verdict.bytes, 0) * doubt_of(rival->spec));
+      bytes += (int64_t)((double)fs_max(rival->verdict.bytes, 0) * margin_of(rival->spec));
     }
     rejection->remedy = both(arena, budget_for(planner, rejection->verdict.reason, bytes),
                              min_gain_for(planner, rejection));

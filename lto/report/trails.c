@@ -39,7 +39,7 @@ static struct fs_trail judge_set(const struct follower *follower, const struct f
     trail.advice = "It is never guessed. Read it without `volatile` if it is no secret.";
     return trail;
   }
-  if (hinter->trace->sets.nodes.at[set].doubt & (FS_FROM_OUTSIDE | FS_FROM_OPTION))
+  if (hinter->trace->sets.nodes.at[set].flags & (FS_FROM_OUTSIDE | FS_FROM_OPTION))
     return end_at(follower, end, "input", "comes from input, or from code outside the link, to");
   if (!fs_has_hint(hinter, set))
     return end_at(follower, end, "varies", "has no few known values in");
@@ -129,7 +129,7 @@ static bool is_told(const struct follower *follower, const struct fs_body *body,
   const struct fs_hinter *hinter = &follower->analysis->hinter;
   return body->generic->values[id] ||
          (id < body->parameter_count && fs_node_has_hint(hinter, body, id) &&
-          !(hinter->trace->sets.nodes.at[fs_set_of(hinter->trace, body, id)].doubt &
+          !(hinter->trace->sets.nodes.at[fs_set_of(hinter->trace, body, id)].flags &
             ~FS_MAY_BE_DATA) &&
           body->program->graph.units.at[body->unit]->candidates.count);
 }

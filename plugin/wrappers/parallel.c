@@ -20,7 +20,7 @@ enum { MOST_ROUNDS = 3 };
 
 struct job {
   struct fs_strings command, inputs, outputs;
-  const char *folder; /* once it is packed */
+  const char *folder; /* that holds the job's files; null until they are packed */
 };
 
 struct jobs {

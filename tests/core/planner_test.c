@@ -279,7 +279,7 @@ TEST(code_optimized_for_size_never_grows) {
   int shrunk = 0;
   for (uint64_t seed = 0; seed < 1000; seed++) {
     struct link link;
-    open_link(&link, MORTAL, seed);
+    open_link(&link, REMOVABLE, seed);
     fs_each (unit, link.program.graph.units)
       (*unit)->shrink_only = true;
     compiler.most_percent_of_estimate = 120;

@@ -82,13 +82,13 @@ TEST(operands_set_together_do_not_mix) {
   assert_holds(area, 6, 35);
 }
 
-TEST(a_counter_varies_and_the_doubt_spreads) {
+TEST(a_counter_varies_and_the_flag_spreads) {
   fs_id counter = literal(0);
   fs_sets_copy(&sets, counter, apply(FS_ADD, counter, literal(1), 0, 4));
   fs_id doubled = apply(FS_SHIFT_LEFT, counter, literal(1), 0, 4), steady = literal(1);
   fs_sets_solve(&sets);
-  assert_int_equal(sets.nodes.at[doubled].doubt, FS_VARIES);
-  assert_int_equal(sets.nodes.at[steady].doubt, 0);
+  assert_int_equal(sets.nodes.at[doubled].flags, FS_VARIES);
+  assert_int_equal(sets.nodes.at[steady].flags, 0);
 }
 
 TEST(a_set_stops_growing_at_its_limit) {
@@ -98,7 +98,7 @@ TEST(a_set_stops_growing_at_its_limit) {
     fs_sets_copy(&sets, all, literal(i));
   fs_sets_solve(&sets);
   assert_int_equal(sets.nodes.at[all].items.count, FS_MOST_SET_ITEMS);
-  assert_int_equal(sets.nodes.at[copy].doubt, FS_VARIES);
+  assert_int_equal(sets.nodes.at[copy].flags, FS_VARIES);
 }
 
 TEST(fields_stay_apart_through_a_copy_of_memory) {
@@ -127,7 +127,7 @@ TEST(a_variable_index_reads_one_column_of_a_table) {
 
 TEST(a_field_is_found_by_its_type_behind_an_unknown_address) {
   fs_id field = fs_sets_field(&sets), unknown = fs_sets_node(&sets);
-  fs_sets_doubt(&sets, unknown, FS_FROM_OUTSIDE);
+  fs_sets_flag(&sets, unknown, FS_FROM_OUTSIDE);
   fs_sets_rule(&sets, (struct fs_rule){FS_STORE, literal(9),
                                        address_of((struct fs_object){.bytes = 8}), .other = field});
   fs_id found = apply(FS_LOAD, unknown, field, 0, 4);
@@ -149,7 +149,7 @@ TEST(a_call_through_a_pointer_passes_arguments_and_results) {
                (struct fs_rule){FS_CALL, result, callee, FS_NONE, .arguments = {&argument, 1, 1}});
   fs_sets_solve(&sets);
   assert_holds(result, 42);
-  assert_int_equal(sets.nodes.at[result].doubt, FS_FROM_OUTSIDE);
+  assert_int_equal(sets.nodes.at[result].flags, FS_FROM_OUTSIDE);
 }
 
 TEST(a_very_long_chain_needs_no_stack) {
@@ -208,7 +208,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_teardown(arithmetic_wraps_at_the_width, clear_sets),
       cmocka_unit_test_teardown(operands_set_together_do_not_mix, clear_sets),
-      cmocka_unit_test_teardown(a_counter_varies_and_the_doubt_spreads, clear_sets),
+      cmocka_unit_test_teardown(a_counter_varies_and_the_flag_spreads, clear_sets),
       cmocka_unit_test_teardown(a_set_stops_growing_at_its_limit, clear_sets),
       cmocka_unit_test_teardown(fields_stay_apart_through_a_copy_of_memory, clear_sets),
       cmocka_unit_test_teardown(a_variable_index_reads_one_column_of_a_table, clear_sets),

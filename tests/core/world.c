@@ -3,7 +3,8 @@
 #include "lto/core/heat.h"
 #include "tests/core/check.h"
 
-const char *const family_names[] = {"chains", "recursion", "shared", "mortal", "guards", "mixed"};
+const char *const family_names[] = {"chains",    "recursion", "shared",
+                                    "removable", "guards",    "mixed"};
 
 static bool chance(struct world *world, uint32_t percent) {
   return draw(&world->seed, 100) < percent;
@@ -126,7 +127,7 @@ static void add_shared(struct world *world) {
 }
 
 /* A function that clones can replace, and below it others that only some of its clones call. */
-static void add_mortal(struct world *world) {
+static void add_removable(struct world *world) {
   fs_id first = add_random_function(world, false, 70);
   for (uint32_t callees = draw(&world->seed, 3); callees--;) {
     fs_id callee = add_random_function(world, false, 70);
@@ -166,7 +167,7 @@ static void add_crossing(struct world *world, fs_id first_of_part) {
 
 struct world *new_world(enum family family, uint64_t seed) {
   static void (*const add_part[])(struct world *) = {add_chain, add_recursion, add_shared,
-                                                     add_mortal, add_guarded};
+                                                     add_removable, add_guarded};
   struct fs_graph *graph = new_graph();
   struct world *world = fs_new(graph->arena, struct world, 1);
   *world =

@@ -5,7 +5,7 @@
 
 #include "lto/core/propose.h"
 
-enum family { CHAINS, RECURSION, SHARED, MORTAL, GUARDS, MIXED, FAMILY_COUNT };
+enum family { CHAINS, RECURSION, SHARED, REMOVABLE, GUARDS, MIXED, FAMILY_COUNT };
 extern const char *const family_names[FAMILY_COUNT];
 
 enum { SLOTS = 2, VALUES = 4, MOST_UNITS = 16 };
