@@ -204,11 +204,14 @@ static bool appraise(struct fs_analysis *analysis, struct prospect *prospect,
     return false;
   add_unit(region->body->program, region);
   uint32_t count = proposer->everything ? 0 : fs_min(prospect->tuples.count, FS_SCREENED_TUPLES);
+  double likelihood = 0;
   for (uint32_t i = 0; i < count; i++) {
-    fs_id request = fs_request(proposer->graph, region->unit, prospect->tuples.at[i].binding);
-    double promise = fs_promise(proposer, request);
-    prospect->saved_cycles += region->frequency * fs_max(promise, 0) / count;
+    struct fs_tuple tuple = prospect->tuples.at[i];
+    double promise = fs_promise(proposer, fs_request(proposer->graph, region->unit, tuple.binding));
+    prospect->saved_cycles += region->frequency * fs_max(promise, 0) * tuple.likelihood;
+    likelihood += tuple.likelihood;
   }
+  prospect->saved_cycles /= likelihood > 0 ? likelihood : 1;
   return proposer->everything || prospect->saved_cycles > 0;
 }
 
