@@ -15,6 +15,7 @@
 #include "lto/profile/counts.h"
 #include "lto/propose/estimate.h"
 #include "lto/propose/guards.h"
+#include "lto/propose/open_nests.h"
 #include "lto/propose/summarize.h"
 #include "lto/report/dump.h"
 #include "lto/report/findings.h"
@@ -132,6 +133,8 @@ static void plan_clones(struct fs_planner *planner) {
   if (dump & FS_DUMP_HINTS)
     fs_dump_hints(analysis);
   fs_propose(planner->proposer);
+  if (analysis->counted_cycles == 0 && program->options->min_gain < 0)
+    fs_warm_open_nests(analysis);
   decide(planner);
   if (fs_drop_clones(planner))
     fs_make_exact(planner);

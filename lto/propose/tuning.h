@@ -12,5 +12,11 @@
  * trial shows what it does save. The second figure is the most facts that count. */
 #define FS_UNFORESEEN_SHARE 0.06
 #define FS_MOST_UNFORESEEN 3
+/* A call that is made this often in a run is sure to be made. If its constants save the second
+ * figure of its callee's time in a nest of unknown length, that counts for the third figure of the
+ * run. */
+#define FS_SURE_HEAT 0.5
+#define FS_OPEN_NEST_GAIN 0.15
+#define FS_OPEN_NEST_SHARE 0.015
 
 #endif
