@@ -15,9 +15,9 @@ extern "C" {
 
 /* What the program does with a function or variable, beyond what the module shows. */
 struct fs_outside {
-  bool named;      /* it may call the function, with any arguments */
+  bool named;      /* code outside the module may name it, and call it with any arguments */
   double entries;  /* calls per run, estimated */
-  uint32_t module; /* of a split link: the one that defines it */
+  uint32_t module; /* in a split link, the module that defines it */
   bool kept;       /* the linker's garbage collection is sure to keep it */
   bool repeated;   /* another function has the same shape; see legal/linker.h */
 };
@@ -27,17 +27,16 @@ struct fs_outside {
 
 /* The rest of the program, when the module is a slice of it. */
 struct fs_rest {
-  int64_t size_cost;   /* it counts towards a budget that is a percentage */
-  int64_t spent_bytes; /* of the budget */
-  int64_t
-      cut_bytes; /* more of it that the plan must leave, since an earlier one came out too large */
+  int64_t size_cost;   /* of the rest's code, which counts towards a percentage budget */
+  int64_t spent_bytes; /* the part of the budget that is already used */
+  int64_t cut_bytes;   /* held back from the budget, after a plan came out too large */
   struct fs_outside (*outside)(const void *context, LLVMValueRef global);
   const void *context;
   /* With profile-use: the records of this link, and the identities that the slice's globals have in
    * their own modules. */
   struct fs_profile *profile;
   const struct fs_symbols *symbols;
-  const struct fs_drift *drift; /* of the whole program */
+  const struct fs_drift *drift; /* how far the whole program has changed from its profile */
   double counted_share; /* of the counted work, the part that is in the slice; 0 if unknown */
 };
 
@@ -58,7 +57,7 @@ struct fs_outcome {
   bool changed; /* the module differs from what came in */
   int64_t clones;
   int64_t growth_bytes;
-  int64_t most_growth_bytes; /* with the allowance for what was not measured */
+  int64_t most_growth_bytes; /* the growth, plus the allowance for what was not measured */
   int64_t budget_bytes;
   int64_t linker_bytes; /* the part of the growth that no object file shows, such as PLT entries */
   bool near_budget;     /* a caller that compiles the plan in other modules must check their size */

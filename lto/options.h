@@ -77,12 +77,12 @@ struct fs_options {
   char *report;                         /* a path, or null */
   char *profile_generate, *profile_use; /* paths, or null; never both set */
   bool all_profile_values;    /* even those that may be secret: see profile/data/secrets.h */
-  double min_match_percent;   /* of a profile's counts, the least that must fit the code */
+  double min_match_percent;   /* the least share of a profile's counts that must fit the code */
   char *count_clones;         /* a path, or null; never with profile_generate */
   char *switch_clones;        /* any text, or null */
   char *use;                  /* an absolute directory, whose options have been applied */
-  struct fs_globs only, skip; /* functions */
-  struct fs_globs drop;       /* clones */
+  struct fs_globs only, skip; /* of the functions to clone, and not to clone */
+  struct fs_globs drop;       /* of the clones to leave out of the plan */
   struct fs_globs untrained;  /* outputs whose links leave the profile unread */
   int64_t limit;              /* most clones; negative for no limit */
   double min_gain; /* estimated cycles saved per byte; negative for the engine's default */
@@ -104,16 +104,16 @@ struct fs_options {
   char *cache_directory, *cache_policy, *distributor; /* or null */
   struct fs_globs distributor_arguments;
 
-  uint64_t digest; /* of the words so far that may change the plan */
+  uint64_t digest; /* a hash of the options that may change the plan */
 };
 
 void fs_options_init(struct fs_options *options);
 void fs_options_free(struct fs_options *options);
 
-/* The one rule of deferral (cpu/defer.h). Returns a bit for each CPU, of any architecture, for
- * which the compiler leaves loops to the link. If it is 0, the objects are stock's. */
+/* The CPUs for which the compiler leaves vectorizing to the link (cpu/defer.h): a bit each, of any
+ * architecture. If it is 0, the objects are the same as without the plugin. */
 unsigned fs_cpus_to_defer_for(const struct fs_options *options);
-/* A module flag of each object for which it was not 0, whether or not the object has loops. */
+/* A module flag of each object that was compiled to defer for some CPU, even if it has no loops. */
 #define FS_DEFERRAL_FLAG "funcspec.asked-to-defer"
 
 /* Whether the key of `word` is one of ours. */

@@ -20,13 +20,12 @@ struct fs_traits {
   enum fs_folding folding;
   bool relocatable;
   bool lacks_libc;
-  bool collects; /* --gc-sections */
-  bool
-      keeps_exports; /* it exports every global that is not hidden, so none of those is collected */
-  bool protects_branches; /* its PLT entries are the long kind, whatever the code is */
-  bool symbolic; /* it binds a library's references to the functions that the library exports */
-  const char *script;            /* the path of its linker script, or null */
-  const char *const *exceptions; /* the command line, if that keeps some of those open; or null */
+  bool collects;          /* --gc-sections */
+  bool keeps_exports;     /* all globals but hidden ones are exported, and so never collected */
+  bool protects_branches; /* PLT entries are the long, branch-protected kind in any case */
+  bool symbolic;          /* -Bsymbolic: a library's calls to its own exports are bound within it */
+  const char *script;     /* the path of its linker script, or null */
+  const char *const *exceptions; /* the command line, if it exempts names from that; or null */
 };
 
 /* Symbols that a linker option keeps replaceable at load time: a pattern of names, or a file that

@@ -16,8 +16,8 @@ extern "C" {
 #endif
 
 struct fs_llvm;
-/* It keeps the analyses of the last `most_analysed` functions that it was asked about, and shows a
- * trial no table of more than `most_revealed` addresses. */
+/* The bridge caches the analyses of the last `most_analysed` functions. It copies into a trial no
+ * constant table with more than `most_revealed` entries. */
 struct fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine,
                              unsigned most_analysed, unsigned most_revealed);
 void fs_llvm_close(struct fs_llvm *llvm);
@@ -48,7 +48,7 @@ struct fs_llvm_trips fs_llvm_trips(struct fs_llvm *llvm, LLVMBasicBlockRef heade
 /* A piece of machine code, by the target's scheduling model. */
 struct fs_llvm_work {
   unsigned instructions;
-  double busiest_cycles; /* for which it holds the execution units that it uses most */
+  double busiest_cycles; /* how long it occupies the execution units that it uses most */
 };
 
 /* In the target's units, where a simple instruction is 1. */

@@ -16,7 +16,7 @@ struct fs_call_target {
   LLVMValueRef function;
   double share; /* of the call's runs */
 };
-/* Lists up to `most` of those that the module has, and returns how many. */
+/* Lists up to `most` of the call's recorded targets that the module has, and returns how many. */
 unsigned fs_call_targets_of(struct fs_call_targets *names, LLVMValueRef call,
                             struct fs_call_target *targets, unsigned most);
 

@@ -8,8 +8,7 @@
 extern "C" {
 #endif
 
-/* Arguments and instructions of a function. Copying it replaces each by its counterpart, or null.
- */
+/* Arguments and instructions of a function. A copy replaces each by its counterpart, or null. */
 struct fs_llvm_values {
   LLVMValueRef *at;
   size_t count;

@@ -44,7 +44,7 @@ struct fs_llvm {
   llvm::SmallVector<llvm::Function *> analysed; /* the latest first */
   unsigned most_analysed, most_revealed;
 
-  /* Makes it the latest, and drops the analyses of the earliest if there are too many. */
+  /* Moves the function to the front of `analysed`, and evicts the oldest if there are too many. */
   void touch(llvm::Function &function);
 
   template <typename Analysis> typename Analysis::Result &get(const llvm::Function &function) {

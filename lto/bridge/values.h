@@ -10,17 +10,17 @@ extern "C" {
 
 /* The instruction's value with these constants for all of its operands, or null. */
 LLVMValueRef fs_llvm_fold(struct fs_llvm *llvm, LLVMValueRef instruction, LLVMValueRef *operands);
-/* The same with nulls for those that are unknown: a constant, an existing value, or null. */
+/* As fs_llvm_fold, but unknown operands are null. Gives a constant, an existing value, or null. */
 LLVMValueRef fs_llvm_simplify(struct fs_llvm *llvm, LLVMValueRef instruction,
                               LLVMValueRef *operands);
 /* What a load at an offset from a constant address always gives, or null. */
 LLVMValueRef fs_llvm_load(struct fs_llvm *llvm, LLVMValueRef address, int64_t offset,
                           LLVMTypeRef type);
-/* The same from the bytes of a constant. */
+/* What a load at an offset into the constant's own bytes gives, or null. */
 LLVMValueRef fs_llvm_extract(struct fs_llvm *llvm, LLVMValueRef constant, int64_t offset,
                              LLVMTypeRef type);
 
-/* Whether LLVM knows a library function by the callee's name, and does not take this for it. */
+/* Whether the callee has a library function's name, but LLVM does not treat this call as one. */
 bool fs_llvm_disowns_call(struct fs_llvm *llvm, LLVMValueRef call);
 bool fs_llvm_is_not_null(struct fs_llvm *llvm, LLVMValueRef pointer);
 
@@ -47,7 +47,7 @@ struct fs_llvm_element fs_llvm_element(struct fs_llvm *llvm, LLVMValueRef gep);
 
 struct fs_llvm_place {
   LLVMValueRef base;
-  int64_t reach;    /* nothing before the base or this far past it is meant; 0 for anywhere */
+  int64_t reach;    /* the place lies within this many bytes from the base; 0 for anywhere */
   LLVMValueRef tag; /* type-based alias tag, or null */
 };
 bool fs_llvm_may_write(struct fs_llvm *llvm, LLVMValueRef instruction, struct fs_llvm_place place);

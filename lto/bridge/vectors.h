@@ -15,7 +15,7 @@ extern "C" {
 void fs_llvm_defer(struct fs_llvm *llvm, LLVMBasicBlockRef block);
 /* For code that must not be packed into vectors yet, and need not be in a loop. */
 void fs_llvm_defer_call(LLVMValueRef call);
-/* Whether it has a marked loop or call, and fs_llvm_finish can replace its body. */
+/* Whether the function has a marked loop or call, and fs_llvm_finish can replace its body. */
 bool fs_llvm_is_deferred(LLVMValueRef function);
 void fs_llvm_drop_deferrals(LLVMValueRef function);
 
@@ -27,13 +27,13 @@ struct fs_llvm_loop {
   size_t block_count;
   unsigned most_trips; /* 0 if unknown */
 };
-/* It keeps no analysis, so it may be called between two of LLVM's passes. */
+/* Visits each loop. It keeps no analysis, so it may be called between two of LLVM's passes. */
 void fs_llvm_visit_loops(LLVMValueRef function,
                          void (*visit)(void *context, struct fs_llvm_loop loop), void *context);
 
 struct fs_llvm_vector_loop {
   LLVMBasicBlockRef header;  /* of the scalar loop, in the function */
-  unsigned lanes;            /* its iterations in one of the vector loop, at the least */
+  unsigned lanes;            /* the fewest scalar iterations that one vector iteration does */
   LLVMBasicBlockRef *blocks; /* of the vector loop, in a copy that lasts for the visit */
   size_t block_count;
 };

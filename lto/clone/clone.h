@@ -15,7 +15,7 @@ struct fs_clone {
   unsigned *alignments; /* of its guard's loads, by fact */
   struct fs_code_size size;
   int64_t host_frame_bytes;          /* of a region: its host's frame, with the guards */
-  fs_machine_code host_code;         /* and its host's code */
+  fs_machine_code host_code;         /* of a region: its host's machine code, with the guards */
   double host_cycles;                /* that the host loses for each entry of the clone */
   fs_vec(struct fs_key) new_imports; /* each needs a PLT entry that the program lacks */
   LLVMValueRef on;                   /* its switch, or null: see switches.h */
@@ -29,15 +29,15 @@ struct fs_trials {
   fs_vec(struct fs_clone *) clones;
   struct fs_map clone_ids;    /* spec -> index */
   struct fs_code_size *sizes; /* by unit: of each original that has been measured */
-  struct fs_map imports;      /* the declared functions that the program uses, to 0 */
+  struct fs_map imports;      /* a set: the declared functions that the program uses */
   struct fs_table linked;     /* symbols that the program is known to call already */
-  bool has_plt;               /* the program already calls through one */
+  bool has_plt;               /* the program already has a PLT */
   struct fs_padding padding;
-  struct fs_map detector_bytes;     /* by host */
+  struct fs_map detector_bytes;     /* host -> the size of the CPU detector that it needs */
   struct fs_table measured_callers; /* hashes of callers with their new callees */
-  fs_vec(int64_t) caller_bytes;     /* the growth of each */
+  fs_vec(int64_t) caller_bytes;     /* the growth of each of `measured_callers` */
   struct fs_call_graph call_graph;
-  LLVMValueRef last_function, last_global; /* what follows them, trials have added */
+  LLVMValueRef last_function, last_global; /* the module's last ones before any trial */
 };
 
 struct fs_trials fs_trials_begin(struct fs_program *program, struct fs_analysis *analysis);

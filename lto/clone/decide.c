@@ -58,7 +58,7 @@ static void try_clone(struct fs_planner *planner, struct fs_spec *spec) {
   share_surprise(&planner->program->graph, spec, estimate);
 }
 
-/* Returns whether it has learnt anything, as do the next three. */
+/* Returns whether anything new was measured, as do the next three functions. */
 static bool measure_originals(struct fs_planner *planner, fs_ids originals) {
   bool learnt = false;
   fs_each (id, originals) {

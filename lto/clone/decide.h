@@ -23,7 +23,7 @@ struct fs_planner {
 
 /* Leaves a plan of measured code that fits its room. */
 void fs_decide(struct fs_planner *planner);
-/* The same again, after some of its clones were refused. It only takes clones away. */
+/* Makes the plan measured and within its room again, after refusals. It only takes clones away. */
 void fs_make_exact(struct fs_planner *planner);
 /* Prices the same choices again, less any that have no good clone. */
 void fs_reprice(struct fs_planner *planner);

@@ -24,7 +24,7 @@ struct guarder {
   const struct fs_region *region;
   LLVMBasicBlockRef fallback;
   fs_vec(LLVMBasicBlockRef) landings; /* by exit */
-  struct fs_map read;                 /* slot -> index of a reading that every later test follows */
+  struct fs_map read; /* slot -> index in `readings`, if every later test can reuse the value */
   fs_values readings;
 };
 
@@ -194,9 +194,9 @@ static LLVMValueRef build_front(struct guarder *guarder, const struct fs_region 
   return body.function;
 }
 
-/* Orders specs with as many facts, from 0 to 1. Those on constants seldom fit the same entry, so
- * the likeliest is tested first. One on a condition fits entries that others do too, and the
- * selector has given those to the one that promises most. */
+/* A rank from 0 to 1 among specs with equally many facts. Specs on constants seldom fit the same
+ * entry, so the likeliest is tested first. With a condition they overlap, and the selector has
+ * given the shared entries to the spec that promises most. */
 static double precedence_of(const struct guarder *guarder, const struct fs_region *region,
                             const struct fs_spec *spec, fs_ids rivals) {
   bool overlap = false;
@@ -250,7 +250,7 @@ LLVMValueRef fs_insert_guards(const struct fs_trials *trials, const struct fs_bo
     else if (own.count)
       build_guard(&guarder, *region, own);
   }
-  /* Only now is the control flow complete. */
+  /* Merge the clones' results with the host's values, now that the control flow is complete. */
   for (fs_id id = 0; id < host->node_count; id++)
     if (guarder.results[id].count)
       fs_llvm_merge(values[id], guarder.results[id].at, guarder.results[id].count);

@@ -34,7 +34,7 @@ static enum cost cost_of_calling(const struct fs_trials *trials, const char *sym
   return has_libc && (fs_library_named(symbol)->traits & FS_IS_IN_EVERY_LIBC) ? PLT_ENTRY : UNKNOWN;
 }
 
-/* The code generator's own helpers, such as memcpy, show only in compiled code. */
+/* Records the host's imports as linked. Helpers such as memcpy show only in compiled code. */
 static void learn_from_host(struct fs_trials *trials, const struct fs_body *host) {
   if (!fs_may_be_discarded(trials->program, host->function))
     fs_each (name, trials->sizes[host->unit].imports.keys)

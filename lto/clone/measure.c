@@ -22,7 +22,7 @@ int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body
   original->measured = true;
   original->bytes = size.bytes;
   original->unsure_bytes = size.bytes - size.least_bytes;
-  /* The real compilation will say what is wrong with it, so it must stay. */
+  /* An original that does not compile must stay, so that the real compilation reports the error. */
   program->graph.units.at[body->unit]->pinned |= !size.compiled;
   return fuel_for(body);
 }
@@ -37,7 +37,7 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec) {
   return fs_measure_original(trials, fs_host_of(trials->program, spec->unit));
 }
 
-/* By the draft's blocks, before it has guards: the numbers of the host's. */
+/* Maps each block of the draft, before it has guards, to the number of the host's block. */
 static struct fs_map number_blocks(const struct fs_body *host, const LLVMValueRef *values,
                                    struct fs_arena *arena) {
   struct fs_map numbers = {0};
@@ -53,8 +53,8 @@ static LLVMBasicBlockRef host_block(const struct fs_body *host, const struct fs_
   return number == FS_NONE ? NULL : host->blocks[number].block;
 }
 
-/* Its code is in terms of the host's blocks, and is empty where the host has only gained a front.
- */
+/* Compiles a draft of the host with its guards. The `code` of the result refers to the host's
+ * blocks, and is empty if the host has become a front. */
 static struct fs_code_size measure_draft(const struct fs_trials *trials, const struct fs_body *host,
                                          fs_ids specs) {
   struct fs_arena scratch = {0};

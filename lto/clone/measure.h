@@ -14,7 +14,7 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
 struct fs_growth {
   bool compiled;
   int64_t bytes;       /* the most that it adds to the original */
-  int64_t frame_bytes; /* in all */
+  int64_t frame_bytes; /* of its whole stack frame */
   fs_machine_code code;
 };
 /* Compiles a function as it now stands, with guards for the specs. Its original must have been

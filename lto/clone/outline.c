@@ -147,14 +147,14 @@ static void restate_seeds(const struct crossing *crossing, struct fs_seeds *seed
       seeds->list.at[kept++] = *seed;
   }
   seeds->list.count = kept;
-  fs_binding facts = {0}; /* the nodes have other numbers in the clone */
+  fs_binding facts = {0}; /* only facts about no node carry over: the clone numbers nodes anew */
   fs_each (fact, seeds->facts)
     if (fs_slot_at(crossing->region->body->program, fact->slot).a == FS_NONE)
       fs_push(seeds->arena, facts, *fact);
   seeds->facts = facts;
 }
 
-/* The proof that a load is safe reads the host, which the rewrite will have begun to change. */
+/* Proves the guard's loads safe now, since the proof reads the host and the rewrite changes it. */
 static void prepare_guard(struct fs_clone *clone, const struct fs_region *region) {
   const struct fs_body *host = region->body;
   struct fs_spec *spec = fs_spec(&host->program->graph, clone->spec);

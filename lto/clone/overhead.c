@@ -44,7 +44,7 @@ static int64_t measure_detector(struct fs_trials *trials, const struct fs_body *
          fs_detector_extra_bytes(program->module);
 }
 
-/* One goes to each module that has a guard on the CPU. It is hardened like any one of the hosts. */
+/* The bytes of the CPU detectors: one of the largest size for each module with a CPU guard. */
 static int64_t detector_bytes(struct fs_trials *trials, fs_ids clones, struct fs_arena *arena) {
   const struct fs_program *program = trials->program;
   struct fs_table modules = {0};
@@ -64,7 +64,7 @@ static int64_t detector_bytes(struct fs_trials *trials, fs_ids clones, struct fs
 /* An original or a clone, some of whose calls the plan sends to clones. */
 struct caller {
   fs_id spec;
-  fs_calls calls; /* those calls */
+  fs_calls calls; /* the calls that go to clones */
   fs_ids guards;  /* the specs that it will test for */
 };
 typedef fs_vec(struct caller) caller_list;
@@ -99,7 +99,7 @@ static caller_list find_callers(const struct fs_trials *trials, struct fs_plan *
   return callers;
 }
 
-/* For what has not been measured. It stops counting once it is past `room_bytes`. */
+/* The allowance for growth that has not been measured. It stops counting once past `room_bytes`. */
 static int64_t allowance_for(const struct fs_plan *plan, fs_ids clones, caller_list callers,
                              int64_t room_bytes) {
   int64_t bytes = 0;
@@ -138,7 +138,7 @@ static int64_t compile_redirected(struct fs_trials *trials, struct fs_plan *plan
   return growth.compiled ? growth.bytes : too_many_bytes;
 }
 
-/* Beyond what its guards are charged. Plans that differ elsewhere share one measurement. */
+/* A caller's growth beyond its guards' bytes. Plans that differ elsewhere share the result. */
 static int64_t caller_growth(struct fs_trials *trials, struct fs_plan *plan,
                              const struct caller *caller) {
   struct fs_arena *arena = &trials->program->arena;

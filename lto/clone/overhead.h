@@ -11,9 +11,9 @@
 
 struct fs_overhead {
   int64_t bytes;
-  int64_t linker_bytes;    /* the part of those that no object file shows */
-  bool near_budget;        /* so `bytes` includes the growth of callers */
-  int64_t allowance_bytes; /* otherwise, what they may add to it */
+  int64_t linker_bytes;    /* the part of `bytes` that no object file shows */
+  bool near_budget;        /* callers were compiled, and `bytes` includes their growth */
+  int64_t allowance_bytes; /* if they were not, the most that they are taken to grow */
 };
 
 /* The plan's clones and guards must have been measured. */

@@ -19,7 +19,7 @@
 #include "lto/legal/promises.h"
 #include "lto/profile/bypass.h"
 
-/* Once a pointer has been replaced by its constant, what is known of its memory goes by that. */
+/* Once a pointer is replaced by its constant, the seeds about its memory take that as base. */
 static void rebase_seeds(struct fs_trial *trial) {
   struct fs_seeds *seeds = &trial->seeds;
   for (uint32_t i = 0; i < seeds->list.count; i++) {
@@ -45,7 +45,7 @@ static const struct fs_walk *walk_clone(struct fs_trial *trial) {
   return trial->copy.walk = fs_walk(body, NULL, trial->seeds, trial->copy.arena);
 }
 
-/* The inliner has had its turn, but not with what the binding tells this call. */
+/* Whether to try inlining a call. LLVM's inliner saw it, but without the binding's constants. */
 static bool may_inline_now(const struct fs_trial *trial, const struct fs_walk *walk, fs_id id) {
   const struct fs_node *call = &walk->body->nodes[id];
   const struct fs_graph *graph = &trial->program->graph;
@@ -68,7 +68,7 @@ static bool may_inline_now(const struct fs_trial *trial, const struct fs_walk *w
                           trial->copy.function, callee);
 }
 
-/* For the original's code, and again for all that is inlined. */
+/* Vets the metadata and pins the floats: of the original's code, and again after each inlining. */
 static void make_safe(const struct fs_trial *trial) {
   fs_vet_metadata(trial->program, trial->copy.function);
   fs_pin_floats(trial->program, trial->copy.function);

@@ -16,7 +16,7 @@ struct fs_trial {
 
 /* Puts in the constants that follow from the seeds, and inlines the callees that they reach. */
 void fs_specialize(struct fs_trial *trial);
-/* Runs LLVM's optimizer on it. */
+/* Runs LLVM's optimizer on the clone. */
 void fs_optimize_clone(struct fs_trial *trial);
 
 #endif

@@ -4,8 +4,7 @@
 
 #include "lto/clone/clone.h"
 
-/* It may refuse the spec. Returns the fuel that it used, which also pays for compiling the clone.
- */
+/* May refuse the spec. Returns the fuel used, which also pays for compiling the clone. */
 int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec);
 
 #endif

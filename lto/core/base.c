@@ -12,7 +12,7 @@ struct fs_chunk {
   _Alignas(8) char data[];
 };
 
-/* Small enough for malloc to serve them from the holes that LLVM's passes have left. */
+/* Chunks are small enough for malloc to take them from the holes that LLVM's passes have left. */
 enum { SMALLEST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 16 };
 
 static struct fs_chunk *link_chunk(struct fs_chunk **place, struct fs_chunk *chunk) {
@@ -161,7 +161,7 @@ static uint64_t hash_words(const char *key, size_t bytes) {
   return fs_hash(hash, key, bytes);
 }
 
-/* Leaves `hash` at the key's place, taken or free. */
+/* Returns the key's id or FS_NONE. Leaves in `hash` its place in `by_hash`, taken or free. */
 static fs_id look_up(const struct fs_table *table, const void *key, size_t bytes, uint64_t *hash) {
   for (*hash = hash_words(key, bytes);; ++*hash) {
     fs_id id = fs_map_get(&table->by_hash, *hash);

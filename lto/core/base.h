@@ -21,7 +21,7 @@ struct fs_arena {
 
 void *fs_alloc(struct fs_arena *arena, size_t bytes) __attribute__((returns_nonnull)); /* zeroed */
 void fs_arena_free(struct fs_arena *arena);
-/* After a large arena has been freed: keeps its pages from adding to the link's later peak. */
+/* Gives freed pages back to the system, so that a large arena does not add to the link's peak. */
 void fs_return_memory(void);
 void *fs_copy(struct fs_arena *arena, const void *data, size_t bytes);
 char *fs_format(struct fs_arena *arena, const char *format, ...)
@@ -66,7 +66,7 @@ struct fs_ranked {
 typedef fs_vec(struct fs_ranked) fs_ranking;
 int fs_by_rank(const void *a, const void *b);
 
-/* From a word to an id. It cannot be iterated, so addresses may serve as keys. */
+/* A hash map from a 64-bit key to an id. It cannot be iterated, so addresses may serve as keys. */
 struct fs_map {
   struct fs_map_entry *entries;
   uint32_t count, capacity;

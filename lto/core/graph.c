@@ -87,7 +87,7 @@ static void add_scaled(struct fs_graph *graph, fs_sites *to, fs_sites from, doub
     fs_push(graph->arena, *to, {site->request, site->frequency * factor});
 }
 
-/* A guard is in its host's cycle, but is no call. */
+/* A guard's site is in its host's cycle too, but does not count as a recursive call. */
 static bool is_recursive(const struct fs_graph *graph, const struct fs_spec *spec,
                          struct fs_site site) {
   const struct fs_unit *callee = fs_unit_of(graph, site.request);
@@ -149,7 +149,7 @@ static double calls_to(const struct fs_graph *graph, fs_sites sites, fs_id unit)
 struct correction {
   struct fs_graph *graph;
   struct fs_spec *spec;
-  fs_sites calls;    /* real */
+  fs_sites calls;    /* those of the compiled clone */
   fs_sites expected; /* estimated, with inlined callees expanded */
 };
 
@@ -178,8 +178,8 @@ void fs_correct_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites cal
   expect(&fix, spec->sites, 1, 0);
   fs_merge_sites(&fix.expected);
 
-  /* A request that was foreseen keeps its estimated frequency. The others share what is left of
-   * their callee's. */
+  /* A request that was foreseen keeps its estimated frequency. The others share what is left of the
+   * estimated calls to their callee. */
   fs_sites surprises = {0};
   spec->sites = (fs_sites){0};
   fs_each (call, fix.calls) {

@@ -30,17 +30,18 @@ struct fs_spec {
   bool measured; /* bytes and sites are those of compiled code */
   bool always;   /* the user asked for it */
   bool candidate;
-  bool untried; /* the trials ended before its turn */
+  bool untried; /* the trials ended before it was compiled */
   enum fs_reason refusal;
 
   int64_t bytes;        /* of its code; an estimate until it is measured */
-  int64_t unsure_bytes; /* of an original's: what the link might have saved without removing it */
+  int64_t unsure_bytes; /* for an original: the bytes that the link might save anyway */
   int64_t guard_bytes;  /* of its guard, in the host */
   double saved_cycles;  /* per entry, in its own body, against the original on the same values */
-  double cycles; /* that the original takes there, where a loop with no known count is guessed */
+  double cycles; /* the original's per entry, on the same values and with guessed trip counts */
   double crowding_cycles; /* lost per entry when it is not the only copy of its unit */
   fs_sites sites;
-  /* Its sites less those that the original would have run instead: what the gain follows from. */
+  /* The spec's sites, minus those that the original would run in its place. Callees' gains are
+   * weighed by these differences, which may be negative. */
   fs_sites changes;
 
   double heat;    /* requests per run from originals */
@@ -57,7 +58,7 @@ struct fs_unit {
   fs_ids always_slots; /* the user asked for a clone on any of these */
   fs_sites indirect;   /* originals that its indirect calls may reach */
   double heat;         /* entries per run: from outside until fs_spread_heat, then in all */
-  fs_id cycle;         /* units that can call each other share it */
+  fs_id cycle;         /* its strongly connected component of the call graph */
   fs_ids candidates;
 };
 
@@ -94,9 +95,9 @@ void fs_set_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites sites, 
  * relative. A callee that is no longer called was inlined: its gain and its calls move here. */
 void fs_correct_sites(struct fs_graph *graph, struct fs_spec *spec, fs_sites calls);
 
-/* How often those of a unit's sites that stay in its cycle run, per entry. */
+/* The recursive calls per entry of a unit: the frequency of the `sites` that stay in its cycle. */
 double fs_recursive_calls(const struct fs_graph *graph, fs_id unit, fs_sites sites);
-/* The factor on that many recursive calls which makes the recursion's heat converge. */
+/* The factor by which to scale recursive calls, so that the recursion's heat converges. */
 double fs_recursion_damping(double recursive_calls);
 
 #endif

@@ -50,7 +50,7 @@ static fs_ids requests_below(struct fs_plan *plan, const struct fs_spec *spec) {
   return requests;
 }
 
-/* Every path down from the draft's end, which includes each prefix of a recursive chain. */
+/* Adds a move for each path of calls down from the draft's end, and for each prefix of one. */
 static void add_paths(struct lister *lister) {
   fs_ids *path = &lister->draft;
   add_draft(lister);
@@ -74,7 +74,7 @@ static void serve(struct lister *lister, fs_ids *specs, fs_id request, bool spec
     include(lister, specs, servers.at[specific ? 0 : servers.count - 1]);
 }
 
-/* The draft with a clone for every call below it, one more level of calls at a time. */
+/* Extends the draft with a clone for every call below it. With `by_level`, each depth is a move. */
 static void add_closure(struct lister *lister, bool specific, bool by_level) {
   for (uint32_t i = 0, level_end = 0; i < lister->draft.count; i++) {
     if (by_level && i == level_end) {
@@ -91,7 +91,7 @@ static void add_closure(struct lister *lister, bool specific, bool by_level) {
 /* The requests that clones must serve before an original can be removed. */
 struct cover {
   fs_ids requests;        /* the calls that a clone can serve */
-  fs_ids callers;         /* that make the other calls, and must die too */
+  fs_ids callers;         /* the units that make the other calls, and must be removed too */
   fs_ids specific, cheap; /* two sets of clones that serve those requests */
 };
 

@@ -51,14 +51,14 @@ static bool *find_called(struct fs_plan *plan) {
   return called;
 }
 
-/* The version of a unit that stays in the program under every plan. */
+/* What stays of a unit under every plan: nothing, the original or a clone, or the original. */
 enum fate { NOTHING, SOME_VERSION, ORIGINAL, FATE_COUNT };
 
 struct sparer {
   struct fs_plan *plan;
   uint8_t *fates; /* by unit */
   fs_ids pending;
-  uint64_t (*calls)[FATE_COUNT]; /* by unit: the last version to call it, if all before it did */
+  uint64_t (*calls)[FATE_COUNT]; /* by unit: the last version to call it, if all earlier ones did */
   uint64_t version;
 };
 
@@ -249,7 +249,7 @@ static void reach_all(struct fs_plan *plan, const struct fs_group *group) {
       reach(plan, site->request);
 }
 
-/* Passes over a clone that is chosen but not called, since settling will drop it. */
+/* The clone that serves a request. One that is chosen but not called does not count. */
 static fs_id server_of(const struct fs_plan *plan, fs_id request) {
   fs_each (server, plan->servers[request])
     if (is_reached(plan, *server))
@@ -261,8 +261,8 @@ static double value_of(const struct fs_plan *plan, fs_id server) {
   return server == FS_NONE ? 0 : plan->value[server];
 }
 
-/* Returns whether the value moved. The heat that a clone takes from a guard is an upper bound, so
- * it earns nothing by taking it from one that loses. */
+/* Recomputes a clone's value, and returns whether that changed. The heat that a clone takes from a
+ * guard is only an upper bound, so it gets no credit for bypassing a guard that loses time. */
 static bool revalue(struct fs_plan *plan, const struct fs_spec *clone) {
   const double precision = 1e-4;
   bool alone = plan->removable[clone->unit] && plan->copies[clone->unit] == 1;
@@ -317,11 +317,11 @@ static struct fs_price price_group(struct fs_plan *plan, const struct fs_group *
   return price;
 }
 
-/* The plan's price, with another for one of its groups. */
+/* The plan's price, if one group's price changed from `old` to `new`. */
 static struct fs_price exchange(const struct fs_plan *plan, struct fs_price old,
                                 struct fs_price new) {
   struct fs_price total = plan->price;
-  if (total.clones == old.clones) /* which sheds the rounding errors */
+  if (total.clones == old.clones) /* no other group has clones, so drop the rounding errors */
     return new;
   return (struct fs_price){total.bytes + new.bytes - old.bytes,
                            total.saved_cycles + (new.saved_cycles - old.saved_cycles),

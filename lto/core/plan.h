@@ -22,7 +22,7 @@ struct fs_group {
   fs_ids requests;  /* requests made by any original */
   fs_ids removable; /* originals that some plan could remove */
   struct fs_price price;
-  uint64_t fingerprint; /* of its choices, as last settled */
+  uint64_t fingerprint; /* a hash of the chosen specs, as last settled */
 };
 
 struct fs_plan {
@@ -37,11 +37,11 @@ struct fs_plan {
   uint32_t *copies; /* by unit: scratch */
   bool *chosen;     /* by spec, as are the rest */
   fs_ids *servers;  /* the candidates that could serve a request, most specific first */
-  fs_id *fallbacks; /* where a request goes without a server; FS_NONE if that stays anyway */
-  uint32_t *seen;   /* the pricing that last reached it */
-  double *value;    /* saved cycles per entry, below it too */
+  fs_id *fallbacks; /* the original that an unserved request keeps; FS_NONE if it always stays */
+  uint32_t *seen;   /* the number of the last pricing that reached the spec */
+  double *value;    /* saved cycles per entry, with those of its callees' clones */
   uint32_t pricing;
-  fs_ids reached; /* by the last pricing, callers first */
+  fs_ids reached; /* the specs that the last pricing reached, callers first */
   fs_ids changed; /* scratch */
 
   /* A cached price. The search prices the same choices in one group again whenever it changes
@@ -63,7 +63,7 @@ struct fs_group *fs_group_of(const struct fs_plan *plan, fs_id spec);
 
 /* The price of a settled plan, if some specs of one group were set to `chosen`. */
 struct fs_price fs_price_if(struct fs_plan *plan, fs_ids specs, bool chosen);
-/* Accepts the group's choices, less those that nothing reaches. */
+/* Drops the group's chosen specs that no call reaches, and records its price. */
 void fs_settle(struct fs_plan *plan, struct fs_group *group);
 
 /* What a settled plan makes and removes. */

@@ -142,8 +142,8 @@ static int64_t shrinkage(const struct fs_graph *graph, const struct fs_spec *spe
   return sum_shrinkage(graph, spec, &steps);
 }
 
-/* Without a loop's bound its count is guessed, and a guess that is too high saves more. So a part
- * of a binding is estimated on the values of the whole, unless some call has no better ones. */
+/* Scales down the estimate of `less`, a part of the binding `whole`, unless a call requests it.
+ * Without a loop's bound its count is guessed, and a high guess would seem to save more. */
 static void deflate(struct fs_spec *less, const struct fs_spec *whole) {
   if (less->heat > 0 || less->candidate || less->saved_cycles <= 0 || less->cycles <= whole->cycles)
     return;
@@ -168,7 +168,7 @@ static bool does_as_well(const struct fs_graph *graph, const struct fs_spec *les
     return false;
   if (unit->shrink_only)
     return (double)(shrinkage(graph, kept) - shrinkage(graph, less)) <= slack_bytes;
-  /* Knowing less can only seem to help the callees, by a guess in the place of a count. */
+  /* If the callees seem to gain from knowing less, a guessed count has replaced a known one. */
   return promise_below(less) - promise_below(kept) <= slack_cycles &&
          kept->promise - less->promise <= slack_cycles &&
          (double)(less->bytes - kept->bytes) <= slack_bytes;

@@ -11,12 +11,12 @@ struct fs_proposer {
   int64_t (*estimate)(void *context, struct fs_spec *spec);
   void *context;
   int64_t fuel;
-  int64_t most_bytes; /* a region that is expected to take more is not looked into; 0 for any */
+  int64_t most_bytes; /* the callees of a larger region are not explored; 0 for no limit */
   bool everything;    /* propose whatever is legal, for stress */
 
-  fs_ids chain;           /* the units of the requests being followed */
-  double thinning;        /* how many times the heat halves in that chain's recursive calls */
-  fs_ids explored;        /* scratch */
+  fs_ids chain;    /* the units of the requests being followed */
+  double thinning; /* log2 of the factor by which the chain's recursive calls divide the heat */
+  fs_ids explored; /* scratch */
   struct fs_map followed; /* request -> its candidate, or its unit's original */
 };
 
@@ -25,11 +25,11 @@ double fs_promise(struct fs_proposer *proposer, fs_id id);
 /* `own` cycles, and what the spec's callees are already known to promise. */
 double fs_promise_with_callees(const struct fs_graph *graph, const struct fs_spec *spec,
                                double own);
-/* The part of a binding whose every fact brings at least `share` of the promise. */
+/* The spec with only those facts that each bring at least `share` of this spec's promise. */
 fs_id fs_useful_part(struct fs_proposer *proposer, fs_id id, double share);
 /* Whether a clone that the user asked for lies at or below this spec. */
 bool fs_serves_always(const struct fs_graph *graph, fs_id spec);
-/* For when the graph has changed under the estimates, before any proposal. */
+/* Discards every estimate, after the graph has changed. It must come before any proposal. */
 void fs_forget_estimates(struct fs_proposer *proposer);
 void fs_propose(struct fs_proposer *proposer);
 /* Follows the requests that a spec makes, which its trial may have changed. */

@@ -52,8 +52,7 @@ static bool is_better(const struct search *search, struct fs_price a, struct fs_
          rounding * fabs(b.saved_cycles);
 }
 
-/* The gain per byte of a step. Annotated clones rank first, then those that add no bytes.
- */
+/* The gain per byte of a step. Annotated clones rank first, then those that add no bytes. */
 static double merit(struct fs_price from, struct fs_price to) {
   double bytes = bytes_between(from, to);
   if (to.always > from.always)
@@ -114,7 +113,7 @@ static bool is_chosen(const struct fs_plan *plan, fs_ids move) {
   return true;
 }
 
-/* Returns whether the move helps and fits, and then how much. */
+/* Returns whether the move improves the plan and fits, and then sets `rank` to its merit. */
 static bool appraise(struct search *search, fs_id move, struct fs_ranked *rank) {
   if (is_banned(search, search->moves.at[move]))
     return false;
@@ -311,7 +310,7 @@ static void improve(struct search *search) {
   }
 }
 
-/* The chosen specs, in the order in which they first were. */
+/* The specs that are still chosen, in the order in which they were first added. */
 static fs_ids survivors(struct search *search) {
   struct fs_plan *plan = search->plan;
   bool *listed = fs_new(&plan->arena, bool, plan->graph->specs.count);

@@ -8,9 +8,10 @@
 
 #define FS_AUTO_BUDGET_PERCENT 10.0
 #define FS_AUTO_BUDGET_BYTES 16384
-/* Cycles per byte. Below it a guess of heat is mostly noise, and the clone mostly never runs. */
+/* The least cycles that a clone must save per byte. Below this, a guess of heat is mostly noise. */
 #define FS_MIN_GAIN 0.3
-/* Of a guessed run's cycles, per byte: with budget=auto, 1,000 bytes must save 0.1% of them. */
+/* The least gain per byte, as a share of a guessed run: with budget=auto, 1,000 bytes must save
+ * 0.1% of the run. */
 #define FS_MIN_GUESSED_GAIN 1e-6
 /* Cycles per byte that a byte is worth even with min-gain=0, so that the smaller plan wins ties. */
 #define FS_LEAST_BYTE_WORTH 1e-6
@@ -20,10 +21,10 @@
 #define FS_ESTIMATED_REMEDY_MARGIN 2.0
 /* Bytes per unit of the target's size cost: what a clone is expected to take before its trial. */
 #define FS_EXPECTED_BYTES_PER_COST 4.5
-/* The same, low enough that no program compiles to less: the base of a percentage. */
+/* Bytes per unit of size cost that no program falls below: the base of a percentage budget. */
 #define FS_LEAST_BYTES_PER_COST 2.0
-/* The budget below which trials are not left to the estimates, and how far too high those can be.
- */
+/* A smaller budget first tries the clones that a budget of this size would choose, since an
+ * estimated size can be too high by the second figure's factor. */
 #define FS_SCOUTING_BYTES 10240
 #define FS_MOST_OVERESTIMATE 5
 /* A function's prologue, epilogue and alignment. */
@@ -34,7 +35,7 @@
 #define FS_ALLOWANCE_SHARE 0.125
 #define FS_ALLOWANCE_BYTES_PER_CALL 64
 #define FS_ALLOWANCE_BYTES_PER_INSTRUCTION 8
-/* Expected in a host per guard and per value tested or passed, until the host is measured. */
+/* Bytes expected in a host per guard and per value tested or passed, until the host is measured. */
 #define FS_GUARD_BYTES 24
 #define FS_GUARD_BYTES_PER_VALUE 8
 
@@ -49,18 +50,18 @@
  * power of its entries, so that heat does not measure the depth of loops and calls. */
 #define FS_MAIN_LOOP_TRIPS 256.0
 #define FS_TRIPS_DECAY 0.4
-/* The factor for a loop that searches or follows links, where nothing counts the iterations. */
+/* Scales the guessed iterations of a loop with no counter, such as a search or a list walk. */
 #define FS_SEARCH_SHARE 0.4
-/* The fewest for a loop around other work, and the range for an innermost loop. */
+/* The fewest guessed iterations of a loop that holds loops or calls, and the range for others. */
 #define FS_LEAST_OUTER_TRIPS 3.0
 #define FS_LEAST_INNER_TRIPS 8.0
 #define FS_MOST_INNER_TRIPS 32.0
-/* A known count weighs as its geometric mean with this, once it is larger: the guesses that it
- * competes with are low too. A huge count is a wrapped bound, in a loop that is not entered. */
+/* A known trip count above the first figure is replaced by its geometric mean with that figure,
+ * since the guesses that it competes with are low too. One above the second is a wrapped bound. */
 #define FS_LONG_TRIPS 128.0
 #define FS_MOST_CREDIBLE_TRIPS (1u << 28)
-/* The factor on the odds of a branch's side that shows a sign. These come from a logistic
- * regression on 6,271 branches of the benchmark's `tuning` and corpus programs. */
+/* Each sign that one side of a branch shows multiplies that side's odds by a factor. These come
+ * from a logistic regression on 6,271 branches of the benchmark's `tuning` and corpus programs. */
 // clang-format off
 #define FS_BRANCH_SIGNS(X) \
   X(LOOPS, 2.34)           /* it alone leads to a loop */ \
@@ -79,27 +80,27 @@
   X(NULL_RESULT, 0.11)     /* a call has returned null */ \
   X(BY_DEFAULT, 4.10)      /* an option has its default value */
 // clang-format on
-/* The odds also follow the ratio of the work ahead of the two sides, up to a limit, to this power.
- * A branch that is met once in a run mostly chooses between the job and giving up, and leans more.
- */
+/* The odds are also multiplied by a power of the ratio of the work that follows the two sides. A
+ * branch that runs only once mostly chooses between the job and giving up, so its power is
+ * higher. */
 #define FS_MOST_WORK_RATIO 100.0
 #define FS_WORK_POWER 0.15
 #define FS_ONCE_WORK_POWER 0.5
-/* Stores to a variable that is still taken for an option, whose first value is its default. */
+/* A global with at most this many stores is taken for an option, initialized to its default. */
 #define FS_MOST_OPTION_STORES 3
 /* The odds of leaving a loop, and of a path that never returns, as LLVM has them. */
 #define FS_EXIT_ODDS (1.0 / 31)
 #define FS_FAILURE_ODDS 1e-6
-/* LLVM's opinion of a branch stands if it is this firm. */
+/* LLVM's own probability for a branch is kept if it is at least this high. */
 #define FS_FIRM_PROBABILITY 0.8
-/* Of a unit's time: a trial that beats its estimate by more has found something else. */
+/* A trial that beats its estimate by this share of the unit's time has found an unforeseen gain. */
 #define FS_SURPRISING_SHARE 0.2
 /* With guessed counts, an estimate may exceed what the compiled clone shows by this factor. */
 #define FS_GUESSED_SLACK 4
 /* The work that a call stands for besides its callee's, as a size cost. */
 #define FS_CALL_WORK 10.0
-/* The source's iterations of every loop with no known count, where two versions of it are compared.
- */
+/* When two versions of a loop with no known count are compared, each runs this many iterations of
+ * the source's loop. */
 #define FS_PLAIN_TRIPS 32.0
 /* Recursive calls per call, at most: a recursion is then ten times as hot as its entry. */
 #define FS_RECURSION_SHARE 0.9
@@ -133,27 +134,27 @@
  * string in line only up to this length. */
 #define FS_STRING_CALL_CYCLES 12.0
 #define FS_SHORT_STRING_BYTES 2
-/* For each byte that strspn passes over. */
+/* The cycles for each byte that strspn passes over. */
 #define FS_SPAN_CYCLES 2.5
 /* A call that raises a float to a whole power, against the few products of a known one. */
 #define FS_POWER_CALL_CYCLES 12.0
-/* Pointers that are known to differ count only where this size cost, and this share of a loop,
- * would leave it. A few loads cost a wide core nothing, and the rest only this share of their
- * cycles. */
+/* Unshared pointers count as a gain only if the code that could then be hoisted has this size cost,
+ * and is this share of its loop. Even then, only the third figure's share of its cycles is
+ * saved. */
 #define FS_LEAST_HOISTED_COST 4
 #define FS_LEAST_HOISTED_SHARE 0.12
 #define FS_HOISTED_CYCLES_SHARE 0.5
-/* The size cost past which such a loop is kept scalar. Its vector versions are ten times as large.
- */
+/* A loop that gains from hoisting is kept scalar above this size cost. Its vector versions would be
+ * ten times as large. */
 #define FS_MOST_WIDENED_COST 80
 /* Entering and leaving a loop, with its share of a mispredicted exit. */
 #define FS_LOOP_ENTRY_CYCLES 3.0
 /* Size cost of a loop laid out flat, up to which LLVM does so at -O3. */
 #define FS_FULL_UNROLL_COST 300
-/* The same for a triangular nest, which a trial asks for. Of the vector, unrolled and remainder
- * versions of the inner loop that this counts, each copy keeps only some. */
+/* The size cost up to which a trial has a triangular nest laid out flat. It counts the vector,
+ * unrolled and remainder versions of the inner loop, of which each copy keeps only some. */
 #define FS_NEST_UNROLL_COST 900
-/* What a flattened loop's body gains besides: loads hoisted, lanes packed, chains overlapped. */
+/* The share of its time that a flattened loop saves by hoisted loads, packed lanes and overlap. */
 #define FS_UNROLLED_SHARE 0.2
 /* Size cost up to which a callee is expected to inline, and beyond which no trial asks. */
 #define FS_INLINE_COST 60
@@ -161,8 +162,8 @@
 /* Cycles per byte executed in a call: a second copy of code competes with the first for the
  * instruction cache and the predictors. A loop pays it once, straight code on every byte. */
 #define FS_CROWDING_CYCLES_PER_BYTE (1.0 / 128)
-/* Of a clone's own time. Compiling the same code again moves it by this much either way, as
- * registers and layout fall, so a smaller estimated gain is no reason for a second copy. */
+/* Compiling the same code again moves its time by this share either way, through register
+ * allocation and layout. So a smaller estimated gain is no reason for a second copy. */
 #define FS_RECOMPILATION_SHARE 0.02
 /* Testing one value in a guard, and passing one value in or out of a region. */
 #define FS_TEST_CYCLES 0.75
@@ -170,8 +171,8 @@
 /* Testing for one of the targets of a call: its address takes a register, and the branch may vary.
  */
 #define FS_TARGET_TEST_CYCLES 1.5
-/* Entering a region's clone: a second prologue, and for a part its host's spills around the call.
- */
+/* Entering a region's clone: a second prologue and, unless the region is a tail, the host's
+ * spills. */
 #define FS_TAIL_CALL_CYCLES 3.0
 #define FS_PART_CALL_CYCLES 8.0
 
@@ -185,15 +186,15 @@
 #define FS_TESTED_FACT_BYTES_SHARE 0.3
 /* How often a value is one of its known constants, when input can reach it too. */
 #define FS_MIXED_CONFIDENCE 0.25
-/* The weight of a guard on constants that clones of its callers could carry down. Those follow each
- * call's own heat, where a guard can only spread its function's evenly, so they come first. */
+/* Scales a guard's likelihood where clones of the callers could pass the same constants down. Those
+ * are preferred: they follow each call's own heat, and a guard has only the function's. */
 #define FS_CARRIED_CONFIDENCE 0.25
 /* The least share of a guard's entries that is taken to have none of the hinted values. */
 #define FS_LEAST_UNHINTED_SHARE 0.01
 /* The most distinct constants that still count as few. */
 #define FS_MOST_HINT_VALUES 10
-/* A region runs to the function's end, and needs no way back, if that is at most this many times
- * as large, plus this size cost. */
+/* A region is extended to the function's end, where it needs no exits, if that makes it at most
+ * this many times as large, plus this size cost. */
 #define FS_TAIL_GROWTH 1.25
 #define FS_TAIL_SLACK_COST 24
 /* A loop that cannot run more often than this is taken for the remainder of an unrolled one. */
@@ -203,27 +204,28 @@
 
 /* A measured value is worth a guard's attention if one constant has this share of its samples. */
 #define FS_STEADY_SHARE 0.05
-/* A probe's tuples are scaled up to all of its visits, from no less than this share of them. */
+/* A probe's tuples are scaled up to all of its visits, as if they covered at least this share. */
 #define FS_KEPT_SAMPLE_SHARE 0.5
 /* A measured value needs no guard if direct calls pass it as a constant on this share of entries.
  */
 #define FS_TOLD_SHARE 0.9
-/* The share of a measured guard's entries that is added for the program's own constants, as
- * another input may choose others of them than the recorded runs did. */
+/* A measured guard also asks for the program's hinted constants, on this share of its entries.
+ * Another input may choose constants that the recorded runs did not. */
 #define FS_UNSEEN_SHARE 0.02
-/* A few values may each be seen once. More must each recur this often, on average, to mean much. */
+/* Up to this many measured values count even if each was seen once. If there are more, each must
+ * recur this often on average. */
 #define FS_FEW_MEASURED_VALUES 4
 #define FS_LEAST_RECURRENCE 4
 /* A rarer tuple is dropped. It is low, since one entry in a thousand may do much of the work. */
 #define FS_LEAST_TUPLE_SHARE 0.001
-/* Of a measured run's cycles, per byte: by default, 1,000 bytes must save 0.02% of them. */
+/* The least gain per byte, as a share of a measured run: 1,000 bytes must save 0.02% of the run. */
 #define FS_MIN_MEASURED_GAIN 2e-7
 /* Places in a function that may get a probe. Which of them are hot is not known yet. */
 #define FS_MOST_PROBES 256
 
 /* ---- Selection ---- */
 
-/* A group is chosen afresh around a move that alone saves this share of what the group does. */
+/* A move is tried in place of all its group's clones if it alone saves this share of their gain. */
 #define FS_RIVAL_SHARE 0.5
 
 /* ---- Limits. docs/limits.md lists those that a link can report. ---- */
@@ -231,7 +233,7 @@
 #define FS_MOST_CANDIDATES 64  /* per function or region */
 #define FS_MOST_CHAIN_DEPTH 32 /* calls that a constant is followed down */
 #define FS_MOST_RECURSION 16   /* bindings of one function along one chain */
-#define FS_MOST_THINNING 5     /* times that a recursion is followed into half of its calls */
+#define FS_MOST_THINNING 5     /* halvings of heat down to which a recursion is followed */
 #define FS_MOST_RESULT_DEPTH 3 /* calls that a constant result is followed up */
 #define FS_MOST_INTERSECTED 12 /* hottest bindings of a function that are intersected */
 #define FS_MOST_PATHS 48       /* moves that start at one candidate */
@@ -239,7 +241,7 @@
 #define FS_MOST_CELLS 64          /* memory cells followed in a function: one bit each */
 #define FS_MOST_WANTED 128        /* slots of other kinds, in a function */
 #define FS_MOST_CELL_HOPS 8       /* calls that the demand for a cell is passed up */
-#define FS_MOST_GLOBAL_HOPS 2     /* the same for a global, which every caller could supply */
+#define FS_MOST_GLOBAL_HOPS 2     /* the same for a global, which any caller could supply */
 #define FS_MOST_WRITES 48         /* distinct writes in a function's effects */
 #define FS_MOST_EFFECT_DEPTH 8    /* calls that effects are followed down */
 #define FS_MOST_CELL_BLOCKS 20000 /* blocks in a function whose memory is followed */
@@ -248,14 +250,14 @@
   512 /* in a function: scalar evolution is quadratic in a row of them */
 #define FS_MOST_SIMULATED_TRIPS 32
 #define FS_MOST_PATTERN_TRIPS 64         /* iterations that are laid out over a pattern */
-#define FS_MOST_PEELED_INSTRUCTIONS 8000 /* in them, before they are folded */
-#define FS_MOST_PEELED_COST 1200         /* their size cost afterwards */
+#define FS_MOST_PEELED_INSTRUCTIONS 8000 /* in those iterations, before they are folded */
+#define FS_MOST_PEELED_COST 1200         /* size cost of those iterations, once folded */
 #define FS_MOST_EXPRESSION_DEPTH 12
 #define FS_MOST_SCANNED 512    /* instructions searched for a proof that a load is safe */
 #define FS_MOST_REGIONS 24     /* per function */
 #define FS_MOST_GUARD_SLOTS 16 /* values considered for a guard */
 #define FS_MOST_TUPLES 16      /* per guard */
-#define FS_SCREENED_TUPLES 3   /* of them, on which each value's worth is judged */
+#define FS_SCREENED_TUPLES 3   /* tuples on which each value's worth is judged */
 #define FS_MOST_CONDITIONS 32  /* branches above a guard that are checked against its tuples */
 #define FS_MOST_LATE_CHECK_COST 1000 /* size of a clone that may hold a generic copy of itself */
 #define FS_MOST_CALLERS 256          /* calls examined for where an argument comes from */
@@ -271,7 +273,7 @@
 #define FS_MOST_TABLE_BYTES 4096 /* of an initializer that is read for hints */
 #define FS_MOST_CALL_TARGETS 8   /* of an indirect call, for following demand */
 #define FS_MOST_TRIAL_ROUNDS 12
-#define FS_SETTLING_ROUNDS 3 /* after those, with only guards and originals left to measure */
+#define FS_SETTLING_ROUNDS 3 /* further rounds, which measure only guards and originals */
 #define FS_CURVE_POINTS 8
 #define FS_MEMOS_PER_CANDIDATE 32 /* prices that a selection remembers, at 40 bytes each */
 #define FS_MOST_MEMOS 32768
@@ -289,9 +291,9 @@
 /* Trial fuel per byte of a budget that the user set: whoever asks for more code waits for it. */
 #define FS_TRIAL_FUEL_PER_BYTE 0.5
 #define FS_TRIAL_SETUP_FUEL 40     /* a trial's fixed cost, in instructions */
-#define FS_COMPARE_FUEL_SHARE 0.05 /* comparing a clone with its original, against a trial */
-#define FS_MEASURE_FUEL_SHARE 0.4  /* compiling alone, against optimizing and compiling */
-#define FS_DEFERRED_FUEL_SHARE 1.5 /* the same, if its loops are first vectorized and so grow */
+#define FS_COMPARE_FUEL_SHARE 0.05 /* the fuel for a comparison, as a share of a trial's */
+#define FS_MEASURE_FUEL_SHARE 0.4  /* the same for compiling without optimizing */
+#define FS_DEFERRED_FUEL_SHARE 1.5 /* and if deferred loops must first be vectorized */
 
 /* stress=SEED: the share of reachable candidates taken, and the most clones. */
 #define FS_STRESS_SHARE 0.75

@@ -67,8 +67,8 @@ bool fs_are_related(const struct fs_hint *a, const struct fs_hint *b) {
   return false;
 }
 
-/* The slot's values from one origin. If that sets none, its values from origins that the family's
- * first slot does not know: those may go with any. */
+/* The slot's values from one origin. If that origin sets none, these are its values from the
+ * origins that the family's first slot lacks, which may go with any. */
 static fs_tuples choices(struct fs_arena *arena, const struct fs_hint *hint, fs_id origin,
                          const struct fs_hint *first) {
   bool set_there = has_origin(hint, origin);
@@ -84,7 +84,7 @@ static fs_tuples choices(struct fs_arena *arena, const struct fs_hint *hint, fs_
   return tuples.count ? tuples : only(arena, 1);
 }
 
-/* The tuples of a family of slots: some for each origin of its first. */
+/* The tuples of a family of related slots: some for each origin of the first slot. */
 static fs_tuples combine_family(struct fs_arena *arena, fs_hints family) {
   const struct fs_hint *first = &family.at[0];
   double confidence = 1;

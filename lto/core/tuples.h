@@ -11,7 +11,7 @@ struct fs_hint {
 
   double confidence; /* that the slot holds one of the values */
   fs_vec(struct fs_sighting { fs_id value, origin; }) values;
-  fs_id object; /* the base of its address, if it is in memory and has one; else FS_NONE */
+  fs_id object; /* the node that its cell is an offset from, if that is known; else FS_NONE */
 };
 typedef fs_vec(struct fs_hint) fs_hints; /* by rising slot */
 
@@ -21,8 +21,8 @@ struct fs_tuple {
 };
 typedef fs_vec(struct fs_tuple) fs_tuples;
 
-/* Whether one origin's values for both slots go together. One constructor sets many objects, so
- * they do not if the slots lie in different ones. */
+/* Whether the values that one origin gives the two slots occur together. They do not if the slots
+ * lie in different objects, since one constructor sets many objects. */
 bool fs_are_related(const struct fs_hint *a, const struct fs_hint *b);
 /* The likeliest first. */
 fs_tuples fs_combine_hints(struct fs_arena *arena, fs_hints hints);

@@ -113,7 +113,7 @@ void fs_sets_rule(struct fs_sets *sets, struct fs_rule rule) {
   fs_push(&sets->scratch, sets->new_readers, {id, .is_rule = true});
 }
 
-/* A copy of the items that are `bytes` wide, or of all for 0. */
+/* Makes `to` receive the items of `from` that are `bytes` wide, or all of them if that is 0. */
 static void connect(struct fs_sets *sets, fs_id to, fs_id from, int64_t bytes) {
   if (to != FS_NONE && from != FS_NONE && to != from && !is_saturated(sets, to))
     fs_push(&sets->scratch, sets->new_readers, {to, .bytes = (unsigned)bytes, .link = from});
@@ -343,7 +343,7 @@ static void pass_flags(struct fs_sets *sets, const struct fs_rule *rule, unsigne
     fs_sets_flag(sets, rule->result, flags);
 }
 
-/* Tells a reader of a node's flags, and of its items from the `first` to the last one passed. */
+/* Passes a reader the node's flags, and its items from index `first` up to `items_passed`. */
 static void tell(struct fs_sets *sets, struct fs_sets_reader reader, fs_id node, unsigned flags,
                  uint32_t first) {
   if (reader.is_rule)
@@ -413,7 +413,7 @@ static void pass_news(struct fs_sets *sets, fs_id id) {
   }
 }
 
-/* The sets outlive the rules by far, and most of them equal some other. */
+/* Keeps only the solved sets, which outlive the rules by far. Equal sets share one array. */
 static void keep_only_answers(struct fs_sets *sets) {
   struct fs_sets answers = {.arena = sets->arena,
                             .nodes = {sets->nodes.at, sets->nodes.count, sets->nodes.capacity}};

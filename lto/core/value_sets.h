@@ -19,7 +19,7 @@ struct fs_item {
 
 enum fs_set_flag {
   FS_FROM_OUTSIDE = 1, /* input or native code reaches it too */
-  FS_VARIES = 2,       /* it counts, or has too many values */
+  FS_VARIES = 2,       /* it is a counter, or has too many values */
   FS_STEPS = 4,        /* an address with more offsets into its object than are kept */
   FS_HIDDEN = 8,       /* it came through a volatile load or assembly, so it must not be guessed */
   FS_MAY_BE_DATA = 16, /* whatever its items say, the program may compute it from its data */
@@ -42,10 +42,10 @@ enum fs_operation {
   FS_GREATEST,
   FS_RESIZE,
   FS_ZERO_EXTEND,
-  FS_OFFSET,    /* every row */
-  FS_FIRST_ROW, /* the same, but of a constant table only the first: FS_INDEX adds the rest */
+  FS_OFFSET,    /* adds an offset to an address; a variable index gives every row */
+  FS_FIRST_ROW, /* FS_OFFSET, but only a constant table's first row: FS_INDEX adds the rest */
   FS_INDEX,     /* the rows of a constant table that the other operand names */
-  FS_END,       /* the same, of any object: the end of a buffer */
+  FS_END,       /* FS_INDEX into any object, which gives the end of a buffer */
   FS_LOAD,
   FS_STORE,
   FS_COPY_MEMORY,
@@ -66,7 +66,7 @@ struct fs_rule {
 
 struct fs_object {
   int64_t bytes; /* 0 if unknown */
-  bool opaque;   /* holds data that was not entered */
+  bool opaque;   /* it holds data that the analysis was not given */
   bool filled;   /* by FS_FILL */
   bool function;
   bool constant;
@@ -83,17 +83,17 @@ struct fs_object {
 
 struct fs_sets_node {
   fs_ids items;
-  fs_id last_reader; /* of a ring, in the order of subscription; or FS_NONE */
+  fs_id last_reader; /* the last of its readers, which form a ring; or FS_NONE */
   uint8_t flags, flags_passed, items_passed;
   bool queued;
 };
 
-/* What hears of a node's items. Most rules are copies, which need no more than this. */
+/* A rule or a copy that receives a node's items. Most are copies, which need no fs_rule. */
 struct fs_sets_reader {
   unsigned target : 27; /* a rule, or the node to copy to */
   unsigned is_rule : 1;
   unsigned bytes : 4; /* the width of the items to copy, or 0 for all */
-  fs_id link;         /* the next in its ring; until it starts, the node to copy from */
+  fs_id link;         /* the next reader in the ring; before it joins one, the node to copy from */
 };
 
 struct fs_sets {
@@ -104,13 +104,13 @@ struct fs_sets {
   fs_vec(struct fs_item) items;
   struct fs_map item_ids, cells;
   fs_vec(struct fs_sets_reader) readers, new_readers;
-  fs_vec(fs_id *) outgrown[9]; /* room for the items of a set, by the logarithm of its size */
+  fs_vec(fs_id *) outgrown[9]; /* arrays that sets have outgrown, by log2 of their size */
   fs_ids queue;
 };
 
 fs_id fs_sets_node(struct fs_sets *sets);
-/* Two nodes that stand for a field in every object of its type. They catch what the addresses
- * miss: the first takes every store, the second those through addresses that are not known. */
+/* Makes two nodes that stand for one field in every object of its type, for accesses whose address
+ * is unknown. The first takes every store, and the second only those through unknown addresses. */
 fs_id fs_sets_field(struct fs_sets *sets);
 fs_id fs_sets_object(struct fs_sets *sets, struct fs_object object);
 fs_id fs_sets_cell(struct fs_sets *sets, fs_id id, int64_t offset); /* FS_NONE past the limit */

@@ -7,15 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* It has a bit for each enum fs_cpu. */
+/* The name of that byte, which has a bit for each enum fs_cpu. */
 #define FS_CPU_BYTE "funcspec.cpus"
 
 /* Defines the byte and its constructor, if the module uses the byte. Returns whether it does. */
 bool fs_add_detector(LLVMModuleRef module);
-/* The same alone, in a new module, to be measured. It is hardened like `host`, which has a guard.
- */
+/* A new module with only the detector, to be measured. It is hardened like the function `host`. */
 LLVMModuleRef fs_detector_for(LLVMValueRef host);
-/* What it may add to a program beyond that module's code. */
+/* The bytes that the detector may add to a program, beyond the code of fs_detector_for's module. */
 int64_t fs_detector_extra_bytes(LLVMModuleRef module);
 
 #endif

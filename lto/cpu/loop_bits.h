@@ -9,8 +9,8 @@
 #include <stdbool.h>
 
 bool fs_loop_passes_choose_bits(LLVMValueRef function);
-/* A deferred function is smaller, and so is inlined in more places. Whether the arguments that it
- * gets there could change a result. */
+/* Whether a floating-point result could change if the function were inlined with other arguments. A
+ * deferred function is smaller, and so is inlined in more places. */
 bool fs_inlining_chooses_bits(LLVMValueRef function);
 
 #endif

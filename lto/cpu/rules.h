@@ -5,9 +5,8 @@
 
 #include "lto/prove/walk.h"
 
-/* Whether its clone may have the fused multiply-add instruction. An explicit fma() rounds once on
- * every CPU, so code that has one may, unless the instruction could change another of its results.
- */
+/* Whether the body's clone may use the fused multiply-add instruction. It may if it calls fma(),
+ * which rounds once on every CPU, unless the instruction could change another of its results. */
 bool fs_may_gain_fma(const struct fs_body *body);
 /* Judges the live code of a walk: that of an original, or of a clone before it is optimized. */
 enum fs_reason fs_judge_for_cpu(const struct fs_walk *walk, enum fs_cpu cpu);

@@ -17,9 +17,9 @@ struct fs_cpus {
 };
 
 struct fs_cpus *fs_open_cpus(struct fs_program *program);
-/* Whether it has a deferred loop, or an operation that one of the CPUs has an instruction for. */
+/* Whether the body has a deferred loop, or an operation that some CPU has an instruction for. */
 bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body);
-/* How much of that it runs per entry, in the target's units. `frequency` is by block. */
+/* The cost of such code per entry, in the target's units. `frequency` is by block. */
 double fs_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body, const double *frequency);
 /* Marks the functions that want a CPU, once heat is known. `run_cycles` is the estimate of a whole
  * run. */

@@ -20,11 +20,11 @@ unsigned fs_cpus_of(LLVMModuleRef module, unsigned set);
 const char *fs_setting_of(LLVMValueRef function, const char *name);
 /* One feature that a function has if it was built for the CPU already. */
 const char *fs_hallmark_of(enum fs_cpu cpu);
-/* Whether its flags or attributes rule the CPU out: it is freestanding, is built without vector
- * registers, or turns one of the CPU's features off. */
+/* Whether the function's flags or attributes rule the CPU out: it is freestanding, is built without
+ * vector registers, or turns one of the CPU's features off. */
 bool fs_forbids_cpu(LLVMValueRef function, enum fs_cpu cpu);
-/* Its features and the CPU's, in LLVM's syntax. Unless `fusing`, a fused multiply-add is not among
- * those added, where the CPU's others can be had without it. */
+/* The function's features and the CPU's, in LLVM's syntax. Unless `fusing`, the fused multiply-add
+ * is not added, where the CPU's other features can be had without it. */
 const char *fs_features_for(struct fs_arena *arena, LLVMValueRef function, enum fs_cpu cpu,
                             bool fusing);
 

@@ -3,13 +3,13 @@
 #ifndef FUNCSPEC_CPU_TUNING_H
 #define FUNCSPEC_CPU_TUNING_H
 
-/* Of a run, that a function must spend in what a CPU could speed up, to be looked into. */
+/* The least share of a run that a function must spend in code that a CPU could speed up. */
 #define FS_CPU_LEAST_RUN_SHARE 0.005
 /* Calls that may lie between a guard and that function. */
 #define FS_CPU_MOST_HOPS 2
-/* Of a region's own time, that the CPU must save for a guard to test for it. */
+/* A guard tests for a CPU only if that saves this share of the region's own time. */
 #define FS_CPU_LEAST_SHARE 0.05
-/* The share of runs on a CPU that has none of the features. They keep the clones on constants. */
+/* The share of runs on a CPU with none of the features, which need the clones that name no CPU. */
 #define FS_OLD_CPU_SHARE 0.1
 /* In the target's units: what an intrinsic must save to have been a call or a long sequence. */
 #define FS_CPU_LEAST_SAVED_COST 3

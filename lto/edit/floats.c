@@ -86,7 +86,7 @@ bool fs_has_inexact_intrinsic(const struct fs_body *callee) {
 }
 
 void fs_hide_if_inexact(LLVMValueRef stand_in) {
-  /* It stays visible only if each use is a call that accepts other bits. */
+  /* The function keeps its name only if each use is a call whose flags accept other bits. */
   bool licensed = true;
   fs_each_use (use, stand_in) {
     LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));

@@ -1,5 +1,5 @@
 /* A clone computes the very bits that its original does. Its optimizer knows more than the
- * original's did, so every choice of a result (see ir/floats.h) is kept from it. */
+ * original's did, so operations with several right results (ir/floats.h) are hidden from it. */
 #ifndef FUNCSPEC_EDIT_FLOATS_H
 #define FUNCSPEC_EDIT_FLOATS_H
 

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-/* Builds whether a byte is one of the string's. */
+/* Builds a test of whether a byte is in the string. */
 static LLVMValueRef is_member(const struct fs_program *program, LLVMBuilderRef builder,
                               struct fs_string_call string, LLVMValueRef byte) {
   char members[UCHAR_MAX + 1] = {0};

@@ -14,7 +14,7 @@ static uint32_t nodes_in(const struct fs_body *body, fs_id header) {
   return count;
 }
 
-/* Whether the loop before it, or after it for a step of 1, is the larger. */
+/* Whether the neighbouring loop is larger: the one before for a `step` of -1, else the next. */
 static bool has_larger_neighbour(const struct fs_body *body, fs_id header, int step) {
   for (fs_id other = header + (fs_id)step; other < body->block_count; other += (fs_id)step)
     if (body->blocks[other].loop == other &&

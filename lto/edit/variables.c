@@ -7,7 +7,7 @@ static LLVMValueRef address_of(LLVMValueRef access) {
   return store || LLVMIsALoadInst(access) ? LLVMGetOperand(access, store) : NULL;
 }
 
-/* In a slice, the rest of the program may take its address unseen. */
+/* Whether the variable is only loaded and stored by name. In a slice, that cannot be known. */
 static bool is_only_named(struct fs_program *program, LLVMValueRef variable) {
   if (!LLVMIsAGlobalVariable(variable) || !fs_is_local(variable) || program->link->rest)
     return false;

@@ -6,7 +6,7 @@
 #include "lto/ir/body.h"
 #include "lto/ir/program.h"
 
-/* Says so in the clone, by an alias scope that holds the accesses to such variables. */
+/* Gives the clone's accesses to such variables an alias scope that no other access overlaps. */
 void fs_separate_variables(struct fs_program *program, LLVMValueRef clone);
 
 #endif

@@ -8,12 +8,13 @@
 enum { FS_MOST_UNSHARED = 64 }; /* only the first parameters, so that a set is a word */
 
 struct fs_hoisting {
-  int64_t size_cost;   /* of what would leave the loop; 0 unless that is a fair part of it */
-  int64_t loop_cost;   /* of the whole loop; 0 likewise */
-  uint64_t parameters; /* the unshared ones that it rests on, a bit each */
+  int64_t size_cost;   /* of the code that would be hoisted; 0 unless a fair part of the loop */
+  int64_t loop_cost;   /* the whole loop's size cost; 0 if `size_cost` is */
+  uint64_t parameters; /* the unshared parameters that this depends on, a bit each */
 };
 
-/* For the innermost loop that the block heads, if any, when the parameters in `unshared` are. */
+/* What could leave the innermost loop that starts at `header`, if the parameters in `unshared`, a
+ * bit each, were unshared. */
 struct fs_hoisting fs_foresee_hoisting(const struct fs_body *body, fs_id header, uint64_t unshared);
 
 #endif

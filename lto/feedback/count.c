@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* The rewrite splits, moves and deletes blocks. A call of this, with a region's unit, keeps the
- * place of that region's guard meanwhile. */
+/* The rewrite splits, moves and deletes blocks. Meanwhile, a call to this function marks where each
+ * region's guard stands. Its argument is the region's unit. */
 #define BOOKMARK "funcspec.bookmark"
 
 struct counter {
@@ -48,7 +48,7 @@ static void add_probe(const struct counter *counter, probe_list *probes, LLVMVal
           {probes->count, before, 1, {{fs_hash(0, label, strlen(label)), .label = label}}});
 }
 
-/* A guard that went to the front of its function has left its bookmark behind, in the old body. */
+/* Where a region's guard stands. One that became a front has left its bookmark in the old body. */
 static LLVMValueRef guard_in(LLVMValueRef function, fs_id unit) {
   LLVMValueRef bookmark = LLVMGetNamedFunction(LLVMGetGlobalParent(function), BOOKMARK);
   fs_each_use (use, bookmark) {

@@ -7,7 +7,7 @@
 
 #include "lto/clone/rewrite.h"
 
-/* In the place of fs_rewrite. False after an error. */
+/* Does what fs_rewrite does, and adds the probes. False after an error. */
 bool fs_rewrite_with_counts(const struct fs_trials *trials, struct fs_plan *plan);
 
 #endif

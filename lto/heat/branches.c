@@ -26,12 +26,11 @@ static unsigned with_growth(unsigned signs) {
 }
 
 struct outlook {
-  double work;    /* along the longest path from the block */
-  unsigned signs; /* of the block, and of all that it dominates */
-  unsigned sure;  /* those that every path from it shows */
-  bool goes_on;   /* some path from it returns, loops or succeeds */
-  bool returns,
-      succeeds; /* some path from it returns; some ends the program, and not as a failure */
+  double work;            /* along the longest path from the block */
+  unsigned signs;         /* of the block, and of all that it dominates */
+  unsigned sure;          /* the signs that every path from the block shows */
+  bool goes_on;           /* some path from it returns, loops or succeeds */
+  bool returns, succeeds; /* some path returns; some path exits with success */
 };
 
 /* A status that is a literal other than 0 is a failure, as for `exit(1)` or `finish(2)`. */
@@ -64,7 +63,7 @@ static void look_at_block(const struct fs_habits *habits, const struct fs_body *
   own->signs |= own->sure | (block->loop == id ? bit(LOOPS) : 0);
 }
 
-/* By block. */
+/* What lies ahead of each block, by block. */
 static struct outlook *look_ahead(const struct fs_habits *habits, const struct fs_body *body,
                                   struct fs_arena *arena) {
   struct outlook *outlooks = fs_new(arena, struct outlook, body->block_count);
@@ -128,7 +127,7 @@ static const struct fs_node *operand_of(const struct fs_body *body, const struct
   return node->operands[index] == FS_NONE ? NULL : &body->nodes[node->operands[index]];
 }
 
-/* Whether it is a variable in memory that is being counted up or down. */
+/* Whether the node is a variable in memory that is being counted up or down. */
 static bool is_counter(const struct fs_body *body, const struct fs_node *node) {
   const struct fs_node *old = node && node->opcode == LLVMAdd ? operand_of(body, node, 0) : NULL;
   if (!old || old->opcode != LLVMLoad || node->operands[1] != FS_NONE)
@@ -155,7 +154,7 @@ static unsigned signs_of_equality(const struct fs_body *body, const struct fs_no
   return bit(fs_is_pointer(constant) ? NULL_POINTER : ZERO);
 }
 
-/* The first value of a variable that the function only reads, and few places set: an option. */
+/* If the node loads an option, its default: the initializer of a global with few stores. */
 static LLVMValueRef default_of(const void *context, fs_id id) {
   const struct fs_body *body = context;
   const struct fs_node *load = &body->nodes[id];
@@ -185,7 +184,7 @@ static bool checks_capacity(const struct fs_body *body, const struct fs_node *te
   return a && !fs_is_call(a) && LLVMIsAConstantPointerNull(LLVMGetOperand(test->value, 1));
 }
 
-/* By side: that of a true condition, and that of a false one. */
+/* Adds signs to both sides: signs[0] is for a true condition, and signs[1] for a false one. */
 static void add_signs_of_condition(const struct fs_body *body, const struct fs_node *branch,
                                    unsigned signs[2]) {
   LLVMValueRef by_default = fs_evaluate(body, branch, 0, default_of, body);
@@ -243,7 +242,7 @@ static double guess_choice(const struct fs_body *body, const struct outlook *out
   return odds / (1 + odds);
 }
 
-/* For a body that LLVM was not asked about. */
+/* Guesses a block's edges where LLVM gave no probabilities, or took `exit(0)` for a failure. */
 static void guess_plainly(const struct fs_body *body, const struct outlook *outlooks, fs_id id,
                           double *probabilities) {
   const struct fs_block *block = &body->blocks[id];

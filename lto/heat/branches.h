@@ -8,14 +8,14 @@
 
 /* What a call to a function means for the branch that leads to it. */
 struct fs_habits {
-  double work;    /* the size cost of its longest path, with that of its callees */
-  unsigned signs; /* those that every call to it shows */
+  double work;    /* the size cost of its longest path, callees included */
+  unsigned signs; /* the signs that every call to it shows, a bit each */
   bool succeeds;  /* it may end the program, and not as a failure */
 };
 
 /* By unit. `order` has callers first. */
 const struct fs_habits *fs_find_habits(struct fs_program *program, fs_ids order);
-/* `probabilities`, by edge, holds LLVM's opinions or nothing but zeros. Only firm ones stay. */
+/* Fills in `probabilities`, by edge. They start as LLVM's or as zeros; LLVM's firm ones stay. */
 void fs_guess_branches(const struct fs_habits *habits, const struct fs_body *body, double entries,
                        double *probabilities);
 

@@ -5,9 +5,9 @@
 
 #include "lto/heat/frequency.h"
 
-/* Each time that it runs. A call counts without its callee. */
+/* The cycles of one execution of a node. A call counts without its callee. */
 double fs_node_cycles(const struct fs_body_heat *heat, const struct fs_body *body, fs_id id);
-/* The same for a block, from its node `first` on. */
+/* The cycles of one execution of a block, from its node `first` on. */
 double fs_cycles_from(const struct fs_body_heat *heat, const struct fs_body *body, fs_id first);
 
 #endif

@@ -23,7 +23,7 @@ static double damped(double trips) {
   return trips <= FS_LONG_TRIPS ? trips : sqrt(trips * FS_LONG_TRIPS);
 }
 
-/* Outer loops first. The more often a loop is entered, the shorter it is likely to be. */
+/* Guesses each loop's trip count, outer loops first. One that is entered often is likely short. */
 static void guess_trips(const struct fs_body *body, struct fs_body_heat *own) {
   for (fs_id id = 0; id < body->block_count; id++) {
     if (body->blocks[id].loop != id)
@@ -97,7 +97,7 @@ struct level {
   fs_ids members;
   fs_vec(struct outflow) exits;
   double trips;
-  double entering; /* per iteration of the level around it */
+  double entering; /* how often it is entered, per iteration of the level around it */
 };
 
 struct weigher {
@@ -158,7 +158,8 @@ static void close_loop(struct weigher *weigher, fs_id header) {
   double known = heat->trips[header].known ? (double)heat->trips[header].known
                                            : weigher->weights.counts.trips[header];
   double guess = heat->profiled && leaving > 0 ? 1 / leaving : heat->loops[header].guessed_trips;
-  /* Calls and guards weigh the same in every walk, so that a clone takes over just their heat. */
+  /* A loop with calls or loops in it weighs the same in every walk, so that a clone takes over
+   * exactly the heat that the original gave its calls and guards. */
   level->trips =
       heat->loops[header].holds_work || known == 0
           ? weight_of(heat, heat->profiled ? 0 : (double)heat->loops[header].likely_trips, level,

@@ -8,7 +8,7 @@
 #include "lto/hints/hints.h"
 #include "lto/profile/counts.h"
 
-/* What a body's frequencies follow from, whatever its walk assumes. */
+/* What a body's block frequencies are computed from. None of it depends on a binding. */
 struct fs_body_heat {
   double entries;    /* per run, roughly: from the callers that were weighed before it */
   double *frequency; /* by block, with nothing assumed; null if no candidate needs it */
@@ -24,7 +24,7 @@ struct fs_body_heat {
     double guessed_trips;
     double turns; /* iterations in a whole run, were every branch towards it taken */
   } *loops;       /* by loop header */
-  bool plain;     /* see plain.h */
+  bool plain;     /* the weights are for comparing two versions; see plain.h */
   bool profiled;  /* the probabilities were measured */
 };
 
@@ -43,9 +43,9 @@ struct fs_weights {
 
 const struct fs_body_heat *fs_heat_of(const struct fs_heat *heat, const struct fs_body *body);
 struct fs_weights fs_weigh(const struct fs_heat *heat, const struct fs_walk *walk);
-/* With the caller's own probabilities and trip counts. */
+/* As fs_weigh, but with probabilities and trip counts that the caller supplies. */
 struct fs_weights fs_weigh_by(const struct fs_body_heat *heat, const struct fs_walk *walk);
-/* With nothing assumed, and without asking LLVM: for a function that is only a part of the run. */
+/* A cheap fs_weigh, with no binding and no LLVM analysis, for a body that no candidate needs. */
 struct fs_weights fs_weigh_roughly(const struct fs_heat *heat, const struct fs_body *body,
                                    struct fs_arena *arena);
 

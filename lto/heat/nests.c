@@ -43,7 +43,8 @@ static bool is_steady_phi(const struct counter *counter, fs_id id, fs_id loop) {
   return phi->block == loop ? counts : all_steady;
 }
 
-/* A pointer counts too: once flat, its steps become offsets in addresses. */
+/* Whether the node is constant in each copy of a flattened loop. A stepping pointer counts too,
+ * since its steps become constant offsets. */
 static bool is_steady(const struct counter *counter, fs_id id, fs_id loop) {
   const struct fs_body *body = counter->walk->body;
   const struct fs_node *node = &body->nodes[id];

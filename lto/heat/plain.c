@@ -67,7 +67,7 @@ static void ask_llvm(const struct fs_body *body, fs_id id, bool measured, double
                                                           : 1 - FS_FIRM_PROBABILITY;
 }
 
-/* LLVM drops a branch's weights when it merges it with another. */
+/* Gives a loop exit with no weights the odds of `trips`. LLVM drops those of merged branches. */
 static void restore_exit(const struct fs_body *body, fs_id id, double trips,
                          double *probabilities) {
   const struct fs_block *block = &body->blocks[id];

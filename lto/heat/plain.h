@@ -9,8 +9,8 @@
 
 /* The trip counts of an original's loops, which stand in where its clone no longer shows them. */
 struct fs_usual_trips {
-  double longest; /* of those that are known; a clone's count above it is taken as unknown */
-  double mean;    /* for each entry of a loop */
+  double longest; /* the largest known count; a clone's count above it is taken as unknown */
+  double mean;    /* iterations per entry of a loop */
 };
 
 /* `original` is null unless the walk is of a clone. */

@@ -10,7 +10,7 @@ typedef LLVMValueRef constant_finder(const void *context, LLVMValueRef value);
 
 struct run {
   constant_finder *constant_of;
-  const void *context; /* for that */
+  const void *context; /* for `constant_of` */
   const struct fs_walk *walk;
   const struct fs_block *header;
   LLVMValueRef *counters; /* the header's phis, in this iteration */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* How a pointer bears on the function's result. */
+/* Whether the function returns a pointer, or an address inside the pointer's object. */
 enum returned { NOT_RETURNED, RETURNED_INSIDE, RETURNED_ITSELF };
 
 static void mark_returned(const struct fs_body *body, fs_id id, enum returned how,

@@ -5,7 +5,7 @@
 
 #include "lto/ir/body.h"
 
-/* Whether it seems to return new memory that it has put nothing in. */
+/* Whether the function seems to return new memory, without storing anything in it. */
 bool fs_only_allocates(const struct fs_body *body, struct fs_arena *arena);
 
 #endif

@@ -23,7 +23,7 @@ unsigned fs_want_of(const struct fs_body *body, fs_id slot);
 
 /* Marks what is wanted in one body, and finds its cells. It adds to what the body has. */
 void fs_find_demand(const struct fs_hinter *hinter, struct fs_body *body);
-/* The same for the whole program, from nothing. `order` lists the bodies, callers first. */
+/* Finds the demand of every body afresh. `order` lists the bodies, callers first. */
 void fs_find_all_demand(const struct fs_hinter *hinter, struct fs_program *program, fs_ids order);
 
 #endif

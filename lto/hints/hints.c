@@ -5,7 +5,7 @@
 #include "lto/legal/calls.h"
 #include "lto/legal/constants.h"
 
-/* Numbers, functions and constant tables. Knowing any other address gains nothing. */
+/* Only numbers, functions and constant tables are useful hints. Any other address gains nothing. */
 static bool is_useful(const struct fs_hinter *hinter, struct fs_item item) {
   if (item.object == FS_NONE)
     return true;
@@ -105,7 +105,7 @@ static struct fs_hint read_hint(const struct fs_hinter *hinter, struct fs_progra
   return hint;
 }
 
-/* Such as a variable that is passed by reference. It is a value, and not a field of an object. */
+/* Whether the cell is a whole object, such as a variable passed by reference, and not a field. */
 static bool is_lone_scalar(const struct fs_body *body, const struct fs_cell *cell) {
   fs_id base = fs_node_of(body, cell->base);
   LLVMAttributeRef bytes = base < body->parameter_count

@@ -7,7 +7,7 @@
 #include "lto/core/tuples.h"
 #include "lto/hints/rules.h"
 
-/* The first four fields are set when it is made, and decide every answer. */
+/* The first four fields are fixed at creation, and decide every answer. The rest is a cache. */
 struct fs_hinter {
   const struct fs_trace *trace;
   bool all_hinted;      /* every set counts as hinted, since a probe could find a constant in it */
@@ -36,7 +36,7 @@ struct fs_targets {
   struct fs_body *at[FS_MOST_SET_ITEMS];
   uint32_t count;
 };
-/* The functions that a call may enter, and those of them that are few enough to plan for. */
+/* The functions that a call may enter. The likely ones are the same, unless they are too many. */
 struct fs_targets fs_possible_targets(const struct fs_hinter *hinter, const struct fs_body *body,
                                       fs_id id);
 struct fs_targets fs_likely_targets(const struct fs_hinter *hinter, const struct fs_body *body,

@@ -17,7 +17,7 @@ struct tracer {
   struct fs_body *body;
 };
 
-/* Constants with the same key count as set together. */
+/* The id of an origin. Constants with the same key and detail count as set together. */
 static fs_id origin(struct tracer *tracer, LLVMValueRef place, const void *key, int64_t detail) {
   int64_t words[] = {(int64_t)(uintptr_t)key, detail};
   fs_id id = fs_intern(&tracer->sets->scratch, &tracer->origins, words, sizeof words);
@@ -270,7 +270,7 @@ static fs_id load_pointer(struct tracer *tracer, fs_id address, unsigned index) 
   return loaded;
 }
 
-/* As the call that the run-time will make. */
+/* Traces a hand-off as the call that the run-time library will make. */
 static void trace_handoff(struct tracer *tracer, fs_id id, const struct fs_handoff *handoff) {
   LLVMValueRef call = tracer->body->nodes[id].value;
   struct fs_sets *sets = tracer->sets;
@@ -357,7 +357,7 @@ static void trace_phi(struct tracer *tracer, fs_id id) {
         steps_from(tracer, incoming, phi->value, fs_set_of(tracer->trace, body, id)))
       continue;
     if (step && step->pure && step->opcode != LLVMSelect &&
-        step->operands[0] == id) { /* it counts */
+        step->operands[0] == id) { /* a counter */
       fs_sets_flag(tracer->sets, fs_set_of(tracer->trace, body, id), FS_VARIES);
       continue;
     }

@@ -10,7 +10,7 @@ enum use { UNUSED, STEERS, COMPUTES };
 /* A value that is derived from the one in question, and still tells about all of its bits. */
 struct derived {
   fs_id node;
-  fs_id mixed_in; /* the block where another variable first entered it, or FS_NONE */
+  fs_id mixed_in; /* the block where it was first combined with another variable, or FS_NONE */
 };
 
 struct search {
@@ -21,7 +21,7 @@ struct search {
   struct fs_arena arena;
   fs_vec(struct derived) found;
   struct fs_map seen;
-  fs_ids steering, computing; /* blocks */
+  fs_ids steering, computing; /* the blocks that use the value in each way */
 };
 
 static enum use use_of(const struct fs_hinter *hinter, struct fs_body *body, fs_id slot, int depth);
@@ -114,7 +114,7 @@ static void follow_use(struct search *search, struct derived value, fs_id id, ui
   note(search, use, use == COMPUTES && mixed ? value.mixed_in : user->block);
 }
 
-/* Nearest uses first. Those that it has no steps left for go unseen. */
+/* Follows the value's uses breadth first, up to a limit of steps. */
 static void follow_uses(struct search *search) {
   int steps = FS_MOST_SCANNED;
   for (uint32_t next = 0; next < search->found.count; next++) {
@@ -172,8 +172,8 @@ static bool comes_with(const struct fs_body *body, fs_id steering, fs_id block) 
   return false;
 }
 
-/* A function may branch on a value in one mode, and in another treat it as a secret. So each block
- * that computes with it must come with one that it steers. */
+/* A function may branch on a value in one mode, and in another treat it as a secret. So a block may
+ * compute with the value only if every run through it also branches or indexes on the value. */
 static enum use conclude(const struct search *search) {
   fs_each (block, search->computing) {
     bool steered = false;
@@ -215,7 +215,8 @@ static bool is_setting(const struct fs_hinter *hinter, const struct fs_body *bod
   return node->flags == FS_FROM_OPTION || (!node->flags && node->items.count);
 }
 
-/* `key & 4` may only steer, while another mode of the function keeps `key` itself secret. */
+/* Whether the node is computed from a possible secret. `key & 4` may only be branched on, while
+ * another mode of the function keeps `key` itself secret. */
 static bool tells_of_secret(const struct fs_hinter *hinter, struct fs_body *body, fs_id id,
                             int depth) {
   const struct fs_node *node = &body->nodes[id];

@@ -7,7 +7,7 @@
 #include "lto/legal/functions.h"
 #include "lto/prove/walk.h"
 
-/* A choice between values that are set elsewhere, and not a count that a loop starts from. */
+/* Whether the phi picks between values set elsewhere, and is no loop's counter or start. */
 static bool is_plain_choice(const struct fs_body *body, const struct fs_node *phi) {
   for (uint32_t i = 0; i < phi->operand_count; i++) {
     const struct fs_node *incoming =

@@ -199,7 +199,7 @@ static uint8_t roles_of(const struct fs_assembly *assembly, const char *word, si
   return id == FS_NONE ? 0 : assembly->roles.at[id];
 }
 
-/* A version may rename a definition, so for one of those it counts as a binding. */
+/* Sorts the .symver lines. One for a defined symbol may rename it, and so binds that name. */
 static void sort_versions(struct scan *scan) {
   struct fs_assembly *assembly = scan->assembly;
   fs_vec(char) imports = {0};

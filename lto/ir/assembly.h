@@ -20,7 +20,7 @@ struct fs_assembly {
   /* The .symver lines for symbols that the module does not define. They apply to every reference
    * in the object, even to a call of memcpy that the code generator adds. */
   const char *import_versions;
-  bool includes_file; /* so any instruction may be a macro */
+  bool includes_file; /* it has an .include, so any instruction may be a macro */
 };
 
 struct fs_assembly fs_scan_assembly(struct fs_arena *arena, LLVMModuleRef module);

@@ -5,7 +5,7 @@
 #include "lto/bridge/values.h"
 #include "lto/ir/tags.h"
 
-/* The table holds no keys, which makes it a third the size of a map. */
+/* The bucket of a value or a block. With no keys, the table is a third the size of a map. */
 static uint32_t *bucket_of(const struct fs_body *body, const void *key) {
   for (uint32_t at = (uint32_t)fs_mix((uintptr_t)key);; at++) {
     uint32_t *bucket = &body->buckets[at & body->bucket_mask], id = *bucket - 1;

@@ -11,13 +11,13 @@ enum fs_want { FS_UNWANTED, FS_WEAK, FS_STRONG };
 struct fs_node {
   LLVMValueRef value;
   fs_id *operands; /* nodes, or FS_NONE for constants. For a phi, each one's edge follows them. */
-  uint64_t kills, kills_known; /* the cells that it may write, a bit each, as far as asked */
+  uint64_t kills, kills_known; /* cells, a bit each: those it may write, and those checked so far */
   uint32_t operand_count;
   fs_id block;
   uint16_t size_cost;
   uint8_t opcode;  /* an LLVMOpcode; 0 for a parameter */
   uint8_t want;    /* how much a constant here could be worth */
-  uint8_t cell;    /* that a load reads, plus 1; or 0 */
+  uint8_t cell;    /* for a load, the cell that it reads plus 1; or 0 */
   uint8_t library; /* of a call: its row in fs_library */
   bool pure;       /* its value follows from its operands alone */
   bool writes;
@@ -77,7 +77,7 @@ struct fs_body {
     fs_id slot;
     uint8_t want;
   }) wanted;                          /* the slots of other kinds that are worth knowing */
-  fs_calls calls;                     /* its direct ones */
+  fs_calls calls;                     /* its direct calls */
   fs_vec(struct fs_region *) regions; /* those that may get a guard */
   uint64_t region_refusals; /* why other parts of it may not: a bit for each enum fs_reason */
 
@@ -118,7 +118,7 @@ static inline const struct fs_node *fs_terminator(const struct fs_body *body, fs
 bool fs_never_ran(const struct fs_body *body);                   /* by a profile */
 bool fs_dominates(const struct fs_body *body, fs_id a, fs_id b); /* blocks */
 bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header);
-/* The block after its last latch. All of the loop but its inner loops lies before that. */
+/* The block after a loop's last latch. All of the loop but its inner loops lies before it. */
 fs_id fs_loop_end(const struct fs_body *body, fs_id header);
 /* Whether it calls something other than an intrinsic or inline assembly. */
 bool fs_is_real_call(const struct fs_node *node);
@@ -129,7 +129,7 @@ bool fs_is_division(const struct fs_node *node);
 /* The operand that gives the length of a copy, fill or comparison of memory, or FS_NONE. */
 fs_id fs_length_operand(const struct fs_node *node);
 bool fs_is_plain_access(const struct fs_node *node); /* a load or store, not volatile or atomic */
-/* Its alias tag, if that can be trusted throughout the body; else null. */
+/* The node's alias tag, if that can be trusted throughout the body; else null. */
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node);
 LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena); /* by node */
 

@@ -10,7 +10,7 @@
 /* Whether the constant is, or holds the address of, a local symbol that may be discarded. */
 bool fs_is_tied_to_comdat(LLVMValueRef constant);
 
-/* Whether the function's code names one. */
+/* Whether the function's code names such a local symbol. */
 bool fs_needs_its_comdat(LLVMValueRef function);
 
 #endif

@@ -6,7 +6,7 @@
 #include "lto/ir/slots.h"
 
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
-/* For a kind whose slots go by the name of their node. */
+/* A `describe` hook for the kinds of fact whose slots are named after their node. */
 const char *fs_describe_node(const struct fs_body *body, struct fs_arena *arena,
                              struct fs_slot slot);
 /* What the fact binds its slot to. */

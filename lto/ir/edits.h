@@ -20,7 +20,7 @@ enum fs_edit_kind {
 /* An original that is also replaced or removed may have lost its redirected calls. */
 struct fs_edit {
   enum fs_edit_kind kind;
-  LLVMValueRef original; /* a function that the program came with; once removed, a mere key */
+  LLVMValueRef original; /* a function that the program came with; if removed, only a key */
   LLVMValueRef value;
 };
 

@@ -43,8 +43,7 @@ struct fs_fact_kind {
   unsigned (*may_read)(const struct fs_region *region, struct fs_slot slot, fs_binding passed);
   /* What `read` takes, if that is more than a load. */
   double (*test_cycles)(const struct fs_region *region, struct fs_slot slot);
-  const char
-      *code; /* under which profiles record a condition, so it never changes; null if none does */
+  const char *code; /* a condition's name in profiles, which never changes; or null */
   /* Set for a condition, whose only useful value is true: the chance that it holds, given other
    * facts and no profile. It is 1 where those imply it. */
   double (*likelihood)(struct fs_hinter *hinter, const struct fs_body *body, struct fs_slot slot,
@@ -55,14 +54,14 @@ struct fs_fact_kind {
   /* Priced. Adds to an estimate what the walk's constants do not show. */
   void (*price)(struct fs_pricing *pricing);
 
-  /* Applied. These edit or refuse a clone: when it is a plain copy, when it has its constants and
-   * inlined callees, and when it has been optimized. */
+  /* Applied. Hooks that edit or refuse a clone, by enum fs_moment: when it is a plain copy, when it
+   * has its constants and inlined callees, and when it has been optimized. */
   void (*apply[3])(struct fs_copy *copy);
 
   /* Described. With no `name`, the constant is written as in the source. */
   const char *(*describe)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
   const char *(*name)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
-  bool is_phrase; /* the two read as one phrase, with no `=` between them */
+  bool is_phrase; /* description and name form one phrase, with no `=` between them */
 };
 
 enum fs_moment { FS_COPIED, FS_SPECIALIZED, FS_OPTIMIZED };

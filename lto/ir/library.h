@@ -35,14 +35,14 @@ enum fs_string_use {
 enum fs_passing {
   FS_PASSES_NOTHING,
   FS_PASSES_ONE,    /* `argument` becomes `parameter` */
-  FS_PASSES_REST,   /* and so do all that follow it */
-  FS_PASSES_RESULT, /* the call's result does: it is a task, which the caller then fills in */
+  FS_PASSES_REST,   /* the same, and each later argument becomes the next parameter */
+  FS_PASSES_RESULT, /* the call returns a task, which its caller fills in and the callback gets */
   FS_PASSES_OBJECT, /* `argument` points to a pointer to an object, whose virtual function runs */
 };
 
 struct fs_handoff {
   enum fs_passing passing;
-  unsigned callback; /* the argument that names it; for an object, its place in the virtual table */
+  unsigned callback; /* the argument that is the callback; for an object, its vtable index */
   unsigned argument, parameter;
   bool repeats; /* it calls back many times */
   bool joins;   /* it only passes the arguments on, and returns after every callback has */
@@ -62,7 +62,7 @@ extern const struct fs_library_function fs_library[];
 const struct fs_library_function *fs_library_named(const char *symbol);
 /* The row of a call's callee, unless the program defines that function itself. */
 const struct fs_library_function *fs_library_called(struct fs_llvm *llvm, LLVMValueRef call);
-/* Null for any other instruction. */
+/* The hand-off that a call makes, or null if the instruction makes none. */
 const struct fs_handoff *fs_handoff_at(LLVMValueRef instruction);
 
 #endif

@@ -19,15 +19,15 @@ struct fs_region {
   double frequency; /* its entries per entry of its function */
 
   fs_ids inputs;     /* nodes outside that it uses */
-  fs_ids derived;    /* the pure ones behind those, which a clone could compute again; in order */
+  fs_ids derived;    /* pure nodes behind the inputs, which a clone could compute again; in order */
   fs_ids outputs;    /* nodes inside that are used outside */
   fs_ids slots;      /* what a guard could test */
   fs_binding proved; /* slots whose value needs no test */
   fs_sites sites;    /* the likely tuples, with their shares of the entries */
   bool checks_late;  /* its likeliest tuple asks for late checks */
 
-  /* What its tests compute ahead of time; see guard/early.h. */
-  fs_ids tested; /* the nodes before its start that they may read */
+  /* What the guard computes ahead of the region in order to test it; see guard/early.h. */
+  fs_ids tested; /* the nodes before the region that the guard's tests may read */
   fs_vec(struct fs_early_step *) early_steps;
   struct fs_map early_ids; /* node -> index */
   fs_vec(struct fs_slot_plan {

@@ -57,7 +57,7 @@ const struct fs_cell *fs_slot_cell(const struct fs_body *body, fs_id slot); /* o
 const struct fs_cell *fs_cell_behind(const struct fs_body *body, fs_id slot);
 /* The node that the slot is about, or that its cell is an offset from; or FS_NONE. */
 fs_id fs_slot_node(const struct fs_body *body, fs_id slot);
-/* That of its value. A slot that is neither a value nor a cell is true or false. */
+/* The type of the slot's value. A slot that is neither a value nor a cell is true or false. */
 LLVMTypeRef fs_slot_type(const struct fs_body *body, fs_id slot);
 fs_id fs_find_cell(const struct fs_body *body, struct fs_cell key); /* or FS_NONE */
 /* A callee's cell as its caller names it. The base is null if the caller cannot. */

@@ -10,7 +10,7 @@ static const char *at_offset(struct fs_arena *arena, const char *base, int64_t o
   return offset ? fs_format(arena, "%s%+" PRId64, base, offset) : base;
 }
 
-/* The fewest digits that name it. */
+/* Writes a float with the fewest digits that read back as the same value. */
 static const char *describe_float(struct fs_arena *arena, LLVMValueRef constant) {
   LLVMBool inexact;
   double number = LLVMConstRealGetDouble(constant, &inexact);

@@ -41,8 +41,8 @@ bool fs_may_be_replaced(LLVMValueRef function);
 bool fs_is_address_taken(LLVMValueRef function); /* by anything but a call to it */
 bool fs_is_pointer(LLVMValueRef value);
 bool fs_is_scalar(LLVMTypeRef type);             /* of a kind that a guard can test */
-bool fs_is_vector_of_numbers(LLVMTypeRef type);  /* with a fixed count of such lanes */
-LLVMTypeKind fs_kind_of_lanes(LLVMTypeRef type); /* its own, unless it is a vector */
+bool fs_is_vector_of_numbers(LLVMTypeRef type);  /* with a fixed number of lanes */
+LLVMTypeKind fs_kind_of_lanes(LLVMTypeRef type); /* of a vector's elements, or else of the type */
 bool fs_holds_floats(LLVMTypeRef type);          /* a float, or a vector of them */
 bool fs_holds_only_numbers(LLVMTypeRef type);    /* an integer, a float, or a vector of either */
 /* Whether the callee's name, an intrinsic's overload included, starts with `prefix`. */

@@ -27,7 +27,7 @@ static void annotate(struct fs_program *program, LLVMValueRef function, LLVMValu
       fs_push(&program->arena, unit->always_slots, parameter);
 }
 
-/* A mark holds for the copies that LLVM's own specializer has made, which only their names tell. */
+/* An annotation also holds for the copies that LLVM's specializer has made, found by name. */
 static void read_function_annotation(struct fs_program *program, LLVMValueRef entry,
                                      fs_values copies) {
   if (!LLVMIsAConstantStruct(entry))
@@ -46,7 +46,7 @@ static void mark_by_type(const struct fs_body *body, LLVMTypeRef type, fs_ids *s
   bool any = false;
   for (fs_id id = 0; id < body->parameter_count; id++)
     any |= LLVMTypeOf(body->nodes[id].value) == type;
-  /* None has the type of a bool or a struct, or of a pointer that LLVM replaced by its target. */
+  /* If no parameter has the type, mark all: LLVM rewrites bools, structs and some pointers. */
   for (fs_id id = 0; id < body->parameter_count; id++)
     if (!any || LLVMTypeOf(body->nodes[id].value) == type)
       fs_push(&body->program->arena, *slots, id);
@@ -58,7 +58,7 @@ static void read_parameter_annotation(struct fs_program *program, LLVMValueRef c
   const struct fs_body *body =
       fs_body_of(program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
   LLVMValueRef slot = LLVMGetOperand(call, 0), parameter = LLVMIsAArgument(slot);
-  bool scoped = false; /* so it is a local variable, or the parameter of something inlined */
+  bool scoped = false; /* if so, it is a local variable, or the parameter of something inlined */
   fs_each_use (use, slot) {
     LLVMValueRef user = LLVMGetUser(use);
     scoped |= LLVMIsACallInst(user) && fs_calls_named(user, "llvm.lifetime.");

@@ -5,15 +5,14 @@
 
 #include "lto/ir/body.h"
 
-/* Leaves on the declaration that stands for `real` in a trial only what the engine can vouch for.
- */
+/* Strips from `stand_in`, a trial's declaration of `real`, the attributes that may not hold. */
 void fs_vet_stand_in(const struct fs_program *program, LLVMValueRef stand_in, LLVMValueRef real);
 /* Drops the attributes that speak of the original's identity, arguments or whole body. */
 void fs_vet_copy(LLVMValueRef copy, bool whole);
 /* Drops the metadata of a clone's instructions that may not hold there. */
 void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone);
-/* Keeps the code generator from turning a select into a branch: its condition may be a secret.
- * One with weights was a branch in the original, or has the same weights there. */
+/* Keeps the code generator from turning a select into a branch: its condition may be a secret. A
+ * select with branch weights is left alone, as the original has that branch or those weights. */
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone);
 /* LLVM takes `restrict` to mean that a call cannot see a store before it. But if the call leaves by
  * longjmp, the object's owner can. So where a call may do that, this drops the promise. */

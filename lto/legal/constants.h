@@ -15,7 +15,7 @@ bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef cons
  * differ in what LLVM assumes of them, and those that the linker folds may differ in what they
  * leave undefined. Nor may the test name what the linker would have discarded. */
 bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant);
-/* Once, before that question. Trials take no new addresses, so what it finds stays true. */
+/* Must run once before fs_may_test_for. Trials take no new addresses, so its findings stay true. */
 void fs_find_imported_types(struct fs_program *program);
 
 #endif

@@ -21,7 +21,7 @@ static void add_exception(struct exceptions *exceptions, const char *text, size_
     fs_push(&exceptions->arena, exceptions->patterns, name);
 }
 
-/* Every word of the script counts as a name. One too many only keeps a function open. */
+/* Takes every word of the list for a name. A word too many only keeps a function interposable. */
 static void add_script(struct exceptions *exceptions, const char *text) {
   static const char separators[] = " \t\r\n\v\f{};\"";
   while (*(text += strspn(text, separators))) {
@@ -65,7 +65,7 @@ static bool is_excepted(const struct exceptions *exceptions, const char *name) {
   fs_each (pattern, exceptions->patterns)
     if (!fnmatch(*pattern, name, 0))
       return true;
-  /* A list may know a versioned symbol, or one with a name of assembly's, by another name. */
+  /* A list may spell a versioned symbol, or one with an asm label, in another way. */
   return fs_find_key(&exceptions->names, name, strlen(name)) != FS_NONE || strpbrk(name, "@\1");
 }
 

@@ -36,7 +36,7 @@ static bool is_on_x87(const struct fs_body *body, LLVMTypeRef type) {
          !fs_llvm_has_feature(llvm, body->function, kind == LLVMFloatTypeKind ? "+sse" : "+sse2");
 }
 
-/* Whether the code generator might see that it is no NaN. It looks only within one block. */
+/* Whether the code generator, which looks only within one block, might prove the value no NaN. */
 static bool may_look_like_number(LLVMValueRef value, int depth) {
   enum { MOST_DEPTH = 6 }; /* as far as the code generator looks */
   if (LLVMIsAConstant(value) || LLVMIsASIToFPInst(value) || LLVMIsAUIToFPInst(value))

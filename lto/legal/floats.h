@@ -7,7 +7,7 @@
 
 enum fs_rounding { FS_ROUNDS_SOMEHOW, FS_ROUNDS_ONCE, FS_ROUNDS_TWICE };
 
-/* Of `llvm.fmuladd` on that type, in that function. */
+/* How `llvm.fmuladd` on this type is rounded in this function. */
 enum fs_rounding fs_rounding_of(const struct fs_program *program, LLVMValueRef function,
                                 LLVMTypeRef type);
 /* Whether the code generator rounds some result according to the code around it, so that a clone or

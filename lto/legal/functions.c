@@ -89,7 +89,7 @@ static bool has_plain_convention(const struct fs_body *body) {
   return ordinary && !LLVMGetGC(body->function);
 }
 
-/* LLVM knows an idiom by its name, and only so refrains from turning its body into a call to it. */
+/* Only its name keeps LLVM from turning memset's body into a call to memset. A clone lacks it. */
 void fs_forbid_own_idioms(const struct fs_program *program, LLVMValueRef clone) {
   for (const struct fs_library_function *row = fs_library; row->symbol; row++) {
     LLVMValueRef own =
@@ -151,7 +151,7 @@ static enum fs_reason judge_function(const struct fs_body *body) {
     return FS_REASON_COMDAT;
   if (fs_rounds_by_context(body))
     return FS_REASON_CPU_MATH;
-  /* This comes last, since it alone leaves room for a guard. */
+  /* FS_REASON_INTERPOSABLE comes last, since it is the only refusal that still allows a guard. */
   enum fs_reason reason = judge_instructions(body);
   return reason || body->exact ? reason : FS_REASON_INTERPOSABLE;
 }

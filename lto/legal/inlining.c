@@ -31,7 +31,7 @@ bool fs_may_inline(const struct fs_body *clone, const struct fs_body *callee) {
   if (may_write_own_copy(callee) ||
       !fs_llvm_can_hold(clone->program->llvm, clone->function, callee->function))
     return false;
-  /* It wipes its registers as it returns, which inlined code does not do. */
+  /* Such a callee wipes its registers as it returns, which inlined code does not do. */
   if (fs_has(callee->function, "zero-call-used-regs") &&
       !fs_has(clone->function, "zero-call-used-regs"))
     return false;

@@ -12,7 +12,7 @@ struct marker {
   struct fs_program *program;
   struct fs_arena arena;
   fs_values pending;
-  struct fs_table in_script; /* the sections that it keeps, and its entry point */
+  struct fs_table in_script; /* the sections that the linker script keeps, and its entry point */
 };
 
 static void mark(struct marker *marker, LLVMValueRef value) {

@@ -6,12 +6,12 @@
 
 #include "lto/ir/program.h"
 
-/* Before the questions below. It also pins the originals that they hold of, since removing such a
- * function might save nothing. */
+/* Must run before the two questions below. It also pins each original that the linker may discard
+ * or fold, since removing such a function might save nothing. */
 void fs_foresee_linker(struct fs_program *program);
 
 /* Whether a link with no clones might discard this function or variable. Native code is not seen
- * here, so what only that names may be dead. */
+ * here, so a global that only native code names counts as discardable. */
 bool fs_may_be_discarded(const struct fs_program *program, LLVMValueRef global);
 /* Whether the linker might fold this function with another. Its code must then stay as it is. */
 bool fs_may_be_folded(const struct fs_program *program, LLVMValueRef function);

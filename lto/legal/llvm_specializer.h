@@ -11,11 +11,11 @@ extern "C" {
 #endif
 
 struct fs_restraint {
-  LLVMModuleRef module; /* whose functions have the attribute now, or null */
+  LLVMModuleRef module; /* the module whose functions are marked for now, or null */
 };
 
-/* Before each pass of a pipeline, which is named by its class or as in a pipeline's text. `module`
- * may be null for a pass that runs on less than one. */
+/* Call this before each pass. `pass` is its class name, or its name in a pipeline's text. `module`
+ * may be null for a pass that runs on less than a module. */
 void fs_restrain_llvm_specializer(struct fs_restraint *restraint, const char *pass,
                                   LLVMModuleRef module);
 

@@ -9,8 +9,7 @@
 
 /* Finds the functions that wait or may be replaced, and all that call them. */
 void fs_find_unvouched(struct fs_program *program);
-/* Marks the calls to those as writes, and notes a call to setjmp, in a body that was indexed later.
- */
+/* In a body that was indexed later, marks calls to such functions as writes, and notes setjmp. */
 void fs_distrust_calls(struct fs_body *body);
 
 /* Whether the function, or a call's callee, may do more than its attributes say. */

@@ -21,7 +21,7 @@ bool fs_fits_stack(struct fs_call_graph *graph, const struct fs_body *host, LLVM
 /* Whether a clone of `host` has room to inline the callee. */
 bool fs_has_stack_for(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef clone,
                       const struct fs_body *callee);
-/* Whether -Wframe-larger-than would warn of it. */
+/* Whether -Wframe-larger-than would warn of a frame of this size. */
 bool fs_draws_frame_warning(LLVMValueRef function, int64_t frame_bytes);
 
 #endif

@@ -29,7 +29,7 @@ struct estimate {
   struct fs_arena *arena;
   double own_cycles;    /* of the original, per entry */
   double *saved;        /* by node: cycles, each time it runs */
-  bool *gone;           /* by node */
+  bool *gone;           /* by node: it folds away */
   double executed_cost; /* the size of the code that one entry runs */
   int64_t steps;        /* of the walks over patterns */
 

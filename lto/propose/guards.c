@@ -60,7 +60,7 @@ static enum delivery delivery_of(const struct fs_region *region, fs_ids slots) {
   return delivery;
 }
 
-/* Splits each tuple, and the entries that none has, by whether the condition holds. */
+/* Splits each tuple by whether the condition holds. Entries that fit no tuple are split too. */
 static fs_tuples add_condition(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot,
                                fs_tuples tuples, struct fs_arena *arena) {
   double rest = 1;
@@ -125,7 +125,8 @@ static void request_tuples(struct fs_region *region, fs_tuples tuples) {
   region->checks_late = tuples.count && fs_binds_kind(tuples.at[0].binding, FS_LATE_CHECK);
 }
 
-/* Most slots are flags, and most flags are worth nothing, so one estimate may dismiss them all. */
+/* Drops the weakly wanted facts if together they gain little. Most are flags that are worth
+ * nothing, so one estimate may dismiss them all. */
 static fs_id without_weak_facts(struct fs_proposer *proposer, const struct fs_region *region,
                                 fs_binding binding, struct fs_arena *arena) {
   fs_binding strong = {0};
@@ -247,7 +248,7 @@ static void choose_tuples(struct fs_analysis *analysis, struct prospect prospect
                                              hinted_tuples, arena));
 }
 
-/* A later guard may test a value that was computed inside an earlier region. */
+/* Adds to a region's outputs the values that it computes and a later guard tests. */
 static void keep_for_other_guards(struct fs_region *region) {
   const struct fs_body *body = region->body;
   struct fs_arena scratch = {0};
@@ -318,7 +319,7 @@ void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer)
   fs_ranking hosts = {0};
   const struct fs_options *options = program->options;
   const double *cycles = fs_inclusive_cycles(analysis);
-  /* Once the user has said what a byte is worth, any function that runs may be worth one. */
+  /* Once the user has set a budget or a min-gain, every function that runs is searched. */
   bool priced = options->budget.kind != FS_BUDGET_AUTO || options->min_gain >= 0;
   double least_cycles = priced ? 0 : FS_LEAST_SEARCHED_SHARE * analysis->cycles;
   fs_survey_cpus(analysis->cpus, &analysis->heat, analysis->cycles);

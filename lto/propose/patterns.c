@@ -47,7 +47,7 @@ static struct fs_region *shape_iteration(const struct fs_walk *walk, fs_id heade
   return region;
 }
 
-/* Some load of a table must be new to the iteration, and the user must not forbid unrolling. */
+/* Whether the iteration folds a load that the whole walk does not, and the loop may be unrolled. */
 static bool reads_pattern(const struct fs_walk *iteration, const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
   fs_each (edge, body->blocks[iteration->blocks.at[0]].incoming)

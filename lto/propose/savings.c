@@ -40,7 +40,7 @@ static double saving_of_call(const struct fs_walk *walk, const struct fs_node *c
   return FS_INDIRECT_CYCLES + (fs_inlined_by(walk, call) ? FS_CALL_CYCLES : 0);
 }
 
-/* Without the constant, the target goes through memory or works lane by lane. */
+/* Whether the walk fixes a vector's lane or shift, which else takes memory or lane-by-lane code. */
 static bool steers_lanes(const struct fs_walk *walk, const struct fs_node *node) {
   if (node->opcode == LLVMExtractElement || node->opcode == LLVMInsertElement)
     return fs_is_bound(walk, node, node->operand_count - 1);

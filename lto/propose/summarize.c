@@ -45,7 +45,7 @@ static void list_sites(const struct fs_hinter *hinter, struct fs_body *body,
   fs_merge_sites(&unit->indirect);
 }
 
-/* An original stays if anything but a known call names it. */
+/* Pins each original that anything but a known call names, and sets its entries from outside. */
 static void pin_and_enter(struct fs_program *program, const struct fs_counts *counts) {
   struct fs_graph *graph = &program->graph;
   uint32_t *calls = fs_new(&program->arena, uint32_t, program->bodies.count);
@@ -140,7 +140,7 @@ static void pass_entries(const struct fs_analysis *analysis, double entries, fs_
   }
 }
 
-/* Callers first. */
+/* Computes a body's block frequencies and cycles. Its callers must have been weighed first. */
 static void weigh(struct fs_analysis *analysis, struct fs_body *body, bool relevant) {
   const struct fs_graph *graph = &body->program->graph;
   struct fs_body_heat *heat = &analysis->heat.bodies[body->unit];

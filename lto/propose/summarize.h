@@ -25,7 +25,7 @@ void fs_analysis_free(struct fs_analysis *analysis);
 /* The cycles of a run that are spent in the block. */
 double fs_block_cycles(const struct fs_analysis *analysis, const struct fs_body *body, fs_id block);
 
-/* By block, per entry; null if no candidate needs it. */
+/* A body's block frequencies, per entry; null if no candidate needs them. */
 static inline const double *fs_frequency_of(const struct fs_analysis *analysis,
                                             const struct fs_body *body) {
   return analysis->heat.bodies[body->unit].frequency;

@@ -8,8 +8,8 @@
 /* A loop is hot if it takes this share of a profiled run, or of a guessed one. */
 #define FS_HOT_PROFILED_SHARE 0.01
 #define FS_HOT_GUESSED_SHARE 0.05
-/* Of a hot loop's time: what each fact that reaches it is expected to save at the least, until a
- * trial shows what it does save. The second figure is the most facts that count. */
+/* The least share of a hot loop's time that each fact reaching it is expected to save, until a
+ * trial shows the real saving. The second figure is the most facts that count. */
 #define FS_UNFORESEEN_SHARE 0.06
 #define FS_MOST_UNFORESEEN 3
 /* A call that is made this often in a run is sure to be made. If its constants save the second

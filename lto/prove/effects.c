@@ -22,7 +22,7 @@ struct fs_effects {
   fs_vec(struct write) writes;
 };
 
-/* The write, made through `pointer`. */
+/* The write, with its base and offset taken from `pointer`. */
 static struct write through(const struct fs_program *program, LLVMValueRef pointer,
                             struct write write) {
   struct fs_llvm_address address = fs_llvm_address(program->llvm, pointer);
@@ -90,7 +90,7 @@ static const struct fs_effects *effects_of(struct fs_body *body, int depth) {
     return body->effects;
   if (depth > FS_MOST_EFFECT_DEPTH || !fs_is_only_copy(body) || fs_has(body->function, "naked"))
     return &anything;
-  /* A recursive call finds it opaque. */
+  /* Until they are known, a recursive call finds the effects opaque. */
   body->effects = fs_copy(body->arena, &anything, sizeof anything);
   struct fs_effects effects = {0};
   for (fs_id id = body->parameter_count; id < body->node_count && !effects.opaque; id++) {
@@ -164,7 +164,7 @@ static bool may_write(const struct fs_body *body, const struct fs_node *node, st
     if (bytes > 0 && bytes < INT32_MAX && !may_overlap(body, write, cell))
       return false;
   }
-  /* Of a callee whose attributes say too little, LLVM is asked only whether a slot has escaped. */
+  /* A callee with untrusted attributes may write anything but a stack slot that has not escaped. */
   if (fs_is_call(node) && fs_is_unvouched(body->program, node->value) &&
       !(LLVMIsAAllocaInst(cell.base) && (fs_llvm_writes(node->value) & FS_LLVM_WRITES_OTHER)))
     return true;

@@ -5,7 +5,7 @@
 /* A call that returns only after a function of the program has run on some of its arguments. */
 struct entry {
   LLVMValueRef function; /* null if the instruction is no such call */
-  unsigned named_by;     /* the operand */
+  unsigned named_by;     /* the operand that is the function */
   unsigned argument, parameter, count;
 };
 

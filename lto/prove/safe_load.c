@@ -79,7 +79,7 @@ static unsigned search_forward(const struct fs_body *body, fs_id start, struct e
       return 0;
     fs_id next =
         id + 1 < block->end ? id + 1 : body->blocks[body->edges.at[block->first_edge].to].first;
-    if (next <= id) /* in another iteration, the tested values are others */
+    if (next <= id) /* in the next iteration, the tested values may differ */
       return 0;
     id = next;
   }
@@ -146,7 +146,7 @@ static unsigned search_backward(const struct fs_body *body, fs_id start, struct 
   return least == UINT32_MAX ? 0 : least;
 }
 
-/* A global or a stack slot can be read anywhere. A `dereferenceable` argument can only on entry. */
+/* A global or a stack slot is readable anywhere; a `dereferenceable` argument only on entry. */
 static unsigned alignment_of_object(const struct fs_body *body, struct extent cell) {
   if (cell.offset < 0 || !(LLVMIsAGlobalVariable(cell.base) || LLVMIsAAllocaInst(cell.base)))
     return 0;

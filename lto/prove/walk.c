@@ -265,7 +265,7 @@ static void step_memory(struct fs_walk *walk, fs_id id, struct fs_memory *memory
     memory->known &= ~fs_kills(body, id, callee, memory->known & ~walk->fixed);
     learn(walk, node, memory);
   }
-  /* A base that is computed again names other memory. */
+  /* Once a cell's base is computed again, it may point elsewhere, so the cell is forgotten. */
   for (uint64_t rest = node->want ? memory->known : 0; rest; rest &= rest - 1)
     if (body->cells.at[__builtin_ctzll(rest)].base == node->value)
       memory->known &= ~(rest & -rest);
@@ -360,7 +360,7 @@ static bool sweep_block(struct fs_walk *walk, fs_id block) {
   return open_edges(walk, block) || changed;
 }
 
-/* With this, the next sweep finds nothing and changes nothing. */
+/* Forgets every value and cell, so that the next sweep changes nothing and the walk ends. */
 static void give_up(struct fs_walk *walk) {
   fs_each (block, walk->blocks) {
     for (fs_id id = fs_first_node(walk, *block); id < walk->body->blocks[*block].end; id++)

@@ -19,14 +19,14 @@ struct fs_seeds {
   const struct fs_body *body;
   const struct fs_region *region; /* null for the whole body */
   struct fs_arena *arena;
-  fs_binding facts; /* that the seeds follow from. Calls may pass them on. */
+  fs_binding facts; /* those that the seeds follow from, which calls may pass on */
   fs_vec(struct fs_seed) list;
   bool reads_tables; /* loops may be laid out over tables that the code names itself */
   /* A guard found a pointer equal to an address. Loads through it fold, but it keeps its own
    * provenance: no address that the walk derives may replace a pointer. */
   bool tested_address;
-  /* By node, or null: values to take for loads that are not known. Such a walk says what is true
-   * once each load that it marks has passed a late check. */
+  /* By node, or null: the values to assume for loads that cannot be proved. The walk then holds
+   * only once each load in its `checked_late` has passed a late check. */
   const LLVMValueRef *expected_loads;
 };
 
@@ -53,9 +53,9 @@ struct fs_walk {
   bool reads_tables;
   bool *seeded;                   /* by node */
   uint64_t fixed;                 /* a bit for each cell */
-  fs_binding proved;              /* room for a call's facts */
-  struct fs_memory entry, *exits; /* the latter by block */
-  int depth;                      /* of walks that wait for a callee's result */
+  fs_binding proved;              /* scratch for the facts that one call proves */
+  struct fs_memory entry, *exits; /* what is known on entry, and at each block's end */
+  int depth;                      /* how many callers' walks wait for this one's result */
 };
 
 struct fs_seeds fs_seeds_of(struct fs_program *program, struct fs_arena *arena,
@@ -84,7 +84,7 @@ bool fs_assumes(const struct fs_walk *walk, struct fs_slot condition);
 
 /* The constant that an operand is, or null. */
 LLVMValueRef fs_operand(const struct fs_walk *walk, const struct fs_node *node, uint32_t index);
-/* Whether the walk made it so, and the IR does not say it already. */
+/* Whether the operand is a constant in this walk, and not already one in the IR. */
 bool fs_is_bound(const struct fs_walk *walk, const struct fs_node *node, uint32_t index);
 /* The constant that a pure node is, or an existing value that it equals, or null. */
 LLVMValueRef fs_fold(const struct fs_walk *walk, const struct fs_node *node);

@@ -4,7 +4,7 @@
 
 #include "lto/ir/body.h"
 
-/* One or two sentences. Every reason has some. */
+/* One or two sentences of advice. There is some for every reason. */
 const char *fs_advice_for(const struct fs_body *body, enum fs_reason reason);
 
 #endif

@@ -43,7 +43,7 @@ static void list_refused_functions(struct fs_program *program, fs_rejections *re
   }
 }
 
-/* These were refused before they had a binding. They matter if the function has no clone at all. */
+/* Lists the regions that were refused before they had a binding, in functions with no clone. */
 static void list_refused_parts(struct fs_planner *planner, fs_rejections *rejections) {
   struct fs_program *program = planner->program;
   const bool *cloned = fs_find_cloned(planner);
@@ -79,7 +79,7 @@ static fs_id appearance_of(struct fs_program *program, struct fs_table *appearan
   return fs_intern(arena, appearances, text, strlen(text));
 }
 
-/* Of those that look alike, it lists the best, and none if one of them was cloned. */
+/* Of specs that look alike to a user, this lists the best, and none if one of them was cloned. */
 static void list_rejected_bindings(struct fs_planner *planner, fs_rejections *rejections) {
   struct fs_program *program = planner->program;
   const struct fs_graph *graph = &program->graph;

@@ -10,7 +10,7 @@ struct fs_inlined {
 };
 typedef fs_vec(struct fs_inlined) fs_inlined_list;
 
-/* It needs debug information. `cloned` is by body. */
+/* Lists the inlined functions by their debug information. `cloned` is by body. */
 fs_inlined_list fs_find_inlined(struct fs_program *program, const bool *cloned);
 
 #endif

@@ -105,7 +105,7 @@ static void note_calls(struct fs_planner *planner, struct callers *callers, LLVM
   }
 }
 
-/* By spec. */
+/* The callers of each clone, by spec. */
 static struct callers *find_callers(struct fs_planner *planner, struct fs_plan_effects effects) {
   struct fs_program *program = planner->program;
   struct callers *callers = fs_new(&program->arena, struct callers, program->graph.specs.count);

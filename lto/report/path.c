@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* The links of one build differ in their outputs' full paths. */
+/* In a directory, a report is named after its output's full path, which no other link shares. */
 const char *fs_report_path(struct fs_arena *arena, const char *pattern, const char *output) {
   const char *path = fs_with_output_name(arena, pattern, output);
   struct stat status;

@@ -26,7 +26,7 @@ static const char *budget_for(struct fs_planner *planner, enum fs_reason reason,
                    fs_max(bytes, budget_bytes) / kibibyte + 1);
 }
 
-/* Rounded down to one digit, and written out in full. */
+/* A min-gain= that would admit the clone, rounded down to one digit; or null. */
 static const char *min_gain_for(struct fs_planner *planner, const struct fs_rejection *rejection) {
   double gain = fs_gain_per_byte(rejection->verdict) / margin_of(rejection->spec);
   if (rejection->spec->always || gain <= 0 || gain >= planner->terms.min_gain)
@@ -58,7 +58,7 @@ void fs_find_remedies(struct fs_planner *planner, fs_rejections rejections) {
   uint32_t counted = 0;
   fs_each (rank, ranking) {
     struct fs_rejection *rejection = &rejections.at[rank->id];
-    /* Those just behind it may turn out better, once they are all compiled. */
+    /* Count the rejections ranked just below too: once compiled, they may turn out better. */
     for (; counted < ranking.count &&
            ranking.at[counted].score >= rank->score / margin_of(rejection->spec);
          counted++) {

@@ -29,7 +29,7 @@ static struct fs_trail end_at(const struct follower *follower, LLVMValueRef end,
       .advice = train, .end = end};
 }
 
-/* For a value that nothing more can be followed from, the value sets have the last word. */
+/* Ends a trail that cannot be followed further, with what the value sets say of the value. */
 static struct fs_trail judge_set(const struct follower *follower, const struct fs_body *body,
                                  fs_id set, LLVMValueRef end) {
   const struct fs_hinter *hinter = &follower->analysis->hinter;
@@ -105,8 +105,8 @@ static struct fs_trail follow(struct follower *follower, const struct fs_body *b
   return judge_set(follower, body, fs_set_of(hinter->trace, body, id), node->value);
 }
 
-/* A divisor or a callee comes before a bound, a bound before a flag, and a parameter before memory.
- */
+/* Ranks the values to follow: divisors and callees, bounds, then flags; parameters before
+ * memory. */
 static int worth_of(const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
   if (!node->want ||
@@ -123,8 +123,7 @@ static int worth_of(const struct fs_body *body, fs_id id) {
   return worth;
 }
 
-/* Whether all that may call the function give it a literal, so that the candidates tell its story.
- */
+/* Whether the value is proved, or every caller passes a literal. The candidates then explain it. */
 static bool is_told(const struct follower *follower, const struct fs_body *body, fs_id id) {
   const struct fs_hinter *hinter = &follower->analysis->hinter;
   return body->generic->values[id] ||

@@ -6,7 +6,7 @@
 enum { ALIGNMENTS = 33, MOST_RESERVED_SHARE = 8 };
 
 struct fs_padding fs_plan_padding(const struct fs_program *program, int64_t budget_bytes) {
-  /* By logarithm. A function with loops may or may not take on their alignment. */
+  /* Functions, by log2 of their alignment. One with loops may or may not take on theirs. */
   int64_t certain[ALIGNMENTS] = {0}, possible[ALIGNMENTS] = {0};
   int usual = 0, largest = 0;
   fs_each (body, program->bodies) {

@@ -7,8 +7,8 @@
 #include "lto/ir/program.h"
 
 struct fs_padding {
-  int64_t unit;           /* code that is added counts in whole units */
-  bool uneven;            /* and code that is removed only for the whole units that it fills */
+  int64_t unit;           /* added code is rounded up to a multiple of this */
+  bool uneven;            /* alignments differ, so removed code is rounded down */
   int64_t reserved_bytes; /* for the padding of the last function, and of a few odd ones */
 };
 

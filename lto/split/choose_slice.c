@@ -22,9 +22,9 @@ struct user {
 struct symbol {
   const struct fs_summary *summary;
   const struct fs_summary_symbol *own;
-  fs_id first; /* of its module's symbols */
+  fs_id first; /* the id of its module's first symbol */
   uint32_t module;
-  fs_id name;                /* in the table */
+  fs_id name;                /* its id in `names` */
   fs_id definition;          /* what it names, or FS_NONE unless exactly one module defines that */
   fs_vec(struct user) users; /* the hottest first */
   double entries;            /* from outside the program */
@@ -69,7 +69,7 @@ static const struct fs_activity *activity_of(const struct fs_choice *choice, fs_
   return fs_activity_of(choice->terms.records, id);
 }
 
-/* The instructions that it runs in all. */
+/* The instructions that the function executes in a whole run. */
 static double work_of(const struct fs_choice *choice, fs_id id) {
   return activity_of(choice, id) ? activity_of(choice, id)->work
                                  : heat_of(choice, id) * choice->symbols.at[id].own->work;
@@ -77,7 +77,7 @@ static double work_of(const struct fs_choice *choice, fs_id id) {
 
 /* ---- The program ---- */
 
-/* Those that most of the code was compiled with. */
+/* The hash of the module settings that most of the code was compiled with. */
 static uint32_t usual_settings(struct fs_choice *choice) {
   struct fs_map sizes = {0};
   uint32_t best = 0, most = 0;
@@ -166,7 +166,7 @@ static void follow_assembly(struct fs_choice *choice, const struct fs_summary *s
   }
 }
 
-/* By symbol: whether the pending ones lead to it. */
+/* By symbol: whether a chain of uses leads to it from the `pending` symbols. */
 static bool *follow_uses(struct fs_choice *choice, fs_ids pending, bool only_calls) {
   bool *reached = fs_new(&choice->arena, bool, choice->symbols.count);
   while (pending.count) {
@@ -198,7 +198,8 @@ static bool is_visible(const struct fs_choice *choice, fs_id id) {
     return false;
   if (choice->terms.is_visible)
     return choice->terms.is_visible(choice->terms.context, choice->placings[id].name);
-  /* A guess, which only heat and hints follow. ThinLTO has made local what nobody names. */
+  /* Without the linker's word, guess: only heat and hints depend on it. ThinLTO has made unused
+   * symbols local, so one that no other module names must be visible. */
   bool named_elsewhere = false;
   fs_each (user, symbol->users)
     named_elsewhere |= choice->symbols.at[user->symbol].summary != symbol->summary;
@@ -277,7 +278,7 @@ static void list_setters(struct fs_choice *choice, fs_id id) {
   }
 }
 
-/* None if they are too many for the field to hold one of a few constants. */
+/* The functions that store to a wanted field. None if they are too many for it to be constant. */
 static fs_ids setters_of(const struct fs_choice *choice, const struct fs_summary_field *field) {
   fs_id list = fs_map_get(&choice->setter_lists, field->key + 1ULL);
   return field->how != FS_FIELD_WANTED || list == FS_NONE ||
@@ -323,7 +324,7 @@ static bool take(struct fs_choice *choice, fs_id id) {
   return choice->placings[id].in_slice;
 }
 
-/* The small functions that it names may be inlined, or bound as callbacks. */
+/* Takes a function and the small ones that it names, which may be inlined or bound as callbacks. */
 static void take_with_helpers(struct fs_choice *choice, fs_id id, bool callees) {
   const struct symbol *symbol = &choice->symbols.at[id];
   if (!take(choice, id))
@@ -425,7 +426,7 @@ static void fill_slice(struct fs_choice *choice) {
     grow_from_seeds(choice);
 }
 
-/* ---- Its boundary ---- */
+/* ---- The slice's boundary ---- */
 
 static void look_outside(struct fs_choice *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
@@ -444,7 +445,7 @@ static void look_outside(struct fs_choice *choice, fs_id id) {
                                        (is(symbol, FS_IS_FUNCTION) && choice->terms.is_visible));
 }
 
-/* What legal/linker.h asks, of the whole program. */
+/* Finds what the linker will keep or may fold, as legal/linker.h does, for the whole program. */
 static void foresee_linker(struct fs_choice *choice) {
   fs_ids roots = {0};
   struct fs_map first_ids = {0}; /* by shape */
@@ -468,7 +469,7 @@ static void foresee_linker(struct fs_choice *choice) {
     choice->placings[id].outside.kept = kept[id];
 }
 
-/* A local function that is only declared in the slice must not pass for a library's, either. */
+/* Renames the local symbols that would clash in the slice, or pass there for a library function. */
 static void name_locals(struct fs_choice *choice, const struct fs_summary *summaries) {
   uint32_t *mentions = fs_new(&choice->arena, uint32_t, choice->names.keys.count);
   fs_each (symbol, choice->symbols)

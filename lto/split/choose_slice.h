@@ -24,7 +24,7 @@ struct fs_split_terms {
 /* One symbol of one module. */
 struct fs_placing {
   const char *name;
-  const char *slice_name; /* the same, unless a local one would be ambiguous */
+  const char *slice_name; /* its name in the slice: a local one is renamed if it is ambiguous */
   bool in_slice;
   bool in_link; /* a module of the link defines it */
   bool direct;  /* a declaration of what another module defines, and no other file can replace */
@@ -44,7 +44,7 @@ void fs_choice_free(struct fs_choice *choice);
 const struct fs_placing *fs_choice_placings(const struct fs_choice *choice, uint32_t module);
 /* Of the work that a profile has counted, the part that is in the slice; or 0. */
 double fs_choice_counted_share(const struct fs_choice *choice);
-/* Of the functions that are not in the slice. */
+/* The size cost of the functions that are not in the slice. */
 int64_t fs_choice_rest_size_cost(const struct fs_choice *choice);
 
 #ifdef __cplusplus

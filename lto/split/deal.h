@@ -10,9 +10,9 @@ extern "C" {
 #endif
 
 struct fs_deal {
-  unsigned count;  /* the number of threads has no say, so the output is the same for any */
-  unsigned *homes; /* for each function of the module, in order */
-  char *assembly;  /* what every partition but the first needs of the module's */
+  unsigned count; /* of partitions; it does not depend on the threads, so neither does the output */
+  unsigned *homes; /* the partition of each function of the module, in order */
+  char *assembly;  /* the module's assembly that every partition but the first must repeat */
 };
 
 struct fs_deal fs_deal_functions(LLVMModuleRef module);

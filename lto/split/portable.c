@@ -11,7 +11,8 @@ static uint64_t hash_text(uint64_t seed, const char *text) {
   return fs_hash(seed, text, strlen(text));
 }
 
-/* One with a value is harmless only at that value: it is what a module without the flag assumes. */
+/* Whether a module flag leaves code alone. One listed with a value does so only at that value,
+ * which is what a module without the flag assumes. */
 static bool is_harmless(const char *flag) {
   static const char *const harmless[] = {"CG Profile",
                                          "Debug Info Version",
@@ -35,7 +36,7 @@ static bool is_harmless(const char *flag) {
   return false;
 }
 
-/* Empty for a list, which a merge would join. */
+/* A flag's value as text. It is empty for a list, which a merge would join. */
 static const char *text_of(struct fs_arena *arena, LLVMValueRef metadata) {
   unsigned length;
   const char *string = LLVMGetMDString(metadata, &length);
@@ -64,8 +65,8 @@ uint64_t fs_hash_module_flags(LLVMModuleRef module) {
   return hash;
 }
 
-/* Code that moves in may bring a global of the same name as a local one, which LLVM then renames
- * behind the assembly's back. So those count too. */
+/* The local names that the assembly mentions count too. Code that moves in may bring a global of
+ * the same name, and LLVM would then rename the local one but not the assembly's use of it. */
 uint32_t fs_hash_module_settings(const struct fs_assembly *assembly) {
   uint64_t hash = hash_text(fs_hash_module_flags(assembly->module), assembly->import_versions);
   for (fs_id id = 0; id < assembly->words.keys.count; id++) {

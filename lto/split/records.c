@@ -14,7 +14,7 @@ struct entry {
 
 struct fs_records {
   struct fs_arena arena;
-  struct fs_profile whole, own; /* the second borrows from the first */
+  struct fs_profile whole, own; /* all records, and this link's, which borrow from them */
   struct fs_drift drift;
   fs_vec(struct entry) entries;
   struct fs_table names;
@@ -51,7 +51,8 @@ static fs_ids definitions_of(const struct fs_records *records, const char *name)
   return id == FS_NONE ? (fs_ids){0} : records->definitions[id];
 }
 
-/* A module that only declares a function knows no hash of it. */
+/* Lists the symbols that a recorded address may mean. A module that only declares a function
+ * records no hash of it, so the name may have to do. */
 static void note_address(struct fs_records *records, struct fs_identity seen, fs_ids *symbols) {
   fs_ids namesakes = definitions_of(records, seen.name);
   fs_each (id, namesakes) {

@@ -24,7 +24,7 @@ struct fs_activity {
   double entries;
   double work;          /* instructions run, roughly */
   bool saw_values;      /* some probe kept a constant */
-  const uint32_t *seen; /* the symbols whose addresses are among those */
+  const uint32_t *seen; /* the symbols whose addresses the probes kept */
   uint32_t seen_count;
 };
 /* Null if the profile does not know the symbol, or if `records` is null. */

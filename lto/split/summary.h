@@ -21,7 +21,7 @@ enum fs_symbol_flag {
   FS_IS_PORTABLE = 1 << 6, /* its definition means the same in another module */
   FS_IS_IN_ASSEMBLY = 1 << 7,
   FS_IS_REQUESTED = 1 << 8,   /* an annotation asks for clones of it */
-  FS_IS_ANNOTATIONS = 1 << 9, /* the module's list of them */
+  FS_IS_ANNOTATIONS = 1 << 9, /* it is llvm.global.annotations */
   FS_IS_COUNTED = 1 << 10,    /* a profile gives its entries */
   FS_IS_ALIAS = 1 << 11,      /* of a variable, or of a function whose address matters */
   FS_HAS_ASSEMBLY = 1 << 12,
@@ -39,8 +39,8 @@ struct fs_summary_symbol {
   float work;                 /* per entry, all the instructions run */
   float cpu_share;            /* of those, the part that another CPU could speed up */
   float entries;
-  uint32_t shape; /* see legal/linker.h */
-  /* How a profile knows it. `counter_count` is 0 unless it can be instrumented. */
+  uint32_t shape; /* the hash from fs_hash_shape in legal/linker.h */
+  /* The function's identity in a profile. `counter_count` is 0 unless it can be instrumented. */
   uint32_t stable_name, counter_count;
   uint64_t hash, counters_hash, address_bytes;
 };
@@ -49,7 +49,7 @@ struct fs_summary_symbol {
 struct fs_summary_use {
   uint32_t symbol;
   uint32_t is_call;
-  uint32_t constants, forwarded; /* the arguments that are constant, or come from the caller's */
+  uint32_t constants, forwarded; /* a bit for each argument that is constant, or is passed on */
   float frequency;
 };
 

@@ -11,7 +11,7 @@
 #define FS_SLICE_INSTRUCTIONS 100000
 /* Bytes of a variable that take the room of one instruction in a slice. */
 #define FS_SLICE_BYTES_PER_INSTRUCTION 64
-/* Callers that a function brings into a slice, and setters of a field that are still few. */
+/* The most callers that a function brings into a slice, and the most setters of one field. */
 #define FS_SLICE_SUPPLIERS 24
 /* Steps from a seed up to what supplies its constants, and from a function down through tables. */
 #define FS_SLICE_DEPTH 6

@@ -10,7 +10,7 @@ enum fs_compiler { FS_FOR_CLANG, FS_FOR_FLANG };
 enum fs_flag_action {
   FS_FLAG_KEEP,    /* LLVM's compiler does the same, or rejects the flag by name */
   FS_FLAG_REPLACE, /* by the words of `text`; none if LLVM's compiler acts so anyway */
-  FS_FLAG_DEFAULT, /* the same, but the build's other flags overrule them */
+  FS_FLAG_DEFAULT, /* as FS_FLAG_REPLACE, but the build's other flags overrule the words */
   FS_FLAG_HARDEN,  /* -fhardened, whose meaning depends on the other flags */
   FS_FLAG_DROP,    /* with a note: the program means the same without it */
   FS_FLAG_WARN,    /* hardening that flang lacks, and that distributions give every package */
@@ -35,7 +35,7 @@ const char *fs_overriding_flag(const struct fs_strings *line, size_t at);
 /* Whether a word matches the pattern, and no later one overrides it. */
 bool fs_flag_in_force(const struct fs_strings *line, const char *pattern);
 
-/* For clang, before the build's own flags: what GCC 12 only warns of is no error. */
+/* Flags that go to clang before the build's own, so that what GCC 12 only warns of is no error. */
 extern const char *const fs_gcc_leniency[];
 
 #endif

@@ -4,8 +4,8 @@
 #ifndef FUNCSPEC_GCC_PROFILE_H
 #define FUNCSPEC_GCC_PROFILE_H
 
-/* Any other flag comes back as it is. Null for -fprofile-use when there are no counts, which GCC
- * goes without. */
+/* Translates one of these flags, and returns any other as it is. Returns null for -fprofile-use
+ * when there are no counts, since GCC then compiles without them. */
 const char *fs_translate_profile_flag(const char *flag);
 
 #endif

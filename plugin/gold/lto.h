@@ -35,15 +35,15 @@ enum fs_input_kind fs_input_kind(const struct fs_input *input);
 const char *fs_input_name(const struct fs_input *input);
 
 /* The rest is for bitcode only. */
-/* Its bitcode, and its name for a message. A member of an archive is named by its source. */
+/* The input's bitcode, and its name for a message. An archive's member is named by its source. */
 struct fs_linked_file fs_input_file(struct fs_input *input);
 size_t fs_input_symbol_count(const struct fs_input *input);
 struct fs_symbol fs_input_symbol(struct fs_input *input, size_t index);
 
-/* Negative unless it is for ThinLTO. Without `count`, which reads its summary, it is 0 then. */
+/* The instructions of a ThinLTO input, or 0 unless `count` is set. Negative for any other input. */
 int64_t fs_input_thin_instructions(const struct fs_input *input, bool count);
 
-/* Shows each of its modules, which lasts only for the call. */
+/* Calls `look` on each of the input's modules, which lasts only for that call. */
 void fs_input_inspect(const struct fs_input *input,
                       void (*look)(void *context, LLVMModuleRef module, bool thin), void *context);
 

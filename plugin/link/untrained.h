@@ -15,7 +15,7 @@ struct fs_linked_file {
   size_t size;
 };
 
-/* Under use=, warns of those that were compiled without it. */
+/* Under use=, warns of the files that were compiled without that option. */
 void fs_warn_of_untrained(const struct fs_linked_file *files, size_t count,
                           const struct fs_options *options, const struct fs_sink *sink);
 /* lld shows a plugin no input, so this looks at the files that its arguments name. */

@@ -11,11 +11,11 @@ struct fs_counter {
   const char *directory; /* for the tool's files */
 };
 
-/* perf stops counting when its command ends, so it cannot serve where a process `outlives` that.
- * Dies if no tool can count here. */
+/* Set `outlives` if a process goes on after its command, which perf would then stop counting. Dies
+ * if no tool can count here. */
 struct fs_counter fs_open_counter(bool weighted, bool outlives);
 const char *const *fs_under_counter(const struct fs_counter *counter, const char *const *command);
-/* Of the commands that have ended since the last call. */
+/* The instructions of the commands that have ended since the last call. */
 double fs_take_count(const struct fs_counter *counter);
 
 #endif

@@ -26,7 +26,7 @@ struct fs_outputs fs_begin_outputs(const struct fs_strings *names);
 void fs_add_printed(struct fs_outputs *outputs, const char *data, size_t size);
 /* Adds the files that the run has written so far. */
 void fs_add_written(struct fs_outputs *outputs);
-/* Returns what was wrong with the outputs in themselves, or null. */
+/* Returns a fault that shows without another run to compare with, or null. */
 const char *fs_end_outputs(struct fs_outputs *outputs);
 
 /* `standard output`, or the name in quotes. */

@@ -26,8 +26,8 @@ bool fs_same_files(const struct fs_snapshot *a, const struct fs_snapshot *b);
 /* `built` is as in owned.h. For a run, all the files get the present time, so that a workload such
  * as `make check` links none again. Dies after an error. */
 void fs_put_in_place(const struct fs_snapshot *snapshot, const json_t *built);
-/* For good, each gets the time that it had, so that a build tool sees any later edit. False after
- * an error. */
+/* Restores the files for good, each with its old time, so that a build tool sees any later edit.
+ * False after an error. */
 bool fs_put_back(const struct fs_snapshot *snapshot, const json_t *built);
 
 /* Tells which files get opened, as they are when a process runs or loads them. */

@@ -12,7 +12,7 @@ enum { FS_STILL_RUNNING = -1 };
 void fs_begin_step(const char *const *command);
 /* Returns its status as a shell would, or FS_STILL_RUNNING once the time is up. */
 int fs_await_step(double seconds);
-/* Both, with no limit of time. */
+/* Begins a step and awaits it, with no limit of time. */
 int fs_run_step(const char *const *command);
 const char *const *fs_in_shell(const char *command);
 

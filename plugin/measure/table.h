@@ -11,7 +11,7 @@ const char *fs_unit_of(const struct fs_workload *workload);
 const char *fs_format_gain(const struct fs_workload *workload, struct fs_gain gain);
 void fs_print_table(FILE *out, const struct fs_comparison *comparison, const char *heading);
 
-/* What the variant does better than the base, to follow the word `which`. It is not the base. */
+/* What a variant does better than the base, as a phrase to follow the word `which`. */
 const char *fs_describe_merit(const struct fs_comparison *comparison,
                               const struct fs_variant *variant);
 /* Sentences on the gain over the peer, the fresh runs, and the outputs that were compared. */

@@ -4,7 +4,7 @@
 
 /* The chance that any interval of one column of the table misses the truth. */
 #define FS_FALSE_ALARM_RATE 0.05
-/* A share of the time. Moving code changes it by about this much, which the next edit undoes. */
+/* The share of the time that code layout alone can gain or lose, until the next edit. */
 #define FS_LAYOUT_NOISE 0.01
 /* Rounds of timing. With fewer, the interval of six builds spans nearly all of their runs. */
 #define FS_USUAL_ROUNDS 15

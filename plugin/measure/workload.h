@@ -22,7 +22,7 @@ struct fs_workload {
   struct fs_outputs expected;
   const char **score_units; /* by command */
   bool outlives;            /* some process goes on after the command that started it */
-  bool lingers;             /* and does not end by itself, so it is not waited for again */
+  bool lingers;             /* one did not end in time, so it is not waited for again */
   struct fs_counter counter;
 };
 

@@ -22,7 +22,7 @@ const char *fs_file_stamp(const char *path);
 bool fs_file_has_mark(const char *path, const char *mark);
 int64_t fs_nanoseconds(struct timespec time);
 
-/* With no link and no `..` in it. Null if there is no such file. */
+/* The path with no symbolic link and no `..` in it. Null if there is no such file. */
 char *fs_real_path(const char *path);
 /* An absolute path as seen from the current directory. A relative one comes back as it is. */
 const char *fs_relative(const char *path);

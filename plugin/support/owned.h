@@ -17,7 +17,7 @@
 
 /* A new directory in TMPDIR. It is removed at exit. */
 char *fs_scratch_directory(void);
-/* Takes such a directory, or one inside it. */
+/* Empties a scratch directory, or a directory inside one. */
 void fs_empty_scratch(const char *directory);
 
 /* ---- One result: an earlier one is known by how it starts ---- */
@@ -34,7 +34,7 @@ void fs_check_destination(const char *directory, const char *name, const char *m
  * One that has the name of a new file, or one of the `reserved` names, is renamed, with a warning.
  * A directory from before there were lists counts its reserved files as ours. */
 void fs_publish(const char *staged, const char *directory, const char *const *reserved);
-/* With its parents. Dies if it cannot. */
+/* Makes the directory and its parents. Dies if it cannot. */
 void fs_make_directory(const char *path);
 
 /* ---- Files of a build that we ran: `built` has a key for each that it was seen to write ---- */
@@ -44,7 +44,7 @@ void fs_remove_built(const json_t *built, const char *path);
  * in a scratch directory or in `built`, which may be null for the former. False after an error. */
 bool fs_replace_built(const json_t *built, const char *from, const char *to,
                       struct timespec modified);
-/* To a new file in a scratch directory. Dies if it cannot. */
+/* Copies a file to a new one in a scratch directory. Dies if it cannot. */
 void fs_copy_to_scratch(const char *from, const char *to);
 
 /* ---- Processes: our children, once we have no others than those that we start ---- */
@@ -58,7 +58,7 @@ struct fs_pids {
   pid_t *items;
   size_t count;
 };
-/* Those of `parent` that are not in `except`. The caller frees `items`. */
+/* The children of `parent` that are not in `except`. The caller frees `items`. */
 struct fs_pids fs_children_of(pid_t parent, struct fs_pids except);
 /* Sends SIGTERM to our children and to what they leave behind, and later SIGKILL, until none but
  * the `spared` is left. Does nothing unless we supervise. */

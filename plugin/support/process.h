@@ -18,8 +18,8 @@ char *fs_installed(const char *part);
 char *fs_llvm_tool(const char *name);
 /* The file that the shell would run for `name`, or null. */
 char *fs_find_program(const char *name);
-/* The same in a list of directories such as PATH, but passing over links to programs of ours. Null
- * stands for the system's own directories. */
+/* Finds `name` in a list of directories such as PATH, passing over links to programs of ours. A
+ * null `path` stands for the system's own directories. */
 char *fs_find_shadowed(const char *path, const char *name);
 
 void fs_prepend_path(const char *variable, const char *directory);
@@ -36,7 +36,7 @@ int fs_spawn(const char *const *command, const char *output);
 
 /* From here on an interrupt ends the running child, not us, so that we can tidy up. */
 void fs_defer_interrupts(void);
-/* The signal that came since, or 0. */
+/* The signal that has come since fs_defer_interrupts, or 0. */
 int fs_interrupted(void);
 
 #endif

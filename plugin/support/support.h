@@ -36,7 +36,7 @@ uint64_t fs_hash(const char *data, size_t size);
 #define FS_EMPTY_HASH UINT64_C(0xcbf29ce484222325)
 uint64_t fs_hash_more(uint64_t hash, const char *data, size_t size);
 const char *fs_plural(int64_t count);
-/* As one word of a shell command. */
+/* The text, quoted as one word of a shell command. */
 const char *fs_shell_word(const char *text);
 char *fs_grouped(int64_t number); /* 12,345 */
 char *fs_rounded(double number);  /* 12.3M */

@@ -12,7 +12,7 @@ void fs_read_counts(json_t *counts, const char *path);
  * the clones ran or was tested for. */
 bool fs_add_counts(json_t *report, const json_t *counts);
 
-/* Both steps, for an array of reports. It warns if the file counted none of their clones. */
+/* Reads and adds the counts for an array of reports. Warns if none of their clones was counted. */
 void fs_apply_counts(json_t *reports, const char *path);
 
 /* A clone's cycles saved, by its estimate for one entry and the entries that were counted. */

@@ -5,7 +5,7 @@
 
 #include "plugin/viewer/view.h"
 
-/* By falling entries. It is empty unless the clones were counted. */
+/* The clones, by falling entries. The table is empty unless they were counted. */
 struct fs_table fs_use_table(const json_t *report);
 /* Adds a sentence with the measured gain beside the estimate, if the report has one. */
 void fs_note_measured_gain(struct fs_strings *notes, const json_t *report);

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-/* Returns why this is no report that we can read, or null. What follows needs that null. */
+/* Returns why this is no report that we can read, or null. The functions below need a good one. */
 const char *fs_report_check(const json_t *report);
 
 const char *fs_report_title(const json_t *report);

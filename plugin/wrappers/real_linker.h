@@ -17,8 +17,8 @@ enum fs_linker fs_default_linker(const struct fs_link_line *line);
 /* The program's path. Dies with the remedy if it is missing. */
 const char *fs_find_linker(enum fs_linker linker, const struct fs_link_line *line);
 
-/* The linker that the GCC above us would have run under this name, or null if it has none of its
- * own. A cross GCC has. */
+/* The linker that the calling GCC would have run under this name. Null unless it has a linker of
+ * its own, as a cross GCC does. */
 const char *fs_linker_of_gcc(const char *name);
 
 #endif

@@ -18,7 +18,7 @@
  * and its stamp `before` the command. */
 void fs_add_training_flags(struct fs_strings *command);
 
-/* Appends those of FS_TRAINING to the options of a link. */
+/* Appends the options in FS_TRAINING to those of a link. */
 void fs_add_training_options(struct fs_strings *options);
 
 /* Logs an event `output` with the linked file's `path`, and whether it is `instrumented`. */

@@ -11,22 +11,22 @@
 extern "C" {
 #endif
 
-/* Runs LLVM's -O3 function and loop passes on it, and on nothing else. First `vet` may edit
- * the declaration that stands for each function that it names. */
+/* Runs LLVM's -O3 function and loop passes on this function alone. First `vet` may edit the
+ * declaration that stands for each function that it names. */
 void fs_llvm_optimize(struct fs_llvm *llvm, LLVMValueRef function,
                       void (*vet)(void *context, LLVMValueRef stand_in, LLVMValueRef real),
                       void *context);
 
 /* Vectorizes and unrolls a deferred function, with the passes that it was kept from. */
 void fs_llvm_finish(struct fs_llvm *llvm, LLVMValueRef function);
-/* The same for a copy, which is added to the module. */
+/* As fs_llvm_finish, but on a copy, which is added to the module. */
 LLVMValueRef fs_llvm_finished_copy(struct fs_llvm *llvm, LLVMValueRef function);
 
-/* Hears of the machine instructions in a block, or on the way from one block to another. */
+/* Receives the machine instructions of a block, or of the edge from one block to another. */
 typedef void (*fs_llvm_count_reader)(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to,
                                      struct fs_llvm_work work);
-/* Generates the machine code of one function, as it will be once it is finished. Both readers get
- * the first one's context. False if the code generator fails or warns. */
+/* Generates the machine code of one function, as it will be once it is finished. `read_count` gets
+ * the context of `reader`. False if the code generator fails or warns. */
 bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function, struct fs_llvm_code_reader reader,
                      fs_llvm_count_reader read_count, int64_t *frame_bytes);
 
