@@ -23,6 +23,9 @@ namespace funcspec {
 
 using PlainDiagnostic = llvm::DiagnosticInfoGeneric;
 
+/* Whether a plugin can keep LLVM's own specializer from single functions. */
+constexpr bool can_restrain_specializer = true;
+
 constexpr llvm::IRMemLocation errno_memory = llvm::IRMemLocation::ErrnoMem;
 
 inline int64_t value_of(llvm::InstructionCost valid_cost) {
@@ -71,6 +74,8 @@ template <typename Expander, typename Evolution> Expander expander_for(Evolution
 }
 
 using PlainDiagnostic = llvm::DiagnosticInfoInlineAsm; /* with no location, it is only its text */
+
+constexpr bool can_restrain_specializer = false;
 
 constexpr llvm::IRMemLocation errno_memory = llvm::IRMemLocation::Other;
 

@@ -59,6 +59,7 @@ const struct fs_flag_rule fs_fortran_rules[] = {
     {"-@(fautomatic|fprotect-parens|fno-backtrace|pipe|static-libquadmath)", NEEDLESS},
     {"-std=@(legacy|gnu|f95|f2003|f2008*|f202[3y])", NEEDLESS},
     {"-static-libgfortran", REPLACE("-static-libflangrt")},
+    {"-m64", NEEDLESS, .when = "--target=x86_64-*"}, /* flang 19 lacks it */
     {"-ggdb*", REPLACE("-g")},
     {"-O[sgz]", REPLACE("-O2")},
 

@@ -140,6 +140,13 @@ void register_deferral(PassBuilder &builder) {
 }
 
 void register_restraint(PassBuilder &builder) {
+  if (!funcspec::can_restrain_specializer) { // then it must not run at all
+    static std::once_flag once;
+    std::call_once(once, [] {
+      cl::getRegisteredOptions().lookup("funcspec-max-clones")->addOccurrence(0, "", "0");
+    });
+    return;
+  }
   if (PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
     callbacks->registerBeforeNonSkippedPassCallback(
         [restraint = fs_restraint{}](StringRef pass, const Any &unit) mutable {
