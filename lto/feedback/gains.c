@@ -24,21 +24,19 @@ static const struct fs_measured_gain *gain_of(const struct fs_planner *planner, 
   return NULL;
 }
 
-static bool share_host(const struct fs_program *program, fs_id a, fs_id b) {
-  return fs_host_of(program, fs_spec(&program->graph, a)->unit) ==
-         fs_host_of(program, fs_spec(&program->graph, b)->unit);
+/* Whether they are of one function, and one assumes all that the other does. */
+static bool are_alike(const struct fs_program *program, fs_id first, fs_id second) {
+  const struct fs_spec *a = fs_spec(&program->graph, first), *b = fs_spec(&program->graph, second);
+  return fs_host_of(program, a->unit) == fs_host_of(program, b->unit) &&
+         (fs_satisfies(a->binding, b->binding) || fs_satisfies(b->binding, a->binding));
 }
 
 /* A near copy that was not measured must not take its place, so those are refused too. */
 static void refuse(struct fs_program *program, fs_id id, fs_ids wide_plan) {
-  const struct fs_spec *clone = fs_spec(&program->graph, id);
   fs_each (each, program->graph.specs) {
     struct fs_spec *spec = *each;
-    if (!spec->candidate || spec->refusal || !share_host(program, id, spec->id))
-      continue;
-    bool alike =
-        fs_satisfies(spec->binding, clone->binding) || fs_satisfies(clone->binding, spec->binding);
-    if ((spec == clone || (alike && !fs_contains(wide_plan, spec->id))) &&
+    if (spec->candidate && !spec->refusal && are_alike(program, id, spec->id) &&
+        (spec->id == id || !fs_contains(wide_plan, spec->id)) &&
         !fs_serves_always(&program->graph, spec->id))
       spec->refusal = FS_REASON_MEASURED;
   }
@@ -63,7 +61,7 @@ static fs_ids remove_useless(struct fs_planner *planner, fs_ids wide_plan) {
   return idle;
 }
 
-/* A clone may have been idle only because others of its function took its calls. If the budget has
+/* A clone may have been idle only because others like it took its calls. If the budget has
  * no room for those, it keeps its estimate. Returns whether the plan has lost a clone. */
 static bool refuse_idle(struct fs_planner *planner, fs_ids idle, fs_ids wide_plan) {
   struct fs_program *program = planner->program;
@@ -72,7 +70,7 @@ static bool refuse_idle(struct fs_planner *planner, fs_ids idle, fs_ids wide_pla
     bool needless = true;
     fs_each (other, wide_plan)
       needless &= chosen[*other] || fs_spec(&program->graph, *other)->refusal ||
-                  fs_contains(idle, *other) || !share_host(program, *id, *other);
+                  fs_contains(idle, *other) || !are_alike(program, *id, *other);
     if (needless)
       refuse(program, *id, wide_plan);
   }

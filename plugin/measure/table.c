@@ -144,16 +144,21 @@ static void print_compared(FILE *out, const struct fs_outputs *outputs) {
         out);
 }
 
+void fs_print_confirmation(FILE *out, const struct fs_comparison *comparison,
+                           const struct fs_variant *kept) {
+  if (comparison->first_choice)
+    fprintf(out, "%zu fresh rounds of %s against %s gave %s, which %s that choice.\n",
+            comparison->fresh_rounds, comparison->first_choice->name, comparison->runner_up->name,
+            fs_format_gain(comparison->workload, comparison->confirmation),
+            kept == comparison->first_choice ? "confirmed" : "overturned");
+}
+
 void fs_print_evidence(FILE *out, const struct fs_comparison *comparison,
                        const struct fs_variant *kept) {
   const struct fs_workload *workload = comparison->workload;
   if (*gain_cell(comparison, comparison->peer, kept))
     fprintf(out, "Against %s, it %s.\n", comparison->peer->name,
             gain_phrase(workload, fs_gain_over(comparison, comparison->peer, kept)));
-  if (comparison->first_choice)
-    fprintf(out, "%zu fresh rounds of %s against %s gave %s, which %s that choice.\n",
-            comparison->fresh_rounds, comparison->first_choice->name, comparison->runner_up->name,
-            fs_format_gain(workload, comparison->confirmation),
-            kept == comparison->first_choice ? "confirmed" : "overturned");
+  fs_print_confirmation(out, comparison, kept);
   print_compared(out, &workload->expected);
 }

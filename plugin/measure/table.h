@@ -14,6 +14,9 @@ void fs_print_table(FILE *out, const struct fs_comparison *comparison, const cha
 /* What a variant does better than the base, as a phrase to follow the word `which`. */
 const char *fs_describe_merit(const struct fs_comparison *comparison,
                               const struct fs_variant *variant);
+/* A sentence on the fresh runs, if there were any. */
+void fs_print_confirmation(FILE *out, const struct fs_comparison *comparison,
+                           const struct fs_variant *kept);
 /* Sentences on the gain over the peer, the fresh runs, and the outputs that were compared. */
 void fs_print_evidence(FILE *out, const struct fs_comparison *comparison,
                        const struct fs_variant *kept);

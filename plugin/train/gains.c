@@ -15,11 +15,29 @@ static const char *symbol_of(const json_t *clone) {
   return fs_json_text(clone, "symbol");
 }
 
-static struct fs_clone_gain *find_gain(struct fs_clone_gains gains, const json_t *clone) {
+static struct fs_clone_gain *find_symbol(struct fs_clone_gains gains, const char *symbol) {
   for (size_t i = 0; i < gains.count; i++)
-    if (fs_equal(symbol_of(gains.each[i].clone), symbol_of(clone)))
+    if (fs_equal(symbol_of(gains.each[i].clone), symbol))
       return &gains.each[i];
   return NULL;
+}
+
+static struct fs_clone_gain *find_gain(struct fs_clone_gains gains, const json_t *clone) {
+  return find_symbol(gains, symbol_of(clone));
+}
+
+/* A clone's switch also turns off what it calls. Reports list callers first. */
+static void credit_callers(struct fs_clone_gains gains) {
+  for (size_t at = gains.count; at-- > 0;) {
+    const struct fs_clone_gain *gain = &gains.each[at];
+    const json_t *callers = json_object_get(gain->clone, "callers"), *symbol;
+    size_t i;
+    json_array_foreach (callers, i, symbol) {
+      struct fs_clone_gain *caller = find_symbol(gains, json_string_value(symbol));
+      if (caller && caller < gain)
+        caller->estimate += gain->estimate / (double)json_array_size(callers);
+    }
+  }
 }
 
 static int by_falling_estimate(const void *left, const void *right) {
@@ -47,6 +65,7 @@ static struct fs_clone_gains list_clones(json_t *reports) {
       gain->estimate += fs_json_number(clone, "saved_cycles") / fmax(all_cycles, 1);
       gain->links_share += fmax(fs_json_number(report, "run_cycles"), 1) / fmax(all_cycles, 1);
     }
+  credit_callers(gains);
   qsort(gains.each, gains.count, sizeof *gains.each, by_falling_estimate);
   return gains;
 }
@@ -120,6 +139,10 @@ static bool falls_short(const struct fs_clone_gain *gain) {
   return is_useless(gain) || (gain->known && gain->saved.high < gain->estimate / 2);
 }
 
+static bool same_function(const struct fs_clone_gain *a, const struct fs_clone_gain *b) {
+  return fs_equal(fs_json_text(a->clone, "function"), fs_json_text(b->clone, "function"));
+}
+
 /* A useless clone stays off. Of two that can each do the other's work, one then shows the gain. */
 static void measure_clone(struct bench *bench, struct fs_clone_gain *gain) {
   if (!fs_set_switch(&bench->without.files, symbol_of(gain->clone), false))
@@ -138,6 +161,20 @@ static void measure_clone(struct bench *bench, struct fs_clone_gain *gain) {
   }
 }
 
+/* With the clones that lead to it, if it fell short of its estimate. */
+static void measure_again(struct bench *bench, struct fs_clone_gains gains,
+                          struct fs_clone_gain *gain) {
+  if (!gain || gain->repeated || !has_runs(bench) || is_useless(gain) || !falls_short(gain))
+    return;
+  gain->repeated = true;
+  measure_clone(bench, gain);
+  size_t i;
+  const json_t *caller;
+  json_array_foreach (json_object_get(gain->clone, "callers"), i, caller)
+    measure_again(bench, gains, find_symbol(gains, json_string_value(caller)));
+  gain->repeated = false;
+}
+
 /* These runs also warm the machine up. */
 static void measure_plain_cost(struct bench *bench) {
   enum { TIMED_RUNS = 3 };
@@ -150,16 +187,15 @@ static void measure_plain_cost(struct bench *bench) {
 
 static void measure_all(struct bench *bench, struct fs_clone_gains gains) {
   measure_plain_cost(bench);
-  size_t last_useless = 0;
-  for (size_t i = 0; i < gains.count && has_runs(bench); i++) {
-    fs_show_progress("Measuring clones", i, gains.count);
-    measure_clone(bench, &gains.each[i]);
-    last_useless = is_useless(&gains.each[i]) ? i : last_useless;
+  for (struct fs_clone_gain *gain = gains.each; gain < gains.each + gains.count && has_runs(bench);
+       gain++) {
+    fs_show_progress("Measuring clones", (size_t)(gain - gains.each), gains.count);
+    measure_clone(bench, gain);
+    /* Now that it is off, an earlier one for which it stood in can show its whole gain. */
+    for (struct fs_clone_gain *earlier = gains.each; earlier < gain && is_useless(gain); earlier++)
+      if (same_function(earlier, gain))
+        measure_again(bench, gains, earlier);
   }
-  /* One that has been turned off since may have hidden the gain of an earlier one. */
-  for (struct fs_clone_gain *gain = gains.each; gain < gains.each + last_useless; gain++)
-    if (has_runs(bench) && !is_useless(gain) && falls_short(gain))
-      measure_clone(bench, gain);
   fs_show_progress("Measuring clones", gains.count, gains.count);
 }
 
@@ -221,8 +257,7 @@ const char *fs_gain_options(struct fs_clone_gains gains) {
 static bool was_overshadowed(const struct fs_clone_gain *gain, struct fs_clone_gains gains,
                              struct fs_clone_gains made) {
   for (const struct fs_clone_gain *other = gains.each; other < gains.each + gains.count; other++)
-    if (!is_useless(other) && !find_gain(made, other->clone) &&
-        fs_equal(fs_json_text(other->clone, "function"), fs_json_text(gain->clone, "function")))
+    if (!is_useless(other) && !find_gain(made, other->clone) && same_function(other, gain))
       return gain->saved.high == 0;
   return false;
 }

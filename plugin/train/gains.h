@@ -9,9 +9,10 @@
 /* Shares are of the workload's cost with no clone. */
 struct fs_clone_gain {
   const json_t *clone; /* its entry in a report; links that have the same symbol share one gain */
-  double estimate;     /* a share */
+  double estimate;     /* a share, with its part of the clones that it calls */
   double links_share;  /* of those links in the workload, by estimate */
   bool known;          /* false if no runs were left for it, or the noise hid it */
+  bool repeated;       /* it is being measured again, so a recursion must stop here */
   struct fs_gain saved;
 };
 

@@ -40,8 +40,9 @@ struct fs_candidate *fs_refine(struct fs_training *training, struct fs_candidate
   }
   fs_add_gains(refined->reports, gains);
   struct fs_comparison *comparison = &training->experiment.comparison;
-  const struct fs_variant *best = fs_challenge(comparison, winner->variant, variant);
   fputc('\n', out);
+  fs_print_confirmation(out, comparison, winner->variant);
+  const struct fs_variant *best = fs_challenge(comparison, winner->variant, variant);
   fs_print_table(out, comparison, "Final");
   return fs_candidate_of(training, best);
 }
