@@ -183,6 +183,8 @@ private:
   static void merge(Instruction &first, Instruction &later) {
     first.andIRFlags(&later);
     combineMetadataForCSE(&first, &later, /*DoesKMove=*/true);
+    /* A pragma says that iterations are independent, but not that the copies in one are. */
+    first.setMetadata(LLVMContext::MD_access_group, nullptr);
     if (auto *load = dyn_cast<LoadInst>(&first))
       load->setAlignment(std::min(load->getAlign(), getLoadStoreAlignment(&later)));
     if (auto *store = dyn_cast<StoreInst>(&first))
