@@ -1,6 +1,6 @@
 /* A constant set of characters becomes a table, in the place of a call that would search it. */
-#ifndef FUNCSPEC_CLONE_LOOKUPS_H
-#define FUNCSPEC_CLONE_LOOKUPS_H
+#ifndef FUNCSPEC_EDIT_LOOKUPS_H
+#define FUNCSPEC_EDIT_LOOKUPS_H
 
 #include "lto/prove/strings.h"
 

@@ -1,6 +1,6 @@
 /* Lets a clone's loops be laid out flat, as its estimate has foreseen. */
-#ifndef FUNCSPEC_CLONE_LOOPS_H
-#define FUNCSPEC_CLONE_LOOPS_H
+#ifndef FUNCSPEC_EDIT_LOOPS_H
+#define FUNCSPEC_EDIT_LOOPS_H
 
 #include "lto/propose/estimate.h"
 

@@ -1,8 +1,8 @@
 /* A signed division by a constant takes several instructions more than an unsigned one. LLVM widens
  * a loop's counter and marks its narrow copy as fitting either way, which proves it not negative,
  * but does not draw that conclusion. */
-#ifndef FUNCSPEC_CLONE_SIGNS_H
-#define FUNCSPEC_CLONE_SIGNS_H
+#ifndef FUNCSPEC_EDIT_SIGNS_H
+#define FUNCSPEC_EDIT_SIGNS_H
 
 #include "lto/ir/program.h"
 

@@ -6,8 +6,8 @@
  *
  * The slot of this kind is the hottest such load or call, and stands for them all. A guard takes it
  * as proved, and a clone that is bound on it makes the checks. */
-#ifndef FUNCSPEC_GUARD_LATE_CHECKS_H
-#define FUNCSPEC_GUARD_LATE_CHECKS_H
+#ifndef FUNCSPEC_FACTS_LATE_CHECK_H
+#define FUNCSPEC_FACTS_LATE_CHECK_H
 
 #include "lto/hints/hints.h"
 #include "lto/prove/walk.h"

@@ -1,6 +1,6 @@
 /* Starting LLVM in a link's process: the part of config.cpp that C calls. */
-#ifndef FUNCSPEC_LINK_START_H
-#define FUNCSPEC_LINK_START_H
+#ifndef FUNCSPEC_LINK_CONFIG_H
+#define FUNCSPEC_LINK_CONFIG_H
 
 #include "plugin/link/settings.h"
 
