@@ -121,14 +121,35 @@ void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
   fs_arena_free(&scratch);
 }
 
+/* x86 branches on one condition that picks between two vectors, but blends on one for each lane. */
+static void spread_condition(LLVMValueRef select) {
+  LLVMValueRef condition = LLVMGetOperand(select, 0);
+  LLVMTypeRef type = LLVMTypeOf(select), bit = LLVMTypeOf(condition);
+  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetTypeKind(bit) == LLVMVectorTypeKind)
+    return;
+  LLVMContextRef context = LLVMGetTypeContext(type);
+  LLVMTypeRef word = LLVMInt32TypeInContext(context);
+  unsigned lanes = LLVMGetVectorSize(type);
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  LLVMPositionBuilderBefore(builder, select);
+  LLVMValueRef none = LLVMGetPoison(LLVMVectorType(bit, lanes)),
+               first = LLVMBuildInsertElement(builder, none, condition, LLVMConstNull(word), "");
+  LLVMSetOperand(
+      select, 0,
+      LLVMBuildShuffleVector(builder, first, none, LLVMConstNull(LLVMVectorType(word, lanes)), ""));
+  LLVMDisposeBuilder(builder);
+}
+
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone) {
   unsigned weights = LLVMGetMDKindIDInContext(program->context, "prof", strlen("prof"));
   unsigned mark =
       LLVMGetMDKindIDInContext(program->context, "unpredictable", strlen("unpredictable"));
   fs_each_block (block, clone)
     fs_each_instruction (instruction, block)
-      if (LLVMIsASelectInst(instruction) && !LLVMGetMetadata(instruction, weights))
+      if (LLVMIsASelectInst(instruction) && !LLVMGetMetadata(instruction, weights)) {
         LLVMSetMetadata(instruction, mark, LLVMMDNodeInContext(program->context, NULL, 0));
+        spread_condition(instruction);
+      }
 }
 
 static bool may_abandon_frame(LLVMValueRef instruction) {
