@@ -294,7 +294,7 @@ class Planner {
     }
     if (Error error = objects.code_bytes(jobs).moveInto(after))
       return error;
-    return after - *plain_bytes;
+    return after - plain_bytes.value_or(0);
   }
 
   // A plan that may have passed the budget is compiled and measured. If it has, the engine runs
