@@ -223,7 +223,7 @@ static struct fs_interval early_value(struct fs_intervals *intervals, fs_id earl
 static struct fs_interval bound_invariant(struct fs_intervals *intervals, fs_id id) {
   const struct fs_body *body = body_of(intervals);
   fs_id early = early_form(intervals->formula.region, id);
-  if (early == FS_NONE || !fs_is_public(intervals->hinter, body, id) ||
+  if (early == FS_NONE || !fs_is_public_ahead(intervals->hinter, body, id) ||
       !assume_loads(intervals, id))
     return unknown;
   return early_value(intervals, early);
@@ -661,7 +661,7 @@ static struct fs_interval bound_field(struct fs_intervals *intervals, fs_id id) 
   struct fs_formula *formula = &intervals->formula;
   const struct fs_body *body = body_of(intervals);
   fs_id early = times_doubted(intervals, id) == 1 ? early_form(formula->region, id) : FS_NONE;
-  if (early == FS_NONE || !fs_is_public(intervals->hinter, body, id) ||
+  if (early == FS_NONE || !fs_is_public_ahead(intervals->hinter, body, id) ||
       !has_only_loops(formula->region) || !assume_field(intervals, id))
     return unknown;
   fs_id header = FS_NONE, around = body->blocks[formula->region->blocks.at[0]].loop;

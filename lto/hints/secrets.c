@@ -17,7 +17,7 @@ struct search {
   const struct fs_hinter *hinter;
   struct fs_body *body;
   int depth;     /* of calls */
-  bool in_parts; /* a test of some of the value's bits counts as a test of it */
+  bool in_parts; /* a test of some bits counts as a test of all, and a load stands for its place */
   struct fs_arena arena;
   fs_vec(struct derived) found;
   struct fs_map seen;
@@ -134,11 +134,19 @@ static bool is_same_place(const struct fs_cell *a, const struct fs_cell *b) {
   return a->base == b->base && a->offset == b->offset;
 }
 
+static struct fs_cell place_of(const struct fs_body *body, const struct fs_node *load) {
+  struct fs_llvm_address address =
+      fs_llvm_address(body->program->llvm, LLVMGetOperand(load->value, 0));
+  return (struct fs_cell){.base = address.base, .offset = address.offset};
+}
+
+/* Every load of the place counts, whether or not a constant is wanted there. */
 static void start_from_cell(struct search *search, const struct fs_cell *cell) {
   const struct fs_body *body = search->body;
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
-    if (node->cell && is_same_place(cell, &body->cells.at[node->cell - 1]))
+    struct fs_cell place = node->opcode == LLVMLoad ? place_of(body, node) : (struct fs_cell){0};
+    if (is_same_place(cell, &place))
       derive(search, (struct derived){id, FS_NONE});
     if (!fs_is_real_call(node))
       continue;
@@ -192,10 +200,14 @@ static enum use run_search(struct search search, fs_id slot) {
   if (known != FS_NONE || search.depth > FS_MOST_CHAIN_DEPTH)
     return known == FS_NONE ? COMPUTES : (enum use)known;
   fs_map_put(body->arena, &body->uses, key, UNUSED); /* for a recursive call */
-  if (fs_slot_cell(body, slot))
+  if (fs_slot_cell(body, slot)) {
     start_from_cell(&search, fs_slot_cell(body, slot));
-  else
+  } else if (search.in_parts && body->nodes[slot].opcode == LLVMLoad) {
+    struct fs_cell place = place_of(body, &body->nodes[slot]);
+    start_from_cell(&search, &place);
+  } else {
     derive(&search, (struct derived){slot, FS_NONE});
+  }
   follow_uses(&search);
   enum use use = conclude(&search);
   fs_arena_free(&search.arena);
@@ -225,8 +237,7 @@ static bool tells_of_secret(const struct fs_hinter *hinter, struct fs_body *body
     if (source == FS_NONE || fs_is_pointer(body->nodes[source].value) ||
         is_setting(hinter, body, source))
       continue;
-    fs_id cell = body->nodes[source].cell, slot = cell ? fs_cell_slot(cell - 1, false) : source;
-    if (!depth || run_search((struct search){hinter, body, .in_parts = true}, slot) == COMPUTES ||
+    if (!depth || run_search((struct search){hinter, body, .in_parts = true}, source) == COMPUTES ||
         tells_of_secret(hinter, body, source, depth - 1))
       return true;
   }
@@ -241,4 +252,12 @@ bool fs_is_public(const struct fs_hinter *hinter, const struct fs_body *body, fs
          (use_of(hinter, own, slot, 0) == STEERS &&
           (fs_slot_cell(body, slot) ||
            !tells_of_secret(hinter, own, slot, FS_MOST_EXPRESSION_DEPTH)));
+}
+
+bool fs_is_public_ahead(const struct fs_hinter *hinter, const struct fs_body *body, fs_id node) {
+  if (!fs_is_public(hinter, body, node))
+    return false;
+  struct search search = {hinter, body->program->bodies.at[body->unit], .in_parts = true};
+  return body->nodes[node].opcode != LLVMLoad || is_setting(hinter, body, node) ||
+         run_search(search, node) != COMPUTES;
 }

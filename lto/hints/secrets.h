@@ -8,5 +8,8 @@
 #include "lto/hints/hints.h"
 
 bool fs_is_public(const struct fs_hinter *hinter, const struct fs_body *body, fs_id slot);
+/* For a node that a guard computes ahead of its place. The guard also runs on paths that would not
+ * have reached the node, so the function's other loads of the same memory count too. */
+bool fs_is_public_ahead(const struct fs_hinter *hinter, const struct fs_body *body, fs_id node);
 
 #endif

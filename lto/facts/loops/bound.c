@@ -40,7 +40,8 @@ static void offer(struct fs_offer *offer) {
     fs_id id = fs_slot_node(region->body, wanted->slot);
     bool used = fs_in_region(region, id) || fs_contains(region->inputs, id) ||
                 fs_contains(region->derived, id);
-    if (used && fs_is_public(offer->hinter, region->body, id) && fs_plan_invariant(region, id))
+    if (used && fs_is_public_ahead(offer->hinter, region->body, id) &&
+        fs_plan_invariant(region, id))
       fs_offer(offer, wanted->slot, NULL);
   }
 }

@@ -85,7 +85,7 @@ static void offer_nest(struct fs_offer *offer, struct fs_slot slot) {
   bool nested = false;
   fs_each_in_nest (id, body, header)
     if (is_candidate(body, id, header, true)) {
-      if (!fs_is_public(offer->hinter, body, body->nodes[id].operands[1]) ||
+      if (!fs_is_public_ahead(offer->hinter, body, body->nodes[id].operands[1]) ||
           is_hinted(offer->hinter, body, body->nodes[id].operands[1]))
         return;
       divisions++;

@@ -64,7 +64,7 @@ static void offer(struct fs_offer *offer) {
                !body->generic->values[id];
     for (uint32_t i = 0; may && i < body->nodes[id].operand_count; i++)
       may = body->nodes[id].operands[i] == FS_NONE ||
-            fs_is_public(offer->hinter, body, body->nodes[id].operands[i]);
+            fs_is_public_ahead(offer->hinter, body, body->nodes[id].operands[i]);
     if (may && fs_plan_invariant(region, id)) {
       fs_offer(offer, wanted->slot, NULL);
       tests++;

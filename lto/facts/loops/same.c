@@ -105,7 +105,7 @@ static void prove(struct fs_proof *proof) {
 static bool may_test(struct fs_offer *offer, fs_id id) {
   struct fs_region *region = offer->region;
   return (fs_in_region(region, id) || fs_contains(region->inputs, id)) &&
-         fs_is_public(offer->hinter, region->body, id) && fs_plan_invariant(region, id);
+         fs_is_public_ahead(offer->hinter, region->body, id) && fs_plan_invariant(region, id);
 }
 
 static void offer(struct fs_offer *offer) {
