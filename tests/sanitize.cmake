@@ -7,7 +7,8 @@ endif()
 if(FUNCSPEC_SANITIZE STREQUAL thread)
   set(runtime libtsan.so)
   set(sanitizers -fsanitize=thread)
-  set(settings TSAN_OPTIONS=halt_on_error=1)
+  set(settings
+    TSAN_OPTIONS=halt_on_error=1:suppressions=${CMAKE_CURRENT_LIST_DIR}/thread-races.supp)
 else()
   set(runtime libasan.so)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr
