@@ -25,7 +25,8 @@ void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count);
 void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count);
 /* Takes the paths from some blocks of an innermost loop out of it. They go on in a copy of the rest
  * of the iteration, and then enter the loop again from a new loop around it. */
-void fs_llvm_lift_paths(LLVMBasicBlockRef header, LLVMBasicBlockRef *starts, unsigned count);
+void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *start_handles,
+                        unsigned count);
 /* Returns a copy of an indirect call, which runs in its place when the callee is `target`. */
 LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target);
 /* Tells alias analysis that none of some loads and stores overlaps any of the others. */

@@ -240,7 +240,8 @@ fs_linked_file fs_input_file(fs_input *input) {
                        ? archive
                        : StringSaver(input->strings)
                              .save(archive + "(" + input->file->getSourceFileName() + ")");
-  return {name.data(), input->bitcode.getBufferStart(), input->bitcode.getBufferSize()};
+  const char *terminated = name.data(); // both sources end in a null
+  return {terminated, input->bitcode.getBufferStart(), input->bitcode.getBufferSize()};
 }
 
 size_t fs_input_symbol_count(const fs_input *input) {

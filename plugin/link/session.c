@@ -71,11 +71,11 @@ bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool lin
   struct fs_outcome outcome;
   if (!fs_run(module, &link, &outcome))
     return true;
+  fs_log_link(link.output, &outcome, &advice);
   char spent[sizeof "-9223372036854775808"];
   (void)snprintf(spent, sizeof spent, "%" PRId64, outcome.most_growth_bytes);
   if (outcome.clones)
     setenv(FS_SPENT_BYTES, spent, 1);
-  fs_log_link(link.output, &outcome, &advice);
   return outcome.changed;
 }
 
