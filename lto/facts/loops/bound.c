@@ -5,6 +5,7 @@
  * clamped operand lies between the bound and the end of its type's range, which decides a
  * comparison of that operand if both ends give the same outcome. */
 #include "lto/facts/kinds.h"
+#include "lto/facts/loops/nest.h"
 #include "lto/guard/early.h"
 #include "lto/guard/tests.h"
 #include "lto/hints/demand.h"
@@ -38,9 +39,7 @@ static void offer(struct fs_offer *offer) {
   struct fs_region *region = offer->region;
   fs_each_of_kind (wanted, region->body->wanted, FS_BOUND) {
     fs_id id = fs_slot_node(region->body, wanted->slot);
-    bool used = fs_in_region(region, id) || fs_contains(region->inputs, id) ||
-                fs_contains(region->derived, id);
-    if (used && fs_is_public_ahead(offer->hinter, region->body, id) &&
+    if (fs_is_used_in(region, id) && fs_is_public_ahead(offer->hinter, region->body, id) &&
         fs_plan_invariant(region, id))
       fs_offer(offer, wanted->slot, NULL);
   }

@@ -23,6 +23,11 @@ bool fs_is_inside(const struct fs_body *body, fs_id node, fs_id header) {
   return node != FS_NONE && fs_in_loop(body, body->nodes[node].block, header);
 }
 
+bool fs_is_used_in(const struct fs_region *region, fs_id node) {
+  return fs_in_region(region, node) || fs_contains(region->inputs, node) ||
+         fs_contains(region->derived, node);
+}
+
 bool fs_is_outermost(const struct fs_region *region, fs_id block) {
   const struct fs_block *blocks = region->body->blocks;
   fs_id first = region->blocks.at[0];

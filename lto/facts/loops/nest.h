@@ -14,6 +14,8 @@
 fs_id fs_nest_end(const struct fs_body *body, fs_id header); /* a node after all of them */
 /* Whether the node, which may be FS_NONE, is computed in the loop. */
 bool fs_is_inside(const struct fs_body *body, fs_id node, fs_id header);
+/* Whether the region computes the node, is given it, or computes it again. */
+bool fs_is_used_in(const struct fs_region *region, fs_id node);
 /* Whether the block heads one of the region's outermost loops. */
 bool fs_is_outermost(const struct fs_region *region, fs_id block);
 bool fs_loop_is_marked(const struct fs_body *body, fs_id header, const char *property);

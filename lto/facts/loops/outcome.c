@@ -5,6 +5,7 @@
  * It is sound because the guard computes the same comparison of the same values: guard/early.h
  * proves that the region cannot write the memory that they come from. */
 #include "lto/facts/kinds.h"
+#include "lto/facts/loops/nest.h"
 #include "lto/guard/early.h"
 #include "lto/guard/tests.h"
 #include "lto/hints/demand.h"
@@ -16,7 +17,7 @@ enum { MOST_COMPARISONS = 32, MOST_TESTS = 8, MOST_DEPTH = 4 };
 
 /* A quick guess, from the loop alone. The offer proves it. */
 static bool seems_invariant(const struct fs_body *body, fs_id id, fs_id header, int depth) {
-  if (id == FS_NONE || !fs_in_loop(body, body->nodes[id].block, header))
+  if (!fs_is_inside(body, id, header))
     return true;
   const struct fs_node *node = &body->nodes[id];
   bool invariant =
@@ -49,18 +50,13 @@ static void want(struct fs_demand *demand) {
   }
 }
 
-static bool is_used_in(const struct fs_region *region, fs_id id) {
-  return fs_in_region(region, id) || fs_contains(region->inputs, id) ||
-         fs_contains(region->derived, id);
-}
-
 static void offer(struct fs_offer *offer) {
   struct fs_region *region = offer->region;
   const struct fs_body *body = region->body;
   int tests = 0;
   fs_each_of_kind (wanted, body->wanted, FS_OUTCOME) {
     fs_id id = fs_slot_node(body, wanted->slot);
-    bool may = tests < MOST_TESTS && fs_holds_loop(region) && is_used_in(region, id) &&
+    bool may = tests < MOST_TESTS && fs_holds_loop(region) && fs_is_used_in(region, id) &&
                !body->generic->values[id];
     for (uint32_t i = 0; may && i < body->nodes[id].operand_count; i++)
       may = body->nodes[id].operands[i] == FS_NONE ||
