@@ -3,6 +3,7 @@ add_library(funcspec_options STATIC options.c sink.c traits.c)
 funcspec_folder(funcspec_core core m) # built without LLVM's include path
 funcspec_folder(funcspec_bridge bridge funcspec_llvm)
 funcspec_folder(funcspec_trial bridge/trial funcspec_bridge)
+target_link_libraries(funcspec_bridge PUBLIC funcspec_trial) # for register_analyses
 funcspec_folder(funcspec_ir ir funcspec_core funcspec_trial funcspec_options)
 funcspec_folder(funcspec_legal legal funcspec_ir)
 funcspec_folder(funcspec_prove prove funcspec_legal)

@@ -9,9 +9,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Types.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 /* What the program does with a function or variable, beyond what the module shows. */
 struct fs_outside {
@@ -19,7 +17,7 @@ struct fs_outside {
   double entries;  /* calls per run, estimated */
   uint32_t module; /* in a split link, the module that defines it */
   bool kept;       /* the linker's garbage collection is sure to keep it */
-  bool repeated;   /* another function has the same shape; see legal/linker.h */
+  bool repeated;   /* another function has the same shape; see legal/linker.c */
 };
 
 /* In a slice, this attribute marks the declaration of a function that the rest defines. */
@@ -69,7 +67,5 @@ struct fs_outcome {
 /* Returns false after it has sent an error to the sink; the link must then fail. */
 bool fs_run(LLVMModuleRef module, const struct fs_link *link, struct fs_outcome *outcome);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

@@ -11,16 +11,13 @@
 #include "lto/feedback/drop.h"
 #include "lto/feedback/gains.h"
 #include "lto/feedback/switches.h"
-#include "lto/guard/probes.h"
-#include "lto/profile/counts.h"
+#include "lto/guard/guard.h"
+#include "lto/profile/use.h"
 #include "lto/propose/estimate.h"
 #include "lto/propose/guards.h"
 #include "lto/propose/open_nests.h"
 #include "lto/propose/summarize.h"
-#include "lto/report/dump.h"
-#include "lto/report/findings.h"
-#include "lto/report/json.h"
-#include "lto/report/verdicts.h"
+#include "lto/report/report.h"
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>

@@ -11,9 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 struct fs_llvm;
 /* The bridge caches the analyses of the last `most_analysed` functions. It copies into a trial no
@@ -55,7 +53,21 @@ struct fs_llvm_work {
 unsigned fs_llvm_size_cost(struct fs_llvm *llvm, LLVMValueRef instruction);
 unsigned fs_llvm_speed_cost(struct fs_llvm *llvm, LLVMValueRef instruction);
 
-#ifdef __cplusplus
-}
-#endif
+/* ---- call_targets.cpp ----
+ * The targets of indirect calls, as clang's -fprofile-use records them in the bitcode. */
+
+struct fs_call_targets;
+struct fs_call_targets *fs_call_targets_open(LLVMModuleRef module);
+void fs_call_targets_close(struct fs_call_targets *names);
+
+struct fs_call_target {
+  LLVMValueRef function;
+  double share; /* of the call's runs */
+};
+/* Lists up to `most` of the call's recorded targets that the module has, and returns how many. */
+unsigned fs_call_targets_of(struct fs_call_targets *names, LLVMValueRef call,
+                            struct fs_call_target *targets, unsigned most);
+
+LLVM_C_EXTERN_C_END
+
 #endif

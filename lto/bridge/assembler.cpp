@@ -1,4 +1,4 @@
-#include "lto/bridge/assembler.h"
+#include "lto/bridge/values.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>

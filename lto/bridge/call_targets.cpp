@@ -1,5 +1,5 @@
 // A call's metadata names each target by a hash of the name that it had when it was counted.
-#include "lto/bridge/call_targets.h"
+#include "lto/bridge/analysis.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/ProfileData/InstrProf.h>

@@ -1,4 +1,4 @@
-#include "lto/bridge/clone.h"
+#include "lto/bridge/edit.h"
 
 #include "lto/bridge/context.h"
 

@@ -4,9 +4,7 @@
 
 #include "lto/bridge/analysis.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 /* A variable, a field or an element, as the debug information has it. */
 struct fs_llvm_named {
@@ -36,7 +34,5 @@ bool fs_llvm_wants_remarks(LLVMModuleRef module);
 char *fs_llvm_demangle(const char *symbol);
 char *fs_llvm_valid_utf8(const char *text);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

@@ -4,9 +4,11 @@
 
 #include "lto/bridge/analysis.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+LLVM_C_EXTERN_C_BEGIN
 
 /* Gives a call its callee's convention, and the attributes of its result and parameters. */
 void fs_llvm_agree_with_callee(LLVMValueRef call);
@@ -48,7 +50,73 @@ unsigned fs_llvm_loop_property_count(LLVMValueRef latch_branch);
 void fs_llvm_loop_add(LLVMValueRef latch_branch, const char *property);
 void fs_llvm_loop_drop(LLVMValueRef latch_branch, const char *property);
 
-#ifdef __cplusplus
-}
-#endif
+/* ---- clone.cpp ----
+ * Copying functions, and parts of them, to new functions. */
+
+/* Arguments and instructions of a function. A copy replaces each by its counterpart, or null. */
+struct fs_llvm_values {
+  LLVMValueRef *at;
+  size_t count;
+};
+
+/* A local copy in the same module, with a debug subprogram of its own. */
+LLVMValueRef fs_llvm_clone(LLVMValueRef function, struct fs_llvm_values values);
+
+/* A given constant arrives through a `freeze`, so that its uses can be told from literals. */
+struct fs_llvm_input {
+  LLVMValueRef value;
+  enum { FS_LLVM_PASS, FS_LLVM_REDO, FS_LLVM_GIVEN } how;
+  LLVMValueRef inner; /* its stand-in: the constant for FS_LLVM_GIVEN, else filled in */
+};
+
+struct fs_llvm_region {
+  LLVMValueRef start;
+  struct fs_llvm_input *inputs; /* operands before their users */
+  struct fs_llvm_exit *exits;
+  LLVMValueRef *outputs;
+  unsigned input_count, exit_count, output_count;
+  double entries; /* per entry of its function */
+};
+/* Copies what `start` reaches, short of the exits, to a function of the passed inputs. It returns
+ * the exit's number and the outputs or, if there is no exit, what the original returns. */
+LLVMValueRef fs_llvm_outline(struct fs_llvm_region region, struct fs_llvm_values values);
+
+/* A copy that shares the original's metadata, fit only to be edited, measured and deleted. Each
+ * of `values`, its arguments or instructions, is replaced by its counterpart. */
+LLVMValueRef fs_llvm_draft(LLVMValueRef function, LLVMValueRef *values, size_t count);
+
+/* Moves the body and its debug information to a new local function, whose name has the suffix. */
+LLVMValueRef fs_llvm_move_body(LLVMValueRef function, const char *suffix);
+
+/* ---- reroll.cpp ----
+ * Undoes the unrolling of a loop, so that the vectorizer meets it as the source had it. */
+
+#define FS_LLVM_REROLL "funcspec.reroll"
+/* Rerolls each loop that has that property, if it is one block of several copies of one iteration.
+ * It then does the same operations in the same order. Drops the property from every loop. */
+void fs_llvm_reroll(struct fs_llvm *llvm, LLVMValueRef function);
+
+/* ---- instrument.cpp ----
+ * What instrumenting needs and llvm-c lacks. */
+
+/* The bytes of a constant array or vector of numbers. */
+const char *fs_llvm_raw_data(LLVMValueRef constant, size_t *length);
+
+/* The first instruction that is no phi and no landing pad. */
+LLVMValueRef fs_llvm_block_start(LLVMBasicBlockRef block);
+
+/* Moves the fixed stack slots to the top of the function, and returns what follows them. */
+LLVMValueRef fs_llvm_gather_allocas(LLVMValueRef function);
+
+/* Puts one new block on all the edges from `terminator` to that successor, and returns it. */
+LLVMBasicBlockRef fs_llvm_split_edges(LLVMValueRef terminator, unsigned successor);
+
+/* Makes `if (condition) {}`, and returns the instruction that ends its body. */
+LLVMValueRef fs_llvm_add_branch(LLVMValueRef condition, LLVMValueRef before, bool likely);
+
+/* Erases the module's flags and other named metadata. */
+void fs_llvm_drop_named_metadata(LLVMModuleRef module);
+
+LLVM_C_EXTERN_C_END
+
 #endif

@@ -1,5 +1,5 @@
 // Each of these is a call or two of LLVM's C++ API.
-#include "lto/bridge/instrument.h"
+#include "lto/bridge/edit.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
@@ -9,17 +9,17 @@
 
 using namespace llvm;
 
-const char *fs_edit_raw_data(LLVMValueRef constant, size_t *length) {
+const char *fs_llvm_raw_data(LLVMValueRef constant, size_t *length) {
   StringRef data = unwrap<ConstantDataSequential>(constant)->getRawDataValues();
   *length = data.size();
   return data.data();
 }
 
-LLVMValueRef fs_edit_block_start(LLVMBasicBlockRef block) {
+LLVMValueRef fs_llvm_block_start(LLVMBasicBlockRef block) {
   return wrap(&*unwrap(block)->getFirstInsertionPt());
 }
 
-LLVMValueRef fs_edit_gather_allocas(LLVMValueRef function) {
+LLVMValueRef fs_llvm_gather_allocas(LLVMValueRef function) {
   BasicBlock &entry = unwrap<Function>(function)->getEntryBlock();
   Instruction *rest = nullptr;
   for (Instruction &instruction : make_early_inc_range(entry)) {
@@ -32,13 +32,13 @@ LLVMValueRef fs_edit_gather_allocas(LLVMValueRef function) {
   return wrap(rest);
 }
 
-LLVMBasicBlockRef fs_edit_split_edge(LLVMValueRef terminator, unsigned successor) {
+LLVMBasicBlockRef fs_llvm_split_edges(LLVMValueRef terminator, unsigned successor) {
   return wrap(SplitKnownCriticalEdge(
       unwrap<Instruction>(terminator), successor,
       CriticalEdgeSplittingOptions().setMergeIdenticalEdges().setKeepOneInputPHIs()));
 }
 
-LLVMValueRef fs_edit_add_branch(LLVMValueRef condition, LLVMValueRef before, bool likely) {
+LLVMValueRef fs_llvm_add_branch(LLVMValueRef condition, LLVMValueRef before, bool likely) {
   MDBuilder builder(unwrap(before)->getContext());
   MDNode *weights =
       likely ? builder.createLikelyBranchWeights() : builder.createUnlikelyBranchWeights();
@@ -47,7 +47,7 @@ LLVMValueRef fs_edit_add_branch(LLVMValueRef condition, LLVMValueRef before, boo
                                         /*Unreachable=*/false, weights));
 }
 
-void fs_edit_drop_named_metadata(LLVMModuleRef module) {
+void fs_llvm_drop_named_metadata(LLVMModuleRef module) {
   for (NamedMDNode &node : make_early_inc_range(unwrap(module)->named_metadata()))
     node.eraseFromParent();
 }

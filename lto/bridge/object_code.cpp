@@ -1,6 +1,6 @@
 #include "lto/bridge/object_code.h"
-#include "lto/bridge/assembler.h"
 #include "lto/bridge/generate.hpp"
+#include "lto/bridge/values.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -6,9 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 struct fs_llvm_relocation {
   uint64_t type;       /* ELF's */
@@ -31,7 +29,5 @@ bool fs_llvm_read_compiled(LLVMModuleRef module, LLVMTargetMachineRef machine,
                            bool (*prepare)(LLVMModuleRef, LLVMTargetMachineRef),
                            struct fs_llvm_code_reader reader);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

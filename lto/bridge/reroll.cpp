@@ -1,7 +1,6 @@
-#include "lto/bridge/reroll.h"
+#include "lto/bridge/edit.h"
 
 #include "lto/bridge/context.h"
-#include "lto/bridge/edit.h"
 #include "lto/bridge/version.h"
 
 #include <llvm/Analysis/LoopInfo.h>

@@ -4,9 +4,11 @@
 
 #include "lto/bridge/analysis.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+LLVM_C_EXTERN_C_BEGIN
 
 /* The instruction's value with these constants for all of its operands, or null. */
 LLVMValueRef fs_llvm_fold(struct fs_llvm *llvm, LLVMValueRef instruction, LLVMValueRef *operands);
@@ -91,7 +93,22 @@ bool fs_llvm_all_objects(LLVMValueRef pointer,
 bool fs_llvm_is_final(LLVMValueRef global);        /* no other file can define it at run time */
 bool fs_llvm_is_interposable(LLVMValueRef global); /* its linkage lets other code replace it */
 
-#ifdef __cplusplus
-}
-#endif
+/* ---- assembler.cpp ----
+ * A module's symbols as LLVM's assembler sees them. */
+
+struct fs_llvm_assembled {
+  const char *name;
+  size_t length;
+  bool defined, global, weak, versioned;
+};
+
+/* Assembles what the module has at file scope, and reports each symbol at least once. */
+void fs_llvm_assemble(LLVMModuleRef module, void (*found)(void *context, struct fs_llvm_assembled),
+                      void *context);
+
+/* The global that assembly means by a name, or null. */
+LLVMValueRef fs_llvm_assembly_global(LLVMModuleRef module, const char *name, size_t length);
+
+LLVM_C_EXTERN_C_END
+
 #endif

@@ -4,9 +4,7 @@
 
 #include "lto/bridge/analysis.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 /* The mark is a property of the loop, so it follows the loop when that is inlined or copied. To an
  * LLVM without the plugin it means nothing. */
@@ -50,7 +48,5 @@ void fs_llvm_try_packing(struct fs_llvm *llvm, LLVMValueRef function, const char
 /* As fs_llvm_speed_cost, if the instruction's function had these target features. */
 unsigned fs_llvm_cost_with(struct fs_llvm *llvm, LLVMValueRef instruction, const char *features);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

@@ -6,11 +6,10 @@ struct fs_trials fs_trials_begin(struct fs_program *program, struct fs_analysis 
       .sizes = fs_new(&program->arena, struct fs_code_size, program->bodies.count),
       .last_function = LLVMGetLastFunction(program->module),
       .last_global = LLVMGetLastGlobal(program->module)};
-  for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
-       function = LLVMGetNextFunction(function))
+  fs_each_function (function, program->module)
     if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
         LLVMGetLinkage(function) != LLVMExternalWeakLinkage) {
-      fs_map_put(&program->arena, &trials.imports, (uintptr_t)function, 0);
+      fs_set_add(&program->arena, &trials.imports, (uintptr_t)function);
       trials.has_plt |= !LLVMGetIntrinsicID(function) && !fs_has(function, "nonlazybind") &&
                         !fs_has(function, FS_UNSEEN_BODY) && !fs_is_address_taken(function);
     }

@@ -3,7 +3,7 @@
 #ifndef FUNCSPEC_CLONE_CLONE_H
 #define FUNCSPEC_CLONE_CLONE_H
 
-#include "lto/legal/stack.h"
+#include "lto/legal/legal.h"
 #include "lto/propose/summarize.h"
 #include "lto/size/code_size.h"
 

@@ -5,13 +5,12 @@
 #include "lto/core/propose.h"
 #include "lto/core/tuning.h"
 #include "lto/facts/late_check.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/heat/cycles.h"
 #include "lto/heat/plain.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
-#include "lto/prove/strings.h"
 #include "lto/prove/walk.h"
 
 #include <stdio.h>
@@ -35,10 +34,8 @@ static double cycles_of_work(struct fs_llvm_work work) {
 /* What an instruction takes beyond being one. */
 static double delay_of(const struct fs_weights *weights, const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
-  bool same_address =
-      node->opcode == LLVMStore && body->blocks[node->block].loop != FS_NONE &&
-      (node->operands[1] == FS_NONE ||
-       !fs_in_loop(body, body->nodes[node->operands[1]].block, body->blocks[node->block].loop));
+  bool same_address = node->opcode == LLVMStore && body->blocks[node->block].loop != FS_NONE &&
+                      !fs_is_inside(body, node->operands[1], body->blocks[node->block].loop);
   if (same_address)
     return FS_FORWARDING_CYCLES;
   /* A constant divisor has become other instructions, which are counted. */
@@ -75,14 +72,14 @@ static double cycles_of_code(const struct fs_walk *walk, const struct fs_weights
                 cycles_of_work(piece->work);
   }
   fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++)
+    fs_each_walked (id, walk, *block)
       cycles +=
           weights->frequency[*block] * (delay_of(weights, body, id) + cycles_in_library(walk, id));
   return cycles;
 }
 
 static double *calls_to(struct comparison *comparison, fs_id unit) {
-  if (fs_map_get(&comparison->callees, unit) == FS_NONE) {
+  if (!fs_map_has(&comparison->callees, unit)) {
     fs_map_put(&comparison->arena, &comparison->callees, unit, comparison->calls.count);
     fs_push(&comparison->arena, comparison->calls, 0);
   }
@@ -131,7 +128,7 @@ static double cycles_inlined(struct comparison *comparison, const struct fs_walk
   const struct fs_graph *graph = &comparison->program->graph;
   double cycles = 0;
   fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block); id < walk->body->blocks[*block].end; id++) {
+    fs_each_walked (id, walk, *block) {
       double calls = entries * frequency[*block];
       if (calls == 0 || !fs_is_real_call(&walk->body->nodes[id]))
         continue;
@@ -222,7 +219,7 @@ static double cycles_around(const struct fs_body *host, const double *frequency,
 
 void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
   struct fs_program *program = trials->program;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const double *frequency = fs_frequency_of(trials->analysis, host);
   bool *guarded = fs_new(&scratch, bool, host->block_count);
   double served = 0;
@@ -242,5 +239,4 @@ void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids
     fs_spec(&program->graph, *id)->saved_cycles -= lost - clone->host_cycles;
     clone->host_cycles = lost;
   }
-  fs_arena_free(&scratch);
 }

@@ -1,12 +1,11 @@
 #include "lto/clone/emit_guard.h"
 
-#include "lto/bridge/clone.h"
 #include "lto/bridge/edit.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/attributes.h"
+#include "lto/legal/legal.h"
 
 #include <llvm-c/DebugInfo.h>
 

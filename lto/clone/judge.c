@@ -3,13 +3,13 @@
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 #include "lto/ir/library.h"
-#include "lto/legal/linker.h"
+#include "lto/legal/legal.h"
 
 static bool is_called_by_program(const struct fs_program *program, LLVMValueRef function) {
   fs_each_use (use, function) {
     LLVMValueRef call = LLVMGetUser(use);
-    if ((LLVMIsACallInst(call) || LLVMIsAInvokeInst(call)) &&
-        LLVMGetCalledValue(call) == function && fs_body_of(program, fs_function_of(call)) &&
+    if (fs_callee_of(call) && LLVMGetCalledValue(call) == function &&
+        fs_body_of(program, fs_function_of(call)) &&
         !fs_may_be_discarded(program, fs_function_of(call)))
       return true;
   }
@@ -27,7 +27,7 @@ static enum cost cost_of_calling(const struct fs_trials *trials, const char *sym
     bool defined = !LLVMIsDeclaration(function);
     if ((defined && fs_llvm_is_final(function)) || is_called_by_program(program, function))
       return NOTHING;
-    if (defined || fs_map_get(&trials->imports, (uintptr_t)function) != FS_NONE)
+    if (defined || fs_map_has(&trials->imports, (uintptr_t)function))
       return PLT_ENTRY;
   }
   bool has_libc = fs_llvm_target(program->llvm).hosted && !program->link->traits.lacks_libc;

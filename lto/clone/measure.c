@@ -1,10 +1,10 @@
 #include "lto/clone/measure.h"
 
-#include "lto/bridge/clone.h"
+#include "lto/bridge/edit.h"
 #include "lto/bridge/vectors.h"
 #include "lto/clone/emit_guard.h"
 #include "lto/core/tuning.h"
-#include "lto/legal/linker.h"
+#include "lto/legal/legal.h"
 
 static int64_t fuel_for(const struct fs_body *body) {
   bool unfinished = body->loop_count && fs_llvm_is_deferred(body->function);
@@ -23,7 +23,7 @@ int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body
   original->bytes = size.bytes;
   original->unsure_bytes = size.bytes - size.least_bytes;
   /* An original that does not compile must stay, so that the real compilation reports the error. */
-  program->graph.units.at[body->unit]->pinned |= !size.compiled;
+  fs_body_unit(body)->pinned |= !size.compiled;
   return fuel_for(body);
 }
 
@@ -57,7 +57,7 @@ static LLVMBasicBlockRef host_block(const struct fs_body *host, const struct fs_
  * blocks, and is empty if the host has become a front. */
 static struct fs_code_size measure_draft(const struct fs_trials *trials, const struct fs_body *host,
                                          fs_ids specs) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   LLVMValueRef *values = fs_node_values(host, &scratch);
   LLVMValueRef draft = fs_llvm_draft(host->function, values, host->node_count);
   /* With branch protection, a function that a pointer may lead to starts with a marker. */
@@ -79,7 +79,6 @@ static struct fs_code_size measure_draft(const struct fs_trials *trials, const s
     size.least_bytes += rest.least_bytes;
     size.frame_bytes = fs_max(size.frame_bytes, rest.frame_bytes);
   }
-  fs_arena_free(&scratch);
   return size;
 }
 

@@ -1,11 +1,10 @@
 #include "lto/clone/outline.h"
 
-#include "lto/bridge/clone.h"
 #include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/ir/region.h"
-#include "lto/legal/regions.h"
+#include "lto/legal/legal.h"
 #include "lto/prove/walk.h"
 
 struct crossing {

@@ -3,8 +3,7 @@
 #include "lto/clone/measure.h"
 #include "lto/clone/rewrite.h"
 #include "lto/core/tuning.h"
-#include "lto/cpu/detector.h"
-#include "lto/cpu/gain.h"
+#include "lto/cpu/cpu.h"
 
 #include <string.h>
 
@@ -33,7 +32,7 @@ static int64_t plt_bytes(const struct fs_trials *trials, fs_ids clones, struct f
 
 static int64_t measure_detector(struct fs_trials *trials, const struct fs_body *host) {
   struct fs_program *program = trials->program;
-  if (fs_map_get(&trials->detector_bytes, host->unit) == FS_NONE) {
+  if (!fs_map_has(&trials->detector_bytes, host->unit)) {
     LLVMModuleRef detector = fs_detector_for(host->function);
     int64_t bytes = fs_module_bytes(detector, program->link->machine);
     fs_map_put(&program->arena, &trials->detector_bytes, host->unit,

@@ -1,23 +1,15 @@
 #include "lto/clone/specialize.h"
 
 #include "lto/bridge/edit.h"
-#include "lto/bridge/reroll.h"
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
-#include "lto/edit/floats.h"
-#include "lto/edit/lookups.h"
-#include "lto/edit/loops.h"
-#include "lto/edit/signs.h"
-#include "lto/edit/variables.h"
+#include "lto/edit/edit.h"
 #include "lto/heat/weights.h"
 #include "lto/hints/demand.h"
-#include "lto/legal/attributes.h"
-#include "lto/legal/calls.h"
-#include "lto/legal/inlining.h"
-#include "lto/legal/promises.h"
-#include "lto/profile/bypass.h"
+#include "lto/legal/legal.h"
+#include "lto/profile/use.h"
 
 /* Once a pointer is replaced by its constant, the seeds about its memory take that as base. */
 static void rebase_seeds(struct fs_trial *trial) {
@@ -63,7 +55,7 @@ static bool may_inline_now(const struct fs_trial *trial, const struct fs_walk *w
          !fs_needs_its_guards(graph, request) &&
          fs_entered(trial->program, call->value, callee->function) &&
          fs_may_redirect(call->value, callee) && fs_may_inline(walk->body, callee) &&
-         graph->units.at[callee->unit]->cycle != fs_unit_of(graph, trial->copy.spec->id)->cycle &&
+         fs_body_unit(callee)->cycle != fs_unit_of(graph, trial->copy.spec->id)->cycle &&
          fs_has_stack_for(trial->call_graph, fs_host_of(trial->program, trial->copy.spec->unit),
                           trial->copy.function, callee);
 }

@@ -3,7 +3,7 @@
 #define FUNCSPEC_CLONE_SPECIALIZE_H
 
 #include "lto/facts/stages.h"
-#include "lto/legal/stack.h"
+#include "lto/legal/legal.h"
 #include "lto/propose/summarize.h"
 
 struct fs_trial {

@@ -1,16 +1,15 @@
 #include "lto/clone/trial.h"
 
-#include "lto/bridge/clone.h"
+#include "lto/bridge/edit.h"
 #include "lto/clone/outline.h"
 #include "lto/clone/specialize.h"
 #include "lto/core/tuning.h"
-#include "lto/cpu/gain.h"
+#include "lto/cpu/cpu.h"
 #include "lto/facts/late_check.h"
 #include "lto/heat/weights.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/facts.h"
-#include "lto/legal/attributes.h"
-#include "lto/legal/functions.h"
+#include "lto/legal/legal.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -103,7 +102,7 @@ int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
   struct fs_analysis *analysis = trials->analysis;
   struct fs_clone *clone = fs_add_clone(trials, spec->id);
-  struct fs_arena arena = {0};
+  fs_scratch(arena);
   struct fs_trial trial = {program, analysis, &trials->call_graph,
                            .copy = {spec, .hinter = &analysis->hinter, analysis->cpus, &arena}};
   copy_code(&trial, clone);
@@ -119,6 +118,5 @@ int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
 
   int64_t fuel = FS_TRIAL_SETUP_FUEL + trial.copy.walk->body->node_count;
   fs_llvm_forget(program->llvm, clone->function);
-  fs_arena_free(&arena);
   return fuel;
 }

@@ -21,6 +21,8 @@ struct fs_arena {
 
 void *fs_alloc(struct fs_arena *arena, size_t bytes) __attribute__((returns_nonnull)); /* zeroed */
 void fs_arena_free(struct fs_arena *arena);
+/* Declares an arena that is freed when its scope ends. */
+#define fs_scratch(name) __attribute__((cleanup(fs_arena_free))) struct fs_arena name = {0}
 /* Gives freed pages back to the system, so that a large arena does not add to the link's peak. */
 void fs_return_memory(void);
 void *fs_copy(struct fs_arena *arena, const void *data, size_t bytes);
@@ -76,6 +78,15 @@ void fs_map_reserve(struct fs_arena *arena, struct fs_map *map, uint32_t count);
 fs_id fs_map_get(const struct fs_map *map, uint64_t key); /* or FS_NONE */
 /* The value must not be FS_NONE. */
 void fs_map_put(struct fs_arena *arena, struct fs_map *map, uint64_t key, fs_id value);
+static inline bool fs_map_has(const struct fs_map *map, uint64_t key) {
+  return fs_map_get(map, key) != FS_NONE;
+}
+/* For a map that serves as a set. Returns whether the key is new. */
+static inline bool fs_set_add(struct fs_arena *arena, struct fs_map *set, uint64_t key) {
+  uint32_t before = set->count;
+  fs_map_put(arena, set, key, 0);
+  return set->count > before;
+}
 #define fs_pair(a, b) ((uint64_t)(a) << 32 | (uint32_t)(b))
 
 /* Numbers byte strings from 0, in order of first sight. Keys must have no padding. */

@@ -14,7 +14,7 @@ static struct fs_site edge(const struct fs_graph *graph, fs_id unit, uint32_t in
 
 /* Tarjan's algorithm, with its own stack: call chains can be deeper than ours. */
 fs_ids fs_order_units(struct fs_graph *graph) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   uint32_t count = graph->units.count, visited = 0, unplaced = count;
   struct visit {
     uint32_t number, lowest, next_edge;
@@ -53,7 +53,6 @@ fs_ids fs_order_units(struct fs_graph *graph) {
       }
     }
   }
-  fs_arena_free(&scratch);
   return order;
 }
 

@@ -224,7 +224,7 @@ static bool has_room(struct fs_graph *graph, fs_id spec) {
 
 static void follow(struct fs_proposer *proposer, fs_id request) {
   struct fs_graph *graph = proposer->graph;
-  if (fs_map_get(&proposer->followed, request) != FS_NONE || !has_room(graph, request) ||
+  if (fs_map_has(&proposer->followed, request) || !has_room(graph, request) ||
       !may_descend(proposer, fs_spec(graph, request)->unit))
     return;
   fs_promise(proposer, request);

@@ -257,7 +257,7 @@ static void restore(struct fs_plan *plan, fs_ids before, struct fs_arena *scratc
  * better. */
 static bool exchange(struct search *search, fs_ids in, fs_ids out) {
   struct fs_plan *plan = search->plan;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   fs_ids before = chosen_specs(plan, &scratch);
   struct fs_price old = plan->price;
   uint32_t old_history = search->history.count;
@@ -280,7 +280,6 @@ static bool exchange(struct search *search, fs_ids in, fs_ids out) {
     restore(plan, before, &scratch);
     search->history.count = old_history;
   }
-  fs_arena_free(&scratch);
   return better;
 }
 

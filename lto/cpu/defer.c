@@ -4,9 +4,7 @@
 #include "lto/bridge/tuning.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
-#include "lto/cpu/detector.h"
-#include "lto/cpu/loop_bits.h"
-#include "lto/cpu/targets.h"
+#include "lto/cpu/cpu.h"
 #include "lto/ir/values.h"
 
 #include <string.h>
@@ -15,13 +13,12 @@
 static const char any_bits[] = "funcspec-any-bits";
 
 static bool may_have_loop(LLVMValueRef function) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_llvm_block *blocks =
       fs_new(&scratch, struct fs_llvm_block, LLVMCountBasicBlocks(function));
   bool found = false;
   for (uint32_t i = fs_llvm_blocks(function, blocks); i-- > 0;)
     found |= blocks[i].loop != NULL;
-  fs_arena_free(&scratch);
   return found;
 }
 
@@ -77,8 +74,7 @@ bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine,
   enum fs_cpu cpu = architecture == FS_X86_64 ? FS_X86_64_V3 : FS_SVE2;
   struct fs_llvm *llvm = fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
   struct fs_arena scratch = {0};
-  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-       function = LLVMGetNextFunction(function)) {
+  fs_each_function (function, module) {
     if (!may_defer(llvm, function, cpu))
       continue;
     if (deferral.fast_math)
@@ -122,8 +118,7 @@ bool fs_must_wait(const char *pass, LLVMValueRef function) {
 
 bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   struct fs_llvm *llvm = NULL;
-  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-       function = LLVMGetNextFunction(function)) {
+  fs_each_function (function, module) {
     if (!fs_llvm_is_deferred(function))
       continue;
     llvm = llvm ? llvm : fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);

@@ -8,9 +8,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 struct fs_deferral {
   unsigned cpus;  /* from fs_cpus_to_defer_for */
@@ -27,7 +25,5 @@ bool fs_must_wait(const char *pass, LLVMValueRef function);
  * and adds the detector if a guard tests the CPU. Returns whether there was anything to do. */
 bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

@@ -1,9 +1,8 @@
 /* The detector is IR, so that it needs no object file for each target and its bytes can be measured
  * like a clone's. It sets a bit for each enum fs_cpu. It calls nothing that the program may have
  * replaced with code of its own that is not ready to run, such as getenv. */
-#include "lto/cpu/detector.h"
+#include "lto/cpu/cpu.h"
 
-#include "lto/cpu/targets.h"
 #include "lto/ir/facts.h"
 
 #include <llvm-c/IRReader.h>
@@ -136,8 +135,7 @@ static void harden_like(LLVMValueRef detect, LLVMValueRef host) {
                                           "sign-return-address",
                                           "sign-return-address-key"};
   for (size_t i = 0; i < sizeof hardening / sizeof *hardening; i++) {
-    LLVMAttributeRef attribute =
-        fs_attribute(host, (unsigned)LLVMAttributeFunctionIndex, hardening[i]);
+    LLVMAttributeRef attribute = fs_attribute(host, FS_WHOLE, hardening[i]);
     if (attribute)
       LLVMAddAttributeAtIndex(detect, LLVMAttributeFunctionIndex, attribute);
   }

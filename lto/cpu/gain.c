@@ -1,13 +1,11 @@
-#include "lto/cpu/gain.h"
+#include "lto/cpu/cpu.h"
 
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
-#include "lto/cpu/rules.h"
-#include "lto/cpu/targets.h"
 #include "lto/cpu/tuning.h"
 #include "lto/ir/region.h"
-#include "lto/legal/calls.h"
+#include "lto/legal/legal.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -200,7 +198,7 @@ static double saving_of_packing(const struct fs_body *body, fs_id block, struct 
 static double saving_of_instructions(const struct fs_cpus *cpus, const struct fs_walk *walk,
                                      fs_id block, enum fs_cpu cpu) {
   double cost = 0;
-  for (fs_id id = fs_first_node(walk, block); id < walk->body->blocks[block].end; id++)
+  fs_each_walked (id, walk, block)
     cost += walk->values[id] ? 0 : fs_cost_saved_by(cpus, walk->body, id, cpu);
   return cost;
 }
@@ -262,20 +260,19 @@ void fs_price_cpu(struct fs_cpus *cpus, const struct fs_walk *walk, struct fs_we
   }
   spec->saved_cycles += fs_max(saved_by_vectors, 0);
   if (saved_by_vectors > 0)
-    fs_map_put(&cpus->program->arena, &cpus->widened, spec->id, 0);
+    fs_set_add(&cpus->program->arena, &cpus->widened, spec->id);
 }
 
 void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMValueRef clone,
                  bool fma) {
   const struct fs_program *program = cpus->program;
   enum fs_cpu cpu = fs_cpu_in(program, spec->binding);
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const char *features = fs_features_for(&scratch, clone, cpu, fma);
   /* A clone that is made for its scalar instructions leaves its loops as narrow as they were. */
   if (fs_architecture_for(cpu) == FS_X86_64 && !program->options->stress &&
-      fs_map_get(&cpus->widened, spec->id) == FS_NONE)
+      !fs_map_has(&cpus->widened, spec->id))
     features = fs_format(&scratch, "%s,+prefer-128-bit", features);
   fs_llvm_forget(program->llvm, clone);
   fs_set_attribute(clone, "target-features", features);
-  fs_arena_free(&scratch);
 }

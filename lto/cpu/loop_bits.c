@@ -1,8 +1,8 @@
-#include "lto/cpu/loop_bits.h"
+#include "lto/cpu/cpu.h"
 
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
-#include "lto/ir/floats.h"
+#include "lto/ir/values.h"
 
 /* LLVM unrolls in full no longer loop than this, even once it is vectorized. It inlines a function
  * of more instructions only where that is the one call, which deferral does not change. */
@@ -88,13 +88,12 @@ static void search_loop(void *context, struct fs_llvm_loop loop) {
 
 bool fs_loop_passes_choose_bits(LLVMValueRef function) {
   bool has_floats = false;
-  fs_each_block (block, function)
-    fs_each_instruction (instruction, block) {
-      /* A vector library has bits of its own, and fs_llvm_finish would not call it. */
-      if (LLVMIsACallInst(instruction) && fs_has(instruction, "vector-function-abi-variant"))
-        return true;
-      has_floats |= fs_is_ordered_arithmetic(instruction) || fs_is_inexact_call(instruction);
-    }
+  fs_each_in_function (instruction, function) {
+    /* A vector library has bits of its own, and fs_llvm_finish would not call it. */
+    if (LLVMIsACallInst(instruction) && fs_has(instruction, "vector-function-abi-variant"))
+      return true;
+    has_floats |= fs_is_ordered_arithmetic(instruction) || fs_is_inexact_call(instruction);
+  }
   struct search search = {0};
   if (has_floats)
     fs_llvm_visit_loops(function, search_loop, &search);
@@ -105,11 +104,10 @@ bool fs_loop_passes_choose_bits(LLVMValueRef function) {
 bool fs_inlining_chooses_bits(LLVMValueRef function) {
   struct search search = {.inlined = true};
   int instructions = 0;
-  fs_each_block (block, function)
-    fs_each_instruction (instruction, block) {
-      instructions++;
-      search.found |= fs_is_inexact_call(instruction) && may_be_folded(&search, instruction);
-    }
+  fs_each_in_function (instruction, function) {
+    instructions++;
+    search.found |= fs_is_inexact_call(instruction) && may_be_folded(&search, instruction);
+  }
   fs_arena_free(&search.arena);
   return search.found && instructions <= MOST_INLINED_INSTRUCTIONS && !fs_has(function, "noinline");
 }

@@ -1,8 +1,7 @@
-#include "lto/cpu/rules.h"
+#include "lto/cpu/cpu.h"
 
 #include "lto/bridge/trial/compile.h"
-#include "lto/cpu/targets.h"
-#include "lto/ir/floats.h"
+#include "lto/ir/values.h"
 
 /* Whether every CPU passes a value of the type in the same registers. One with wider registers
  * would take a wide vector in one piece, and one with mask registers a vector of bits in those. */
@@ -69,8 +68,8 @@ static bool may_vary(const struct fs_program *program, const struct fs_node *nod
 
 bool fs_may_gain_fma(const struct fs_body *body) {
   bool asks = false;
-  for (fs_id id = body->parameter_count; id < body->node_count; id++)
-    asks |= fs_calls_named(body->nodes[id].value, "llvm.fma.");
+  fs_each_node (node, body)
+    asks |= fs_calls_named(node->value, "llvm.fma.");
   for (fs_id id = body->parameter_count; asks && id < body->node_count; id++)
     asks = !may_vary(body->program, &body->nodes[id], true);
   return asks || body->program->options->fast_cpu_math;
@@ -85,21 +84,19 @@ enum fs_reason fs_judge_for_cpu(const struct fs_walk *walk, enum fs_cpu cpu) {
   enum fs_reason reason = FS_REASON_ALLOWED;
   if (!walk->region && !is_passed_alike(program, LLVMGlobalGetValueType(body->function)))
     return FS_REASON_CPU_ABI;
-  fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block);
-         walk->live_blocks[*block] && id < body->blocks[*block].end; id++) {
-      const struct fs_node *node = &body->nodes[id];
-      if (fs_is_call(node) && !means_the_same(program, node))
-        return FS_REASON_CPU_ABI;
-      if (!program->options->fast_cpu_math && may_vary(program, node, fuses))
-        reason = FS_REASON_CPU_MATH;
-    }
+  fs_each_live (id, walk) {
+    const struct fs_node *node = &body->nodes[id];
+    if (fs_is_call(node) && !means_the_same(program, node))
+      return FS_REASON_CPU_ABI;
+    if (!program->options->fast_cpu_math && may_vary(program, node, fuses))
+      reason = FS_REASON_CPU_MATH;
+  }
   return reason;
 }
 
 enum fs_reason fs_judge_cpu_calls(const struct fs_body *clone) {
   bool same = is_passed_alike(clone->program, LLVMGlobalGetValueType(clone->function));
-  for (fs_id id = clone->parameter_count; id < clone->node_count; id++)
-    same &= !fs_is_call(&clone->nodes[id]) || means_the_same(clone->program, &clone->nodes[id]);
+  fs_each_node (node, clone)
+    same &= !fs_is_call(node) || means_the_same(clone->program, node);
   return same ? FS_REASON_ALLOWED : FS_REASON_CPU_ABI;
 }

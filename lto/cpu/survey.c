@@ -1,14 +1,12 @@
-#include "lto/cpu/survey.h"
+#include "lto/cpu/cpu.h"
 
 #include "lto/bridge/edit.h"
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
-#include "lto/cpu/rules.h"
-#include "lto/cpu/targets.h"
 #include "lto/cpu/tuning.h"
 #include "lto/hints/demand.h"
-#include "lto/legal/functions.h"
+#include "lto/legal/legal.h"
 
 #include <string.h>
 
@@ -20,7 +18,7 @@ static const char *target_of(struct fs_arena *arena, LLVMValueRef function) {
 /* The bitcode does not tell a `target` attribute from a flag, so the commonest target counts as the
  * program's; and of two as common, the one that asks for less. */
 static LLVMValueRef find_baseline(const struct fs_program *program) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_table targets = {0};
   double *scores = fs_new(&scratch, double, program->bodies.count), best = 0;
   LLVMValueRef baseline = NULL;
@@ -31,7 +29,6 @@ static LLVMValueRef find_baseline(const struct fs_program *program) {
     baseline = *score > best ? (*body)->function : baseline;
     best = fs_max(best, *score);
   }
-  fs_arena_free(&scratch);
   return baseline;
 }
 
@@ -79,7 +76,7 @@ unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body
       !fs_holds_only_numbers(LLVMTypeOf(node->value)))
     return 0;
   struct fs_llvm *llvm = cpus->program->llvm;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   unsigned before =
       fs_llvm_cost_with(llvm, node->value, fs_setting_of(body->function, "target-features"));
   unsigned after = before <= FS_CPU_LEAST_SAVED_COST
@@ -87,7 +84,6 @@ unsigned fs_cost_saved_by(const struct fs_cpus *cpus, const struct fs_body *body
                        : fs_llvm_cost_with(llvm, node->value,
                                            fs_features_for(&scratch, body->function, cpu,
                                                            cpus->has_fma[body->unit]));
-  fs_arena_free(&scratch);
   return before >= after + FS_CPU_LEAST_SAVED_COST ? before - after : 0;
 }
 
@@ -141,8 +137,7 @@ double fs_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body,
 /* The cycles of a run that a CPU could do anything about in the body. */
 static double cycles_to_win(const struct fs_cpus *cpus, const struct fs_body *body,
                             const double *frequency) {
-  return cpus->program->graph.units.at[body->unit]->heat * fs_cpu_work(cpus, body, frequency) *
-         FS_CYCLES_PER_COST;
+  return fs_body_unit(body)->heat * fs_cpu_work(cpus, body, frequency) * FS_CYCLES_PER_COST;
 }
 
 /* A recursion's deepest levels do most of its work, in its shortest loops, and the guess of heat
@@ -150,7 +145,7 @@ static double cycles_to_win(const struct fs_cpus *cpus, const struct fs_body *bo
  */
 static bool is_guessed_recursion(const struct fs_body *body) {
   const struct fs_graph *graph = &body->program->graph;
-  if (body->program->options->stress || graph->units.at[body->unit]->counted)
+  if (body->program->options->stress || fs_body_unit(body)->counted)
     return false;
   fs_each (call, body->calls)
     if (fs_spec(graph, call->request)->unit == body->unit)

@@ -1,4 +1,4 @@
-#include "lto/cpu/targets.h"
+#include "lto/cpu/cpu.h"
 
 #include <string.h>
 
@@ -47,7 +47,7 @@ unsigned fs_cpus_of(LLVMModuleRef module, unsigned set) {
 }
 
 const char *fs_setting_of(LLVMValueRef function, const char *name) {
-  LLVMAttributeRef attribute = fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, name);
+  LLVMAttributeRef attribute = fs_attribute(function, FS_WHOLE, name);
   unsigned length;
   const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
   return value ? value : "";

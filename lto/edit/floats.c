@@ -1,9 +1,9 @@
-#include "lto/edit/floats.h"
+#include "lto/edit/edit.h"
 
 #include "lto/bridge/edit.h"
 #include "lto/bridge/vectors.h"
-#include "lto/ir/floats.h"
-#include "lto/legal/floats.h"
+#include "lto/ir/values.h"
+#include "lto/legal/legal.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -78,9 +78,8 @@ void fs_pin_floats(const struct fs_program *program, LLVMValueRef clone) {
 }
 
 bool fs_has_inexact_intrinsic(const struct fs_body *callee) {
-  for (fs_id id = callee->parameter_count; id < callee->node_count; id++)
-    if (LLVMIsAIntrinsicInst(callee->nodes[id].value) &&
-        fs_is_inexact_call(callee->nodes[id].value))
+  fs_each_node (node, callee)
+    if (LLVMIsAIntrinsicInst(node->value) && fs_is_inexact_call(node->value))
       return true;
   return false;
 }
@@ -99,9 +98,8 @@ void fs_hide_if_inexact(LLVMValueRef stand_in) {
 void fs_keep_library_zeros(LLVMValueRef clone) {
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(clone));
   unsigned nobuiltin = LLVMGetEnumAttributeKindForName("nobuiltin", strlen("nobuiltin"));
-  fs_each_block (block, clone)
-    fs_each_instruction (call, block)
-      if (fs_may_give_either_zero(call) && fs_is_inexact_call(call) && !LLVMIsAIntrinsicInst(call))
-        LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-                                 LLVMCreateEnumAttribute(context, nobuiltin, 0));
+  fs_each_in_function (call, clone)
+    if (fs_may_give_either_zero(call) && fs_is_inexact_call(call) && !LLVMIsAIntrinsicInst(call))
+      LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                               LLVMCreateEnumAttribute(context, nobuiltin, 0));
 }

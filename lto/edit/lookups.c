@@ -1,4 +1,4 @@
-#include "lto/edit/lookups.h"
+#include "lto/edit/edit.h"
 
 #include "lto/bridge/edit.h"
 

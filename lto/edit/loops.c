@@ -1,4 +1,4 @@
-#include "lto/edit/loops.h"
+#include "lto/edit/edit.h"
 
 #include "lto/bridge/edit.h"
 #include "lto/core/tuning.h"

@@ -1,4 +1,4 @@
-#include "lto/edit/signs.h"
+#include "lto/edit/edit.h"
 
 static bool needs_no_sign(LLVMValueRef division) {
   LLVMValueRef dividend = LLVMIsATruncInst(LLVMGetOperand(division, 0));

@@ -1,4 +1,4 @@
-#include "lto/edit/variables.h"
+#include "lto/edit/edit.h"
 
 #include "lto/bridge/edit.h"
 
@@ -11,7 +11,7 @@ static LLVMValueRef address_of(LLVMValueRef access) {
 static bool is_only_named(struct fs_program *program, LLVMValueRef variable) {
   if (!LLVMIsAGlobalVariable(variable) || !fs_is_local(variable) || program->link->rest)
     return false;
-  if (fs_map_get(&program->only_named, (uintptr_t)variable) == FS_NONE) {
+  if (!fs_map_has(&program->only_named, (uintptr_t)variable)) {
     const char *section = LLVMGetSection(variable);
     bool named = !fs_assembly_names(&program->assembly, variable) && !(section && *section);
     fs_each_use (use, variable) {
@@ -25,16 +25,14 @@ static bool is_only_named(struct fs_program *program, LLVMValueRef variable) {
 }
 
 void fs_separate_variables(struct fs_program *program, LLVMValueRef clone) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   fs_values named = {0}, others = {0};
-  fs_each_block (block, clone)
-    fs_each_instruction (access, block) {
-      if (address_of(access) && is_only_named(program, address_of(access)))
-        fs_push(&scratch, named, access);
-      else if (address_of(access))
-        fs_push(&scratch, others, access);
-    }
+  fs_each_in_function (access, clone) {
+    if (address_of(access) && is_only_named(program, address_of(access)))
+      fs_push(&scratch, named, access);
+    else if (address_of(access))
+      fs_push(&scratch, others, access);
+  }
   if (named.count)
     fs_llvm_separate(named.at, named.count, others.at, others.count);
-  fs_arena_free(&scratch);
 }

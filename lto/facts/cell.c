@@ -3,15 +3,13 @@
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/facts/kinds.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/secrets.h"
-#include "lto/ir/source_names.h"
-#include "lto/ir/tags.h"
-#include "lto/legal/constants.h"
-#include "lto/prove/effects.h"
-#include "lto/prove/handoffs.h"
-#include "lto/prove/safe_load.h"
+#include "lto/ir/describe.h"
+#include "lto/ir/values.h"
+#include "lto/legal/legal.h"
+#include "lto/prove/memory.h"
 #include "lto/prove/walk.h"
 
 static bool is_worth_following(const struct fs_hinter *hinter, const struct fs_body *body,
@@ -147,21 +145,19 @@ static uint64_t cells_read(const struct fs_hinter *hinter, const struct fs_regio
                            uint64_t known) {
   const struct fs_body *body = region->body;
   uint64_t read = 0;
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++) {
-      const struct fs_node *node = &body->nodes[id];
-      if (node->cell && (!body->generic->values[id] || (known >> (node->cell - 1) & 1)))
-        read |= (uint64_t)1 << (node->cell - 1);
-      if (!fs_is_call(node))
-        continue;
-      struct fs_targets targets = fs_likely_targets(hinter, body, id);
-      for (uint32_t i = 0; i < targets.count; i++)
-        fs_each (wanted, targets.at[i]->cells) {
-          fs_id cell =
-              fs_find_cell(body, fs_cell_at_call(body, node->value, targets.at[i], *wanted));
-          read |= cell == FS_NONE ? 0 : (uint64_t)1 << cell;
-        }
-    }
+  fs_each_in_region (id, region) {
+    const struct fs_node *node = &body->nodes[id];
+    if (node->cell && (!body->generic->values[id] || (known >> (node->cell - 1) & 1)))
+      read |= (uint64_t)1 << (node->cell - 1);
+    if (!fs_is_call(node))
+      continue;
+    struct fs_targets targets = fs_likely_targets(hinter, body, id);
+    for (uint32_t i = 0; i < targets.count; i++)
+      fs_each (wanted, targets.at[i]->cells) {
+        fs_id cell = fs_find_cell(body, fs_cell_at_call(body, node->value, targets.at[i], *wanted));
+        read |= cell == FS_NONE ? 0 : (uint64_t)1 << cell;
+      }
+  }
   return read;
 }
 

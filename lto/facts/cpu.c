@@ -1,14 +1,12 @@
 /* The program runs on a newer CPU. The slot's `b` is an enum fs_cpu. A guard tests one bit of a
- * byte that cpu/detector.h sets, and the clone is compiled with that CPU's features. The survey in
- * cpu/survey.h says which functions want it, since that depends on their heat. */
+ * byte that cpu/detector.c sets, and the clone is compiled with that CPU's features. The survey in
+ * cpu/survey.c says which functions want it, since that depends on their heat. */
+#include "lto/cpu/cpu.h"
 #include "lto/core/tuning.h"
-#include "lto/cpu/detector.h"
-#include "lto/cpu/gain.h"
-#include "lto/cpu/rules.h"
 #include "lto/cpu/tuning.h"
 #include "lto/facts/kinds.h"
 #include "lto/facts/stages.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 
 static void prove(struct fs_proof *proof) {
   fs_each_of_kind (wanted, proof->callee->wanted, FS_CPU)

@@ -35,7 +35,7 @@ static bool is_outside(const struct loop *loop, fs_id id) {
 }
 
 static bool is_hoisted(const struct loop *loop, fs_id id) {
-  return id != FS_NONE && fs_map_get(&loop->hoisted, id) != FS_NONE;
+  return id != FS_NONE && fs_map_has(&loop->hoisted, id);
 }
 
 /* The value that an access's address starts from, before the loop steps it. */
@@ -110,7 +110,7 @@ struct fs_hoisting fs_foresee_hoisting(const struct fs_body *body, fs_id header,
         continue;
       leaving += node->size_cost;
       if (node->opcode != LLVMLoad || !is_stored_to(&loop, node))
-        fs_map_put(&loop.arena, &loop.hoisted, *id, 0);
+        fs_set_add(&loop.arena, &loop.hoisted, *id);
     }
   fs_arena_free(&loop.arena);
   bool fair =

@@ -6,15 +6,12 @@
 #include "lto/core/tuples.h"
 #include "lto/facts/kinds.h"
 #include "lto/facts/stages.h"
-#include "lto/guard/shadow.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/secrets.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/region.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/constants.h"
-#include "lto/legal/inlining.h"
-#include "lto/legal/regions.h"
+#include "lto/legal/legal.h"
 
 static bool is_worth_checking(const struct fs_hinter *hinter, const struct fs_body *body,
                               fs_id id) {
@@ -142,11 +139,9 @@ static fs_id address_id(const struct fs_walk *walk, struct fs_table *addresses,
 static void drop_assigned(const struct fs_walk *walk, fs_ids *loads) {
   const struct fs_body *body = walk->body;
   struct fs_table addresses = {0};
-  fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block);
-         walk->live_blocks[*block] && id < body->blocks[*block].end; id++)
-      if (body->nodes[id].opcode == LLVMStore)
-        address_id(walk, &addresses, LLVMGetOperand(body->nodes[id].value, 1));
+  fs_each_live (id, walk)
+    if (body->nodes[id].opcode == LLVMStore)
+      address_id(walk, &addresses, LLVMGetOperand(body->nodes[id].value, 1));
   uint32_t assigned = addresses.keys.count, kept = 0;
   fs_each (load, *loads)
     if (address_id(walk, &addresses, LLVMGetOperand(body->nodes[*load].value, 0)) >= assigned)
@@ -170,7 +165,7 @@ static LLVMValueRef *find_expected_loads(struct fs_hinter *hinter, const struct 
   const struct fs_body *body = walk->body;
   fs_ids loads = {0};
   fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+    fs_each_walked (id, walk, *block) {
       if (walk->live_blocks[*block] && !walk->values[id] && is_worth_checking(hinter, body, id) &&
           expected_value(hinter, walk, binding, trusting, id))
         fs_push(walk->arena, loads, id);
@@ -188,10 +183,10 @@ static bool may_fork(const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
   bool after_load = false;
   if ((walk->region ? walk->region->size_cost : body->size_cost) > FS_MOST_LATE_CHECK_COST ||
-      body->program->graph.units.at[body->unit]->shrink_only)
+      fs_body_unit(body)->shrink_only)
     return false;
   fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+    fs_each_walked (id, walk, *block) {
       if (!fs_may_fork(&body->nodes[id], after_load))
         return false;
       after_load |= body->nodes[id].opcode == LLVMLoad || fs_is_real_call(&body->nodes[id]);
@@ -201,17 +196,15 @@ static bool may_fork(const struct fs_walk *walk) {
 
 static void mark_open_calls(const struct fs_hinter *hinter, struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
-  fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block);
-         walk->live_blocks[*block] && id < body->blocks[*block].end; id++) {
-      const struct fs_node *node = &body->nodes[id];
-      if (!fs_is_call(node) || fs_operand(walk, node, fs_callee_operand(node)) ||
-          !fs_few_small_targets(hinter, body, id).count)
-        continue;
-      if (!walk->checked_late)
-        walk->checked_late = fs_new(walk->arena, bool, body->node_count);
-      walk->checked_late[id] = true;
-    }
+  fs_each_live (id, walk) {
+    const struct fs_node *node = &body->nodes[id];
+    if (!fs_is_call(node) || fs_operand(walk, node, fs_callee_operand(node)) ||
+        !fs_few_small_targets(hinter, body, id).count)
+      continue;
+    if (!walk->checked_late)
+      walk->checked_late = fs_new(walk->arena, bool, body->node_count);
+    walk->checked_late[id] = true;
+  }
 }
 
 struct fs_walk *fs_walk_with_late_checks(struct fs_hinter *hinter, struct fs_program *program,

@@ -5,7 +5,7 @@
  * a call computes its argument proves it. Widening or narrowing the value keeps those bits. */
 #include "lto/facts/kinds.h"
 #include "lto/facts/stages.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/secrets.h"
 #include "lto/hints/sources.h"

@@ -2,7 +2,7 @@
 #ifndef FUNCSPEC_FACTS_STAGES_H
 #define FUNCSPEC_FACTS_STAGES_H
 
-#include "lto/cpu/survey.h"
+#include "lto/cpu/cpu.h"
 #include "lto/heat/frequency.h"
 #include "lto/prove/walk.h"
 

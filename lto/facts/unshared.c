@@ -9,9 +9,7 @@
 #include "lto/facts/stages.h"
 #include "lto/hints/demand.h"
 #include "lto/ir/describe.h"
-#include "lto/legal/constants.h"
-#include "lto/legal/promises.h"
-#include "lto/legal/regions.h"
+#include "lto/legal/legal.h"
 
 static void want(struct fs_demand *demand) {
   struct fs_body *body = demand->body;
@@ -67,10 +65,8 @@ static bool escapes(const struct fs_body *body, fs_id object, struct fs_arena *s
         if (user->operands[i] == pointer && may_keep(body, user, i))
           return true;
       bool derives = user->opcode != LLVMLoad && fs_is_pointer(user->value);
-      if (derives && fs_map_get(&seen, id) == FS_NONE) {
-        fs_map_put(scratch, &seen, id, 0);
+      if (derives && fs_set_add(scratch, &seen, id))
         fs_push(scratch, pending, id);
-      }
     }
   }
   return false;
@@ -78,11 +74,10 @@ static bool escapes(const struct fs_body *body, fs_id object, struct fs_arena *s
 
 /* After a longjmp, an owner that called setjmp could read what a callee had only begun to write. */
 static bool stays_private(struct fs_body *body, fs_id object) {
-  if (fs_map_get(&body->escapes, object) == FS_NONE) {
-    struct fs_arena scratch = {0};
+  if (!fs_map_has(&body->escapes, object)) {
+    fs_scratch(scratch);
     fs_map_put(body->arena, &body->escapes, object,
                body->calls_setjmp || escapes(body, object, &scratch));
-    fs_arena_free(&scratch);
   }
   return !fs_map_get(&body->escapes, object);
 }

@@ -1,17 +1,16 @@
 /* A value of the function, such as a parameter or a load, equals a constant. */
 #include "lto/core/tuning.h"
 #include "lto/facts/kinds.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/sources.h"
 #include "lto/ir/describe.h"
-#include "lto/legal/constants.h"
-#include "lto/prove/strings.h"
+#include "lto/legal/legal.h"
 #include "lto/prove/walk.h"
 
 static bool leaves_loop(const struct fs_body *body, fs_id id) {
   const struct fs_block *block = &body->blocks[id];
-  for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+  fs_each_edge (edge, block)
     if (!fs_in_loop(body, body->edges.at[edge].to, block->loop))
       return true;
   return false;

@@ -1,9 +1,9 @@
 #include "lto/feedback/count.h"
 
-#include "lto/bridge/instrument.h"
+#include "lto/bridge/edit.h"
 #include "lto/ir/region.h"
-#include "lto/profile/counts.h"
 #include "lto/profile/instrument.h"
+#include "lto/profile/use.h"
 
 #include <string.h>
 
@@ -30,9 +30,8 @@ static void add_bookmarks(const struct counter *counter) {
   fs_each (clone, counter->clones) {
     fs_id unit = fs_spec(&program->graph, *clone)->unit;
     const struct fs_region *region = fs_region_of(program, unit);
-    if (!region || fs_map_get(&marked, unit) != FS_NONE)
+    if (!region || !fs_set_add(&program->arena, &marked, unit))
       continue;
-    fs_map_put(&program->arena, &marked, unit, 0);
     LLVMPositionBuilderBefore(builder, region->body->nodes[region->start].value);
     LLVMBuildCall2(builder, type, bookmark, (LLVMValueRef[]){LLVMConstInt(unit_type, unit, false)},
                    1, "");
@@ -54,10 +53,10 @@ static LLVMValueRef guard_in(LLVMValueRef function, fs_id unit) {
   fs_each_use (use, bookmark) {
     LLVMValueRef call = LLVMGetUser(use);
     if (LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)) == unit &&
-        LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)) == function)
+        fs_function_of(call) == function)
       return call;
   }
-  return fs_edit_gather_allocas(function);
+  return fs_llvm_gather_allocas(function);
 }
 
 static bool is_called_in(LLVMValueRef callee, LLVMValueRef function) {
@@ -70,8 +69,8 @@ static bool is_called_in(LLVMValueRef callee, LLVMValueRef function) {
 
 static probe_list probes_of(const struct counter *counter, LLVMValueRef function) {
   probe_list probes = {0};
-  if (fs_map_get(&counter->entries, (uintptr_t)function) != FS_NONE)
-    add_probe(counter, &probes, fs_edit_gather_allocas(function), FS_ENTRIES_LABEL, function);
+  if (fs_map_has(&counter->entries, (uintptr_t)function))
+    add_probe(counter, &probes, fs_llvm_gather_allocas(function), FS_ENTRIES_LABEL, function);
   fs_each (id, counter->clones) {
     fs_id unit = fs_spec(&counter->program->graph, *id)->unit;
     LLVMValueRef clone = fs_clone_of(counter->trials, *id)->function;

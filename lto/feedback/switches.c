@@ -1,6 +1,6 @@
 #include "lto/feedback/switches.h"
 
-#include "lto/bridge/clone.h"
+#include "lto/bridge/edit.h"
 #include "lto/clone/emit_guard.h"
 #include "lto/ir/edits.h"
 #include "lto/ir/region.h"

@@ -3,10 +3,9 @@
 #include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/guard/tests.h"
-#include "lto/legal/promises.h"
-#include "lto/prove/effects.h"
-#include "lto/prove/safe_load.h"
+#include "lto/guard/guard.h"
+#include "lto/legal/legal.h"
+#include "lto/prove/memory.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -81,12 +80,11 @@ static bool leads_to(struct route *route, fs_id edge, fs_id goal) {
     if (fs_leaves_region(route->region, edge) || fs_dominates(body, taken->to, origin) ||
         (taken->to <= taken->from && !must_end(body, taken)))
       return false;
-    if (fs_map_get(&seen, taken->to) != FS_NONE)
+    if (!fs_set_add(&route->arena, &seen, taken->to))
       continue;
-    fs_map_put(&route->arena, &seen, taken->to, 0);
     if (!block->successors.count || !passes(route, block->first, block->end))
       return false;
-    for (fs_id next = block->first_edge; next < block->end_edge; next++)
+    fs_each_edge (next, block)
       fs_push(&route->arena, pending, next);
   }
   return true;
@@ -139,10 +137,9 @@ static bool is_sure_to_run(struct route *route, fs_id load, int depth) {
 }
 
 static bool is_written(const struct fs_region *region, const struct fs_cell *cell) {
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < region->body->blocks[*block].end; id++)
-      if (fs_may_write(region->body, id, cell))
-        return true;
+  fs_each_in_region (id, region)
+    if (fs_may_write(region->body, id, cell))
+      return true;
   return false;
 }
 
@@ -204,7 +201,7 @@ static const struct fs_early_step *plan(struct fs_region *region, fs_id id, int 
       fs_push(body->arena, region->tested, id);
     return &at_hand;
   }
-  if (fs_map_get(&region->early_ids, id) != FS_NONE)
+  if (fs_map_has(&region->early_ids, id))
     return step_of(region, id);
   if (depth > 2 * FS_MOST_EXPRESSION_DEPTH || !fs_in_region(region, id))
     return &impossible;
@@ -270,11 +267,9 @@ static bool is_invariant(const struct fs_region *region, fs_id node, struct fs_a
 }
 
 bool fs_plan_invariant(struct fs_region *region, fs_id node) {
-  struct fs_arena scratch = {0};
-  bool invariant = fs_plan_early(region, node) && plan(region, node, 0)->first &&
-                   is_invariant(region, node, &scratch);
-  fs_arena_free(&scratch);
-  return invariant;
+  fs_scratch(scratch);
+  return fs_plan_early(region, node) && plan(region, node, 0)->first &&
+         is_invariant(region, node, &scratch);
 }
 
 /* `a && b`, where `b` may be poison if `a` is false. Null is true. */
@@ -313,9 +308,8 @@ static LLVMValueRef build_load(struct fs_early *early, const struct fs_early_ste
   for (uint32_t i = step->conditions.count; i-- > 0;) {
     struct condition condition = step->conditions.at[i];
     uint64_t key = fs_pair(1 + condition.outcome, condition.node);
-    if (fs_map_get(&early->built, key) != FS_NONE)
+    if (!fs_set_add(&early->arena, &early->built, key))
       continue;
-    fs_map_put(&early->arena, &early->built, key, 0);
     LLVMValueRef holds = fs_build_early(early, condition.node);
     holds = condition.outcome ? holds : LLVMBuildNot(builder, holds, "");
     early->loaded = both(builder, early->loaded, holds);

@@ -3,9 +3,9 @@
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/guard/early.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/secrets.h"
-#include "lto/prove/effects.h"
+#include "lto/prove/memory.h"
 
 enum { MOST_NARROW_BITS = 16, MOST_SHIFT = 31, MOST_MERGED = 16 };
 
@@ -166,7 +166,7 @@ static fs_ids writers_before(const struct fs_region *region, fs_id load, struct 
   struct fs_cell cell = cell_of(body, load);
   fs_id end = load + 1; /* no node from here on leads back to it */
   fs_each (block, region->blocks)
-    for (fs_id edge = body->blocks[*block].first_edge; edge < body->blocks[*block].end_edge; edge++)
+    fs_each_edge (edge, &body->blocks[*block])
       if (!fs_leaves_region(region, edge) && body->edges.at[edge].to <= *block &&
           body->blocks[body->edges.at[edge].to].first < end)
         end = fs_max(end, body->blocks[*block].end);
@@ -434,7 +434,7 @@ static bool has_one_way_out(const struct fs_body *body, fs_id header) {
     const struct fs_block *block = &body->blocks[id];
     if (!fs_in_loop(body, id, header))
       continue;
-    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+    fs_each_edge (edge, block)
       exits += !fs_in_loop(body, body->edges.at[edge].to, header);
     for (const struct fs_node *node = &body->nodes[block->first]; node < &body->nodes[block->end];
          node++)
@@ -463,7 +463,7 @@ static void require_meeting(struct fs_intervals *intervals, const struct exit_te
   struct fs_formula *formula = &intervals->formula;
   const struct fs_body *body = body_of(intervals);
   fs_id node = fs_node_of(body, test->limit);
-  bool outside = node == FS_NONE || !fs_in_loop(body, body->nodes[node].block, test->header);
+  bool outside = !fs_is_inside(body, node, test->header);
   if (outside && !(is_point(start) && is_point(limit)) && must_meet_limit(body, test))
     return;
   formula->fails |= !is_point(limit) && (!outside || step > 1);

@@ -1,4 +1,4 @@
-#include "lto/guard/positions.h"
+#include "lto/guard/guard.h"
 
 #include "lto/core/tuning.h"
 #include "lto/hints/sources.h"

@@ -1,10 +1,7 @@
-#include "lto/guard/probes.h"
+#include "lto/guard/guard.h"
 
 #include "lto/bridge/analysis.h"
 #include "lto/core/tuning.h"
-#include "lto/guard/positions.h"
-#include "lto/guard/shape.h"
-#include "lto/guard/tests.h"
 #include "lto/hints/hints.h"
 #include "lto/hints/sources.h"
 #include "lto/ir/describe.h"
@@ -13,7 +10,7 @@
 #include "lto/ir/slots.h"
 #include "lto/profile/data/profile.h"
 #include "lto/profile/instrument.h"
-#include "lto/profile/keys.h"
+#include "lto/profile/use.h"
 
 typedef fs_vec(struct fs_probe) probe_list;
 
@@ -107,7 +104,7 @@ static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body
   const double *frequency = heat->bodies[body->unit].frequency;
   if (!frequency || !fs_may_want_guard(heat->hinter, body))
     return probes;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_slot_keys keys = fs_slot_keys(body, &scratch);
   const LLVMValueRef *values = fs_node_values(body, arena);
   fs_positions positions =
@@ -124,7 +121,6 @@ static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body
     if (probe.width)
       fs_push(arena, probes, probe);
   }
-  fs_arena_free(&scratch);
   return probes;
 }
 

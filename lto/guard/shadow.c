@@ -1,8 +1,8 @@
-#include "lto/guard/shadow.h"
+#include "lto/guard/guard.h"
 
 #include "lto/bridge/analysis.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/evaluate.h"
+#include "lto/ir/body.h"
 #include "lto/ir/region.h"
 #include "lto/ir/slots.h"
 

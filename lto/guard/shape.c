@@ -1,8 +1,8 @@
-#include "lto/guard/shape.h"
+#include "lto/guard/guard.h"
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/legal/regions.h"
+#include "lto/legal/legal.h"
 
 static int by_id(const void *a, const void *b) {
   return fs_order(*(const fs_id *)a, *(const fs_id *)b);
@@ -27,9 +27,8 @@ static void cover(struct fs_region *region, fs_id block, struct fs_arena *arena)
 
 static void finish(struct fs_region *region) {
   fs_sort_items(region->blocks.at + 1, region->blocks.count - 1, sizeof(fs_id), by_id);
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < region->body->blocks[*block].end; id++)
-      region->size_cost += region->body->nodes[id].size_cost;
+  fs_each_in_region (id, region)
+    region->size_cost += region->body->nodes[id].size_cost;
 }
 
 /* All that the start reaches; null if it reaches itself, or jumps into the middle of a cycle. */
@@ -41,7 +40,7 @@ static struct fs_region *shape_tail(struct fs_body *body, fs_id start, struct fs
   region->tail = true;
   for (uint32_t i = 0; i < region->blocks.count; i++) {
     const struct fs_block *block = &body->blocks[region->blocks.at[i]];
-    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
+    fs_each_edge (edge, block) {
       if (body->edges.at[edge].to <= first)
         return NULL;
       cover(region, body->edges.at[edge].to, arena);
@@ -73,7 +72,7 @@ static struct fs_region *shape_part(struct fs_body *body, fs_id start, fs_ids lo
         cover(region, body->edges.at[*edge].from, arena);
       continue;
     }
-    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+    fs_each_edge (edge, block)
       if (may_hold(body, first, body->edges.at[edge].to))
         cover(region, body->edges.at[edge].to, arena);
   }
@@ -132,33 +131,31 @@ static bool is_used_outside(const struct fs_region *region, fs_id id) {
 
 static void trace_border(struct fs_region *region, struct fs_arena *arena) {
   const struct fs_body *body = region->body;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   bool *input = fs_new(&scratch, bool, body->node_count),
        *derived = fs_new(&scratch, bool, body->node_count);
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++) {
-      const struct fs_node *node = &body->nodes[id];
-      if (!region->tail && is_used_outside(region, id))
-        fs_push(arena, region->outputs, id);
-      for (uint32_t i = 0; i < node->operand_count; i++) {
-        fs_id operand = node->operands[i];
-        if (operand == FS_NONE || input[operand] || fs_in_region(region, operand) ||
-            !reads_inside(region, id, i))
-          continue;
-        input[operand] = true;
-        fs_push(arena, region->inputs, operand);
-        derive(region, operand, derived, 0, arena);
-      }
+  fs_each_in_region (id, region) {
+    const struct fs_node *node = &body->nodes[id];
+    if (!region->tail && is_used_outside(region, id))
+      fs_push(arena, region->outputs, id);
+    for (uint32_t i = 0; i < node->operand_count; i++) {
+      fs_id operand = node->operands[i];
+      if (operand == FS_NONE || input[operand] || fs_in_region(region, operand) ||
+          !reads_inside(region, id, i))
+        continue;
+      input[operand] = true;
+      fs_push(arena, region->inputs, operand);
+      derive(region, operand, derived, 0, arena);
     }
+  }
   fs_sort(region->inputs, by_id);
   fs_sort(region->derived, by_id);
-  fs_arena_free(&scratch);
 }
 
 static bool follows_landing_pad(const struct fs_body *body, fs_id first) {
   if (!LLVMHasPersonalityFn(body->function))
     return false;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   bool *after = fs_new(&scratch, bool, first + 1);
   for (fs_id id = 1; id <= first; id++)
     fs_each (edge, body->blocks[id].incoming) {
@@ -168,9 +165,7 @@ static bool follows_landing_pad(const struct fs_body *body, fs_id first) {
           from < id && (after[from] || (last->opcode == LLVMInvoke &&
                                         LLVMGetUnwindDest(last->value) == body->blocks[id].block));
     }
-  bool follows = after[first];
-  fs_arena_free(&scratch);
-  return follows;
+  return after[first];
 }
 
 static bool is_usable(struct fs_region *region, enum fs_reason *refusal, struct fs_arena *arena) {

@@ -1,10 +1,10 @@
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 
 #include "lto/core/tuning.h"
 #include "lto/hints/demand.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/constants.h"
+#include "lto/legal/legal.h"
 
 bool fs_is_at_hand(const struct fs_region *region, fs_id node) {
   return node == FS_NONE ||

@@ -2,7 +2,7 @@
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/evaluate.h"
+#include "lto/ir/body.h"
 
 #include <math.h>
 
@@ -74,7 +74,7 @@ static struct outlook *look_ahead(const struct fs_habits *habits, const struct f
     own->returns = fs_terminator(body, id)->opcode == LLVMRet;
     own->goes_on = own->returns || own->succeeds;
     bool leads_on = false;
-    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
+    fs_each_edge (edge, block) {
       fs_id to = body->edges.at[edge].to;
       own->goes_on |= to <= id || outlooks[to].goes_on;
       own->returns |= outlooks[to].returns;
@@ -96,10 +96,9 @@ static struct outlook *look_ahead(const struct fs_habits *habits, const struct f
 const struct fs_habits *fs_find_habits(struct fs_program *program, fs_ids order) {
   struct fs_habits *habits = fs_new(&program->arena, struct fs_habits, program->bodies.count);
   for (uint32_t i = order.count; i-- > 0;) {
-    struct fs_arena scratch = {0};
+    fs_scratch(scratch);
     const struct outlook *entry = look_ahead(habits, program->bodies.at[order.at[i]], &scratch);
     habits[order.at[i]] = (struct fs_habits){entry->work, entry->sure, entry->succeeds};
-    fs_arena_free(&scratch);
   }
   return habits;
 }
@@ -247,26 +246,26 @@ static void guess_plainly(const struct fs_body *body, const struct outlook *outl
                           double *probabilities) {
   const struct fs_block *block = &body->blocks[id];
   double total = 0;
-  for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
+  fs_each_edge (edge, block) {
     fs_id to = body->edges.at[edge].to;
     bool leaves = block->loop != FS_NONE && !fs_in_loop(body, to, block->loop);
     total += probabilities[edge] = !outlooks[to].goes_on ? FS_FAILURE_ODDS
                                    : leaves              ? FS_EXIT_ODDS
                                                          : 1;
   }
-  for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+  fs_each_edge (edge, block)
     probabilities[edge] /= total;
 }
 
 void fs_guess_branches(const struct fs_habits *habits, const struct fs_body *body, double entries,
                        double *probabilities) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const struct outlook *outlooks = look_ahead(habits, body, &scratch);
   for (fs_id id = 0; id < body->block_count; id++) {
     const struct fs_block *block = &body->blocks[id];
     double most = 0;
     bool exits = false; /* LLVM takes every path that does not return for a failure */
-    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++) {
+    fs_each_edge (edge, block) {
       const struct outlook *ahead = &outlooks[body->edges.at[edge].to];
       most = fs_max(most, probabilities[edge]);
       exits |= ahead->succeeds && !ahead->returns;
@@ -282,5 +281,4 @@ void fs_guess_branches(const struct fs_habits *habits, const struct fs_body *bod
       *second = 1 - *first;
     }
   }
-  fs_arena_free(&scratch);
 }

@@ -129,9 +129,9 @@ static void leave_block(struct weigher *weigher, fs_id loop, fs_id id) {
   const struct fs_block *block = &walk->body->blocks[id];
   const double never = 1e-9; /* a branch that was never taken may be the only one left */
   double total = 0;
-  for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+  fs_each_edge (edge, block)
     total += walk->live_edges[edge] ? weigher->weights.body->probabilities[edge] + never : 0;
-  for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+  fs_each_edge (edge, block)
     if (walk->live_edges[edge])
       deliver(weigher, loop,
               (struct outflow){edge, weigher->weights.frequency[id] *

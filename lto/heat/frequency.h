@@ -6,7 +6,7 @@
 #include "lto/heat/branches.h"
 #include "lto/heat/nests.h"
 #include "lto/hints/hints.h"
-#include "lto/profile/counts.h"
+#include "lto/profile/use.h"
 
 /* What a body's block frequencies are computed from. None of it depends on a binding. */
 struct fs_body_heat {

@@ -4,7 +4,7 @@
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
 #include "lto/hints/sources.h"
-#include "lto/ir/evaluate.h"
+#include "lto/ir/body.h"
 
 typedef LLVMValueRef constant_finder(const void *context, LLVMValueRef value);
 

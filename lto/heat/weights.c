@@ -2,15 +2,6 @@
 
 #include <math.h>
 
-static unsigned weights_kind(LLVMValueRef branch) {
-  return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(branch)), "prof",
-                                  sizeof "prof" - 1);
-}
-
-bool fs_has_weights(LLVMValueRef branch) {
-  return LLVMGetMetadata(branch, weights_kind(branch));
-}
-
 static LLVMValueRef weights_of(const struct fs_body *body, const struct fs_block *block,
                                const double *probabilities, struct fs_arena *arena) {
   static const char tag[] = "branch_weights";
@@ -39,8 +30,8 @@ fs_lent_weights fs_lend_weights(const struct fs_heat *heat, const struct fs_body
     if (!fs_is_choice(fs_terminator(body, id)) || fs_counted_visits(heat->counts, body, id) <= 0)
       continue;
     LLVMValueRef branch = fs_terminator(body, id)->value;
-    fs_push(arena, lent, {branch, LLVMGetMetadata(branch, weights_kind(branch))});
-    LLVMSetMetadata(branch, weights_kind(branch),
+    fs_push(arena, lent, {branch, LLVMGetMetadata(branch, fs_metadata_kind(branch, "prof"))});
+    LLVMSetMetadata(branch, fs_metadata_kind(branch, "prof"),
                     weights_of(body, &body->blocks[id], probabilities, arena));
   }
   return lent;
@@ -48,5 +39,5 @@ fs_lent_weights fs_lend_weights(const struct fs_heat *heat, const struct fs_body
 
 void fs_take_back_weights(fs_lent_weights lent) {
   fs_each (old, lent)
-    LLVMSetMetadata(old->branch, weights_kind(old->branch), old->weights);
+    LLVMSetMetadata(old->branch, fs_metadata_kind(old->branch, "prof"), old->weights);
 }

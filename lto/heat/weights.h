@@ -12,6 +12,5 @@ typedef fs_vec(struct fs_old_weights { LLVMValueRef branch, weights; }) fs_lent_
 fs_lent_weights fs_lend_weights(const struct fs_heat *heat, const struct fs_body *body,
                                 struct fs_arena *arena);
 void fs_take_back_weights(fs_lent_weights lent);
-bool fs_has_weights(LLVMValueRef branch);
 
 #endif

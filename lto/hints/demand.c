@@ -83,7 +83,7 @@ static void start_demand(const struct fs_hinter *hinter, struct fs_body *body) {
   body->uses = (struct fs_map){0};
   for (fs_id id = 0; id < body->node_count; id++)
     body->nodes[id].want = body->nodes[id].cell = 0;
-  fs_each (slot, body->program->graph.units.at[body->unit]->always_slots)
+  fs_each (slot, fs_body_unit(body)->always_slots)
     body->nodes[*slot].want = FS_STRONG;
   for (int kind = 0; kind < FS_KIND_COUNT; kind++)
     if (body->program->kinds[kind]->want)

@@ -2,8 +2,7 @@
 
 #include "lto/core/value_sets.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/calls.h"
-#include "lto/legal/constants.h"
+#include "lto/legal/legal.h"
 
 /* Only numbers, functions and constant tables are useful hints. Any other address gains nothing. */
 static bool is_useful(const struct fs_hinter *hinter, struct fs_item item) {
@@ -15,7 +14,7 @@ static bool is_useful(const struct fs_hinter *hinter, struct fs_item item) {
 
 bool fs_is_hidden(const struct fs_hinter *hinter, fs_id set) {
   return set != FS_NONE && ((hinter->trace->sets.nodes.at[set].flags & FS_HIDDEN) ||
-                            fs_map_get(&hinter->trace->hidden, set) != FS_NONE);
+                            fs_map_has(&hinter->trace->hidden, set));
 }
 
 static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
@@ -38,8 +37,7 @@ static bool is_few_constants(const struct fs_hinter *hinter, fs_id set) {
 
 bool fs_has_hint(const struct fs_hinter *hinter, fs_id set) {
   return set != FS_NONE && !fs_is_hidden(hinter, set) &&
-         (hinter->all_hinted || fs_map_get(&hinter->steady, set) != FS_NONE ||
-          is_few_constants(hinter, set));
+         (hinter->all_hinted || fs_map_has(&hinter->steady, set) || is_few_constants(hinter, set));
 }
 
 bool fs_node_has_hint(const struct fs_hinter *hinter, const struct fs_body *body, fs_id node) {
@@ -123,7 +121,7 @@ struct fs_hint fs_hint_for(struct fs_hinter *hinter, const struct fs_body *body,
   fs_id set = set_of(hinter, body, slot, &type);
   if (!fs_is_scalar(type) || !is_few_constants(hinter, set))
     return (struct fs_hint){.slot = slot};
-  if (fs_map_get(&hinter->hint_ids, set) == FS_NONE) {
+  if (!fs_map_has(&hinter->hint_ids, set)) {
     fs_map_put(&program->arena, &hinter->hint_ids, set, hinter->hints.count);
     fs_push(&program->arena, hinter->hints, read_hint(hinter, program, set, type));
   }

@@ -483,9 +483,9 @@ static void hide_volatile_numbers(struct tracer *tracer) {
     bool hides = node->opcode == LLVMLoad && LLVMGetVolatile(node->value);
     for (uint32_t i = 0; (node->pure || node->opcode == LLVMPHI) && i < node->operand_count; i++)
       hides |= node->operands[i] != FS_NONE &&
-               fs_map_get(hidden, fs_set_of(tracer->trace, body, node->operands[i])) != FS_NONE;
+               fs_map_has(hidden, fs_set_of(tracer->trace, body, node->operands[i]));
     if (hides)
-      fs_map_put(&tracer->program->arena, hidden, fs_set_of(tracer->trace, body, id), 0);
+      fs_set_add(&tracer->program->arena, hidden, fs_set_of(tracer->trace, body, id));
   }
 }
 

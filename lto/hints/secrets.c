@@ -33,10 +33,8 @@ static void note(struct search *search, enum use use, fs_id block) {
 }
 
 static void derive(struct search *search, struct derived derived) {
-  if (fs_map_get(&search->seen, derived.node) != FS_NONE)
-    return;
-  fs_map_put(&search->arena, &search->seen, derived.node, 0);
-  fs_push(&search->arena, search->found, derived);
+  if (fs_set_add(&search->arena, &search->seen, derived.node))
+    fs_push(&search->arena, search->found, derived);
 }
 
 /* Masks, shifts to the right and exclusive ors are how constant-time code hides bits. A branch on

@@ -3,8 +3,7 @@
 #include "lto/hints/secrets.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/constants.h"
-#include "lto/legal/functions.h"
+#include "lto/legal/legal.h"
 #include "lto/prove/walk.h"
 
 /* Whether the phi picks between values set elsewhere, and is no loop's counter or start. */

@@ -1,6 +1,7 @@
 #include "lto/ir/assembly.h"
 
-#include "lto/bridge/assembler.h"
+#include "lto/bridge/values.h"
+#include "lto/ir/values.h"
 
 #include <ctype.h>
 #include <llvm-c/Core.h>
@@ -173,18 +174,14 @@ static void scan_piece(struct scan *scan, LLVMValueRef inline_assembly) {
 
 static void scan_functions(struct scan *scan, LLVMModuleRef module) {
   struct fs_map seen = {0};
-  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-       function = LLVMGetNextFunction(function))
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
-      for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-        bool calls = LLVMIsACallInst(at) || LLVMIsAInvokeInst(at) || LLVMIsACallBrInst(at);
-        LLVMValueRef piece = calls ? LLVMIsAInlineAsm(LLVMGetCalledValue(at)) : NULL;
-        if (!piece || fs_map_get(&seen, (uintptr_t)piece) != FS_NONE)
-          continue;
-        fs_map_put(scan->arena, &seen, (uintptr_t)piece, 0);
-        scan_piece(scan, piece);
-      }
+  fs_each_function (function, module)
+    fs_each_in_function (at, function) {
+      LLVMValueRef piece = fs_assembly_of(at);
+      if (!piece || fs_map_has(&seen, (uintptr_t)piece))
+        continue;
+      fs_set_add(scan->arena, &seen, (uintptr_t)piece);
+      scan_piece(scan, piece);
+    }
 }
 
 /* A macro can build a name from parts, which only an assembler finds. */
@@ -246,13 +243,11 @@ const char *fs_assembly_name(LLVMValueRef global) {
 bool fs_assembly_names(const struct fs_assembly *assembly, LLVMValueRef global) {
   if (!assembly->roles.count)
     return false;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const char *name = fs_assembly_name(global);
   if (LLVMGetLinkage(global) == LLVMPrivateLinkage)
     name = fs_format(&scratch, ".L%s", name);
-  bool named = fs_find_key(&assembly->words, name, strlen(name)) != FS_NONE;
-  fs_arena_free(&scratch);
-  return named;
+  return fs_find_key(&assembly->words, name, strlen(name)) != FS_NONE;
 }
 
 static bool is_binding(uint8_t roles) {
@@ -277,7 +272,7 @@ static bool is_local_symbol(const struct fs_assembly *assembly, struct fs_key wo
  * macro may expand to any of them. */
 static bool judge_piece(const struct fs_assembly *assembly, LLVMValueRef inline_assembly,
                         bool moving) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_assembly piece = {0};
   struct scan scan = {.arena = &scratch, .assembly = &piece};
   scan_piece(&scan, inline_assembly);
@@ -290,7 +285,6 @@ static bool judge_piece(const struct fs_assembly *assembly, LLVMValueRef inline_
     else
       good = !piece.roles.at[id] && !(moving && (bound || is_local_symbol(assembly, word)));
   }
-  fs_arena_free(&scratch);
   return good;
 }
 

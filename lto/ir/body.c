@@ -1,9 +1,8 @@
 #include "lto/ir/body.h"
-#include "lto/ir/floats.h"
+#include "lto/ir/values.h"
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
-#include "lto/ir/tags.h"
 
 /* The bucket of a value or a block. With no keys, the table is a third the size of a map. */
 static uint32_t *bucket_of(const struct fs_body *body, const void *key) {
@@ -134,7 +133,7 @@ static void make_room(struct fs_body *body, const struct fs_llvm_block *shape) {
 
 struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
                          LLVMValueRef function) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_body *body = fs_new(arena, struct fs_body, 1);
   *body = (struct fs_body){.program = program,
                            .arena = arena,
@@ -171,16 +170,14 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena,
   struct fs_map edge_ids = {0};
   for (fs_id id = 0; id < body->block_count; id++)
     add_edges(body, id, &edge_ids, &scratch);
-  for (fs_id id = body->parameter_count; id < body->node_count; id++)
-    link_operands(body, &body->nodes[id], &edge_ids);
+  fs_each_node (node, body)
+    link_operands(body, node, &edge_ids);
   rank_dominators(body, &scratch);
-  fs_arena_free(&scratch);
   return body;
 }
 
 bool fs_never_ran(const struct fs_body *body) {
-  const struct fs_unit *unit =
-      body->unit == FS_NONE ? NULL : body->program->graph.units.at[body->unit];
+  const struct fs_unit *unit = body->unit == FS_NONE ? NULL : fs_body_unit(body);
   return unit && unit->counted && unit->heat == 0;
 }
 
@@ -193,6 +190,10 @@ bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header) {
   while (loop != header && loop != FS_NONE)
     loop = body->blocks[loop].outer_loop;
   return loop == header;
+}
+
+bool fs_is_inside(const struct fs_body *body, fs_id node, fs_id header) {
+  return node != FS_NONE && fs_in_loop(body, body->nodes[node].block, header);
 }
 
 fs_id fs_loop_end(const struct fs_body *body, fs_id header) {

@@ -96,6 +96,16 @@ struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena, LLV
 fs_id fs_node_of(const struct fs_body *body, LLVMValueRef value);
 fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block);
 
+/* Visits the nodes of the instructions, and not those of the parameters. */
+#define fs_each_node(node, body)                                                                   \
+  for (struct fs_node * (node) = (body)->nodes + (body)->parameter_count;                          \
+       (node) < (body)->nodes + (body)->node_count; (node)++)
+#define fs_each_edge(edge, block)                                                                  \
+  for (fs_id edge = (block)->first_edge; (edge) < (block)->end_edge; (edge)++)
+
+static inline struct fs_unit *fs_body_unit(const struct fs_body *body) {
+  return body->program->graph.units.at[body->unit];
+}
 static inline bool fs_is_call(const struct fs_node *node) {
   return node->opcode == LLVMCall || node->opcode == LLVMInvoke;
 }
@@ -118,6 +128,8 @@ static inline const struct fs_node *fs_terminator(const struct fs_body *body, fs
 bool fs_never_ran(const struct fs_body *body);                   /* by a profile */
 bool fs_dominates(const struct fs_body *body, fs_id a, fs_id b); /* blocks */
 bool fs_in_loop(const struct fs_body *body, fs_id block, fs_id header);
+/* The same for a node, which may be FS_NONE. */
+bool fs_is_inside(const struct fs_body *body, fs_id node, fs_id header);
 /* The block after a loop's last latch. All of the loop but its inner loops lies before it. */
 fs_id fs_loop_end(const struct fs_body *body, fs_id header);
 /* Whether it calls something other than an intrinsic or inline assembly. */
@@ -132,5 +144,29 @@ bool fs_is_plain_access(const struct fs_node *node); /* a load or store, not vol
 /* The node's alias tag, if that can be trusted throughout the body; else null. */
 LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node);
 LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena); /* by node */
+
+/* ---- evaluate.c ----
+ * Folding: the value of an instruction, or of a small expression, once some operands are constants.
+ */
+
+/* A pure node's value given `operands`, which are null where unknown: a constant, an existing value
+ * that it equals, or null. */
+LLVMValueRef fs_fold_node(const struct fs_body *body, const struct fs_node *node,
+                          LLVMValueRef *operands);
+
+/* An operand's constant, folded from what `known` gives for nodes; or null. It is for guesses,
+ * where a whole walk would cost too much. */
+LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user, uint32_t operand,
+                         LLVMValueRef (*known)(const void *context, fs_id node),
+                         const void *context);
+
+/* What a load at an offset from a constant address always gives, or null. Outside the object it is
+ * null: the address may have been tested for, and belong to a neighbour. */
+LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer,
+                              int64_t offset, LLVMTypeRef type);
+/* The bytes from a constant address to the end of the constant array of bytes around it, or null.
+ */
+const char *fs_constant_bytes(const struct fs_program *program, LLVMValueRef pointer,
+                              size_t *length);
 
 #endif

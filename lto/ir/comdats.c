@@ -1,4 +1,4 @@
-#include "lto/ir/comdats.h"
+#include "lto/ir/values.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Core.h>
@@ -29,10 +29,8 @@ bool fs_is_tied_to_comdat(LLVMValueRef constant) {
 bool fs_needs_its_comdat(LLVMValueRef function) {
   if (!may_be_discarded(function))
     return false;
-  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-       block = LLVMGetNextBasicBlock(block))
-    for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-      if (has_tied_operand(at))
-        return true;
+  fs_each_in_function (at, function)
+    if (has_tied_operand(at))
+      return true;
   return false;
 }

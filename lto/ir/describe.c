@@ -2,7 +2,6 @@
 
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
-#include "lto/ir/source_names.h"
 
 #include <inttypes.h>
 

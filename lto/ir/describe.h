@@ -28,4 +28,15 @@ struct fs_location fs_locate(struct fs_arena *arena, LLVMValueRef value);
  * line. */
 LLVMValueRef fs_anchor_of(const struct fs_program *program, fs_id unit);
 
+/* ---- source_names.c ----
+ * Values as the source would write them, going by the debug information where there is any. */
+
+const char *fs_describe_constant(const struct fs_program *program, struct fs_arena *arena,
+                                 LLVMValueRef constant);
+/* "size" or "plan->stride" with debug information, and else "arg 2" or "[arg 1+8]". */
+const char *fs_describe_value(const struct fs_body *body, struct fs_arena *arena,
+                              LLVMValueRef value);
+const char *fs_describe_cell(const struct fs_body *body, struct fs_arena *arena,
+                             const struct fs_cell *cell);
+
 #endif

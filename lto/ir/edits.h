@@ -6,9 +6,7 @@
 #include <llvm-c/Types.h>
 #include <stddef.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 enum fs_edit_kind {
   FS_ADDED,      /* `value` is a new function, made from the original */
@@ -35,7 +33,5 @@ void fs_note_edit(struct fs_edits *edits, enum fs_edit_kind kind, LLVMValueRef o
                   LLVMValueRef value);
 void fs_edits_free(struct fs_edits *edits);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

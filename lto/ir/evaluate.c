@@ -1,4 +1,4 @@
-#include "lto/ir/evaluate.h"
+#include "lto/ir/body.h"
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"

@@ -12,7 +12,7 @@
 struct fs_demand;  /* hints/demand.h */
 struct fs_proof;   /* prove/walk.h */
 struct fs_seeds;   /* prove/walk.h */
-struct fs_offer;   /* guard/tests.h */
+struct fs_offer;   /* guard/tests.c */
 struct fs_hinter;  /* hints/hints.h */
 struct fs_pricing; /* facts/stages.h */
 struct fs_copy;    /* facts/stages.h */

@@ -1,4 +1,4 @@
-#include "lto/ir/floats.h"
+#include "lto/ir/values.h"
 
 #include <string.h>
 

@@ -23,8 +23,7 @@ void fs_program_open(struct fs_program *program, LLVMModuleRef module, const str
       .llvm = fs_llvm_open(module, link->machine, FS_MOST_ANALYSED, FS_MOST_REVEALED),
       .graph.arena = &program->arena};
   program->tag_kind = LLVMGetMDKindIDInContext(program->context, "tbaa", 4);
-  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-       function = LLVMGetNextFunction(function)) {
+  fs_each_function (function, module) {
 
     if (LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
       continue;

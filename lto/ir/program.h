@@ -25,7 +25,7 @@ struct fs_program {
   fs_vec(struct fs_region *) regions; /* by unit, counting on from the last body */
   struct fs_map units;                /* function -> unit */
   int64_t instructions, size_cost;
-  const struct fs_drift *drift; /* from its profile, or null: see profile/drift.h */
+  const struct fs_drift *drift; /* from its profile, or null: see profile/drift.c */
   unsigned tag_kind;            /* of !tbaa */
 
   /* What legal/ has found. The maps are sets. */
@@ -33,7 +33,7 @@ struct fs_program {
   struct fs_map unvouched;       /* functions that may do more than their attributes say */
   struct fs_map returning_twice; /* the types of setjmp-like functions whose address is taken */
   struct fs_map imported_types;  /* of the declared functions whose addresses are taken */
-  struct fs_map kept, foldable;  /* globals: see legal/linker.h */
+  struct fs_map kept, foldable;  /* globals: see legal/linker.c */
   struct fs_map only_named;      /* a cache: variable -> whether its address is never taken */
   bool abandons_frames; /* a call may end in longjmp or a thread's exit, and the program go on */
 

@@ -39,6 +39,10 @@ struct fs_region {
 static inline fs_id fs_region_first(const struct fs_region *region, fs_id block) {
   return block == region->blocks.at[0] ? region->start : region->body->blocks[block].first;
 }
+#define fs_each_in_region(id, region)                                                              \
+  fs_each (block_, (region)->blocks)                                                               \
+    for (fs_id id = fs_region_first(region, *block_); (id) < (region)->body->blocks[*block_].end;  \
+         (id)++)
 static inline bool fs_in_region(const struct fs_region *region, fs_id node) {
   fs_id block = region->body->nodes[node].block;
   return region->covers[block] && node >= fs_region_first(region, block);

@@ -1,4 +1,4 @@
-#include "lto/ir/source_names.h"
+#include "lto/ir/describe.h"
 
 #include "lto/bridge/describe.h"
 #include "lto/bridge/values.h"

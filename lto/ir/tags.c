@@ -1,7 +1,6 @@
-#include "lto/ir/tags.h"
+#include "lto/ir/values.h"
 
 #include "lto/bridge/values.h"
-#include "lto/ir/values.h"
 
 #include <string.h>
 

@@ -33,13 +33,13 @@ void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name) {
 
 void fs_set_attribute(LLVMValueRef function, const char *name, const char *value) {
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-  LLVMAddAttributeAtIndex(function, (unsigned)LLVMAttributeFunctionIndex,
+  LLVMAddAttributeAtIndex(function, FS_WHOLE,
                           LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value,
                                                     (unsigned)strlen(value)));
 }
 
 bool fs_has(LLVMValueRef function_or_call, const char *attribute) {
-  return fs_attribute(function_or_call, (unsigned)LLVMAttributeFunctionIndex, attribute);
+  return fs_attribute(function_or_call, FS_WHOLE, attribute);
 }
 
 bool fs_is_local(LLVMValueRef global) {
@@ -50,7 +50,7 @@ bool fs_is_local(LLVMValueRef global) {
 bool fs_is_address_taken(LLVMValueRef function) {
   fs_each_use (use, function) {
     LLVMValueRef user = LLVMGetUser(use);
-    if (!(LLVMIsACallInst(user) || LLVMIsAInvokeInst(user)) ||
+    if (!fs_callee_of(user) ||
         use != LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1))
       return true;
   }
@@ -123,6 +123,24 @@ bool fs_is_sanitized(LLVMValueRef function) {
 
 LLVMValueRef fs_function_of(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef fs_callee_of(LLVMValueRef value) {
+  return LLVMIsACallInst(value) || LLVMIsAInvokeInst(value) ? LLVMGetCalledValue(value) : NULL;
+}
+
+LLVMValueRef fs_assembly_of(LLVMValueRef instruction) {
+  return LLVMIsAInlineAsm(LLVMIsACallBrInst(instruction) ? LLVMGetCalledValue(instruction)
+                                                         : fs_callee_of(instruction));
+}
+
+unsigned fs_metadata_kind(LLVMValueRef value, const char *name) {
+  return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(value)), name,
+                                  (unsigned)strlen(name));
+}
+
+bool fs_has_weights(LLVMValueRef branch) {
+  return LLVMGetMetadata(branch, fs_metadata_kind(branch, "prof"));
 }
 
 LLVMTypeKind fs_kind_of_lanes(LLVMTypeRef type) {

@@ -5,10 +5,12 @@
 #include "lto/core/base.h"
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
 
 typedef fs_vec(LLVMValueRef) fs_values;
 
-/* Marks an exported function that this file's own calls always reach; see legal/exports.h. */
+/* Marks an exported function that this file's own calls always reach; see legal/exports.c. */
 #define FS_BOUND_WITHIN "funcspec-bound-within"
 
 /* LLVM's own specializer names its copy of a function with this, and a number. */
@@ -20,11 +22,26 @@ typedef fs_vec(LLVMValueRef) fs_values;
 #define fs_each_block(block, function)                                                             \
   for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); (block);                        \
        (block) = LLVMGetNextBasicBlock(block))
+#define fs_each_in_function(instruction, function)                                                 \
+  fs_each_block (block_, function)                                                                 \
+    fs_each_instruction (instruction, block_)
+#define fs_each_function(function, module)                                                         \
+  for (LLVMValueRef function = LLVMGetFirstFunction(module); (function);                           \
+       (function) = LLVMGetNextFunction(function))
 #define fs_each_use(use, value)                                                                    \
   for (LLVMUseRef use = LLVMGetFirstUse(value); (use); (use) = LLVMGetNextUse(use))
 
 const char *fs_name(LLVMValueRef value);
 LLVMValueRef fs_function_of(LLVMValueRef instruction);
+/* What a call or an invoke calls; null for any other value. */
+LLVMValueRef fs_callee_of(LLVMValueRef value);
+/* The inline assembly that an instruction runs, or null. */
+LLVMValueRef fs_assembly_of(LLVMValueRef instruction);
+bool fs_has_weights(LLVMValueRef branch);
+unsigned fs_metadata_kind(LLVMValueRef value, const char *name); /* in the value's context */
+
+/* The index of the attributes of a function as a whole. Those of its parameters count from 1. */
+#define FS_WHOLE ((unsigned)LLVMAttributeFunctionIndex)
 /* A call has its callee's attributes too. Null if there is none of that name. */
 LLVMAttributeRef fs_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
 void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name); /* with no value */
@@ -47,5 +64,42 @@ bool fs_holds_floats(LLVMTypeRef type);          /* a float, or a vector of them
 bool fs_holds_only_numbers(LLVMTypeRef type);    /* an integer, a float, or a vector of either */
 /* Whether the callee's name, an intrinsic's overload included, starts with `prefix`. */
 bool fs_calls_named(LLVMValueRef instruction, const char *prefix);
+
+/* ---- floats.c ----
+ * Which operations on floats have one right result. For the others, LLVM may give other bits than
+ * the machine does once it knows an operand: it folds sin by the compiler's own library, turns pow
+ * into a product, rounds a * b + c once, and has fmax return either of two zeros. */
+
+/* Whether a function or an intrinsic computes on floats, and is not known to have one result. */
+bool fs_is_inexact(LLVMValueRef function);
+/* Whether it is a call of such a function, and has no fast-math flag that accepts other bits. */
+bool fs_is_inexact_call(LLVMValueRef instruction);
+/* Whether it is a call of fmin or fmax, in any of their forms. */
+bool fs_may_give_either_zero(LLVMValueRef instruction);
+/* Whether it is arithmetic on floats that no fast-math flag lets LLVM reorder. */
+bool fs_is_ordered_arithmetic(LLVMValueRef instruction);
+/* Whether the instruction has this fast-math flag. */
+bool fs_allows(LLVMValueRef instruction, LLVMFastMathFlags flag);
+
+/* ---- tags.c ----
+ * Type-based alias tags, and how far each can be trusted. Clang's say what type an access has,
+ * which is true anywhere. Flang's say that the arguments of one call do not overlap, which is
+ * untrue of two calls: once a procedure has been inlined twice, its tags contradict each other. */
+
+/* The tag, if it means the same in every function; else null. */
+LLVMValueRef fs_portable_tag(LLVMValueRef tag);
+/* The tag, if it holds throughout one call of the function or of a clone of it; else null. */
+LLVMValueRef fs_tag_within(LLVMValueRef function, LLVMValueRef tag);
+
+/* ---- comdats.c ----
+ * The linker keeps one copy of a comdat and discards the rest, with their local symbols. In a final
+ * link that is settled before we run. After -r it happens in a later link, and a clone, which is in
+ * no comdat, must not name such a symbol. */
+
+/* Whether the constant is, or holds the address of, a local symbol that may be discarded. */
+bool fs_is_tied_to_comdat(LLVMValueRef constant);
+
+/* Whether the function's code names such a local symbol. */
+bool fs_needs_its_comdat(LLVMValueRef function);
 
 #endif

@@ -1,6 +1,6 @@
 /* clang lists annotated functions in one global. It marks an annotated parameter by a call on the
  * stack slot that the parameter is stored to, and then, as a rule, deletes that store as dead. */
-#include "lto/legal/annotations.h"
+#include "lto/legal/legal.h"
 
 #include "lto/ir/slots.h"
 
@@ -19,7 +19,7 @@ static void annotate(struct fs_program *program, LLVMValueRef function, LLVMValu
   const struct fs_body *body = fs_body_of(program, function);
   if (!body)
     return;
-  struct fs_unit *unit = program->graph.units.at[body->unit];
+  struct fs_unit *unit = fs_body_unit(body);
   if (says(text, "funcspec_never"))
     unit->refusal = FS_REASON_NEVER;
   if (says(text, "funcspec_always"))
@@ -55,8 +55,7 @@ static void mark_by_type(const struct fs_body *body, LLVMTypeRef type, fs_ids *s
 static void read_parameter_annotation(struct fs_program *program, LLVMValueRef call) {
   if (!LLVMIsACallInst(call) || !says(LLVMGetOperand(call, 1), "funcspec_always"))
     return;
-  const struct fs_body *body =
-      fs_body_of(program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+  const struct fs_body *body = fs_body_of(program, fs_function_of(call));
   LLVMValueRef slot = LLVMGetOperand(call, 0), parameter = LLVMIsAArgument(slot);
   bool scoped = false; /* if so, it is a local variable, or the parameter of something inlined */
   fs_each_use (use, slot) {
@@ -67,7 +66,7 @@ static void read_parameter_annotation(struct fs_program *program, LLVMValueRef c
   }
   if (!body)
     return;
-  fs_ids *slots = &program->graph.units.at[body->unit]->always_slots;
+  fs_ids *slots = &fs_body_unit(body)->always_slots;
   if (parameter)
     fs_push(&program->arena, *slots, fs_node_of(body, parameter));
   else if (!scoped && LLVMIsAAllocaInst(slot))
@@ -92,7 +91,7 @@ void fs_read_annotations(struct fs_program *program) {
 void fs_extend_annotations(struct fs_program *program) {
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
-    fs_ids *slots = &program->graph.units.at[body->unit]->always_slots;
+    fs_ids *slots = &fs_body_unit(body)->always_slots;
     for (fs_id cell = 0; slots->count && cell < body->cells.count; cell++) {
       fs_id base = fs_node_of(body, body->cells.at[cell].base);
       if (base < body->parameter_count && fs_contains(*slots, base)) {

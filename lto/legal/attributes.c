@@ -1,8 +1,7 @@
-#include "lto/legal/attributes.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/values.h"
-#include "lto/ir/tags.h"
-#include "lto/legal/promises.h"
+#include "lto/ir/values.h"
 
 #include <string.h>
 
@@ -66,9 +65,9 @@ static void drop(LLVMValueRef function, unsigned index, LLVMAttributeRef attribu
 }
 
 static void drop_named(LLVMValueRef function, const char *name) {
-  LLVMAttributeRef attribute = fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, name);
+  LLVMAttributeRef attribute = fs_attribute(function, FS_WHOLE, name);
   if (attribute)
-    drop(function, (unsigned)LLVMAttributeFunctionIndex, attribute);
+    drop(function, FS_WHOLE, attribute);
 }
 
 void fs_vet_stand_in(const struct fs_program *program, LLVMValueRef stand_in, LLVMValueRef real) {
@@ -97,28 +96,25 @@ void fs_vet_copy(LLVMValueRef copy, bool whole) {
 }
 
 void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   fs_ids kinds = {0};
   size_t length;
   each_word(word, length, listed_metadata)
       fs_push(&scratch, kinds, LLVMGetMDKindIDInContext(program->context, word, (unsigned)length));
-  fs_each_block (block, clone)
-    fs_each_instruction (instruction, block) {
-      if (!LLVMHasMetadata(instruction))
-        continue;
-      size_t count;
-      LLVMValueMetadataEntry *all =
-          LLVMInstructionGetAllMetadataOtherThanDebugLoc(instruction, &count);
-      for (unsigned i = 0; i < count; i++) {
-        unsigned kind = LLVMValueMetadataEntriesGetKind(all, i);
-        if (!fs_contains(kinds, kind) ||
-            (kind == program->tag_kind &&
-             !fs_tag_within(clone, LLVMGetMetadata(instruction, kind))))
-          LLVMSetMetadata(instruction, kind, NULL);
-      }
-      LLVMDisposeValueMetadataEntries(all);
+  fs_each_in_function (instruction, clone) {
+    if (!LLVMHasMetadata(instruction))
+      continue;
+    size_t count;
+    LLVMValueMetadataEntry *all =
+        LLVMInstructionGetAllMetadataOtherThanDebugLoc(instruction, &count);
+    for (unsigned i = 0; i < count; i++) {
+      unsigned kind = LLVMValueMetadataEntriesGetKind(all, i);
+      if (!fs_contains(kinds, kind) ||
+          (kind == program->tag_kind && !fs_tag_within(clone, LLVMGetMetadata(instruction, kind))))
+        LLVMSetMetadata(instruction, kind, NULL);
     }
-  fs_arena_free(&scratch);
+    LLVMDisposeValueMetadataEntries(all);
+  }
 }
 
 /* x86 branches on one condition that picks between two vectors, but blends on one for each lane. */
@@ -144,28 +140,26 @@ void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone) {
   unsigned weights = LLVMGetMDKindIDInContext(program->context, "prof", strlen("prof"));
   unsigned mark =
       LLVMGetMDKindIDInContext(program->context, "unpredictable", strlen("unpredictable"));
-  fs_each_block (block, clone)
-    fs_each_instruction (instruction, block)
-      if (LLVMIsASelectInst(instruction) && !LLVMGetMetadata(instruction, weights)) {
-        LLVMSetMetadata(instruction, mark, LLVMMDNodeInContext(program->context, NULL, 0));
-        spread_condition(instruction);
-      }
+  fs_each_in_function (instruction, clone)
+    if (LLVMIsASelectInst(instruction) && !LLVMGetMetadata(instruction, weights)) {
+      LLVMSetMetadata(instruction, mark, LLVMMDNodeInContext(program->context, NULL, 0));
+      spread_condition(instruction);
+    }
 }
 
 static bool may_abandon_frame(LLVMValueRef instruction) {
-  return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
-         !LLVMIsAIntrinsicInst(instruction) && !fs_has(instruction, "willreturn");
+  return fs_callee_of(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
+         !fs_has(instruction, "willreturn");
 }
 
 void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone) {
   unsigned scopes = LLVMGetMDKindIDInContext(program->context, "noalias", strlen("noalias"));
   bool may_leave = false;
-  fs_each_block (block, clone)
-    fs_each_instruction (instruction, block)
-      if (program->abandons_frames && may_abandon_frame(instruction)) {
-        may_leave = true;
-        LLVMSetMetadata(instruction, scopes, NULL);
-      }
+  fs_each_in_function (instruction, clone)
+    if (program->abandons_frames && may_abandon_frame(instruction)) {
+      may_leave = true;
+      LLVMSetMetadata(instruction, scopes, NULL);
+    }
   for (unsigned i = 0; may_leave && i < LLVMCountParams(clone); i++) {
     LLVMAttributeRef noalias = fs_attribute(clone, i + 1, "noalias");
     if (noalias && !fs_attribute(clone, i + 1, "readonly"))
@@ -191,8 +185,8 @@ static bool has_unknown(LLVMValueRef function_or_call) {
 }
 
 bool fs_has_unknown_attribute(const struct fs_body *body) {
-  for (fs_id id = body->parameter_count; id < body->node_count; id++)
-    if (fs_is_call(&body->nodes[id]) && has_unknown(body->nodes[id].value))
+  fs_each_node (node, body)
+    if (fs_is_call(node) && has_unknown(node->value))
       return true;
   return has_unknown(body->function);
 }

@@ -1,6 +1,4 @@
-#include "lto/legal/calls.h"
-
-#include "lto/legal/linker.h"
+#include "lto/legal/legal.h"
 
 struct fs_body *fs_entered(const struct fs_program *program, LLVMValueRef call,
                            LLVMValueRef callee) {
@@ -17,7 +15,7 @@ bool fs_is_only_copy(const struct fs_body *body) {
 
 bool fs_may_redirect(LLVMValueRef call, const struct fs_body *callee) {
   const struct fs_program *program = callee->program;
-  if (program->graph.units.at[callee->unit]->refusal || LLVMGetNumOperandBundles(call) ||
+  if (fs_body_unit(callee)->refusal || LLVMGetNumOperandBundles(call) ||
       fs_may_be_folded(program, fs_function_of(call)))
     return false;
   return !LLVMIsACallInst(call) || LLVMGetTailCallKind(call) != LLVMTailCallKindMustTail;

@@ -1,8 +1,7 @@
-#include "lto/legal/constants.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/values.h"
-#include "lto/ir/comdats.h"
-#include "lto/legal/linker.h"
+#include "lto/ir/values.h"
 
 bool fs_may_bind_parameter(const struct fs_body *body, fs_id parameter) {
   /* A byval pointer names the callee's copy, not what the caller passed. */
@@ -65,20 +64,18 @@ static bool has_code(LLVMValueRef function) {
 }
 
 void fs_find_imported_types(struct fs_program *program) {
-  for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
-       function = LLVMGetNextFunction(function))
+  fs_each_function (function, program->module)
     if (LLVMIsDeclaration(function) && !fs_has(function, FS_UNSEEN_BODY) &&
         fs_is_address_taken(function))
-      fs_map_put(&program->arena, &program->imported_types,
-                 (uintptr_t)LLVMGlobalGetValueType(function), 0);
+      fs_set_add(&program->arena, &program->imported_types,
+                 (uintptr_t)LLVMGlobalGetValueType(function));
 }
 
 /* Assembly or the linker may give it a second name, which LLVM takes for another function. */
 static bool may_have_other_name(const struct fs_program *program, LLVMValueRef function) {
   return fs_assembly_names(&program->assembly, function) ||
          (!fs_is_local(function) &&
-          fs_map_get(&program->imported_types, (uintptr_t)LLVMGlobalGetValueType(function)) !=
-              FS_NONE);
+          fs_map_has(&program->imported_types, (uintptr_t)LLVMGlobalGetValueType(function)));
 }
 
 bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant) {

@@ -1,4 +1,4 @@
-#include "lto/legal/exports.h"
+#include "lto/legal/legal.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -79,7 +79,7 @@ void fs_mark_bound_exports(struct fs_program *program) {
           is_excepted(&exceptions, fs_name(body->function)) ||
           fs_assembly_names(&program->assembly, body->function))
         continue;
-      fs_add_attribute(body->function, (unsigned)LLVMAttributeFunctionIndex, FS_BOUND_WITHIN);
+      fs_add_attribute(body->function, FS_WHOLE, FS_BOUND_WITHIN);
       body->exact = true;
     }
   fs_arena_free(&exceptions.arena);

@@ -1,7 +1,7 @@
-#include "lto/legal/floats.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/trial/compile.h"
-#include "lto/ir/floats.h"
+#include "lto/ir/values.h"
 
 enum fs_rounding fs_rounding_of(const struct fs_program *program, LLVMValueRef function,
                                 LLVMTypeRef type) {
@@ -65,13 +65,13 @@ static bool picks_zero_by_context(const struct fs_body *body, LLVMValueRef call)
 bool fs_rounds_by_context(const struct fs_body *body) {
   if (body->program->options->fast_cpu_math)
     return false;
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    LLVMValueRef value = body->nodes[id].value;
+  fs_each_node (node, body) {
+    LLVMValueRef value = node->value;
     LLVMTypeRef type = LLVMTypeOf(value);
     if (!fs_is_ordered_arithmetic(value))
       continue;
     if (is_on_x87(body, type) || picks_zero_by_context(body, value) ||
-        (body->nodes[id].opcode == LLVMFMul && fs_allows(value, LLVMFastMathAllowContract) &&
+        (node->opcode == LLVMFMul && fs_allows(value, LLVMFastMathAllowContract) &&
          fs_rounding_of(body->program, body->function, type) != FS_ROUNDS_TWICE))
       return true;
   }

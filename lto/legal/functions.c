@@ -1,13 +1,8 @@
-#include "lto/legal/functions.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/describe.h"
-#include "lto/ir/comdats.h"
-#include "lto/legal/attributes.h"
-#include "lto/legal/constants.h"
-#include "lto/legal/exports.h"
-#include "lto/legal/floats.h"
-#include "lto/legal/linker.h"
+#include "lto/ir/values.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -24,9 +19,8 @@ static bool matches(struct fs_globs globs, const char *symbol) {
   const char *infix = strstr(symbol, FS_LLVM_COPY_INFIX);
   if (match || !infix)
     return match;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   match = matches(globs, fs_format(&scratch, "%.*s", (int)(infix - symbol), symbol));
-  fs_arena_free(&scratch);
   return match;
 }
 
@@ -35,8 +29,7 @@ bool fs_may_return_twice(const struct fs_program *program, LLVMValueRef call) {
   if (fs_has(call, "returns_twice") || fs_calls_named(call, "llvm.eh.sjlj"))
     return true;
   return !LLVMIsAInlineAsm(callee) && !LLVMIsAFunction(callee) &&
-         fs_map_get(&program->returning_twice, (uintptr_t)LLVMGetCalledFunctionType(call)) !=
-             FS_NONE;
+         fs_map_has(&program->returning_twice, (uintptr_t)LLVMGetCalledFunctionType(call));
 }
 
 /* OpenMP's barriers are marked convergent for GPUs. On a CPU, threads may reach one from two
@@ -63,8 +56,7 @@ static enum fs_reason judge_instructions(const struct fs_body *body) {
   fs_each_block (block, body->function)
     if (fs_llvm_is_address_taken(block))
       return FS_REASON_BLOCK_ADDRESS;
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    const struct fs_node *node = &body->nodes[id];
+  fs_each_node (node, body) {
     if (node->opcode == LLVMIndirectBr || node->opcode == LLVMCallBr)
       return FS_REASON_BLOCK_ADDRESS;
     enum fs_reason reason =
@@ -97,7 +89,7 @@ void fs_forbid_own_idioms(const struct fs_program *program, LLVMValueRef clone) 
     char name[32];
     (void)snprintf(name, sizeof name, "no-builtin-%.16s", row->symbol);
     if (own && !fs_is_local(own) && (!LLVMIsDeclaration(own) || fs_has(own, FS_UNSEEN_BODY)))
-      fs_add_attribute(clone, (unsigned)LLVMAttributeFunctionIndex, name);
+      fs_add_attribute(clone, FS_WHOLE, name);
   }
 }
 
@@ -166,12 +158,11 @@ static bool abandons_frames(const struct fs_program *program, LLVMValueRef funct
 
 /* A call through a pointer does not say that it may return twice. */
 static void find_returning_twice(struct fs_program *program) {
-  for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
-       function = LLVMGetNextFunction(function)) {
+  fs_each_function (function, program->module) {
     program->abandons_frames |= abandons_frames(program, function);
     if (fs_has(function, "returns_twice") && fs_is_address_taken(function))
-      fs_map_put(&program->arena, &program->returning_twice,
-                 (uintptr_t)LLVMGlobalGetValueType(function), 0);
+      fs_set_add(&program->arena, &program->returning_twice,
+                 (uintptr_t)LLVMGlobalGetValueType(function));
   }
 }
 
@@ -182,7 +173,7 @@ void fs_judge_functions(struct fs_program *program) {
   fs_find_imported_types(program);
   fs_foresee_linker(program);
   fs_each (body, program->bodies) {
-    struct fs_unit *unit = program->graph.units.at[(*body)->unit];
+    struct fs_unit *unit = fs_body_unit(*body);
     unit->pinned |= fs_assembly_names(&program->assembly, (*body)->function);
     unit->refusal = judge_function(*body);
     unit->shrink_only =
@@ -191,7 +182,7 @@ void fs_judge_functions(struct fs_program *program) {
 }
 
 bool fs_may_hold_guard(const struct fs_body *body) {
-  const struct fs_unit *unit = body->program->graph.units.at[body->unit];
+  const struct fs_unit *unit = fs_body_unit(body);
   return (!unit->refusal || unit->refusal == FS_REASON_INTERPOSABLE) && !unit->shrink_only &&
          !fs_may_be_folded(body->program, body->function);
 }

@@ -1,9 +1,7 @@
-#include "lto/legal/inlining.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/edit.h"
 #include "lto/core/tuning.h"
-#include "lto/legal/calls.h"
-#include "lto/legal/regions.h"
 
 static bool holds_widest_vector(const struct fs_program *program, LLVMTypeRef type) {
   enum { AVX2_BYTES = 32 };
@@ -35,8 +33,8 @@ bool fs_may_inline(const struct fs_body *clone, const struct fs_body *callee) {
   if (fs_has(callee->function, "zero-call-used-regs") &&
       !fs_has(clone->function, "zero-call-used-regs"))
     return false;
-  for (fs_id id = callee->parameter_count; id < callee->node_count; id++)
-    if (fs_looks_at_frame(&callee->nodes[id]))
+  fs_each_node (node, callee)
+    if (fs_looks_at_frame(node))
       return false;
   /* Inlining merges an attribute by which x86 passes a wide vector in one register or in two. */
   static const char width[] = "min-legal-vector-width";
@@ -44,8 +42,8 @@ bool fs_may_inline(const struct fs_body *clone, const struct fs_body *callee) {
                                   LLVMGetReturnType(LLVMGlobalGetValueType(clone->function)));
   for (fs_id id = 0; id < clone->parameter_count; id++)
     wide |= holds_widest_vector(clone->program, LLVMTypeOf(clone->nodes[id].value));
-  return !wide || fs_attribute(clone->function, (unsigned)LLVMAttributeFunctionIndex, width) ==
-                      fs_attribute(callee->function, (unsigned)LLVMAttributeFunctionIndex, width);
+  return !wide || fs_attribute(clone->function, FS_WHOLE, width) ==
+                      fs_attribute(callee->function, FS_WHOLE, width);
 }
 
 bool fs_is_expected_to_inline(LLVMValueRef call, const struct fs_body *callee) {

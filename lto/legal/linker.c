@@ -1,11 +1,11 @@
-#include "lto/legal/linker.h"
+#include "lto/legal/legal.h"
 
 #include "lto/ir/body.h"
 
 #include <string.h>
 
 static bool is_in(const struct fs_map *set, LLVMValueRef value) {
-  return fs_map_get(set, (uintptr_t)value) != FS_NONE;
+  return fs_map_has(set, (uintptr_t)value);
 }
 
 struct marker {
@@ -20,7 +20,7 @@ static void mark(struct marker *marker, LLVMValueRef value) {
   if (!value || !LLVMIsAConstant(value) || LLVMIsAConstantInt(value) ||
       is_in(&program->kept, value))
     return;
-  fs_map_put(&program->arena, &program->kept, (uintptr_t)value, 0);
+  fs_set_add(&program->arena, &program->kept, (uintptr_t)value);
   fs_push(&marker->arena, marker->pending, value);
 }
 
@@ -98,24 +98,23 @@ static bool has_no_code_of_its_own(LLVMValueRef instruction) {
 /* Callees and constant data are left out, since they may be folded too. */
 uint32_t fs_hash_shape(LLVMValueRef function) {
   uint64_t hash = 0;
-  fs_each_block (block, function)
-    fs_each_instruction (instruction, block) {
-      if (has_no_code_of_its_own(instruction))
-        continue;
-      hash = fs_mix(hash + LLVMGetInstructionOpcode(instruction));
-      for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-        LLVMValueRef operand = LLVMGetOperand(instruction, (unsigned)i);
-        if (LLVMIsAConstantInt(operand) && fs_is_scalar(LLVMTypeOf(operand)))
-          hash += fs_mix((uint64_t)LLVMConstIntGetSExtValue(operand)) - fs_mix(0);
-        else if (LLVMIsAGlobalVariable(operand) && !LLVMIsGlobalConstant(operand))
-          hash += fs_hash(0, fs_name(operand), strlen(fs_name(operand)));
-      }
+  fs_each_in_function (instruction, function) {
+    if (has_no_code_of_its_own(instruction))
+      continue;
+    hash = fs_mix(hash + LLVMGetInstructionOpcode(instruction));
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+      LLVMValueRef operand = LLVMGetOperand(instruction, (unsigned)i);
+      if (LLVMIsAConstantInt(operand) && fs_is_scalar(LLVMTypeOf(operand)))
+        hash += fs_mix((uint64_t)LLVMConstIntGetSExtValue(operand)) - fs_mix(0);
+      else if (LLVMIsAGlobalVariable(operand) && !LLVMIsGlobalConstant(operand))
+        hash += fs_hash(0, fs_name(operand), strlen(fs_name(operand)));
     }
+  }
   return (uint32_t)hash;
 }
 
 static void find_foldable(struct fs_program *program) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_map first_units = {0}; /* by shape */
   fs_each (each, program->bodies) {
     LLVMValueRef function = (*each)->function;
@@ -124,12 +123,11 @@ static void find_foldable(struct fs_program *program) {
     if (first == FS_NONE)
       fs_map_put(&scratch, &first_units, shape, (*each)->unit);
     else
-      fs_map_put(&program->arena, &program->foldable,
-                 (uintptr_t)program->bodies.at[first]->function, 0);
+      fs_set_add(&program->arena, &program->foldable,
+                 (uintptr_t)program->bodies.at[first]->function);
     if (first != FS_NONE || fs_outside_of(program, function).repeated)
-      fs_map_put(&program->arena, &program->foldable, (uintptr_t)function, 0);
+      fs_set_add(&program->arena, &program->foldable, (uintptr_t)function);
   }
-  fs_arena_free(&scratch);
 }
 
 void fs_foresee_linker(struct fs_program *program) {
@@ -139,9 +137,8 @@ void fs_foresee_linker(struct fs_program *program) {
   if (traits->folding && !traits->relocatable)
     find_foldable(program);
   fs_each (body, program->bodies)
-    program->graph.units.at[(*body)->unit]->pinned |=
-        fs_may_be_discarded(program, (*body)->function) ||
-        fs_may_be_folded(program, (*body)->function);
+    fs_body_unit(*body)->pinned |= fs_may_be_discarded(program, (*body)->function) ||
+                                   fs_may_be_folded(program, (*body)->function);
 }
 
 bool fs_may_be_discarded(const struct fs_program *program, LLVMValueRef global) {

@@ -6,9 +6,7 @@
 
 #include <llvm-c/Types.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 struct fs_restraint {
   LLVMModuleRef module; /* the module whose functions are marked for now, or null */
@@ -19,7 +17,5 @@ struct fs_restraint {
 void fs_restrain_llvm_specializer(struct fs_restraint *restraint, const char *pass,
                                   LLVMModuleRef module);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

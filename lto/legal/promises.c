@@ -1,7 +1,6 @@
-#include "lto/legal/promises.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/values.h"
-#include "lto/legal/functions.h"
 
 static bool orders_memory(const struct fs_node *node) {
   bool access =
@@ -22,18 +21,17 @@ static bool may_wait(const struct fs_program *program, LLVMValueRef function) {
 void fs_find_unvouched(struct fs_program *program) {
   struct fs_arena scratch = {0};
   fs_values pending = {0};
-  for (LLVMValueRef function = LLVMGetFirstFunction(program->module); function;
-       function = LLVMGetNextFunction(function))
+  fs_each_function (function, program->module)
     if (fs_may_be_replaced(function) || may_wait(program, function))
       fs_push(&scratch, pending, function);
   while (pending.count) {
     LLVMValueRef function = fs_pop(pending);
     if (fs_is_unvouched(program, function))
       continue;
-    fs_map_put(&program->arena, &program->unvouched, (uintptr_t)function, 0);
+    fs_set_add(&program->arena, &program->unvouched, (uintptr_t)function);
     fs_each_use (use, function) {
       LLVMValueRef user = LLVMGetUser(use);
-      if (LLVMIsACallInst(user) || LLVMIsAInvokeInst(user))
+      if (fs_callee_of(user))
         fs_push(&scratch, pending, fs_function_of(user));
     }
   }
@@ -43,8 +41,7 @@ void fs_find_unvouched(struct fs_program *program) {
 }
 
 void fs_distrust_calls(struct fs_body *body) {
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    struct fs_node *node = &body->nodes[id];
+  fs_each_node (node, body) {
     node->writes |= fs_is_call(node) && fs_is_unvouched(body->program, node->value);
     body->calls_setjmp |= fs_is_call(node) && fs_may_return_twice(body->program, node->value);
   }
@@ -56,7 +53,7 @@ static LLVMValueRef callee_or_self(LLVMValueRef function_or_call) {
 }
 
 bool fs_is_unvouched(const struct fs_program *program, LLVMValueRef function_or_call) {
-  return fs_map_get(&program->unvouched, (uintptr_t)callee_or_self(function_or_call)) != FS_NONE;
+  return fs_map_has(&program->unvouched, (uintptr_t)callee_or_self(function_or_call));
 }
 
 bool fs_may_set_errno(LLVMValueRef function_or_call) {

@@ -1,4 +1,4 @@
-#include "lto/legal/regions.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/values.h"
 
@@ -45,7 +45,7 @@ static bool leaves_while_unwinding(const struct fs_region *region) {
   const struct fs_body *body = region->body;
   if (region->tail || !LLVMHasPersonalityFn(body->function))
     return false;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   bool *reached = fs_new(&scratch, bool, body->block_count), leaves = false;
   fs_ids pending = {0};
   fs_each (block, region->blocks)
@@ -61,7 +61,6 @@ static bool leaves_while_unwinding(const struct fs_region *region) {
     }
     reached[block] = true;
   }
-  fs_arena_free(&scratch);
   return leaves;
 }
 
@@ -75,18 +74,16 @@ static bool is_onward_jump(const struct fs_body *body, fs_id id) {
         &body->nodes[body->blocks[body->edges.at[body->blocks[call->block].first_edge].to].first];
   while (next->opcode == LLVMPHI || fs_calls_named(next->value, "llvm.lifetime"))
     next++;
-  const struct fs_graph *graph = &body->program->graph;
   const struct fs_body *callee = fs_body_of(body->program, LLVMGetCalledValue(call->value));
   return next->opcode == LLVMRet &&
-         (callee ? graph->units.at[callee->unit]->cycle == graph->units.at[body->unit]->cycle
+         (callee ? fs_body_unit(callee)->cycle == fs_body_unit(body)->cycle
                  : call->operands[fs_callee_operand(call)] != FS_NONE);
 }
 
 bool fs_jumps_onward(const struct fs_region *region) {
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < region->body->blocks[*block].end; id++)
-      if (is_onward_jump(region->body, id))
-        return true;
+  fs_each_in_region (id, region)
+    if (is_onward_jump(region->body, id))
+      return true;
   return false;
 }
 
@@ -129,7 +126,7 @@ enum fs_reason fs_judge_region(const struct fs_region *region) {
       if (is_tied_to_frame(region, &body->nodes[id]))
         return FS_REASON_FRAME;
     uint8_t opcode = fs_terminator(body, *block)->opcode;
-    for (fs_id edge = body->blocks[*block].first_edge; edge < body->blocks[*block].end_edge; edge++)
+    fs_each_edge (edge, &body->blocks[*block])
       if (opcode != LLVMBr && opcode != LLVMSwitch && fs_leaves_region(region, edge))
         return FS_REASON_FRAME;
   }

@@ -1,4 +1,4 @@
-#include "lto/legal/stack.h"
+#include "lto/legal/legal.h"
 
 #include "lto/bridge/values.h"
 
@@ -9,7 +9,7 @@
 enum { RECURSION_SLACK_BYTES = 64, PAGE_BYTES = 4096, GROWTH_SHARE = 8, STACK_ALIGNMENT = 16 };
 
 static fs_id node_of_type(struct fs_call_graph *graph, struct fs_arena *arena, LLVMTypeRef type) {
-  if (fs_map_get(&graph->types, (uintptr_t)type) == FS_NONE) {
+  if (!fs_map_has(&graph->types, (uintptr_t)type)) {
     fs_map_put(arena, &graph->types, (uintptr_t)type, graph->callees.count);
     fs_push(arena, graph->callees, {0});
   }
@@ -30,24 +30,23 @@ static fs_id outside(struct fs_call_graph *graph, struct fs_program *program) {
 static fs_ids callees_of(struct fs_call_graph *graph, struct fs_program *program,
                          LLVMValueRef function, struct fs_arena *arena) {
   fs_ids callees = {0};
-  fs_each_block (block, function)
-    fs_each_instruction (call, block) {
-      if (!LLVMIsACallInst(call) && !LLVMIsAInvokeInst(call))
-        continue;
-      LLVMValueRef callee = LLVMGetCalledValue(call);
-      if (LLVMIsAGlobalAlias(callee))
-        callee = LLVMAliasGetAliasee(callee);
-      if (!LLVMIsAFunction(callee) && !LLVMIsAInlineAsm(callee))
-        fs_push(arena, callees,
-                node_of_type(graph, &program->arena, LLVMGetCalledFunctionType(call)));
-      if (LLVMIsAFunction(callee) && may_call_back(callee))
-        fs_push(arena, callees, outside(graph, program));
-      for (unsigned i = 0; i <= LLVMGetNumArgOperands(call); i++) {
-        const struct fs_body *named = fs_body_of(program, i ? LLVMGetOperand(call, i - 1) : callee);
-        if (named)
-          fs_push(arena, callees, named->unit);
-      }
+  fs_each_in_function (call, function) {
+    if (!fs_callee_of(call))
+      continue;
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    if (LLVMIsAGlobalAlias(callee))
+      callee = LLVMAliasGetAliasee(callee);
+    if (!LLVMIsAFunction(callee) && !LLVMIsAInlineAsm(callee))
+      fs_push(arena, callees,
+              node_of_type(graph, &program->arena, LLVMGetCalledFunctionType(call)));
+    if (LLVMIsAFunction(callee) && may_call_back(callee))
+      fs_push(arena, callees, outside(graph, program));
+    for (unsigned i = 0; i <= LLVMGetNumArgOperands(call); i++) {
+      const struct fs_body *named = fs_body_of(program, i ? LLVMGetOperand(call, i - 1) : callee);
+      if (named)
+        fs_push(arena, callees, named->unit);
     }
+  }
   return callees;
 }
 
@@ -75,7 +74,7 @@ static bool may_recur(struct fs_call_graph *graph, const struct fs_body *host, L
     return false;
   if (!graph->callees.count)
     build(graph, host->program);
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   fs_ids pending = callees_of(graph, host->program, code, &scratch);
   bool *reached = fs_new(&scratch, bool, graph->callees.count);
   while (pending.count && !reached[host->unit]) {
@@ -84,9 +83,7 @@ static bool may_recur(struct fs_call_graph *graph, const struct fs_body *host, L
       fs_push(&scratch, pending, graph->callees.at[node].at[i]);
     reached[node] = true;
   }
-  bool recurs = reached[host->unit];
-  fs_arena_free(&scratch);
-  return recurs;
+  return reached[host->unit];
 }
 
 bool fs_fits_stack(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code,
@@ -100,8 +97,7 @@ bool fs_fits_stack(struct fs_call_graph *graph, const struct fs_body *host, LLVM
  * such a frame makes no tail call. */
 static int64_t slot_bytes(const struct fs_body *body) {
   int64_t bytes = 0;
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    const struct fs_node *node = &body->nodes[id];
+  fs_each_node (node, body) {
     if (node->opcode != LLVMAlloca)
       continue;
     LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(node->value, 0));
@@ -121,8 +117,7 @@ bool fs_has_stack_for(struct fs_call_graph *graph, const struct fs_body *host, L
 }
 
 bool fs_draws_frame_warning(LLVMValueRef function, int64_t frame_bytes) {
-  LLVMAttributeRef most =
-      fs_attribute(function, (unsigned)LLVMAttributeFunctionIndex, "warn-stack-size");
+  LLVMAttributeRef most = fs_attribute(function, FS_WHOLE, "warn-stack-size");
   unsigned length;
   return most && frame_bytes > strtoll(LLVMGetStringAttributeValue(most, &length), NULL, 10);
 }

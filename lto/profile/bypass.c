@@ -1,4 +1,4 @@
-#include "lto/profile/bypass.h"
+#include "lto/profile/use.h"
 
 #include "lto/core/tuning.h"
 

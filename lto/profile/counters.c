@@ -3,7 +3,7 @@
  *
  * That law fails in a block whose call may exit, throw, longjmp or fork. Such open blocks, like
  * those that return, all count as one node, the outside, about which nothing is assumed. */
-#include "lto/profile/counters.h"
+#include "lto/profile/identity.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
@@ -17,7 +17,7 @@ static bool surely_returns(LLVMValueRef call) {
 
 /* Only intrinsics are trusted to return: what is known of other callees changes with their code. */
 static bool is_open(LLVMBasicBlockRef block) {
-  for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+  fs_each_instruction (at, block)
     if (LLVMIsAInvokeInst(at) || (LLVMIsACallInst(at) && !surely_returns(at)))
       return true;
   return !LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block));
@@ -98,8 +98,7 @@ static void choose_edges(struct fs_arena *arena, struct fs_counters *counters) {
 
 struct fs_counters fs_place_counters(struct fs_arena *arena, LLVMValueRef function) {
   struct fs_counters counters = {.count = 1};
-  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-       block = LLVMGetNextBasicBlock(block)) {
+  fs_each_block (block, function) {
     fs_map_put(arena, &counters.block_ids, (uintptr_t)block, counters.blocks.count);
     fs_push(arena, counters.blocks,
             (struct fs_counted_block){.block = block, .open = is_open(block)});

@@ -1,9 +1,9 @@
-#include "lto/profile/counts.h"
+#include "lto/profile/use.h"
 
 #include "lto/bridge/analysis.h"
 #include "lto/core/output_name.h"
 #include "lto/profile/data/profile.h"
-#include "lto/profile/literals.h"
+#include "lto/profile/identity.h"
 #include "lto/profile/match.h"
 
 #include <fnmatch.h>
@@ -25,7 +25,7 @@ const char *fs_counts_path(struct fs_arena *arena, const struct fs_link *link) {
 
 /* Outputs may share a name, so a glob may also match the real path. */
 bool fs_is_untrained(const struct fs_link *link) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const char *name = fs_output_name(link->output);
   const struct fs_globs *globs = &link->options->untrained;
   const char *path =
@@ -33,7 +33,6 @@ bool fs_is_untrained(const struct fs_link *link) {
   bool untrained = fs_globs_match(globs, name);
   for (size_t i = 0; i < globs->count; i++)
     untrained |= strchr(globs->patterns[i], '/') && !fnmatch(globs->patterns[i], path, 0);
-  fs_arena_free(&scratch);
   return untrained;
 }
 
@@ -127,7 +126,7 @@ bool fs_counted_branches(const struct fs_counts *counts, const struct fs_body *b
     return false;
   if (!match)
     return true;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   double *taken = fs_new(&scratch, double, body->edges.count);
   for (const struct fs_block *block = body->blocks; block < body->blocks + body->block_count;
        block++)
@@ -137,12 +136,11 @@ bool fs_counted_branches(const struct fs_counts *counts, const struct fs_body *b
   for (const struct fs_block *block = body->blocks; block < body->blocks + body->block_count;
        block++) {
     double total = 0;
-    for (fs_id edge = block->first_edge; edge < block->end_edge; edge++)
+    fs_each_edge (edge, block)
       total += taken[edge];
     for (fs_id edge = block->first_edge; total > 0 && edge < block->end_edge; edge++)
       probabilities[edge] = taken[edge] / total;
   }
-  fs_arena_free(&scratch);
   return true;
 }
 

@@ -1,4 +1,4 @@
-#include "lto/profile/drift.h"
+#include "lto/profile/match.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,10 +1,9 @@
 /* The run-time's bitcode was compiled for the machine that built the plugin. Here it takes on the
  * module's target, is given the plan of runtime.h, and is linked in with every name private. A link
  * of one module is treated as a split link with one part. */
-#include "lto/profile/embed.h"
+#include "lto/profile/instrument.h"
 
-#include "lto/bridge/instrument.h"
-#include "lto/profile/kernel.h"
+#include "lto/bridge/edit.h"
 
 #include <inttypes.h>
 #include <llvm-c/BitReader.h>
@@ -52,13 +51,12 @@ static LLVMValueRef share(LLVMValueRef global) {
 /* The module's own declaration or definition of it, or else a new declaration. */
 static LLVMValueRef global_of_part(LLVMModuleRef module, const char *kind, uint64_t number,
                                    LLVMTypeRef type) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const char *name = fs_format(&scratch, FS_SYMBOL_PREFIX "%s.%" PRIu64, kind, number);
   LLVMValueRef global = LLVMGetNamedGlobal(module, name);
   if (!global)
     global = share(LLVMAddGlobal(module, type, name));
   LLVMSetGlobalConstant(global, true);
-  fs_arena_free(&scratch);
   return global;
 }
 
@@ -80,7 +78,7 @@ static LLVMAttributeRef attribute_of(LLVMValueRef function, const char *name) {
 static LLVMValueRef plainest_function(LLVMModuleRef module) {
   LLVMValueRef plainest = NULL;
   unsigned shortest = UINT32_MAX;
-  for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+  fs_each_function (at, module) {
     LLVMAttributeRef features = attribute_of(at, "target-features");
     unsigned length = shortest;
     if (features && !LLVMIsDeclaration(at))
@@ -110,7 +108,7 @@ static void inline_atomics(LLVMValueRef function) {
   LLVMAttributeRef given = attribute_of(function, name);
   if (!given)
     return;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   unsigned length;
   const char *text = LLVMGetStringAttributeValue(given, &length);
   char *features = fs_format(&scratch, "%.*s", (int)length, text),
@@ -118,30 +116,28 @@ static void inline_atomics(LLVMValueRef function) {
   if (outline)
     *outline = '-';
   LLVMAddTargetDependentFunctionAttr(function, name, features);
-  fs_arena_free(&scratch);
 }
 
 /* Under a name that the program uses, even a private function would catch the calls of the
  * program's assembly. */
 static void make_private(LLVMValueRef function) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const char *name =
       fs_format(&scratch, "funcspec.runtime_%s", LLVMGetValueName2(function, &(size_t){0}));
   LLVMSetValueName2(function, name, strlen(name));
   LLVMSetLinkage(function, LLVMInternalLinkage);
-  fs_arena_free(&scratch);
 }
 
 static void adapt(LLVMModuleRef runtime, LLVMModuleRef module) {
   LLVMSetTarget(runtime, LLVMGetTarget(module));
   LLVMSetDataLayout(runtime, LLVMGetDataLayoutStr(module));
-  fs_edit_drop_named_metadata(runtime);
+  fs_llvm_drop_named_metadata(runtime);
   fs_define_kernel_call(runtime);
   share(LLVMGetNamedGlobal(runtime, FS_THREADS_SYMBOL));
   LLVMValueRef model = plainest_function(module);
   LLVMValueRef attach = LLVMGetNamedFunction(runtime, FS_ATTACH_SYMBOL);
   LLVMValueRef sample = LLVMGetNamedFunction(runtime, FS_SAMPLE_SYMBOL);
-  for (LLVMValueRef at = LLVMGetFirstFunction(runtime); at; at = LLVMGetNextFunction(at)) {
+  fs_each_function (at, runtime) {
     if (LLVMGetIntrinsicID(at))
       continue;
     copy_processor(at, model);
@@ -239,11 +235,10 @@ static const char *add_plan(struct fs_arena *arena, LLVMModuleRef module, const 
 
 bool fs_embed_for_parts(LLVMModuleRef module, const struct fs_sink *sink, const char *path,
                         const struct fs_profile_part *parts, size_t count) {
-  struct fs_arena arena = {0};
+  fs_scratch(arena);
   const char *error = add_plan(&arena, module, path, parts, count);
   if (error || (error = link_runtime(module)))
     fs_say(sink, FS_ERROR, "cannot add the profile's run-time: %s", error);
-  fs_arena_free(&arena);
   return !error;
 }
 
@@ -290,7 +285,7 @@ static uint64_t add_extents(LLVMModuleRef module, const char *kind, uint64_t par
 
 static const char *describe_part(LLVMModuleRef module, struct fs_instrumented instrumented,
                                  struct fs_profile_part *part) {
-  struct fs_arena arena = {0};
+  fs_scratch(arena);
   uint64_t mark = FS_OUTLINE_SYMBOL;
   value_list symbols = {0}, literals = {0};
   fs_each (symbol, instrumented.symbols.all) {
@@ -313,7 +308,6 @@ static const char *describe_part(LLVMModuleRef module, struct fs_instrumented in
       add_extents(module, "literals", part->number, literals), .demands = demands};
   struct fs_profile outline = {instrumented.outline.count, instrumented.outline.at, NULL};
   const char *error = fs_profile_encode(&outline, &part->outline, &part->outline_bytes);
-  fs_arena_free(&arena);
   return error;
 }
 

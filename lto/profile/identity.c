@@ -5,7 +5,7 @@
  * passed along, such as line numbers. */
 #include "lto/profile/identity.h"
 
-#include "lto/bridge/instrument.h"
+#include "lto/bridge/edit.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
@@ -40,10 +40,9 @@ static const char *stable_name(struct fs_arena *arena, LLVMValueRef global) {
 uint64_t fs_address_hash(LLVMValueRef constant, uint32_t number, int64_t offset) {
   uint64_t hash = 0;
   if (constant) {
-    struct fs_arena scratch = {0};
+    fs_scratch(scratch);
     const char *name = stable_name(&scratch, constant);
     hash = text_hash(name, strlen(name));
-    fs_arena_free(&scratch);
   }
   stir(&hash, number);
   stir(&hash, (uint64_t)offset);
@@ -86,15 +85,14 @@ static void stir_instruction(uint64_t *hash, LLVMValueRef instruction,
 }
 
 static uint64_t function_hash(LLVMValueRef function) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_map numbers = {0};
   fs_vec(LLVMValueRef) instructions = {0};
   for (LLVMValueRef at = LLVMGetFirstParam(function); at; at = LLVMGetNextParam(at))
     fs_map_put(&scratch, &numbers, (uintptr_t)at, numbers.count);
-  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-       block = LLVMGetNextBasicBlock(block)) {
+  fs_each_block (block, function) {
     fs_map_put(&scratch, &numbers, (uintptr_t)LLVMBasicBlockAsValue(block), numbers.count);
-    for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+    fs_each_instruction (at, block) {
       fs_map_put(&scratch, &numbers, (uintptr_t)at, numbers.count);
       fs_push(&scratch, instructions, at);
     }
@@ -102,7 +100,6 @@ static uint64_t function_hash(LLVMValueRef function) {
   uint64_t hash = 0;
   fs_each (instruction, instructions)
     stir_instruction(&hash, *instruction, &numbers);
-  fs_arena_free(&scratch);
   return hash;
 }
 
@@ -110,7 +107,7 @@ static void stir_constant(uint64_t *hash, LLVMValueRef constant, int *fuel) {
   stir_integer(hash, constant);
   if (LLVMIsAConstantDataSequential(constant)) {
     size_t length;
-    const char *data = fs_edit_raw_data(constant, &length);
+    const char *data = fs_llvm_raw_data(constant, &length);
     stir(hash, text_hash(data, length));
   } else if (LLVMIsAConstantStruct(constant) || LLVMIsAConstantArray(constant)) {
     for (int i = 0; i < LLVMGetNumOperands(constant) && --*fuel > 0; i++)
@@ -120,7 +117,7 @@ static void stir_constant(uint64_t *hash, LLVMValueRef constant, int *fuel) {
 
 static bool is_called_by(LLVMUseRef use) {
   LLVMValueRef user = LLVMGetUser(use);
-  return (LLVMIsACallInst(user) || LLVMIsAInvokeInst(user)) &&
+  return fs_callee_of(user) &&
          use == LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1);
 }
 
@@ -130,7 +127,7 @@ static bool has_usable_address(LLVMValueRef global) {
     return false;
   if (LLVMIsAGlobalVariable(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
     return true; /* in a split link, the module that uses it does not know its size */
-  for (LLVMUseRef use = LLVMGetFirstUse(global); use; use = LLVMGetNextUse(use))
+  fs_each_use (use, global)
     if (!is_called_by(use))
       return true;
   return false;
@@ -166,11 +163,9 @@ static void exempt(struct fs_arena *arena, struct fs_symbols *symbols, LLVMValue
     if (!symbol || !symbol->countable)
       continue;
     symbol->countable = false;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(symbol->global); block;
-         block = LLVMGetNextBasicBlock(block))
-      for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-        if (LLVMIsACallInst(at) || LLVMIsAInvokeInst(at))
-          fs_push(arena, pending, LLVMGetCalledValue(at));
+    fs_each_in_function (at, symbol->global)
+      if (fs_callee_of(at))
+        fs_push(arena, pending, LLVMGetCalledValue(at));
   }
 }
 
@@ -192,7 +187,7 @@ static void add_symbol(struct fs_arena *arena, struct fs_symbols *symbols, struc
 struct fs_symbols fs_identify(struct fs_arena *arena, LLVMModuleRef module) {
   struct fs_symbols symbols = {0};
   struct fs_map copies = {0};
-  for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+  fs_each_function (at, module)
     add_symbol(arena, &symbols, &copies,
                (struct fs_symbol){
                    at, {NULL, function_hash(at)}, has_usable_address(at), may_add_code(at)});

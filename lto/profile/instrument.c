@@ -2,11 +2,10 @@
  * one addition to memory, and a probe one subtraction and a branch. */
 #include "lto/profile/instrument.h"
 
-#include "lto/bridge/instrument.h"
+#include "lto/bridge/edit.h"
 #include "lto/ir/values.h"
-#include "lto/profile/counters.h"
 #include "lto/profile/data/runtime.h"
-#include "lto/profile/embed.h"
+#include "lto/profile/identity.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
@@ -76,8 +75,7 @@ typedef fs_vec(LLVMBasicBlockRef) block_list;
 /* One for each edge, as a phi wants them. */
 static block_list predecessors(struct fs_arena *arena, LLVMBasicBlockRef block) {
   block_list list = {0};
-  for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
-       use = LLVMGetNextUse(use))
+  fs_each_use (use, LLVMBasicBlockAsValue(block))
     if (LLVMIsATerminatorInst(LLVMGetUser(use)))
       fs_push(arena, list, LLVMGetInstructionParent(LLVMGetUser(use)));
   return list;
@@ -106,10 +104,10 @@ static void count_turns(const struct job *job, struct fs_arena *scratch, LLVMBas
   LLVMValueRef turns = add_phi(job, block, job->word);
   block_list sources = predecessors(scratch, block);
   fs_each (source, sources) {
-    if (fs_map_get(&values, (uintptr_t)*source) == FS_NONE) {
+    if (!fs_map_has(&values, (uintptr_t)*source)) {
       fs_map_put(scratch, &values, (uintptr_t)*source, made.count);
       LLVMPositionBuilderBefore(job->builder, *source == block
-                                                  ? fs_edit_block_start(block)
+                                                  ? fs_llvm_block_start(block)
                                                   : LLVMGetBasicBlockTerminator(*source));
       LLVMValueRef address = counter_at(job, counter);
       if (*source == block)
@@ -136,7 +134,7 @@ static void count_arrivals(const struct job *job, struct fs_arena *scratch, LLVM
     LLVMAddIncoming(index, &place, source, 1);
     LLVMAddIncoming(amount, &step, source, 1);
   }
-  LLVMPositionBuilderBefore(job->builder, fs_edit_block_start(block));
+  LLVMPositionBuilderBefore(job->builder, fs_llvm_block_start(block));
   add_to(job, word_at(job, index), amount);
 }
 
@@ -164,11 +162,11 @@ static void count_edges(const struct job *job, struct fs_arena *scratch) {
     if (from->out_degree == 1)
       count_before(job, block_end(terminator), edge->counter);
     else if (to->in_degree == 1)
-      count_before(job, fs_edit_block_start(to->block), edge->counter);
+      count_before(job, fs_llvm_block_start(to->block), edge->counter);
     else if (from == to && !from->open && !follows_invoke(scratch, to->block))
       count_turns(job, scratch, to->block, edge->counter);
     else if (can_split(terminator, edge->successor))
-      count_before(job, fs_edit_block_start(fs_edit_split_edge(terminator, edge->successor)),
+      count_before(job, fs_llvm_block_start(fs_llvm_split_edges(terminator, edge->successor)),
                    edge->counter);
     else
       fs_map_put(scratch, &arrivals[edge->to], (uintptr_t)from->block, edge->counter);
@@ -212,7 +210,7 @@ static struct fs_probe_record add_probe(const struct job *job, const struct fs_p
   LLVMPositionBuilderBefore(job->builder, before);
   LLVMValueRef left = add_to(job, word_at(job, number(job, sampler)), LLVMConstAllOnes(job->word));
   LLVMValueRef due = LLVMBuildICmp(job->builder, LLVMIntSLT, left, number(job, 0), "");
-  LLVMPositionBuilderBefore(job->builder, fs_edit_add_branch(due, before, false));
+  LLVMPositionBuilderBefore(job->builder, fs_llvm_add_branch(due, before, false));
   for (size_t i = 0; i < probe->width; i++) {
     size_t place = offsetof(struct fs_slab, values) + i * sizeof(uint64_t);
     LLVMValueRef value = read_as_word(job, &probe->values[i], &columns[i]);
@@ -251,7 +249,7 @@ static LLVMValueRef identify_thread(const struct job *job) {
   const struct fs_embedding *embedding = &job->instrumenter->embedding;
   LLVMTypeRef pointer = LLVMTypeOf(job->slab);
   LLVMValueRef flag = field_at(job, embedding->threads, offsetof(struct fs_threads, have_pointers));
-  LLVMValueRef end = fs_edit_add_branch(
+  LLVMValueRef end = fs_llvm_add_branch(
       LLVMBuildIsNotNull(job->builder, load_shared(job, job->word, flag), ""), job->slab, true);
   LLVMPositionBuilderBefore(job->builder, end);
   unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
@@ -282,13 +280,12 @@ static LLVMValueRef table_entry(const struct job *job, LLVMValueRef thread) {
 static void attach_after_forks(const struct job *job, LLVMValueRef *arguments) {
   const struct fs_embedding *embedding = &job->instrumenter->embedding;
   LLVMValueRef fork = LLVMGetNamedFunction(embedding->module, "fork");
-  fs_each_block (block, LLVMGetBasicBlockParent(LLVMGetInstructionParent(job->slab)))
-    fs_each_instruction (at, block)
-      if (LLVMIsACallInst(at) && LLVMGetCalledValue(at) == fork &&
-          LLVMGetTailCallKind(at) != LLVMTailCallKindMustTail) {
-        LLVMPositionBuilderBefore(job->builder, LLVMGetNextInstruction(at));
-        call_runtime(job, embedding->attach, arguments);
-      }
+  fs_each_in_function (at, fs_function_of(job->slab))
+    if (LLVMIsACallInst(at) && LLVMGetCalledValue(at) == fork &&
+        LLVMGetTailCallKind(at) != LLVMTailCallKindMustTail) {
+      LLVMPositionBuilderBefore(job->builder, LLVMGetNextInstruction(at));
+      call_runtime(job, embedding->attach, arguments);
+    }
 }
 
 /* Until now `job->slab` and `job->counts` have been stand-ins, which kept the entry block in one
@@ -303,7 +300,7 @@ static void fetch_slab(const struct job *job) {
       LLVMBuildSelect(builder, LLVMBuildIsNull(builder, known, ""), embedding->threads, known, "");
   LLVMValueRef foreign =
       LLVMBuildICmp(builder, LLVMIntNE, LLVMBuildLoad2(builder, job->word, owner, ""), thread, "");
-  LLVMValueRef end = fs_edit_add_branch(foreign, job->slab, false), arguments[] = {place, thread};
+  LLVMValueRef end = fs_llvm_add_branch(foreign, job->slab, false), arguments[] = {place, thread};
   LLVMPositionBuilderBefore(builder, end);
   LLVMValueRef slab = join(job, end, call_runtime(job, embedding->attach, arguments), known);
   LLVMValueRef counts = field_at(job, slab, offsetof(struct fs_slab, counts));
@@ -338,7 +335,7 @@ void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef f
       .probe_count = probe_count,
       .probes = fs_new(arena, struct fs_probe_record, probe_count)};
 
-  LLVMValueRef start = fs_edit_gather_allocas(function);
+  LLVMValueRef start = fs_llvm_gather_allocas(function);
   LLVMPositionBuilderBefore(job.builder, start);
   job.slab = LLVMBuildFreeze(job.builder, LLVMGetPoison(LLVMPointerTypeInContext(context, 0)), "");
   job.counts = LLVMBuildFreeze(job.builder, job.slab, "");
@@ -374,15 +371,13 @@ static void withdraw_promises(LLVMValueRef function) {
   for (size_t i = 0; i < sizeof promises / sizeof *promises; i++) {
     unsigned kind = LLVMGetEnumAttributeKindForName(promises[i], strlen(promises[i]));
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-         block = LLVMGetNextBasicBlock(block))
-      for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-        if (!LLVMIsACallInst(at) && !LLVMIsAInvokeInst(at))
-          continue;
-        LLVMValueRef callee = LLVMGetCalledValue(at);
-        if (!LLVMIsAInlineAsm(callee) && !(LLVMIsAFunction(callee) && LLVMIsDeclaration(callee)))
-          LLVMRemoveCallSiteEnumAttribute(at, LLVMAttributeFunctionIndex, kind);
-      }
+    fs_each_in_function (at, function) {
+      if (!fs_callee_of(at))
+        continue;
+      LLVMValueRef callee = LLVMGetCalledValue(at);
+      if (!LLVMIsAInlineAsm(callee) && !(LLVMIsAFunction(callee) && LLVMIsDeclaration(callee)))
+        LLVMRemoveCallSiteEnumAttribute(at, LLVMAttributeFunctionIndex, kind);
+    }
   }
 }
 

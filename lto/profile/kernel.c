@@ -1,4 +1,4 @@
-#include "lto/profile/kernel.h"
+#include "lto/profile/instrument.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>

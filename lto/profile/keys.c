@@ -1,4 +1,4 @@
-#include "lto/profile/keys.h"
+#include "lto/profile/use.h"
 
 #include "lto/bridge/values.h"
 #include "lto/ir/facts.h"
@@ -22,7 +22,7 @@ struct fs_slot_keys fs_slot_keys(const struct fs_body *body, struct fs_arena *ar
     struct fs_llvm_address address =
         fs_llvm_address(body->program->llvm, LLVMGetOperand(body->nodes[id].value, 0));
     uint64_t key = address_key(body, address.base, address.offset);
-    if (fs_map_get(&keys.first_loads, key) == FS_NONE)
+    if (!fs_map_has(&keys.first_loads, key))
       fs_map_put(arena, &keys.first_loads, key, id);
     keys.of_nodes[id] = fs_map_get(&keys.first_loads, key);
   }

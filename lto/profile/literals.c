@@ -1,4 +1,4 @@
-#include "lto/profile/literals.h"
+#include "lto/profile/identity.h"
 
 #include "lto/ir/values.h"
 #include "lto/profile/data/secrets.h"
@@ -12,9 +12,9 @@ enum { MOST_ELEMENTS = 64 };
 static void add_key(struct fs_arena *arena, struct fs_literals *literals, enum fs_column_kind kind,
                     unsigned bits, uint64_t number) {
   uint64_t key = fs_literal_key(&(struct fs_value_type){kind, (uint8_t)bits}, number);
-  if (!key || fs_map_get(&literals->known, key) != FS_NONE)
+  if (!key || fs_map_has(&literals->known, key))
     return;
-  fs_map_put(arena, &literals->known, key, 0);
+  fs_set_add(arena, &literals->known, key);
   fs_push(arena, literals->all, key);
 }
 
@@ -50,19 +50,18 @@ struct fs_literals fs_list_literals(struct fs_arena *arena, LLVMModuleRef module
   for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
     if (LLVMGetInitializer(at))
       add_constant(arena, &literals, LLVMGetInitializer(at));
-  for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-    fs_each_block (block, at)
-      fs_each_instruction (instruction, block)
-        for (int i = 0;
-             !LLVMIsAGetElementPtrInst(instruction) && i < LLVMGetNumOperands(instruction); i++)
-          add_constant(arena, &literals, LLVMGetOperand(instruction, (unsigned)i));
+  fs_each_function (at, module)
+    fs_each_in_function (instruction, at)
+      for (int i = 0; !LLVMIsAGetElementPtrInst(instruction) && i < LLVMGetNumOperands(instruction);
+           i++)
+        add_constant(arena, &literals, LLVMGetOperand(instruction, (unsigned)i));
   return literals;
 }
 
 static enum fs_risk risk_of(const struct fs_literals *literals, const struct fs_value_type *type,
                             const struct fs_seen_value *value) {
   uint64_t key = fs_literal_key(type, value->number);
-  if (value->kind == FS_SEEN_OTHER || (key && fs_map_get(&literals->known, key) != FS_NONE))
+  if (value->kind == FS_SEEN_OTHER || (key && fs_map_has(&literals->known, key)))
     return FS_HARMLESS;
   return fs_risk_of(type, value->number);
 }

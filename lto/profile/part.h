@@ -9,9 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 /* The caller sets `number`, and instrumenting sets the rest. */
 struct fs_profile_part {
@@ -26,7 +24,5 @@ struct fs_profile_part {
 bool fs_embed_for_parts(LLVMModuleRef module, const struct fs_sink *sink, const char *path,
                         const struct fs_profile_part *parts, size_t count);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

@@ -1,4 +1,4 @@
-#include "lto/profile/trust.h"
+#include "lto/profile/use.h"
 
 #include "lto/profile/data/tuning.h"
 

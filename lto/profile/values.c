@@ -1,17 +1,14 @@
-#include "lto/profile/values.h"
+#include "lto/profile/use.h"
 
 #include "lto/bridge/analysis.h"
-#include "lto/bridge/call_targets.h"
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
 #include "lto/hints/rules.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/constants.h"
+#include "lto/legal/legal.h"
 #include "lto/profile/data/inputs.h"
-#include "lto/profile/keys.h"
 #include "lto/profile/match.h"
-#include "lto/profile/trust.h"
 
 #include <math.h>
 
@@ -181,20 +178,19 @@ static void mark_steady(struct fs_observed *observed, const struct fs_trace *tra
                         const struct fs_body *body) {
   const struct fs_readings *readings = &observed->readings[body->unit];
   struct fs_program *program = body->program;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_map keys = {0};
   fs_each (reading, readings->all)
     for (uint32_t i = 0; i < reading->width; i++)
       if (is_steady(reading, i))
-        fs_map_put(&scratch, &keys, reading->keys[i], 0);
+        fs_set_add(&scratch, &keys, reading->keys[i]);
   for (fs_id id = 0; keys.count && id < body->node_count + body->cells.count; id++) {
     fs_id slot = id < body->node_count ? id : fs_cell_slot(id - body->node_count, false);
     const struct fs_cell *cell = fs_slot_cell(body, slot);
-    if (fs_map_get(&keys, fs_slot_key(&readings->keys, slot)) != FS_NONE)
-      fs_map_put(&program->arena, &observed->steady,
-                 cell ? cell->set : fs_set_of(trace, body, slot), 0);
+    if (fs_map_has(&keys, fs_slot_key(&readings->keys, slot)))
+      fs_set_add(&program->arena, &observed->steady,
+                 cell ? cell->set : fs_set_of(trace, body, slot));
   }
-  fs_arena_free(&scratch);
 }
 
 struct fs_observed fs_observe_values(const struct fs_counts *counts, const struct fs_trace *trace,
@@ -254,7 +250,7 @@ static bool is_told(const struct fs_observed *observed, const struct fs_body *bo
       tells |= fs_slot_key(&readings->keys, fact->slot) == key;
     heat += tells ? request->heat : 0;
   }
-  return heat >= FS_TOLD_SHARE * graph->units.at[body->unit]->heat;
+  return heat >= FS_TOLD_SHARE * fs_body_unit(body)->heat;
 }
 
 /* The reading's visits for each entry of the region. */

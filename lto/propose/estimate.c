@@ -6,8 +6,7 @@
 #include "lto/core/tuning.h"
 #include "lto/facts/late_check.h"
 #include "lto/facts/stages.h"
-#include "lto/guard/shadow.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/heat/cycles.h"
 #include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
@@ -63,7 +62,7 @@ static double price_late_check(struct estimate *estimate, fs_id id) {
 static double price_block(struct estimate *estimate, fs_id block, double *control_cost) {
   const struct fs_walk *walk = estimate->walk;
   double size_cost = 0;
-  for (fs_id id = fs_first_node(walk, block); id < estimate->body->blocks[block].end; id++) {
+  fs_each_walked (id, walk, block) {
     const struct fs_node *node = &estimate->body->nodes[id];
     const struct fs_body *inlined = fs_inlined_by(walk, node);
     estimate->gone[id] = fs_folds_away(walk, id);
@@ -191,8 +190,7 @@ static double saving_of_block(const struct estimate *estimate, fs_id block, bool
   double total = block == header && (flat || counted)
                      ? FS_LOOP_ENTRY_CYCLES / estimate->weights.counts.trips[header]
                      : 0;
-  for (fs_id id = fs_first_node(estimate->walk, block); id < estimate->body->blocks[block].end;
-       id++) {
+  fs_each_walked (id, estimate->walk, block) {
     const struct fs_node *node = &estimate->body->nodes[id];
     double saved = estimate->saved[id];
     if (flat && !estimate->gone[id] && !fs_is_real_call(node))
@@ -273,7 +271,7 @@ static void list_sites(struct estimate *estimate, struct fs_spec *spec) {
   struct fs_graph *graph = &body->program->graph;
   fs_sites sites = {0}, displaced = {0};
   fs_each (block, walk->blocks)
-    for (fs_id id = fs_first_node(walk, *block); id < body->blocks[*block].end; id++) {
+    fs_each_walked (id, walk, *block) {
       fs_id generic = body->generic->requests[id];
       if (walk->requests[id] == FS_NONE)
         continue;

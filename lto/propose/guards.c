@@ -3,19 +3,16 @@
 #include "lto/core/heat.h"
 #include "lto/core/tuning.h"
 #include "lto/core/tuples.h"
-#include "lto/cpu/survey.h"
-#include "lto/guard/positions.h"
-#include "lto/guard/shadow.h"
-#include "lto/guard/shape.h"
-#include "lto/guard/tests.h"
+#include "lto/cpu/cpu.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/hints.h"
 #include "lto/hints/sources.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/calls.h"
-#include "lto/profile/values.h"
+#include "lto/legal/legal.h"
+#include "lto/profile/use.h"
 #include "lto/propose/inclusive.h"
 #include "lto/propose/tuning.h"
 
@@ -23,7 +20,7 @@
 enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
 
 static enum delivery delivery_to(const struct fs_body *body, fs_id node, int *steps) {
-  if (node >= body->parameter_count || body->program->graph.units.at[body->unit]->pinned)
+  if (node >= body->parameter_count || fs_body_unit(body)->pinned)
     return THROUGH_MEMORY;
   enum delivery delivery = AS_LITERALS;
   fs_each_use (use, body->function) {
@@ -35,8 +32,7 @@ static enum delivery delivery_to(const struct fs_body *body, fs_id node, int *st
     LLVMValueRef argument = LLVMGetOperand(call, node);
     if (LLVMIsAConstant(argument))
       continue;
-    const struct fs_body *caller =
-        fs_body_of(body->program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+    const struct fs_body *caller = fs_body_of(body->program, fs_function_of(call));
     if (!caller || !LLVMIsAArgument(argument) ||
         (caller != body &&
          delivery_to(caller, fs_node_of(caller, argument), steps) == THROUGH_MEMORY))
@@ -157,7 +153,7 @@ static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region 
     fs_each (tuple, tuples) {
       uint32_t untried = 0;
       fs_each (fact, tuple->binding)
-        untried += fs_map_get(&tried, fs_pair(fact->slot, fact->value)) == FS_NONE;
+        untried += !fs_map_has(&tried, fs_pair(fact->slot, fact->value));
       newest = untried > most ? tuple : newest;
       most = fs_max(most, untried);
     }
@@ -165,7 +161,7 @@ static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region 
     if (!newest)
       break;
     fs_each (fact, newest->binding)
-      fs_map_put(arena, &tried, fs_pair(fact->slot, fact->value), 0);
+      fs_set_add(arena, &tried, fs_pair(fact->slot, fact->value));
     fs_id request = without_weak_facts(proposer, region, newest->binding, arena);
     const struct fs_spec *useful =
         fs_spec(proposer->graph, fs_useful_part(proposer, request, FS_TESTED_FACT_SHARE));
@@ -251,7 +247,7 @@ static void choose_tuples(struct fs_analysis *analysis, struct prospect prospect
 /* Adds to a region's outputs the values that it computes and a later guard tests. */
 static void keep_for_other_guards(struct fs_region *region) {
   const struct fs_body *body = region->body;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   fs_ids needed = {0};
   fs_each (each, body->regions) {
     const struct fs_region *other = *each;
@@ -269,7 +265,6 @@ static void keep_for_other_guards(struct fs_region *region) {
   fs_each (id, needed)
     if (*id != FS_NONE && fs_in_region(region, *id) && !fs_contains(region->outputs, *id))
       fs_push(body->arena, region->outputs, *id);
-  fs_arena_free(&scratch);
 }
 
 static void add_guard(struct fs_region *region, struct fs_arena *scratch) {
@@ -284,7 +279,7 @@ static void add_guard(struct fs_region *region, struct fs_arena *scratch) {
 static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
                        struct fs_proposer *proposer) {
   struct fs_program *program = body->program;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const double *frequency = fs_frequency_of(analysis, body);
   fs_positions found =
       fs_find_positions(&analysis->hinter, body, frequency, FS_MOST_REGIONS, &scratch);
@@ -311,7 +306,6 @@ static void guard_body(struct fs_analysis *analysis, struct fs_body *body,
       add_guard(*region, &scratch);
   fs_each (region, body->regions)
     keep_for_other_guards(*region);
-  fs_arena_free(&scratch);
 }
 
 void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer) {
@@ -329,7 +323,7 @@ void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer)
     for (fs_id block = 0; block < body->block_count; block++)
       own_cycles += fs_block_cycles(analysis, body, block);
     bool worthwhile = cycles[body->unit] > least_cycles || proposer->everything ||
-                      program->graph.units.at[body->unit]->always_slots.count;
+                      fs_body_unit(body)->always_slots.count;
     if (fs_frequency_of(analysis, body) && worthwhile && fs_may_want_guard(&analysis->hinter, body))
       fs_push(&program->arena, hosts, {own_cycles, body->unit});
   }

@@ -14,7 +14,7 @@ static bool has_no_count(struct fs_weights weights, fs_id header) {
 
 static bool has_open_nest(struct fs_analysis *analysis, const struct fs_spec *spec) {
   struct fs_program *program = analysis->program;
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const struct fs_walk *walk =
       fs_walk(program->bodies.at[spec->unit], NULL, fs_seeds_of(program, &scratch, spec), &scratch);
   struct fs_weights weights = fs_weigh(&analysis->heat, walk);
@@ -22,7 +22,6 @@ static bool has_open_nest(struct fs_analysis *analysis, const struct fs_spec *sp
   fs_each (block, walk->blocks)
     found |= walk->live_blocks[*block] && fs_loop_in(walk, *block) == *block &&
              has_no_count(weights, *block) && has_no_count(weights, fs_outer_loop_in(walk, *block));
-  fs_arena_free(&scratch);
   return found;
 }
 

@@ -56,7 +56,7 @@ static bool reads_pattern(const struct fs_walk *iteration, const struct fs_walk 
                          "llvm.loop.unroll.disable"))
       return false;
   fs_each (block, iteration->blocks)
-    for (fs_id id = fs_first_node(iteration, *block); id < body->blocks[*block].end; id++)
+    fs_each_walked (id, iteration, *block)
       if (body->nodes[id].opcode == LLVMLoad && iteration->values[id] && !walk->values[id])
         return true;
   return false;

@@ -1,9 +1,8 @@
 #include "lto/propose/savings.h"
 
 #include "lto/core/tuning.h"
-#include "lto/legal/calls.h"
-#include "lto/legal/inlining.h"
-#include "lto/prove/strings.h"
+#include "lto/legal/legal.h"
+#include "lto/prove/walk.h"
 
 /* The operand's magnitude, if the walk made it a known integer; else 0. */
 static uint64_t bound_number(const struct fs_walk *walk, const struct fs_node *node,

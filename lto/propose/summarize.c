@@ -8,12 +8,9 @@
 #include "lto/hints/hints.h"
 #include "lto/hints/rules.h"
 #include "lto/hints/sources.h"
-#include "lto/legal/annotations.h"
-#include "lto/legal/functions.h"
-#include "lto/legal/promises.h"
-#include "lto/profile/counts.h"
-#include "lto/prove/effects.h"
-#include "lto/prove/handoffs.h"
+#include "lto/legal/legal.h"
+#include "lto/profile/use.h"
+#include "lto/prove/memory.h"
 #include "lto/prove/walk.h"
 
 /* Lists the body's calls in the graph. With no frequencies, each counts once. */
@@ -21,7 +18,7 @@ static void list_sites(const struct fs_hinter *hinter, struct fs_body *body,
                        const double *frequency) {
   struct fs_graph *graph = &body->program->graph;
   struct fs_spec *original = fs_original(graph, body->unit);
-  struct fs_unit *unit = graph->units.at[body->unit];
+  struct fs_unit *unit = fs_body_unit(body);
   original->sites.count = unit->indirect.count = body->calls.count = 0;
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
@@ -53,12 +50,12 @@ static void pin_and_enter(struct fs_program *program, const struct fs_counts *co
   fs_each (body, program->bodies) {
     fs_each (call, (*body)->calls)
       calls[fs_spec(graph, call->request)->unit]++;
-    fs_each (site, graph->units.at[(*body)->unit]->indirect)
+    fs_each (site, fs_body_unit(*body)->indirect)
       called_back[fs_spec(graph, site->request)->unit] = true;
   }
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
-    struct fs_unit *unit = graph->units.at[body->unit];
+    struct fs_unit *unit = fs_body_unit(body);
     uint32_t uses = 0;
     fs_each_use (use, body->function)
       uses++;
@@ -107,7 +104,7 @@ static bool *find_relevant(struct fs_analysis *analysis) {
   bool *relevant = fs_new(&program->arena, bool, program->bodies.count); /* by cycle */
   for (uint32_t i = analysis->order.count; i-- > 0;) {
     const struct fs_body *body = program->bodies.at[analysis->order.at[i]];
-    const struct fs_unit *unit = graph->units.at[body->unit];
+    const struct fs_unit *unit = fs_body_unit(body);
     bool *own = &relevant[unit->cycle];
     *own = *own || asks_for_clone(body) || fs_may_want_guard(&analysis->hinter, body) ||
            fs_has_cpu_work(analysis->cpus, body);
@@ -144,8 +141,8 @@ static void pass_entries(const struct fs_analysis *analysis, double entries, fs_
 static void weigh(struct fs_analysis *analysis, struct fs_body *body, bool relevant) {
   const struct fs_graph *graph = &body->program->graph;
   struct fs_body_heat *heat = &analysis->heat.bodies[body->unit];
-  struct fs_arena scratch = {0};
-  heat->entries += graph->units.at[body->unit]->heat;
+  fs_scratch(scratch);
+  heat->entries += fs_body_unit(body)->heat;
   struct fs_weights weights = relevant ? fs_weigh(&analysis->heat, body->generic)
                                        : fs_weigh_roughly(&analysis->heat, body, &scratch);
   fs_counted_frequencies(analysis->heat.counts, body, weights.frequency);
@@ -156,21 +153,19 @@ static void weigh(struct fs_analysis *analysis, struct fs_body *body, bool relev
                                   fs_cycles_from(weights.body, body, body->blocks[block].first));
   list_sites(&analysis->hinter, body, weights.frequency);
   pass_entries(analysis, heat->entries, fs_original(graph, body->unit)->sites);
-  pass_entries(analysis, heat->entries, graph->units.at[body->unit]->indirect);
-  fs_arena_free(&scratch);
+  pass_entries(analysis, heat->entries, fs_body_unit(body)->indirect);
 }
 
 double fs_block_cycles(const struct fs_analysis *analysis, const struct fs_body *body,
                        fs_id block) {
-  return body->program->graph.units.at[body->unit]->heat *
-         analysis->heat.bodies[body->unit].cycles[block];
+  return fs_body_unit(body)->heat * analysis->heat.bodies[body->unit].cycles[block];
 }
 
 static void add_cycles(struct fs_analysis *analysis, const struct fs_body *body) {
   for (fs_id block = 0; block < body->block_count; block++) {
     double cycles = fs_block_cycles(analysis, body, block);
     analysis->cycles += cycles;
-    analysis->counted_cycles += body->program->graph.units.at[body->unit]->counted ? cycles : 0;
+    analysis->counted_cycles += fs_body_unit(body)->counted ? cycles : 0;
   }
 }
 

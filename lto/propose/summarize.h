@@ -3,9 +3,9 @@
 #ifndef FUNCSPEC_PROPOSE_SUMMARIZE_H
 #define FUNCSPEC_PROPOSE_SUMMARIZE_H
 
-#include "lto/cpu/survey.h"
+#include "lto/cpu/cpu.h"
 #include "lto/heat/frequency.h"
-#include "lto/profile/values.h"
+#include "lto/profile/use.h"
 
 /* What the stages that propose and make clones know of the program, besides its graph. */
 struct fs_analysis {

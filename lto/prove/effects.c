@@ -1,12 +1,11 @@
 /* LLVM's alias analysis answers for one function, and says little of a call. So each function also
  * gets a list of what it and its callees write, which a caller checks against its cells. */
-#include "lto/prove/effects.h"
+#include "lto/prove/memory.h"
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/tags.h"
-#include "lto/legal/calls.h"
-#include "lto/legal/promises.h"
+#include "lto/ir/values.h"
+#include "lto/legal/legal.h"
 
 #include <string.h>
 

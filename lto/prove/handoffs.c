@@ -1,4 +1,4 @@
-#include "lto/prove/handoffs.h"
+#include "lto/prove/memory.h"
 
 #include "lto/core/tuning.h"
 
@@ -10,7 +10,7 @@ struct entry {
 };
 
 static struct entry entry_at(LLVMValueRef call) {
-  if (!LLVMIsACallInst(call) && !LLVMIsAInvokeInst(call))
+  if (!fs_callee_of(call))
     return (struct entry){0};
   const struct fs_handoff *handoff = fs_handoff_at(call);
   unsigned count = LLVMGetNumArgOperands(call);

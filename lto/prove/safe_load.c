@@ -1,9 +1,9 @@
-#include "lto/prove/safe_load.h"
+#include "lto/prove/memory.h"
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/slots.h"
-#include "lto/legal/promises.h"
+#include "lto/legal/legal.h"
 
 struct extent {
   LLVMValueRef base;
@@ -99,8 +99,7 @@ static unsigned alignment_on_entry(const struct fs_body *body, struct extent cel
 }
 
 static bool may_free(const struct fs_program *program, LLVMValueRef instruction) {
-  if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction) &&
-      !LLVMIsACallBrInst(instruction))
+  if (!fs_callee_of(instruction) && !LLVMIsACallBrInst(instruction))
     return fs_llvm_is_atomic(instruction); /* another thread may free what this one has released */
   if (fs_is_unvouched(program, instruction))
     return true;
@@ -138,9 +137,9 @@ static unsigned search_backward(const struct fs_body *body, fs_id start, struct 
     }
     fs_each (edge, block->incoming) {
       fs_id from = body->edges.at[*edge].from;
-      if (fs_map_get(&seen, from) == FS_NONE)
+      if (!fs_map_has(&seen, from))
         fs_push(scratch, pending, {from, body->blocks[from].end});
-      fs_map_put(scratch, &seen, from, 0);
+      fs_set_add(scratch, &seen, from);
     }
   }
   return least == UINT32_MAX ? 0 : least;
@@ -159,10 +158,9 @@ static unsigned alignment_of_object(const struct fs_body *body, struct extent ce
 unsigned fs_safe_alignment(const struct fs_body *body, fs_id start, const struct fs_cell *cell,
                            const fs_binding *binding) {
   struct extent extent = {cell->base, cell->offset, fs_bytes_of(body->program, cell->type)};
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   unsigned alignment = alignment_of_object(body, extent);
   if (!alignment)
     alignment = search_backward(body, start, extent, &scratch);
-  fs_arena_free(&scratch);
   return alignment ? alignment : search_forward(body, start, extent, binding);
 }

@@ -1,8 +1,8 @@
-#include "lto/prove/strings.h"
+#include "lto/prove/walk.h"
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/evaluate.h"
+#include "lto/ir/body.h"
 
 #include <string.h>
 

@@ -5,13 +5,11 @@
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/evaluate.h"
+#include "lto/ir/body.h"
 #include "lto/ir/slots.h"
-#include "lto/ir/tags.h"
-#include "lto/legal/calls.h"
-#include "lto/legal/constants.h"
-#include "lto/prove/effects.h"
-#include "lto/prove/strings.h"
+#include "lto/ir/values.h"
+#include "lto/legal/legal.h"
+#include "lto/prove/memory.h"
 
 static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
                                      struct fs_seeds seeds, struct fs_arena *arena, int depth);
@@ -71,9 +69,8 @@ fs_id fs_direct_request(const struct fs_body *body, const struct fs_walk *walk, 
       fs_is_call(node) ? fs_body_of(body->program, LLVMGetCalledValue(node->value)) : NULL;
   if (!callee)
     return FS_NONE;
-  return walk && walk->requests[id] != FS_NONE
-             ? walk->requests[id]
-             : body->program->graph.units.at[callee->unit]->original;
+  return walk && walk->requests[id] != FS_NONE ? walk->requests[id]
+                                               : fs_body_unit(callee)->original;
 }
 
 fs_id fs_first_node(const struct fs_walk *walk, fs_id block) {
@@ -172,7 +169,7 @@ static fs_id request_at(struct fs_walk *walk, fs_id id, struct fs_memory memory)
   if (!callee)
     return FS_NONE;
   if (!fs_entered(program, call->value, callee->function) || !fs_may_redirect(call->value, callee))
-    return program->graph.units.at[callee->unit]->original;
+    return fs_body_unit(callee)->original;
 
   struct fs_proof proof = {walk, call, callee, memory, walk->proved};
   proof.facts.count = 0;
@@ -200,14 +197,13 @@ static LLVMValueRef evaluate_call(struct fs_walk *walk, fs_id id, struct fs_memo
   fs_id result = fs_map_get(&callee->results, request);
   if (result == FS_NONE) {
     const struct fs_spec *spec = fs_spec(&program->graph, request);
-    struct fs_arena scratch = {0};
+    fs_scratch(scratch);
     fs_map_put(&program->arena, &callee->results, request, 0); /* for a recursive call */
     const struct fs_walk *below = walk_at_depth(callee, NULL, fs_seeds_of(program, &scratch, spec),
                                                 &scratch, walk->depth + 1);
     result = below->result ? fs_constant_id(program, below->result) + 1 : 0;
     walk->steps += below->steps;
     fs_map_put(&program->arena, &callee->results, request, result);
-    fs_arena_free(&scratch);
   }
   return result ? program->constants.at[result - 1] : NULL;
 }
@@ -312,7 +308,7 @@ static bool open_edges(struct fs_walk *walk, fs_id id) {
   const struct fs_body *body = walk->body;
   LLVMBasicBlockRef only = decide(walk, fs_terminator(body, id));
   bool changed = false;
-  for (fs_id edge = body->blocks[id].first_edge; edge < body->blocks[id].end_edge; edge++) {
+  fs_each_edge (edge, &body->blocks[id]) {
     fs_id to = body->edges.at[edge].to;
     if (walk->live_edges[edge] || (only && body->blocks[to].block != only))
       continue;
@@ -339,7 +335,7 @@ static LLVMValueRef evaluate(struct fs_walk *walk, fs_id id, struct fs_memory me
 static bool sweep_block(struct fs_walk *walk, fs_id block) {
   struct fs_memory memory = memory_on_entry(walk, block), *exit = &walk->exits[block];
   bool first_visit = !exit->values, changed = false;
-  for (fs_id id = fs_first_node(walk, block); id < walk->body->blocks[block].end; id++) {
+  fs_each_walked (id, walk, block) {
     if (first_visit) {
       walk->values[id] = evaluate(walk, id, memory);
     } else if (walk->values[id] && evaluate(walk, id, memory) != walk->values[id]) {
@@ -363,7 +359,7 @@ static bool sweep_block(struct fs_walk *walk, fs_id block) {
 /* Forgets every value and cell, so that the next sweep changes nothing and the walk ends. */
 static void give_up(struct fs_walk *walk) {
   fs_each (block, walk->blocks) {
-    for (fs_id id = fs_first_node(walk, *block); id < walk->body->blocks[*block].end; id++)
+    fs_each_walked (id, walk, *block)
       walk->values[id] = NULL;
     walk->exits[*block] = (struct fs_memory){0, walk->entry.values};
   }

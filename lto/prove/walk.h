@@ -93,6 +93,13 @@ bool fs_may_substitute(const struct fs_walk *walk, LLVMValueRef constant);
  * walk, or in a block that the walk found dead, it asks for the original. */
 fs_id fs_direct_request(const struct fs_body *body, const struct fs_walk *walk, fs_id id);
 fs_id fs_first_node(const struct fs_walk *walk, fs_id block);
+/* Visit the walk's nodes: those in one block, and those in all of its live blocks. */
+#define fs_each_walked(id, walk, block)                                                            \
+  for (fs_id id = fs_first_node(walk, block); (id) < (walk)->body->blocks[block].end; (id)++)
+#define fs_each_live(id, walk)                                                                     \
+  fs_each (block_, (walk)->blocks)                                                                 \
+    if ((walk)->live_blocks[*block_])                                                              \
+      fs_each_walked (id, walk, *block_)
 struct fs_memory fs_memory_before(struct fs_walk *walk, fs_id node);
 /* The header of the innermost loop around a block that lies wholly in the walk, or FS_NONE. */
 fs_id fs_loop_in(const struct fs_walk *walk, fs_id block);
@@ -101,5 +108,20 @@ fs_id fs_outer_loop_in(const struct fs_walk *walk, fs_id header);
 static inline bool fs_is_checked_late(const struct fs_walk *walk, fs_id node) {
   return walk->checked_late && walk->checked_late[node];
 }
+
+/* ---- strings.c ----
+ * Calls to the C library's string functions, and what a constant string does to each. */
+
+/* The operands in which a constant string helps, a bit each. 0 for any other node. */
+unsigned fs_string_operands(const struct fs_body *body, const struct fs_node *node);
+
+struct fs_string_call {
+  enum fs_string_use use;
+  unsigned operand;
+  const char *bytes; /* those that the call reads: for a search, with any terminator */
+  size_t length;
+};
+/* What becomes of a call, given the string that the walk binds to one of its operands. */
+struct fs_string_call fs_string_call(const struct fs_walk *walk, const struct fs_node *node);
 
 #endif

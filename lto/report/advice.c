@@ -1,4 +1,4 @@
-#include "lto/report/advice.h"
+#include "lto/report/report.h"
 
 const char *fs_advice_for(const struct fs_body *body, enum fs_reason reason) {
   switch (reason) {

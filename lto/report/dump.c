@@ -1,10 +1,9 @@
-#include "lto/report/dump.h"
+#include "lto/report/report.h"
 
 #include "lto/core/tuples.h"
 #include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/slots.h"
-#include "lto/ir/source_names.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,8 +21,8 @@ void fs_dump_summaries(const struct fs_analysis *analysis) {
   const struct fs_program *program = analysis->program;
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
-    const struct fs_unit *unit = program->graph.units.at[body->unit];
-    struct fs_arena arena = {0};
+    const struct fs_unit *unit = fs_body_unit(body);
+    fs_scratch(arena);
     print("function %s: size %" PRId64 ", heat %.4g, %s%s%s\n", fs_name(body->function),
           body->size_cost, unit->heat, fs_reasons[unit->refusal].code,
           unit->pinned ? ", pinned" : "", fs_frequency_of(analysis, body) ? ", weighed" : "");
@@ -37,7 +36,6 @@ void fs_dump_summaries(const struct fs_analysis *analysis) {
       print("  wants %s\n", fs_describe_slot(body, &arena, fs_cell_slot(cell, false)));
     print_sites(program, &arena, "calls", fs_original(&program->graph, body->unit)->sites);
     print_sites(program, &arena, "may call", unit->indirect);
-    fs_arena_free(&arena);
   }
 }
 
@@ -58,13 +56,12 @@ void fs_dump_hints(struct fs_analysis *analysis) {
   const struct fs_program *program = analysis->program;
   fs_each (each, program->bodies) {
     struct fs_body *body = *each;
-    struct fs_arena arena = {0};
+    fs_scratch(arena);
     for (fs_id id = 0; id < body->node_count; id++)
       if (body->nodes[id].want && !body->nodes[id].pure)
         print_hint(&analysis->hinter, body, &arena, id);
     fs_each (region, body->regions)
       print_sites(program, &arena, "guard", (*region)->sites);
-    fs_arena_free(&arena);
   }
 }
 

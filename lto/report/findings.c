@@ -1,12 +1,11 @@
-#include "lto/report/findings.h"
+#include "lto/report/report.h"
 
 #include "lto/bridge/describe.h"
 #include "lto/core/plan.h"
 #include "lto/core/select.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/describe.h"
-#include "lto/legal/constants.h"
-#include "lto/report/remedy.h"
+#include "lto/legal/legal.h"
 
 #include <inttypes.h>
 #include <string.h>

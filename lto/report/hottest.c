@@ -1,4 +1,4 @@
-#include "lto/report/hottest.h"
+#include "lto/report/report.h"
 
 enum { MOST_LISTED = 5 };
 

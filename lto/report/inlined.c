@@ -1,4 +1,4 @@
-#include "lto/report/inlined.h"
+#include "lto/report/report.h"
 
 #include "lto/bridge/describe.h"
 

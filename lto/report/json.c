@@ -1,4 +1,4 @@
-#include "lto/report/json.h"
+#include "lto/report/report.h"
 
 #include "lto/bridge/describe.h"
 #include "lto/clone/clone.h"
@@ -9,16 +9,9 @@
 #include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
 #include "lto/ir/region.h"
-#include "lto/ir/source_names.h"
-#include "lto/profile/drift.h"
+#include "lto/profile/match.h"
 #include "lto/propose/summarize.h"
-#include "lto/report/advice.h"
-#include "lto/report/findings.h"
-#include "lto/report/hottest.h"
-#include "lto/report/inlined.h"
 #include "lto/report/path.h"
-#include "lto/report/trails.h"
-#include "lto/report/verdicts.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -55,8 +48,7 @@ static json_t *source_at(struct fs_program *program, LLVMValueRef place) {
     return NULL;
   json_t *source = json_object();
   if (LLVMIsAInstruction(place))
-    set(source, "function",
-        text(fs_name(LLVMGetBasicBlockParent(LLVMGetInstructionParent(place)))));
+    set(source, "function", text(fs_name(fs_function_of(place))));
   else
     set(source, "global", text(fs_name(place)));
   add_location(program, source, place);

@@ -1,7 +1,7 @@
 /* Room for one clone is not enough: whatever was left out and does more for its bytes would take
  * that room first. So the rejections are ranked as the selector ranks them, and each one's budget
  * holds all that come before it. */
-#include "lto/report/remedy.h"
+#include "lto/report/report.h"
 
 #include "lto/core/tuning.h"
 

@@ -1,9 +1,8 @@
-#include "lto/report/trails.h"
+#include "lto/report/report.h"
 
 #include "lto/bridge/describe.h"
 #include "lto/ir/describe.h"
-#include "lto/legal/calls.h"
-#include "lto/report/advice.h"
+#include "lto/legal/legal.h"
 
 struct follower {
   struct fs_analysis *analysis;
@@ -43,7 +42,7 @@ static struct fs_trail judge_set(const struct follower *follower, const struct f
     return end_at(follower, end, "input", "comes from input, or from code outside the link, to");
   if (!fs_has_hint(hinter, set))
     return end_at(follower, end, "varies", "has no few known values in");
-  enum fs_reason refusal = body->program->graph.units.at[body->unit]->refusal;
+  enum fs_reason refusal = fs_body_unit(body)->refusal;
   return end_at(follower, end, "unguarded",
                 refusal && refusal != FS_REASON_INTERPOSABLE
                     ? "has likely values, but no guard may go in"
@@ -69,14 +68,13 @@ static struct fs_trail follow_parameter(struct follower *follower, const struct 
     LLVMValueRef call = LLVMGetUser(use);
     if (--follower->steps < 0)
       break;
-    if ((!LLVMIsACallInst(call) && !LLVMIsAInvokeInst(call)) ||
-        fs_entered(program, call, LLVMGetCalledValue(call)) != body)
+    if (!fs_callee_of(call) || fs_entered(program, call, LLVMGetCalledValue(call)) != body)
       continue;
     const struct fs_body *caller = fs_body_of(program, fs_function_of(call));
     fs_id given = caller && caller != body ? fs_node_of(caller, LLVMGetOperand(call, id)) : FS_NONE;
     if (given == FS_NONE)
       continue;
-    enum fs_reason refusal = program->graph.units.at[caller->unit]->refusal;
+    enum fs_reason refusal = fs_body_unit(caller)->refusal;
     if (given < caller->parameter_count && refusal && fs_node_has_hint(hinter, caller, given))
       return stopped_by(follower, caller, refusal);
     return follow(follower, caller, given);
@@ -130,7 +128,7 @@ static bool is_told(const struct follower *follower, const struct fs_body *body,
          (id < body->parameter_count && fs_node_has_hint(hinter, body, id) &&
           !(hinter->trace->sets.nodes.at[fs_set_of(hinter->trace, body, id)].flags &
             ~FS_MAY_BE_DATA) &&
-          body->program->graph.units.at[body->unit]->candidates.count);
+          fs_body_unit(body)->candidates.count);
 }
 
 struct fs_trail fs_follow_trail(struct fs_analysis *analysis, const struct fs_body *body,
@@ -142,7 +140,7 @@ struct fs_trail fs_follow_trail(struct fs_analysis *analysis, const struct fs_bo
   for (fs_id id = 0; id < body->node_count; id++) {
     int worth = worth_of(body, id);
     bool minor = body->nodes[id].want < FS_STRONG &&
-                 (!body->loop_count || body->program->graph.units.at[body->unit]->candidates.count);
+                 (!body->loop_count || fs_body_unit(body)->candidates.count);
     if (worth > most && !minor && !is_told(&follower, body, id)) {
       most = worth;
       best = id;
@@ -152,7 +150,7 @@ struct fs_trail fs_follow_trail(struct fs_analysis *analysis, const struct fs_bo
     return (struct fs_trail){0};
   struct fs_trail trail = follow(&follower, body, best);
   trail.value = fs_describe_slot(body, arena, best);
-  enum fs_reason refusal = body->program->graph.units.at[body->unit]->refusal;
+  enum fs_reason refusal = fs_body_unit(body)->refusal;
   if (refusal && refusal != FS_REASON_INTERPOSABLE)
     trail.advice =
         fs_format(arena, "A constant would not help (%s): %s. %s", fs_reasons[refusal].code,

@@ -99,13 +99,12 @@ int64_t fs_object_bytes(const char *bytes, size_t size) {
 
 int64_t fs_module_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   enum { PLT_ENTRY_BYTES = 16 }; /* the usual one of x86, AArch64 and RISC-V */
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct tally tally = {.arena = &scratch};
   bool bare_metal = strstr(LLVMGetTarget(module), "-none-");
   bool compiled = fs_llvm_read_compiled(
       module, machine, fs_finish,
       (struct fs_llvm_code_reader){&tally, add_section, bare_metal ? NULL : add_relocation});
   int64_t bytes = tally.end + (int64_t)tally.plt.keys.count * PLT_ENTRY_BYTES;
-  fs_arena_free(&scratch);
   return compiled ? bytes : -1;
 }

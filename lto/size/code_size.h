@@ -1,9 +1,25 @@
-/* Bytes of machine code, from the target's code generator. */
+/* Bytes of machine code. */
 #ifndef FUNCSPEC_SIZE_CODE_SIZE_H
 #define FUNCSPEC_SIZE_CODE_SIZE_H
 
+#include "lto/ir/program.h"
 #include "lto/size/object_size.h"
-#include "lto/size/padding.h"
+
+/* ---- padding.c ----
+ * The bytes between functions. Where all have one alignment, each takes a whole number of those
+ * units, and only the last has no padding after it. A function with another alignment breaks that:
+ * a small change before it may move it, and all that follows, by a whole unit of its own. */
+
+struct fs_padding {
+  int64_t unit;           /* added code is rounded up to a multiple of this */
+  bool uneven;            /* alignments differ, so removed code is rounded down */
+  int64_t reserved_bytes; /* for the padding of the last function, and of a few odd ones */
+};
+
+struct fs_padding fs_plan_padding(const struct fs_program *program, int64_t budget_bytes);
+
+/* ---- code_size.c ----
+ * Bytes of machine code, from the target's code generator. */
 
 /* Machine instructions in a block, or on the way from one block to another. */
 typedef fs_vec(struct fs_machine_piece {

@@ -6,15 +6,11 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 int64_t fs_object_bytes(const char *bytes, size_t size);
 /* Compiles a copy of the module. This also counts the PLT entries that it needs. */
 int64_t fs_module_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

@@ -1,4 +1,4 @@
-#include "lto/size/padding.h"
+#include "lto/size/code_size.h"
 
 #include "lto/bridge/trial/compile.h"
 #include "lto/ir/body.h"

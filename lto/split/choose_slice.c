@@ -268,7 +268,7 @@ static void list_setters(struct fs_choice *choice, fs_id id) {
   each_field (field, &choice->symbols.at[id]) {
     if (field->how == FS_FIELD_WANTED)
       continue;
-    if (fs_map_get(&choice->setter_lists, field->key + 1ULL) == FS_NONE) {
+    if (!fs_map_has(&choice->setter_lists, field->key + 1ULL)) {
       fs_map_put(&choice->arena, &choice->setter_lists, field->key + 1ULL, choice->setters.count);
       fs_push(&choice->arena, choice->setters, {0});
     }
@@ -445,7 +445,7 @@ static void look_outside(struct fs_choice *choice, fs_id id) {
                                        (is(symbol, FS_IS_FUNCTION) && choice->terms.is_visible));
 }
 
-/* Finds what the linker will keep or may fold, as legal/linker.h does, for the whole program. */
+/* Finds what the linker will keep or may fold, as legal/linker.c does, for the whole program. */
 static void foresee_linker(struct fs_choice *choice) {
   fs_ids roots = {0};
   struct fs_map first_ids = {0}; /* by shape */

@@ -43,16 +43,15 @@ static bool shares_label(LLVMValueRef function) {
 }
 
 struct fs_deal fs_deal_functions(LLVMModuleRef module) {
-  struct fs_arena arena = {0};
+  fs_scratch(arena);
   struct fs_assembly assembly = fs_scan_assembly(&arena, module);
   fs_ids sizes = {0}; /* 0 for a function that stays */
   uint64_t total = 0, dealt = 0;
   bool whole = fs_binds_helper(&assembly);
-  for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+  fs_each_function (at, module) {
     uint32_t size = 0;
-    fs_each_block (block, at)
-      fs_each_instruction (instruction, block)
-        size++;
+    fs_each_in_function (instruction, at)
+      size++;
     bool movable = is_movable(&assembly, at);
     fs_push(&arena, sizes, movable ? size : 0);
     whole |= shares_label(at);
@@ -68,7 +67,6 @@ struct fs_deal fs_deal_functions(LLVMModuleRef module) {
   for (fs_id id = 0; id < sizes.count; dealt += sizes.at[id++])
     if (sizes.at[id])
       deal.homes[id] = (unsigned)(dealt * deal.count / fs_max(total, 1));
-  fs_arena_free(&arena);
   return deal;
 }
 

@@ -1,6 +1,6 @@
 #include "lto/split/portable.h"
 
-#include "lto/bridge/assembler.h"
+#include "lto/bridge/values.h"
 #include "lto/ir/values.h"
 
 #include <string.h>
@@ -50,7 +50,7 @@ static const char *text_of(struct fs_arena *arena, LLVMValueRef metadata) {
 uint64_t fs_hash_module_flags(LLVMModuleRef module) {
   const char *triple = LLVMGetTarget(module);
   uint64_t hash = hash_text(fs_hash(0, triple, strcspn(triple, "-")), LLVMGetDataLayoutStr(module));
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   size_t count, length;
   LLVMModuleFlagEntry *flags = LLVMCopyModuleFlagsMetadata(module, &count);
   for (unsigned i = 0; i < count; i++) {
@@ -61,7 +61,6 @@ uint64_t fs_hash_module_flags(LLVMModuleRef module) {
     hash += is_harmless(flag) ? 0 : hash_text(0, flag);
   }
   LLVMDisposeModuleFlagsMetadata(flags);
-  fs_arena_free(&scratch);
   return hash;
 }
 
@@ -112,9 +111,8 @@ bool fs_is_tied_by_assembly(const struct fs_assembly *assembly, LLVMValueRef glo
   if (fs_assembly_binds(assembly, fs_assembly_name(global)) || has_tied_operand(assembly, global))
     return true;
   if (LLVMIsAFunction(global))
-    fs_each_block (block, global)
-      fs_each_instruction (instruction, block)
-        if (has_tied_operand(assembly, instruction))
-          return true;
+    fs_each_in_function (instruction, global)
+      if (has_tied_operand(assembly, instruction))
+        return true;
   return false;
 }

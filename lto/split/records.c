@@ -1,6 +1,6 @@
 #include "lto/split/records.h"
 
-#include "lto/profile/counts.h"
+#include "lto/profile/use.h"
 #include "lto/split/choose_slice.h"
 
 #include <stdlib.h>
@@ -150,7 +150,7 @@ const char *fs_records_bytes(const struct fs_records *records, size_t *size) {
 /* The definition gives a global its identity, and any module may be the one to take its address. */
 static void identify(struct fs_records *records, const struct entry *entry, LLVMValueRef global) {
   struct fs_symbols *symbols = &records->in_slice;
-  if (fs_map_get(&symbols->by_global, (uintptr_t)global) == FS_NONE) {
+  if (!fs_map_has(&symbols->by_global, (uintptr_t)global)) {
     fs_map_put(&records->arena, &symbols->by_global, (uintptr_t)global, symbols->all.count);
     fs_push(&records->arena, symbols->all, {global, .identity = entry->identity});
   }
@@ -178,10 +178,9 @@ void fs_lend_records(struct fs_records *records, const struct fs_placing *placin
 }
 
 char *fs_recording_path(const struct fs_link *link) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   char *path = strdup(fs_counts_path(&scratch, link));
   if (!path)
     abort();
-  fs_arena_free(&scratch);
   return path;
 }

@@ -4,12 +4,11 @@
 
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
-#include "lto/cpu/survey.h"
+#include "lto/cpu/cpu.h"
 #include "lto/heat/frequency.h"
-#include "lto/legal/functions.h"
-#include "lto/legal/linker.h"
-#include "lto/profile/counts.h"
+#include "lto/legal/legal.h"
 #include "lto/profile/match.h"
+#include "lto/profile/use.h"
 #include "lto/propose/summarize.h"
 #include "lto/split/portable.h"
 
@@ -80,7 +79,7 @@ static void note_call(struct writer *writer, LLVMValueRef call, fs_id callee, do
 
 static void note_instruction(struct writer *writer, LLVMValueRef instruction, double frequency) {
   int count = LLVMGetNumOperands(instruction);
-  if (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) {
+  if (fs_callee_of(instruction)) {
     fs_id callee = fs_map_get(&writer->ids, (uintptr_t)LLVMGetCalledValue(instruction));
     if (callee != FS_NONE) {
       note_call(writer, instruction, callee, frequency);
@@ -135,7 +134,7 @@ static void note_profit(struct writer *writer, const struct fs_body *body,
 
 static void describe_body(struct writer *writer, const struct fs_body *body) {
   struct fs_summary_symbol *symbol = current(writer);
-  const struct fs_unit *unit = writer->program.graph.units.at[body->unit];
+  const struct fs_unit *unit = fs_body_unit(body);
   const double *frequency = fs_frequency_of(writer->analysis, body);
   if (!frequency)
     frequency = fs_weigh(&writer->analysis->heat, body->generic).frequency;
@@ -149,8 +148,8 @@ static void describe_body(struct writer *writer, const struct fs_body *body) {
     symbol->flags |= FS_IS_COUNTED;
     symbol->entries = (float)entries;
   }
-  for (fs_id id = body->parameter_count; id < body->node_count; id++)
-    symbol->work += (float)frequency[body->nodes[id].block];
+  fs_each_node (node, body)
+    symbol->work += (float)frequency[node->block];
   symbol->cpu_share = (float)(fs_cpu_work(writer->cpus, body, frequency) / fs_max(symbol->work, 1));
   if (!unit->refusal || fs_may_hold_guard(body))
     note_profit(writer, body, frequency);
@@ -196,11 +195,10 @@ static void identify(struct writer *writer, LLVMValueRef global) {
     add_name(writer, known->identity.name, strlen(known->identity.name));
   }
   if (known->countable) {
-    struct fs_arena scratch = {0};
+    fs_scratch(scratch);
     struct fs_counters counters = fs_place_counters(&scratch, global);
     symbol->counter_count = counters.count;
     symbol->counters_hash = counters.hash;
-    fs_arena_free(&scratch);
   } else if (fs_body_of(&writer->program, global) && !fs_has(global, "noprofile") &&
              !fs_has(global, "skipprofile")) {
     symbol->flags |= FS_RUNS_EARLY;

@@ -39,7 +39,7 @@ struct fs_summary_symbol {
   float work;                 /* per entry, all the instructions run */
   float cpu_share;            /* of those, the part that another CPU could speed up */
   float entries;
-  uint32_t shape; /* the hash from fs_hash_shape in legal/linker.h */
+  uint32_t shape; /* the hash from fs_hash_shape in legal/linker.c */
   /* The function's identity in a profile. `counter_count` is 0 unless it can be instrumented. */
   uint32_t stable_name, counter_count;
   uint64_t hash, counters_hash, address_bytes;

@@ -23,13 +23,12 @@ static bool is_free(struct fs_llvm *llvm, LLVMValueRef instruction) {
 /* Leaves out what vectorizing does not change, such as the price of calls. */
 static int inlining_price(struct fs_llvm *llvm, LLVMValueRef function) {
   int all = 0, paid = 0, vectors = 0;
-  fs_each_block (block, function)
-    fs_each_instruction (instruction, block) {
-      all++;
-      paid += !is_free(llvm, instruction);
-      vectors += LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVectorTypeKind ||
-                 LLVMIsAExtractElementInst(instruction);
-    }
+  fs_each_in_function (instruction, function) {
+    all++;
+    paid += !is_free(llvm, instruction);
+    vectors += LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVectorTypeKind ||
+               LLVMIsAExtractElementInst(instruction);
+  }
   return paid * INSTRUCTION_PRICE - (vectors > all / 2    ? MOSTLY_VECTORS_BONUS
                                      : vectors > all / 10 ? SOME_VECTORS_BONUS
                                                           : 0);
@@ -65,8 +64,7 @@ void fs_add_weights(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     return;
   fs_drop_weights(module); /* objects of that time carry their own */
   struct fs_llvm *llvm = fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
-  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-       function = LLVMGetNextFunction(function)) {
+  fs_each_function (function, module) {
     if (!fs_llvm_is_deferred(function) || fs_has(function, "noinline"))
       continue;
     int weight = weight_of(llvm, function);

@@ -7,9 +7,7 @@
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/object_code.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+LLVM_C_EXTERN_C_BEGIN
 
 /* Runs LLVM's -O3 function and loop passes on this function alone. First `vet` may edit the
  * declaration that stands for each function that it names. */
@@ -45,7 +43,5 @@ struct fs_llvm_alignment {
 struct fs_llvm_alignment fs_llvm_alignment(struct fs_llvm *llvm, LLVMValueRef function);
 bool fs_llvm_has_feature(struct fs_llvm *llvm, LLVMValueRef function, const char *feature);
 
-#ifdef __cplusplus
-}
-#endif
+LLVM_C_EXTERN_C_END
 #endif

@@ -13,7 +13,7 @@
 #include "lto/heat/cycles.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/sources.h"
-#include "lto/ir/source_names.h"
+#include "lto/ir/describe.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

@@ -7,12 +7,11 @@
 #include "lto/facts/kinds.h"
 #include "lto/facts/loops/nest.h"
 #include "lto/guard/early.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/secrets.h"
+#include "lto/ir/body.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/evaluate.h"
-#include "lto/ir/source_names.h"
 #include "lto/prove/walk.h"
 
 #include <string.h>

@@ -10,7 +10,7 @@
 #include "lto/guard/intervals.h"
 #include "lto/heat/cycles.h"
 #include "lto/hints/demand.h"
-#include "lto/ir/source_names.h"
+#include "lto/ir/describe.h"
 
 enum side { BELOW, ABOVE };
 /* A constant up to the first is taken for a lower limit, and one past the second for an upper. */

@@ -1,11 +1,10 @@
 #include "lto/facts/loops/nest.h"
 
 #include "lto/bridge/edit.h"
-#include "lto/bridge/reroll.h"
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
 #include "lto/heat/cycles.h"
-#include "lto/ir/source_names.h"
+#include "lto/ir/describe.h"
 
 #include <string.h>
 
@@ -17,10 +16,6 @@ fs_id fs_nest_end(const struct fs_body *body, fs_id header) {
     if (body->blocks[block].loop == block && fs_in_loop(body, block, header))
       last = fs_max(last, fs_loop_end(body, block) - 1);
   return body->blocks[last].end;
-}
-
-bool fs_is_inside(const struct fs_body *body, fs_id node, fs_id header) {
-  return node != FS_NONE && fs_in_loop(body, body->nodes[node].block, header);
 }
 
 bool fs_is_used_in(const struct fs_region *region, fs_id node) {

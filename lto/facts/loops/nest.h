@@ -4,16 +4,14 @@
 
 #include "lto/facts/stages.h"
 #include "lto/guard/formula.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 
 /* Visits the nodes of a loop, and of the loops inside it. */
 #define fs_each_in_nest(id, body, header)                                                          \
   for (fs_id id = (body)->blocks[header].first, end_ = fs_nest_end(body, header); (id) < end_;     \
        (id)++)                                                                                     \
-    if (fs_in_loop(body, (body)->nodes[id].block, header))
+    if (fs_is_inside(body, id, header))
 fs_id fs_nest_end(const struct fs_body *body, fs_id header); /* a node after all of them */
-/* Whether the node, which may be FS_NONE, is computed in the loop. */
-bool fs_is_inside(const struct fs_body *body, fs_id node, fs_id header);
 /* Whether the region computes the node, is given it, or computes it again. */
 bool fs_is_used_in(const struct fs_region *region, fs_id node);
 /* Whether the block heads one of the region's outermost loops. */

@@ -7,10 +7,10 @@
 #include "lto/facts/kinds.h"
 #include "lto/facts/loops/nest.h"
 #include "lto/guard/early.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
 #include "lto/hints/secrets.h"
-#include "lto/ir/source_names.h"
+#include "lto/ir/describe.h"
 #include "lto/prove/walk.h"
 
 enum { MOST_COMPARISONS = 32, MOST_TESTS = 8, MOST_DEPTH = 4 };

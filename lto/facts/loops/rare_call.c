@@ -9,10 +9,10 @@
 #include "lto/core/tuning.h"
 #include "lto/facts/kinds.h"
 #include "lto/facts/stages.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
 #include "lto/ir/describe.h"
-#include "lto/legal/regions.h"
+#include "lto/legal/legal.h"
 
 /* Of a loop's turns, the most that may make a call. */
 static const double most_share = 0.02;

@@ -13,7 +13,6 @@
 #include "lto/hints/demand.h"
 #include "lto/hints/secrets.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/source_names.h"
 
 #include <string.h>
 

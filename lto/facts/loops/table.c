@@ -3,9 +3,9 @@
  * table's rows. That is peeling, which is right for any table and any count. */
 #include "lto/bridge/values.h"
 #include "lto/facts/kinds.h"
-#include "lto/guard/tests.h"
+#include "lto/guard/guard.h"
 #include "lto/hints/demand.h"
-#include "lto/ir/source_names.h"
+#include "lto/ir/describe.h"
 #include "lto/prove/walk.h"
 
 enum { MOST_DEPTH = 6 };

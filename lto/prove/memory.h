@@ -1,0 +1,34 @@
+/* What is certain of memory: who writes it, and where it can be read. */
+#ifndef FUNCSPEC_PROVE_MEMORY_H
+#define FUNCSPEC_PROVE_MEMORY_H
+
+#include "lto/ir/body.h"
+
+/* ---- effects.c ----
+ * Which instructions leave a cell alone. Hints play no part here: a wrong answer would be a
+ * miscompilation. */
+
+/* Those of `cells` that the node may write. `callee` is the target of a call, if it is known. */
+uint64_t fs_kills(struct fs_body *body, fs_id id, LLVMValueRef callee, uint64_t cells);
+/* Whether the node may write this cell, which need not be one that the body follows. */
+bool fs_may_write(const struct fs_body *body, fs_id id, const struct fs_cell *cell);
+
+/* ---- safe_load.c ----
+ * Where a guard may load a cell: only where the program itself has just read or written those
+ * bytes, or surely will. */
+
+/* The alignment at which a cell can be loaded just before `start`, or 0 if that could fault. The
+ * binding's values are taken as tested already; with no binding, each call is assumed harmless
+ * whose target a binding could give. */
+unsigned fs_safe_alignment(const struct fs_body *body, fs_id start, const struct fs_cell *cell,
+                           const fs_binding *binding);
+
+/* ---- handoffs.c ----
+ * What is certain of a callback that a run-time library calls; see the hand-offs in ir/library.h.
+ */
+
+/* Whether a callback's parameter points to memory that nothing writes while the callback runs.
+ * That holds of a variable that a parallel region captures and only reads. */
+bool fs_points_to_unchanging(const struct fs_body *callback, LLVMValueRef parameter);
+
+#endif
