@@ -50,18 +50,31 @@ void InstructionCounter::count(const MachineFunction &code) {
   // A block that a pass has added lies between the nearest two that it has not.
   ReversePostOrderTraversal<const MachineFunction *> order(&code);
   SmallVector<Count, 0> places(code.getNumBlockIDs(), Count{});
+  DenseMap<const BasicBlock *, unsigned> versions;
   for (const MachineBasicBlock *block : order) {
     Count &own = places[block->getNumber()];
     own.from = own.to = originals.lookup(block->getBasicBlock());
+    versions[own.to] += own.to != nullptr;
     for (const MachineBasicBlock *before : block->predecessors())
       own.from = own.from ? own.from : places[before->getNumber()].from;
   }
   for (const MachineBasicBlock *block : reverse(order)) {
     Count &own = places[block->getNumber()];
+    auto source = [&](const MachineBasicBlock *before) { return places[before->getNumber()].from; };
+    // One of several copies of a block runs only on the ways that lead to it.
+    bool is_copy = versions.lookup(own.to) > 1 && !block->pred_empty() &&
+                   all_of(block->predecessors(), [&](const MachineBasicBlock *before) {
+                     return source(before) && source(before) != own.to;
+                   });
     for (const MachineBasicBlock *after : block->successors())
       own.to = own.to ? own.to : places[after->getNumber()].to;
+    if (!own.to && block->isReturnBlock()) // it runs no more often than the entry
+      own.to = copies.front().first;
     own.work = work_of(model, *block);
-    if (own.from || own.to)
+    if (is_copy)
+      for (const MachineBasicBlock *before : block->predecessors())
+        counts.push_back({source(before), own.to, own.work});
+    else if (own.from || own.to)
       counts.push_back({own.from ? own.from : own.to, own.to ? own.to : own.from, own.work});
   }
 }

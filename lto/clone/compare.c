@@ -60,6 +60,21 @@ static double share_in(const struct fs_walk *walk, fs_id id) {
   return (double)(block->end - fs_first_node(walk, id)) / (block->end - block->first);
 }
 
+/* How often the code in a block runs, or that on the way from one block to another. */
+static double frequency_of_piece(const struct fs_walk *walk, const struct fs_weights *weights,
+                                 fs_id from, fs_id to) {
+  double taken = 0, all = 0;
+  bool joined = false;
+  fs_each_edge (edge, &walk->body->blocks[from]) {
+    double probability = walk->live_edges[edge] ? weights->body->probabilities[edge] : 0;
+    all += probability;
+    joined |= walk->body->edges.at[edge].to == to;
+    taken += walk->body->edges.at[edge].to == to ? probability : 0;
+  }
+  double share = from != to && joined && all > 0 ? taken / all : 1;
+  return fs_min(weights->frequency[from] * share, weights->frequency[to]);
+}
+
 /* Per entry. */
 static double cycles_of_code(const struct fs_walk *walk, const struct fs_weights *weights,
                              fs_machine_code code) {
@@ -68,7 +83,7 @@ static double cycles_of_code(const struct fs_walk *walk, const struct fs_weights
   fs_each (piece, code) {
     fs_id from = fs_block_of(body, piece->from), to = fs_block_of(body, piece->to);
     if (from != FS_NONE && to != FS_NONE)
-      cycles += fs_min(weights->frequency[from], weights->frequency[to]) * share_in(walk, to) *
+      cycles += frequency_of_piece(walk, weights, from, to) * share_in(walk, to) *
                 cycles_of_work(piece->work);
   }
   fs_each (block, walk->blocks)
