@@ -12,6 +12,7 @@
 #include "lto/ir/region.h"
 #include "lto/ir/slots.h"
 #include "lto/legal/legal.h"
+#include "lto/profile/use.h"
 
 static bool is_worth_checking(const struct fs_hinter *hinter, const struct fs_body *body,
                               fs_id id) {
@@ -149,6 +150,25 @@ static void drop_assigned(const struct fs_walk *walk, fs_ids *loads) {
   loads->count = kept;
 }
 
+/* Whether the load's loop makes an indirect call that the clone will know the target of. No guard
+ * can test the fields that such a loop reads after the call, which might have mapped them. */
+static bool is_beside_callback(const struct fs_hinter *hinter, const struct fs_walk *walk,
+                               bool trusting, fs_id load) {
+  const struct fs_body *body = walk->body;
+  fs_id header = body->blocks[body->nodes[load].block].loop;
+  if (header == FS_NONE)
+    return false;
+  for (fs_id id = body->blocks[header].first, end = body->blocks[fs_loop_end(body, header) - 1].end;
+       id < end; id++) {
+    const struct fs_node *node = &body->nodes[id];
+    if (fs_is_real_call(node) && node->operands[fs_callee_operand(node)] != FS_NONE &&
+        (fs_operand(walk, node, fs_callee_operand(node)) ||
+         (trusting && fs_few_small_targets(hinter, body, id).count)))
+      return true;
+  }
+  return false;
+}
+
 static LLVMValueRef expected_value(struct fs_hinter *hinter, const struct fs_walk *walk,
                                    fs_binding binding, bool trusting, fs_id id) {
   LLVMValueRef expected = fs_expected_in(walk, binding, id);
@@ -156,6 +176,8 @@ static LLVMValueRef expected_value(struct fs_hinter *hinter, const struct fs_wal
     expected = only_hint(hinter, walk->body, id);
   if (!expected)
     expected = companion(hinter, walk->body, binding, id);
+  if (!expected && hinter->observed && is_beside_callback(hinter, walk, trusting, id))
+    expected = fs_usual_value(hinter->observed, walk->body, binding, id);
   return may_check_for(walk->body->program, expected) ? expected : NULL;
 }
 

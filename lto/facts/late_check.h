@@ -2,7 +2,8 @@
  * call may change any cell, as far as can be proved, and a container does one or the other between
  * any two reads of its element size. A nested context is not at hand until it is loaded. The clone
  * checks such a load where it stands and, should it differ, goes on in a generic copy of itself. It
- * checks the target of an indirect call with a few small targets in the same way.
+ * checks the target of an indirect call with a few small targets in the same way, and the fields
+ * that a loop reads beside such a call for the values that a profile saw with that target.
  *
  * The slot of this kind is the hottest such load or call, and stands for them all. A guard takes it
  * as proved, and a clone that is bound on it makes the checks. */

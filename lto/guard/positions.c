@@ -15,14 +15,16 @@ static fs_id earliest_start(const struct fs_body *body, fs_id block) {
   return start;
 }
 
-/* After each run of sources in a block that no call interrupts. */
+/* After each run of sources in a block that no call or division interrupts. */
 static void place_after_sources(const struct fs_hinter *hinter, const struct fs_body *body,
                                 fs_id block, const double *hottest, fs_positions *found,
                                 struct fs_arena *arena) {
   fs_id earliest = earliest_start(body, block), start = FS_NONE;
   for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
     bool last = id + 1 == body->blocks[block].end;
-    if (start <= id && (last || fs_is_real_call(&body->nodes[id]))) {
+    const struct fs_node *node = &body->nodes[id];
+    if (start <= id &&
+        (last || fs_is_real_call(node) || (fs_is_division(node) && node->operands[1] != FS_NONE))) {
       fs_push(arena, *found, {start, {0}, hottest[block]});
       start = FS_NONE;
     }
@@ -46,7 +48,7 @@ static bool depends_on_source(const struct fs_hinter *hinter, const struct fs_bo
 /* Before a loop, and before the tests on its bounds that lead to it: a vectorized loop and its
  * remainder then share one place. */
 static void place_before_loop(const struct fs_hinter *hinter, const struct fs_body *body,
-                              fs_id header, const double *hottest, fs_positions *found,
+                              fs_id header, double rank, fs_positions *found,
                               struct fs_arena *arena) {
   fs_id outer = body->blocks[header].outer_loop, block = body->blocks[header].dominator;
   while (block && body->blocks[block].loop != outer)
@@ -78,7 +80,7 @@ static void place_before_loop(const struct fs_hinter *hinter, const struct fs_bo
     position = &found->at[found->count - 1];
   }
   fs_push(arena, position->loops, header);
-  position->frequency = fs_max(position->frequency, hottest[header]);
+  position->frequency = fs_max(position->frequency, rank);
 }
 
 static int by_frequency(const void *a, const void *b) {
@@ -102,6 +104,12 @@ fs_positions fs_find_positions(const struct fs_hinter *hinter, const struct fs_b
   for (fs_id block = body->block_count; block-- > 1;)
     hottest[body->blocks[block].dominator] =
         fs_max(hottest[body->blocks[block].dominator], hottest[block]);
+  /* The loops around a block come before the many places that only lead to it. */
+  double *in_nest = fs_new(arena, double, body->block_count);
+  for (fs_id block = 0; block < body->block_count; block++)
+    for (fs_id loop = body->blocks[block].loop; loop != FS_NONE;
+         loop = body->blocks[loop].outer_loop)
+      in_nest[loop] = fs_max(in_nest[loop], frequency[block]);
   fs_positions found = {0};
   fs_push(arena, found, {earliest_start(body, 0), {0}, hottest[0]});
   for (fs_id block = 0; block < body->block_count; block++) {
@@ -109,7 +117,8 @@ fs_positions fs_find_positions(const struct fs_hinter *hinter, const struct fs_b
       continue;
     place_after_sources(hinter, body, block, hottest, &found, arena);
     if (body->blocks[block].loop == block)
-      place_before_loop(hinter, body, block, hottest, &found, arena);
+      place_before_loop(hinter, body, block, fs_max(hottest[block], 2 * in_nest[block]), &found,
+                        arena);
   }
   fs_sort(found, by_frequency);
   body->program->graph.limits_reached[FS_LIMIT_REGIONS] += found.count > most;

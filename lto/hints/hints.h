@@ -7,12 +7,13 @@
 #include "lto/core/tuples.h"
 #include "lto/hints/rules.h"
 
-/* The first four fields are fixed at creation, and decide every answer. The rest is a cache. */
+/* The first five fields are fixed at creation, and decide every answer. The rest is a cache. */
 struct fs_hinter {
   const struct fs_trace *trace;
   bool all_hinted;      /* every set counts as hinted, since a probe could find a constant in it */
   bool profiled;        /* the link makes a profile, or reads one */
   struct fs_map steady; /* the sets in which a profile found a frequent constant */
+  const struct fs_observed *observed; /* its values, for the stages above profile/; or null */
 
   fs_hints hints;         /* the sets that have been read */
   struct fs_map hint_ids; /* set -> index */

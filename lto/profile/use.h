@@ -82,6 +82,9 @@ struct fs_observed fs_observe_values(const struct fs_counts *counts, const struc
                                      struct fs_program *program);
 /* Notes what the calls know, once their heat is. */
 void fs_observe_requests(struct fs_observed *observed, struct fs_program *program);
+/* The constant that a slot nearly always held where the binding did too, or null. */
+LLVMValueRef fs_usual_value(const struct fs_observed *observed, const struct fs_body *body,
+                            fs_binding binding, fs_id slot);
 /* The likely tuples of `slots`: measured where they can be, and otherwise as `guess` has them. */
 typedef fs_tuples fs_guess(struct fs_hinter *hinter, const struct fs_region *region, fs_ids slots,
                            struct fs_arena *arena);

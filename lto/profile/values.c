@@ -229,6 +229,38 @@ static fs_id column_of(const struct fs_observed *observed, const struct fs_body 
   return FS_NONE;
 }
 
+/* The share of the samples that agree with the binding, and hold `value` unless that is null. */
+static double share_with(const struct fs_observed *observed, const struct fs_body *body,
+                         const struct reading *reading, fs_binding binding, fs_id column,
+                         LLVMValueRef value) {
+  double share = 0;
+  fs_each (row, reading->rows) {
+    bool agrees = !value || row->values[column] == value;
+    fs_each (fact, binding) {
+      fs_id bound = column_of(observed, body, reading, fact->slot);
+      agrees &= bound == FS_NONE || row->values[bound] == body->program->constants.at[fact->value];
+    }
+    share += agrees ? row->share : 0;
+  }
+  return share;
+}
+
+LLVMValueRef fs_usual_value(const struct fs_observed *observed, const struct fs_body *body,
+                            fs_binding binding, fs_id slot) {
+  static const double usual_share = 0.85;
+  fs_each (reading, readings_of(observed, body)->all) {
+    fs_id column = column_of(observed, body, reading, slot);
+    if (column == FS_NONE)
+      continue;
+    double all = share_with(observed, body, reading, binding, column, NULL);
+    fs_each (row, reading->rows)
+      if (row->values[column] && share_with(observed, body, reading, binding, column,
+                                            row->values[column]) > usual_share * all)
+        return row->values[column];
+  }
+  return NULL;
+}
+
 static bool is_measured(const struct fs_observed *observed, const struct fs_region *region,
                         fs_id slot) {
   fs_each (reading, readings_of(observed, region->body)->all)

@@ -83,7 +83,8 @@ static void find_hints_and_demand(struct fs_analysis *analysis, const struct fs_
   analysis->observed = fs_observe_values(counts, &analysis->trace, program);
   analysis->hinter = probing ? as_probed
                              : (struct fs_hinter){&analysis->trace, .profiled = counts->profile,
-                                                  .steady = analysis->observed.steady};
+                                                  .steady = analysis->observed.steady,
+                                                  .observed = &analysis->observed};
   if (!probing && (counts->profile || analysis->observed.steady.count)) {
     program->graph.limits_reached[FS_LIMIT_CELLS] = 0;
     fs_find_all_demand(&analysis->hinter, program, analysis->order);
