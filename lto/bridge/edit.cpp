@@ -147,12 +147,33 @@ static void rotate(BasicBlock *header) {
   AssumptionCache assumptions(function);
   TargetTransformInfo costs(function.getDataLayout());
   Loop *loop = loops.getLoopFor(header);
-  if (!loop)
+  if (!loop || loop->getHeader() != header || !loop->isInnermost())
     return;
   simplifyLoop(loop, &dominators, &loops, nullptr, &assumptions, nullptr, false);
   formLCSSARecursively(*loop->getOutermostLoop(), dominators, &loops, nullptr);
+  /* The vectorizer would take the trip count from the weights of the new latch. */
+  if (std::optional<unsigned> trips = getLoopEstimatedTripCount(loop))
+    addStringMetadataToLoop(loop, "llvm.loop.estimated_trip_count", *trips);
   LoopRotation(loop, &loops, &costs, &assumptions, &dominators, nullptr, nullptr,
                SimplifyQuery(function.getDataLayout()), true, UINT_MAX, true);
+}
+
+void fs_llvm_reweigh_remainders(fs_llvm *llvm, LLVMValueRef function) {
+  for (const Loop *loop :
+       llvm->get<LoopAnalysis>(*unwrap<Function>(function)).getLoopsInPreorder()) {
+    SmallVector<BasicBlock *> exiting;
+    loop->getExitingBlocks(exiting);
+    if (exiting.size() < 2 || !getBooleanLoopAttribute(loop, "llvm.loop.isvectorized"))
+      continue;
+    for (BasicBlock *block : exiting) {
+      SmallVector<uint32_t> weights;
+      for (BasicBlock *next : successors(block))
+        weights.push_back(loop->contains(next) ? 3 : !loop->isLoopLatch(block));
+      block->getTerminator()->setMetadata(
+          LLVMContext::MD_prof, MDBuilder(block->getContext()).createBranchWeights(weights));
+    }
+  }
+  fs_llvm_forget(llvm, function);
 }
 
 void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *start_handles,
@@ -161,15 +182,19 @@ void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *star
   DominatorTree dominators(*header->getParent());
   LoopInfo loops(dominators);
   const Loop *loop = loops.getLoopFor(header);
+  if (!loop || loop->getHeader() != header)
+    return;
   SmallSetVector<BasicBlock *, 4> entering;
   for (BasicBlock *before : predecessors(header))
     if (!loop->contains(before))
       entering.insert(before);
-  /* Each start has one predecessor, and gets a block in front that stays. */
+  /* Each start's phis and landing pad stay, in a block in front of it. */
   SmallVector<BasicBlock *> fronts, starts;
+  SmallSetVector<BasicBlock *, 4> innermost;
   for (LLVMBasicBlockRef start : ArrayRef(start_handles, count)) {
     fronts.push_back(unwrap(start));
-    starts.push_back(fronts.back()->splitBasicBlock(fronts.back()->getFirstNonPHIIt()));
+    starts.push_back(fronts.back()->splitBasicBlock(fronts.back()->getFirstInsertionPt()));
+    innermost.insert(loops.getLoopFor(fronts.back())->getHeader());
   }
   auto follows = [&](BasicBlock *block) {
     return block != header && (loop->contains(block) || is_contained(starts, block));
@@ -181,7 +206,11 @@ void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *star
     auto *copy = cast<BasicBlock>(map[block]);
     for (Instruction &instruction : *block)
       pairs.emplace_back(&instruction, wrap(map.lookup(&instruction)));
+    /* An inner loop's copy is cold, and not worth unrolling or vectorizing. */
+    bool latch = copy->getTerminator()->hasMetadata(LLVMContext::MD_loop);
     copy->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+    if (latch && !is_contained(successors(block), header))
+      fs_llvm_loop_add(wrap(copy->getTerminator()), "llvm.loop.disable_nonforced");
     for (BasicBlock *next : successors(block)) {
       if (next == header)
         entering.insert(copy);
@@ -196,7 +225,7 @@ void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *star
     if (!original->getType()->isVoidTy())
       merge_versions(*original, *unwrap<Instruction>(copy));
   SplitBlockPredecessors(header, entering.getArrayRef(), "");
-  rotate(header);
+  for_each(innermost, rotate);
 }
 
 LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target) {

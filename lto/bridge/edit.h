@@ -25,10 +25,16 @@ void fs_llvm_merge(LLVMValueRef value, LLVMValueRef *others, unsigned count);
 /* Tests each of some values of a function where it is defined. What follows uses its constant, and
  * a value that differs goes on in a cold copy of all that follows. */
 void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count);
-/* Takes the paths from some blocks of an innermost loop out of it. They go on in a copy of the rest
- * of the iteration, and then enter the loop again from a new loop around it. */
+/* Takes the paths from some blocks of a loop nest out of it. They go on in a copy of the rest of
+ * the iteration, and then enter the nest again from a new loop around it. */
 void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *start_handles,
                         unsigned count);
+/* The vectorizer weighs its scalar remainder as if it always left by its latch, which in such a
+ * loop is the rare path. This gives the weight to the other exits. */
+void fs_llvm_reweigh_remainders(struct fs_llvm *llvm, LLVMValueRef function);
+/* Keeps in a register each variable that a loop with no call stores to on only some paths. The
+ * loop's exits store it, and only if the loop would have. */
+void fs_llvm_sink_stores(struct fs_llvm *llvm, LLVMValueRef function);
 /* Returns a copy of an indirect call, which runs in its place when the callee is `target`. */
 LLVMValueRef fs_llvm_version_call(LLVMValueRef call, LLVMValueRef target);
 /* Tells alias analysis that none of some loads and stores overlaps any of the others. */

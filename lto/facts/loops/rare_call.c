@@ -1,123 +1,152 @@
-/* A loop's calls are on paths that it rarely takes, as when a full buffer grows. The clone's loop
- * leaves on those paths, and is entered again afterwards. So it has no call in it, and LLVM can
- * keep variables in registers. The slot is the first such call, and needs no test.
+/* A loop nest makes its calls on paths that it rarely takes, as when a full buffer grows. The
+ * clone's nest leaves on those paths, and is entered again afterwards. So it has no call in it, and
+ * can keep variables in registers. The slot's `a` is the first node of its header, and needs no
+ * test.
  *
- * It is sound because only control flow changes: every path runs the same instructions in the same
- * order. What LLVM then moves out of the loop, it moves by its own rules. */
+ * Moving the calls is sound because only control flow changes: every path runs the same
+ * instructions in the same order. A store that only some iterations make then moves to the exits of
+ * its loop, which make it only if the loop would have. Nothing in between can see the variable: the
+ * loop has no call and no atomic or volatile access, and no other access may overlap it. The new
+ * branch depends only on the loop's own branches, or on values that those have compared. */
+#include "lto/bridge/describe.h"
 #include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/facts/kinds.h"
-#include "lto/facts/stages.h"
-#include "lto/guard/guard.h"
+#include "lto/facts/loops/nest.h"
 #include "lto/hints/demand.h"
-#include "lto/ir/describe.h"
 #include "lto/legal/legal.h"
 
-/* Of a loop's turns, the most that may make a call. */
-static const double most_share = 0.02;
+#include <stdlib.h>
+#include <string.h>
 
-/* The loop's blocks that hold a call, if it is innermost and the rest of an iteration may be
- * copied. */
-static fs_ids calling_blocks(const struct fs_body *body, fs_id header, struct fs_arena *arena) {
-  fs_ids blocks = {0};
-  for (fs_id block = header, end = fs_loop_end(body, header); block < end; block++) {
-    if (!fs_in_loop(body, block, header))
-      continue;
-    bool calls = false,
-         may_copy = body->blocks[block].loop == header &&
-                    !LLVMIsALandingPadInst(body->nodes[body->blocks[block].first].value);
-    for (fs_id id = body->blocks[block].first; id < body->blocks[block].end; id++) {
-      calls |= fs_is_real_call(&body->nodes[id]) && body->nodes[id].writes;
-      may_copy &= fs_may_fork(&body->nodes[id], true);
-    }
-    if (!may_copy || (calls && block == header))
-      return (fs_ids){0};
-    if (calls)
-      fs_push(arena, blocks, block);
-  }
-  return blocks;
-}
+/* Of a nest's iterations, the most that may make a call. */
+static const double most_share = 0.04;
 
-static fs_id first_call_in(const struct fs_body *body, fs_id block) {
-  fs_id id = body->blocks[block].first;
-  while (!fs_is_real_call(&body->nodes[id]))
-    id++;
-  return id;
+static bool is_writing_call(const struct fs_node *node) {
+  return fs_is_real_call(node) && node->writes;
 }
 
 static void want(struct fs_demand *demand) {
   struct fs_body *body = demand->body;
-  for (fs_id header = 0; demand->hinter->profiled && header < body->block_count; header++) {
-    fs_ids blocks = body->blocks[header].loop == header
-                        ? calling_blocks(body, header, &demand->scratch)
-                        : (fs_ids){0};
-    if (blocks.count)
-      fs_want(body, (struct fs_slot){FS_RARE_CALL, first_call_in(body, blocks.at[0]), FS_NONE},
-              FS_STRONG);
+  if (!body->loop_count || !fs_seeks_measured_facts(demand->hinter, body))
+    return;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
+    fs_id block = body->nodes[id].block, header = body->blocks[block].loop;
+    for (; header != FS_NONE && is_writing_call(&body->nodes[id]);
+         header = body->blocks[header].outer_loop)
+      if (header != block)
+        fs_want(body, (struct fs_slot){FS_RARE_CALL, body->blocks[header].first, FS_NONE},
+                FS_STRONG);
   }
 }
 
-static fs_id header_of(const struct fs_body *body, fs_id slot) {
-  return body->blocks[body->nodes[fs_slot_node(body, slot)].block].loop;
+/* The first call in each of the nest's blocks. Empty unless those are rare, and the rest of an
+ * iteration may be copied. */
+static fs_ids rare_calls(const struct fs_offer *offer, fs_id header) {
+  const struct fs_body *body = offer->region->body;
+  fs_ids calls = {0};
+  double frequency = 0;
+  if (header == offer->region->blocks.at[0] || !offer->region->covers[header])
+    return calls;
+  fs_each_in_nest (id, body, header) {
+    const struct fs_node *node = &body->nodes[id];
+    if (!fs_may_fork(node, true) ||
+        (node->block == header && (is_writing_call(node) || node->opcode == LLVMLandingPad)))
+      return (fs_ids){0};
+    if (is_writing_call(node) &&
+        (!calls.count || body->nodes[calls.at[calls.count - 1]].block != node->block)) {
+      fs_push(offer->arena, calls, id);
+      frequency += offer->frequency[node->block];
+    }
+  }
+  return frequency < most_share * offer->frequency[header] || body->program->options->stress
+             ? calls
+             : (fs_ids){0};
 }
 
+/* Of nested loops, it offers the outermost whose calls are rare. */
 static void offer(struct fs_offer *offer) {
-  const struct fs_region *region = offer->region;
-  struct fs_program *program = region->body->program;
-  fs_each_of_kind (wanted, region->body->wanted, FS_RARE_CALL) {
-    fs_id header = header_of(region->body, wanted->slot);
-    if (!fs_in_region(region, region->body->blocks[header].first))
+  struct fs_region *region = offer->region;
+  const struct fs_body *body = region->body;
+  fs_each_of_kind (wanted, body->wanted, FS_RARE_CALL) {
+    fs_id header = body->nodes[fs_slot_node(body, wanted->slot)].block;
+    fs_ids calls = rare_calls(offer, header);
+    for (fs_id outer = body->blocks[header].outer_loop; calls.count && outer != FS_NONE;
+         outer = body->blocks[outer].outer_loop)
+      if (rare_calls(offer, outer).count)
+        calls.count = 0;
+    if (!calls.count)
       continue;
-    fs_ids blocks = calling_blocks(region->body, header, offer->arena);
-    double calls = 0;
-    fs_each (block, blocks)
-      calls += offer->frequency[*block];
-    if (calls < most_share * offer->frequency[header] || program->options->stress)
-      fs_offer(offer, wanted->slot, LLVMConstAllOnes(LLVMInt1TypeInContext(program->context)));
+    fs_push(offer->arena, region->plans,
+            {wanted->slot, fs_copy(offer->arena, &calls, sizeof calls)});
+    fs_offer(offer, wanted->slot, LLVMConstAllOnes(LLVMInt1TypeInContext(body->program->context)));
   }
 }
 
-/* Half of the loop's accesses to fixed addresses are expected to leave it. */
+/* Whether the node is there for the calls' sake: it loads or stores at an address that stays the
+ * same in its loop, or it takes in a value from a rare path. */
+static bool may_leave_loop(const struct fs_pricing *pricing, const struct fs_node *node) {
+  const struct fs_body *body = pricing->walk->body;
+  const double *frequency = pricing->weights.frequency;
+  for (uint32_t i = 0; node->opcode == LLVMPHI && i < node->operand_count; i++)
+    if (fs_phi_edge(node, i) != FS_NONE && body->blocks[node->block].loop != node->block &&
+        frequency[body->edges.at[fs_phi_edge(node, i)].from] < most_share * frequency[node->block])
+      return true;
+  if (!fs_is_plain_access(node))
+    return false;
+  LLVMValueRef address = LLVMGetOperand(node->value, node->opcode == LLVMStore);
+  return !fs_is_inside(body, fs_node_of(body, fs_llvm_address(body->program->llvm, address).base),
+                       body->blocks[node->block].loop);
+}
+
 static void price(struct fs_pricing *pricing) {
   const struct fs_body *body = pricing->walk->body;
   fs_each_of_kind (fact, pricing->spec->binding, FS_RARE_CALL) {
-    fs_id header = header_of(body, fact->slot);
-    for (fs_id id = body->blocks[header].first;
-         id < body->blocks[fs_loop_end(body, header) - 1].end; id++) {
-      const struct fs_node *node = &body->nodes[id];
-      if (!fs_is_plain_access(node) || body->blocks[node->block].loop != header)
-        continue;
-      fs_id base =
-          fs_node_of(body, fs_llvm_address(body->program->llvm,
-                                           LLVMGetOperand(node->value, node->opcode == LLVMStore))
-                               .base);
-      if (base == FS_NONE || base < body->blocks[header].first)
-        pricing->spec->saved_cycles += pricing->weights.frequency[node->block] * FS_CYCLES_PER_COST;
-    }
+    fs_id header = body->nodes[fs_slot_node(body, fact->slot)].block;
+    fs_each_in_nest (id, body, header)
+      if (may_leave_loop(pricing, &body->nodes[id]))
+        pricing->spec->saved_cycles +=
+            pricing->weights.frequency[body->nodes[id].block] * FS_CYCLES_PER_COST;
   }
 }
 
 /* A late check copies the loop, and so has made its own path out of it. */
-static void apply(struct fs_copy *copy) {
+static void lift_calls(struct fs_copy *copy) {
   const struct fs_body *body = copy->walk->body;
+  if (copy->walk->checked_late)
+    return;
   fs_each_of_kind (fact, copy->spec->binding, FS_RARE_CALL) {
-    fs_id header = header_of(body, fact->slot);
-    fs_ids blocks = calling_blocks(body, header, copy->arena);
-    LLVMBasicBlockRef *starts = fs_new(copy->arena, LLVMBasicBlockRef, blocks.count);
-    if (copy->walk->checked_late)
-      return;
-    for (uint32_t i = 0; i < blocks.count; i++)
-      starts[i] = LLVMGetInstructionParent(copy->values[body->blocks[blocks.at[i]].end - 1]);
-    fs_llvm_lift_paths(LLVMGetInstructionParent(copy->values[body->blocks[header].end - 1]), starts,
-                       blocks.count);
+    struct fs_slot slot = fs_slot_at(body->program, fact->slot);
+    const fs_ids *calls = fs_plan_in(copy->walk->region, slot);
+    LLVMBasicBlockRef *starts = fs_new(copy->arena, LLVMBasicBlockRef, calls->count);
+    for (uint32_t i = 0; i < calls->count; i++)
+      starts[i] = LLVMGetInstructionParent(copy->values[calls->at[i]]);
+    fs_llvm_lift_paths(LLVMGetInstructionParent(copy->values[slot.a]), starts, calls->count);
   }
+}
+
+static void sink_stores(struct fs_copy *copy) {
+  if (fs_binds_kind(copy->spec->binding, FS_RARE_CALL))
+    fs_llvm_sink_stores(copy->walk->body->program->llvm, copy->function);
+}
+
+static void reweigh(struct fs_copy *copy) {
+  if (fs_binds_kind(copy->spec->binding, FS_RARE_CALL))
+    fs_llvm_reweigh_remainders(copy->walk->body->program->llvm, copy->function);
 }
 
 static const char *describe(const struct fs_body *body, struct fs_arena *arena,
                             struct fs_slot slot) {
-  const char *callee = fs_name(LLVMGetCalledValue(body->nodes[slot.a].value));
-  return fs_format(arena, "%s()", *callee ? callee : "a callback");
+  const fs_ids *calls = fs_any_plan(body, slot);
+  LLVMValueRef callee =
+      calls ? LLVMIsAFunction(LLVMGetCalledValue(body->nodes[calls->at[0]].value)) : NULL;
+  if (!callee)
+    return "a callback";
+  char *callee_name = fs_llvm_demangle(fs_name(callee));
+  const char *text = fs_format(arena, "%s%s", callee_name, strchr(callee_name, '(') ? "" : "()");
+  free(callee_name);
+  return text;
 }
 
 static const char *name(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot) {
@@ -128,7 +157,7 @@ static const char *name(const struct fs_body *body, struct fs_arena *arena, stru
 const struct fs_fact_kind fs_rare_call_kind = {.want = want,
                                                .offer = offer,
                                                .price = price,
-                                               .apply = {apply},
+                                               .apply = {lift_calls, sink_stores, reweigh},
                                                .is_phrase = true,
                                                .describe = describe,
                                                .name = name};

@@ -63,6 +63,8 @@ FAMILIES = {
     "outcomes": Family(invariants.add_outcomes, 6, ("profile",)),
     "bounds": Family(invariants.add_bounds, 4, ("profile",)),
     "rare-calls": Family(invariants.add_rare_calls, 4, ("profile",)),
+    "rare-paths": Family(invariants.add_rare_paths, 1.5),
+    "callback-fields": Family(invariants.add_callback_fields, 4, ("profile",)),
     "record-tables": Family(invariants.add_record_tables),
     "attributes": Family(linkage.add_attributes),
     "weak": Family(linkage.add_weak, 0.5),

@@ -83,6 +83,76 @@ def add_rare_calls(world: World) -> None:
     world.statements.append(call)
 
 
+def add_rare_paths(world: World) -> None:
+    """A nest updates fields on some paths, and rarely calls. Where no path stores, the fields are
+    in read-only memory. One may be reached by a second pointer too."""
+    pick = world.random.choice
+    number = pick(["int", "u32", "short", "long"])
+    world.declare(f"struct @tally_of {{ {number} most, least; u32 hits, last, calls; }};")
+    world.variable("const struct @tally_of @fixed_tally", "{9999, 0, 1, 2, 3}")
+    world.define("void @report_tally(struct @tally_of *t)", """\
+  t->calls += t->hits + t->last + t->most;
+  for (u32 i = 0; i < t->calls % 3; i++) t->most /= 2;""", noinline=1)
+    updates = world.random.sample([
+        f"if (x {pick(['>', '>='])} t->most) t->most = x;",
+        "if (x < t->least) t->least = x;",
+        "if (x > limit) t->hits++;",
+        "if (x > limit && x % 3) t->last = x + i;",
+        f"if (x > limit) {pick(['*other += x;', 'h += *other;', 'break;', 'return h;'])}",
+        "h = h * 3 + t->hits;",
+    ], 4)
+    rare = pick(["", "continue;", "break;", "for (int k = 0; k < x % 4; k++) @report_tally(t);"])
+    call = f"if (x > limit && (x + row) % 31 == 0) {{ @report_tally(t); {rare} }}"
+    updates.insert(pick([0, 0, 2, 4]), call)
+    head = "u32 @keep_tally(struct @tally_of *t, u32 *other, const u32 *items, int rows, int limit)"
+    world.define(head, f"""\
+  u32 h = 1;
+  for (int row = 0; row < rows; row++)
+    for (int i = 0; i < 8 * rows + 3; i++) {{
+      {number} x = (items[i] + row) % 1000;
+      {" ".join(updates)}
+    }}
+  return h;""", noinline=1)
+
+    def call_it(body: Body) -> None:
+        if not body.spend(600):
+            return
+        own = body.temporary("struct @tally_of", "{0, 500, 0, 0, 0}")
+        other = f"&{own}.{body.choice(['hits', 'last', 'calls'])}"
+        tally, limit = body.choice([(f"&{own}", "h % 900")] * 2
+                                   + [("(struct @tally_of *)&@fixed_tally", "1000 + zero")])
+        body.absorb(f"@keep_tally({tally}, {other}, {body.read(ARRAY)}, {body.size()}, {limit})")
+        body.absorb(f"{own}.most + 3 * {own}.least + 5 * {own}.hits + 7 * {own}.last + {own}.calls")
+
+    world.statements.append(call_it)
+
+
+def add_callback_fields(world: World) -> None:
+    """Each callback of a context has its usual divisor. One callback changes the divisor."""
+    pick = world.random.choice
+    world.declare("struct @easing { u32 (*ease)(struct @easing *, u32); u32 count, unit; };")
+    names = ["@ease_in", "@ease_out", "@ease_over"]
+    for name, effect in zip(names, ["", "", "if (x % 16 == 0) e->unit = e->unit % 9 + 1;"]):
+        world.define(f"u32 {name}(struct @easing *e, u32 x)",
+                     f"  {effect} return x * {world.odd()};")
+    world.define("u32 @ease_all(struct @easing *e, u32 *items)", f"""\
+  u32 h = 1;
+  for (u32 i = 0; i < e->count; i++) {{
+    u32 eased = e->ease(e, items[i]);
+    {pick(["h +=", "items[i] ^=", "if (eased & 1) h ^="])} eased {pick("/%")} e->unit;
+  }}
+  return h + e->unit;""", noinline=1)
+
+    def call(body: Body) -> None:
+        if body.spend(400):
+            which = body.choice(range(len(names)))
+            unit = f"(h % 16 ? {3 + 4 * which} + zero : h % 50 + 1)"
+            own = body.temporary("struct @easing", f"{{{names[which]}, 70 + zero, {unit}}}")
+            body.absorb(f"@ease_all(&{own}, {body.read(ARRAY)})")
+
+    world.statements.append(call)
+
+
 def add_record_tables(world: World) -> None:
     """A search of a table of structs, which is const, never written, or written now and then."""
     pick = world.random.choice
