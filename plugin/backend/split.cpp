@@ -8,7 +8,7 @@
 #include "lto/split/tuning.h"
 #include "plugin/backend/instrument.hpp"
 #include "plugin/link/advice.h"
-#include "plugin/link/run_log.h"
+#include "plugin/link/session.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticHandler.h>

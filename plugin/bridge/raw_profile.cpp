@@ -1,4 +1,4 @@
-#include "plugin/bridge/raw_profile.h"
+#include "plugin/bridge/bridge.h"
 
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/Support/FileSystem.h>

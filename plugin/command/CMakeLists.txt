@@ -1,5 +1,3 @@
-find_library(FUNCSPEC_LIBLTO LTO PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-
 # Only the commands use these.
 funcspec_folder(funcspec_measure ../measure funcspec_viewer)
 funcspec_folder(funcspec_train ../train funcspec_measure funcspec_profile_format)
@@ -8,7 +6,7 @@ funcspec_folder(funcspec_train ../train funcspec_measure funcspec_profile_format
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main.c$")
 add_library(funcspec_commands STATIC ${sources})
-target_link_libraries(funcspec_commands PUBLIC funcspec_train ${FUNCSPEC_LIBLTO})
+target_link_libraries(funcspec_commands PUBLIC funcspec_train)
 
 add_executable(funcspec main.c)
 target_link_libraries(funcspec PRIVATE funcspec_commands)

@@ -1,14 +1,8 @@
 /* `funcspec doctor`: finds out whether this machine can use the plugin by using it. It links one
  * small program with each compiler and linker, runs it, and says how to mend what failed. */
-#include "lto/options.h"
 #include "plugin/command/commands.h"
-#include "plugin/support/owned.h"
-#include "plugin/support/process.h"
-#include "plugin/support/run_log.h"
-#include "plugin/support/support.h"
-#include "plugin/viewer/names.h"
+#include "plugin/viewer/view.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -75,9 +69,7 @@ static const char *try_link(const struct doctor *doctor, const struct route *rou
   if (fs_spawn(FS_LIST(fs_installed(route->wrapper), "-O2", source, "-o", program, linker),
                doctor->output))
     return fs_sprintf("the link failed: %s", first_line(doctor->output));
-  json_t *events = fs_log_read(doctor->log);
-  struct fs_log_totals totals = fs_log_total(events);
-  json_decref(events);
+  struct fs_log_totals totals = fs_log_total(fs_keep(fs_log_read(doctor->log)));
   if (!totals.links)
     return fs_sprintf("the plugin did not run: %s", first_line(doctor->output));
   if (route->source == c_source && !totals.clones)
@@ -132,12 +124,10 @@ static void report_option(void *doctor, enum fs_severity severity, const char *m
 }
 
 static void check_options(struct doctor *doctor) {
-  struct fs_options options;
-  fs_options_init(&options);
   const char *words = getenv("FUNCSPEC_OPTIONS");
-  if (fs_options_read_environment(&options, &(struct fs_sink){report_option, doctor}) && words)
+  if (fs_options_read_environment(fs_default_options(), &(struct fs_sink){report_option, doctor}) &&
+      words)
     say("note", "options", fs_sprintf("every link gets FUNCSPEC_OPTIONS=%s", words));
-  fs_options_free(&options);
   unsetenv("FUNCSPEC_OPTIONS");
 }
 
@@ -146,13 +136,11 @@ static void check_path(const struct doctor *doctor) {
   if (!fs_find_program("ld.funcspec"))
     say("note", "PATH",
         fs_sprintf("clang -fuse-ld=funcspec needs '%s' on PATH", fs_installed("bin")));
-  static const char *const tools[] = {"clang", "ld.lld"};
-  for (size_t i = 0; i < FS_COUNT(tools); i++) {
-    const char *tool = fs_find_program(tools[i]);
+  fs_each_string (name, FS_LIST("clang", "ld.lld")) {
+    const char *tool = fs_find_program(name);
     if (tool && !is_our_llvm(version_of(doctor, tool)))
       say("note", "PATH",
-          fs_sprintf("%s is not of LLVM " MAJOR "; use the wrappers, or %s-" MAJOR, tool,
-                     tools[i]));
+          fs_sprintf("%s is not of LLVM " MAJOR "; use the wrappers, or %s-" MAJOR, tool, name));
   }
 }
 

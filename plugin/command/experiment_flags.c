@@ -1,9 +1,5 @@
-#include "plugin/command/experiment_flags.h"
-
 #include "plugin/command/commands.h"
-#include "plugin/measure/step.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 enum { MAX_ROUNDS = 1000 };
@@ -27,28 +23,20 @@ static enum fs_measure read_measure(const char *text) {
   fs_usage_error("--measure takes time, cpu, weighted or instructions, not '%s'", text);
 }
 
-struct fs_experiment_flags fs_begin_experiment_flags(struct fs_experiment *experiment, int argc) {
-  experiment->tree.build = "make";
-  experiment->workload.commands =
-      (const char *const **)fs_allocate((size_t)argc, sizeof *experiment->workload.commands);
-  return (struct fs_experiment_flags){.experiment = experiment};
-}
-
 static void set_once(const char **command, const char *flag) {
   if (*command)
     fs_usage_error("%s can be given only once; join the commands with &&", flag);
   *command = optarg;
 }
 
-void fs_take_experiment_flag(struct fs_experiment_flags *flags, int flag) {
-  struct fs_experiment *experiment = flags->experiment;
+void fs_take_experiment_flag(struct fs_experiment *experiment, int flag) {
   struct fs_workload *workload = &experiment->workload;
   if (flag == 'b')
     experiment->tree.build = optarg;
   else if (flag == 'c')
     experiment->tree.clean = optarg;
   else if (flag == 'w')
-    workload->commands[workload->count++] = fs_in_shell(optarg);
+    fs_add(workload->commands, fs_in_shell(optarg));
   else if (flag == 's')
     set_once(&workload->start, "--start");
   else if (flag == 'S')
@@ -56,26 +44,26 @@ void fs_take_experiment_flag(struct fs_experiment_flags *flags, int flag) {
   else if (flag == 'C')
     fs_append(&workload->compared, optarg);
   else if (flag == 'n')
-    flags->no_compare = true;
+    experiment->no_compare = true;
   else if (flag == 'a')
     fs_append(&experiment->against, optarg);
   else if (flag == 'r')
     experiment->comparison.most_rounds = read_rounds(optarg);
-  else if (workload->score || (flags->has_measure && flag != 'm'))
+  else if (workload->score || (experiment->has_measure && flag != 'm'))
     fs_usage_error("give only one of --measure, --maximize and --minimize");
-  else if ((flags->has_measure = flag == 'm'))
+  else if ((experiment->has_measure = flag == 'm'))
     workload->measure = read_measure(optarg);
   else
     workload->score = fs_new_score(optarg, flag == '>');
 }
 
-void fs_end_experiment_flags(struct fs_experiment_flags *flags, char **words) {
-  struct fs_workload *workload = &flags->experiment->workload;
+void fs_end_experiment_flags(struct fs_experiment *experiment, char **words) {
+  struct fs_workload *workload = &experiment->workload;
   if (*words)
-    workload->commands[workload->count++] = (const char *const *)words;
-  if (!workload->count)
+    fs_add(workload->commands, (const char *const *)words);
+  if (!workload->commands.count)
     fs_usage_error("no workload to measure");
-  if (flags->no_compare && workload->compared.count)
+  if (experiment->no_compare && workload->compared.count)
     fs_usage_error("--compare and --no-compare cannot both be given");
   if (workload->score)
     workload->measure = FS_SCORE;

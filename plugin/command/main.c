@@ -1,11 +1,7 @@
 /* funcspec: finds the subcommand, and owns help, the version and usage errors. */
-#include "lto/options.h"
 #include "plugin/command/commands.h"
-#include "plugin/support/support.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { STATUS_USAGE = 2 };
@@ -25,13 +21,7 @@ static void print_usage(FILE *out) {
     fputs("usage: funcspec COMMAND [ARGUMENT...] | --help | --version\n", out);
 }
 
-void fs_usage_error(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fputs("funcspec: error: ", stderr);
-  vfprintf(stderr, format, arguments);
-  va_end(arguments);
-  fputc('\n', stderr);
+void fs_exit_with_usage(void) {
   print_usage(stderr);
   exit(STATUS_USAGE);
 }

@@ -1,12 +1,9 @@
 /* `funcspec profile`: prints profiles, and adds them up. */
 #include "lto/profile/data/inputs.h"
 #include "plugin/command/commands.h"
-#include "plugin/support/support.h"
-#include "plugin/viewer/names.h"
+#include "plugin/viewer/view.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 static char *grouped(uint64_t count) {
@@ -68,36 +65,25 @@ static uint64_t peak_of(const struct fs_function_record *function) {
   return peak;
 }
 
-struct row {
-  uint64_t peak;
-  const struct fs_function_record *function;
-};
-
-static int hottest_first(const void *left, const void *right) {
-  const struct row *a = left, *b = right;
-  return a->peak != b->peak ? (a->peak < b->peak) - (a->peak > b->peak)
-                            : fs_identity_order(&a->function->identity, &b->function->identity);
-}
-
 static void print_profile(const struct fs_profile *profile, const char *query, bool all) {
-  struct row *rows = fs_allocate(profile->function_count + 1, sizeof *rows);
-  size_t count = 0, ran = 0;
-  for (size_t i = 0; i < profile->function_count; i++) {
-    struct row row = {peak_of(&profile->functions[i]), &profile->functions[i]};
-    ran += row.peak != 0;
-    if (query ? fs_name_matches(query, row.function->identity.name) : all || row.peak)
-      rows[count++] = row;
+  fs_ranking rows = {0}; /* a profile keeps its functions in order of name */
+  size_t ran = 0;
+  for (fs_id id = 0; id < profile->function_count; id++) {
+    uint64_t peak = peak_of(&profile->functions[id]);
+    ran += peak != 0;
+    if (query ? fs_name_matches(query, profile->functions[id].identity.name) : all || peak)
+      fs_add(rows, {(double)peak, id});
   }
-  if (query && !count)
+  if (query && !rows.count)
     fs_die("the profile has no function '%s'", query);
-  qsort(rows, count, sizeof *rows, hottest_first);
+  fs_sort(rows, fs_by_rank);
 
   printf("%s function%s, of which %s ran\n", grouped(profile->function_count),
          fs_plural((int64_t)profile->function_count), grouped(ran));
-  for (const struct row *row = rows; row < rows + count; row++) {
-    const struct fs_function_record *function = row->function;
+  fs_each (row, rows) {
+    const struct fs_function_record *function = &profile->functions[row->id];
     printf("\n%s: entries %s, peak %s", readable(&function->identity),
-           grouped(function->counters[0]), grouped(row->peak));
+           grouped(function->counters[0]), grouped(peak_of(function)));
     if (all)
       printf(", hash %016" PRIx64, function->identity.hash);
     putchar('\n');
@@ -107,30 +93,17 @@ static void print_profile(const struct fs_profile *profile, const char *query, b
   }
 }
 
-static void read_operand(struct fs_profile *sum, const char *path) {
-  const char *error = fs_profile_read(sum, path);
-  if (error)
-    fs_die("%s: %s", path, error);
-}
-
-static struct fs_profile read_operands(int argc, char **argv) {
-  struct fs_profile sum = {0};
-  if (optind == argc)
-    fs_usage_error("no profile given");
-  for (int i = optind; i < argc; i++)
-    read_operand(&sum, argv[i]);
-  return sum;
-}
-
-static struct fs_profile read_inputs(int argc, char **argv) {
+/* The sum of the files that the rest of the arguments name. */
+static struct fs_profile read_operands(int argc, char **argv, bool of_other_inputs) {
   size_t count = (size_t)(argc - optind);
   struct fs_profile sum = {0}, *inputs = fs_allocate(count, sizeof *inputs);
   if (!count)
     fs_usage_error("no profile given");
+  const char *error;
   for (size_t i = 0; i < count; i++)
-    read_operand(&inputs[i], argv[optind + i]);
-  const char *error = fs_profile_merge_inputs(&sum, inputs, count);
-  if (error)
+    if ((error = fs_profile_read(of_other_inputs ? &inputs[i] : &sum, argv[optind + i])))
+      fs_die("%s: %s", argv[optind + i], error);
+  if (of_other_inputs && (error = fs_profile_merge_inputs(&sum, inputs, count)))
     fs_die("%s", error);
   return sum;
 }
@@ -154,7 +127,7 @@ static int show(int argc, char **argv) {
     all |= flag == 'a';
     query = flag == 'f' ? optarg : query;
   }
-  struct fs_profile profile = read_operands(argc, argv);
+  struct fs_profile profile = read_operands(argc, argv, false);
   print_profile(&profile, query, all);
   fs_profile_free(&profile);
   return EXIT_SUCCESS;
@@ -171,7 +144,7 @@ static int merge(int argc, char **argv) {
   }
   if (!output)
     fs_usage_error("merge needs -o OUTPUT");
-  struct fs_profile sum = (inputs ? read_inputs : read_operands)(argc, argv);
+  struct fs_profile sum = read_operands(argc, argv, inputs);
   const char *error = fs_profile_write(&sum, output, common_mode(argc, argv));
   if (error)
     fs_die("will not write %s: %s", output, error);

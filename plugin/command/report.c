@@ -1,15 +1,8 @@
 /* `funcspec report`: reads reports, and hands them to the terminal's or the page's printer. */
 #include "plugin/command/commands.h"
-#include "plugin/support/files.h"
-#include "plugin/support/owned.h"
-#include "plugin/support/run_log.h"
-#include "plugin/viewer/counts.h"
-#include "plugin/viewer/names.h"
-#include "plugin/viewer/order.h"
 #include "plugin/viewer/view.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void load_file(json_t *reports, const char *path) {
@@ -26,18 +19,27 @@ static void load_file(json_t *reports, const char *path) {
            fs_printable(problem));
 }
 
-static void load_directory(json_t *reports, const char *path) {
-  struct fs_strings entries = fs_list_directory(path);
-  for (size_t i = 0; i < entries.count; i++)
-    if (*fs_base_name(entries.items[i]) != '.' && fs_ends_with(entries.items[i], ".json"))
-      load_file(reports, entries.items[i]);
+static json_t *load_directory(const char *directory) {
+  json_t *reports = fs_keep(json_array());
+  fs_each_string (path, fs_list_directory(directory))
+    if (fs_matches(fs_base_name(path), "[!.]*.json"))
+      load_file(reports, path);
+  return reports;
 }
 
-static void load(json_t *reports, const char *path) {
-  size_t before = json_array_size(reports);
-  (fs_is_directory(path) ? load_directory : load_file)(reports, path);
-  if (json_array_size(reports) == before)
-    fs_die("'%s' holds no .json report", path);
+/* The link that saves most comes first, and of those that save nothing the largest. */
+static json_t *load(char **paths) {
+  json_t *reports = fs_keep(json_array());
+  for (; *paths; paths++) {
+    size_t before = json_array_size(reports);
+    if (fs_is_directory(*paths))
+      json_array_extend(reports, load_directory(*paths));
+    else
+      load_file(reports, *paths);
+    if (json_array_size(reports) == before)
+      fs_die("'%s' holds no .json report", *paths);
+  }
+  return fs_sorted_by(fs_sorted_by(reports, "code_bytes"), "saved_cycles");
 }
 
 static void write_page(const json_t *reports, const char *path) {
@@ -51,33 +53,30 @@ static void write_page(const json_t *reports, const char *path) {
  * what those say, and adds them to `reports`. Returns whether any knows the function. */
 static bool explain_losers(json_t *reports, const char *folder, const char *function) {
   bool found = false;
-  struct fs_strings entries = fs_list_directory(folder);
-  for (size_t at = 0; at < entries.count; at++) {
-    size_t first = json_array_size(reports);
-    load_directory(reports, entries.items[at]);
+  fs_each_string (candidate, fs_list_directory(folder)) {
+    json_t *own = load_directory(candidate);
+    json_array_extend(reports, own);
     struct fs_text text;
     fs_text_open(&text);
-    for (size_t i = first; i < json_array_size(reports); i++)
-      found |= fs_print_why(text.out, json_array_get(reports, i), function);
+    fs_each_item (report, own)
+      found |= fs_print_why(text.out, report, function);
     if (*fs_text_close(&text))
-      printf("Training did not keep the candidate %s. %s",
-             fs_printable(fs_base_name(entries.items[at])), text.data);
+      printf("Training did not keep the candidate %s. %s", fs_printable(fs_base_name(candidate)),
+             text.data);
   }
   return found;
 }
 
 static void explain(json_t *reports, char **paths, const char *function) {
   bool found = false, complete = true, analysed = false;
-  size_t i;
-  const json_t *report;
-  json_array_foreach (reports, i, report)
+  fs_each_item (report, reports)
     found |= fs_print_why(stdout, report, function);
   for (; *paths; paths++)
     if (*fs_file_stamp(fs_sprintf("%s/../summary.txt", *paths)))
       found |= explain_losers(reports, *paths, function);
   if (found)
     return;
-  json_array_foreach (reports, i, report) {
+  fs_each_item (report, reports) {
     if (!json_object_get(report, "plain") && !fs_json_count(report, "budget_bytes"))
       continue;
     analysed = true;
@@ -104,9 +103,7 @@ static bool has_clones(const json_t *report) {
 static void print_reports(const json_t *reports, bool all) {
   bool every = all || json_array_size(reports) == 1;
   const char *gap = "";
-  size_t i;
-  const json_t *report;
-  json_array_foreach (reports, i, report) {
+  fs_each_item (report, reports) {
     if (!every && !has_clones(report))
       continue;
     fputs(gap, stdout);
@@ -114,7 +111,7 @@ static void print_reports(const json_t *reports, bool all) {
     gap = "\n";
   }
   bool first = true;
-  json_array_foreach (reports, i, report) {
+  fs_each_item (report, reports) {
     if (every || has_clones(report))
       continue;
     if (first && json_object_get(report, "measured"))
@@ -147,19 +144,16 @@ static int show(int argc, char **argv) {
   if (optind == argc)
     fs_usage_error("no report to read; a link writes one with the option report=FILE");
 
-  json_t *reports = json_array();
-  for (int i = optind; i < argc; i++)
-    load(reports, argv[i]);
-  fs_order_reports(reports);
-  if (counts)
-    fs_apply_counts(reports, counts);
+  json_t *reports = load(argv + optind);
+  if (counts && !fs_add_counts(reports, FS_LIST(counts)))
+    fs_warn("by '%s', none of these clones ran; was it written by this link, with count-clones=?",
+            counts);
   if (page)
     write_page(reports, page);
   if (function)
     explain(reports, argv + optind, function);
   if (!page && !function)
     print_reports(reports, all);
-  json_decref(reports);
   return EXIT_SUCCESS;
 }
 

@@ -2,18 +2,9 @@
  * compilers, and ends by saying what its links gained. */
 #include "lto/profile/data/profile.h"
 #include "plugin/command/commands.h"
-#include "plugin/command/link_options.h"
-#include "plugin/support/environment.h"
-#include "plugin/support/files.h"
-#include "plugin/support/owned.h"
-#include "plugin/support/process.h"
-#include "plugin/support/report_names.h"
-#include "plugin/support/run_log.h"
-#include "plugin/support/support.h"
-#include "plugin/train/marked.h"
+#include "plugin/train/tree.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *why_no_link(const struct fs_log_totals *totals, int status) {
@@ -55,13 +46,11 @@ static void print_summary(const struct fs_log_totals *totals, const char *report
 
 /* A build tool sees no reason to link a file again just because our options have changed. */
 static void warn_of_instrumented_files(void) {
-  json_t *found = json_object(), *profile;
-  const char *path;
-  fs_find_marked(".", (struct fs_search){.mark = fs_sprintf("%s/", FS_INSTRUMENTED_MARK)}, found);
-  json_object_foreach (found, path, profile)
+  json_t *found = fs_new_map();
+  fs_find_marked(".", (struct fs_search){.mark = FS_INSTRUMENTED_MARK "/"}, found);
+  fs_each_key (path, found)
     fs_warn("'%s' is still instrumented, and writes to '/%s'; remove it and build again", path,
-            json_string_value(profile));
-  json_decref(found);
+            fs_json_text(found, path));
 }
 
 /* The links have warned of any object or function that the training does not fit. */
@@ -80,36 +69,32 @@ static bool looks_like_option(const char *word) {
 }
 
 static int run(int argc, char **argv) {
-  int options_end = 1;
-  while (options_end < argc && looks_like_option(argv[options_end]))
-    options_end++;
-  char **command = argv + options_end + fs_equal(argv[options_end], "--");
+  struct fs_strings words = {0};
+  while (--argc && looks_like_option(argv[1]))
+    fs_append(&words, *++argv);
+  char **command = argv + 1 + fs_equal(argv[1], "--");
   if (!*command)
     fs_usage_error("no command to run");
-  struct fs_options options;
-  fs_export_options((const char *const *)argv + 1, (size_t)options_end - 1, &options);
+  const struct fs_options *options = fs_export_options(words.items);
 
   fs_defer_interrupts();
-  const char *log = fs_sprintf("%s/log", fs_scratch_directory());
-  fs_enter_build_environment(log);
+  const char *log = fs_enter_build_environment();
   int status = fs_spawn((const char *const *)command, NULL);
 
-  json_t *events = fs_log_read(log);
+  json_t *events = fs_keep(fs_log_read(log));
   struct fs_log_totals totals = fs_log_total(events);
   const char *renamed = fs_report_settle(events);
-  if ((options.profile_use || options.use) && !totals.instrumented && !status)
+  if ((options->profile_use || options->use) && !totals.instrumented && !status)
     warn_of_instrumented_files();
-  if (options.use && totals.links && !status)
-    confirm_training(&options);
+  if (options->use && totals.links && !status)
+    confirm_training(options);
   bool configures = totals.probes || fs_equal(fs_base_name(*command), "configure");
   if (configures && !status && !totals.links && !totals.skipped)
     fputs("funcspec: the command ran only feature tests, as configuring does; now build under "
           "`funcspec run`\n",
           stderr);
   else
-    print_summary(&totals, renamed ? renamed : options.report, options.use, status);
-  fs_options_free(&options);
-  json_decref(events);
+    print_summary(&totals, renamed ? renamed : options->report, options->use, status);
   return status;
 }
 

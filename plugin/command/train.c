@@ -1,13 +1,8 @@
 /* `funcspec train`: builds the program in several ways, measures them on the user's workload, and
  * keeps the best, both in the tree and as a directory from which use= builds it again. */
 #include "plugin/command/commands.h"
-#include "plugin/command/experiment_flags.h"
-#include "plugin/command/link_options.h"
-#include "plugin/train/candidates.h"
-#include "plugin/train/prepared.h"
-#include "plugin/train/result.h"
+#include "plugin/train/training.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_DIRECTORY "funcspec-training"
@@ -37,23 +32,12 @@ static void add_option(struct fs_training *training, struct fs_strings *local, c
     fs_usage_error("'%s' is no option; put `--` before the workload", word);
   if (strchr(word, '\n'))
     fs_usage_error("an option cannot hold a line break");
-  struct fs_options options;
-  fs_options_init(&options);
-  if (!fs_options_set(&options, word, &fs_terminal))
-    exit(EXIT_FAILURE);
-  refuse_own_options(&options);
-  if (is_local(&options))
+  const struct fs_options *options = fs_with_words(fs_default_options(), FS_LIST(word));
+  refuse_own_options(options);
+  if (is_local(options))
     fs_append(local, word);
   else
     training->lines = fs_with_option(training->lines, word);
-  fs_options_free(&options);
-}
-
-static void export_options(const struct fs_strings *local) {
-  struct fs_options options;
-  fs_export_options(local->items, local->count, &options);
-  refuse_own_options(&options);
-  fs_options_free(&options);
 }
 
 static void set_mode(struct request *request, int flag) {
@@ -72,7 +56,6 @@ static void read_arguments(struct request *request, int argc, char **argv) {
                                         FS_EXPERIMENT_FLAGS,
                                         {0}};
   struct fs_training *training = &request->training;
-  struct fs_experiment_flags shared = fs_begin_experiment_flags(&training->experiment, argc);
   struct fs_strings local = {0}, *compared = &training->experiment.workload.compared;
   for (int flag; (flag = fs_next_flag(argc, argv, "-:o:", flags)) != -1;) {
     if (flag == FS_PLAIN_WORD)
@@ -84,12 +67,12 @@ static void read_arguments(struct request *request, int argc, char **argv) {
     else if (flag == PREPARE || flag == RESUME || flag == REFRESH)
       set_mode(request, flag);
     else
-      fs_take_experiment_flag(&shared, flag);
+      fs_take_experiment_flag(&training->experiment, flag);
   }
-  fs_end_experiment_flags(&shared, argv + optind);
-  if (!shared.no_compare && !compared->count)
+  fs_end_experiment_flags(&training->experiment, argv + optind);
+  if (!training->experiment.no_compare && !compared->count)
     fs_append(compared, FS_STANDARD_OUTPUT);
-  export_options(&local);
+  refuse_own_options(fs_export_options(local.items));
 }
 
 static void prepare(struct request *request) {

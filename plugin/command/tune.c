@@ -1,12 +1,8 @@
 /* `funcspec tune`: the experiment of `train`, over a list of budgets. The program is linked again
  * at each by its own build. However we end, the tree gets back the files that it had. */
 #include "plugin/command/commands.h"
-#include "plugin/command/experiment_flags.h"
-#include "plugin/command/link_options.h"
-#include "plugin/measure/table.h"
 
 #include <elf.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_BUDGETS "1K,4K,16K,64K"
@@ -15,9 +11,6 @@ struct tuning {
   struct fs_experiment experiment;
   const char *program;
   struct fs_strings budgets;
-  int64_t linked_at;        /* the program's time */
-  struct fs_strings later;  /* it, and the linked files that are no older */
-  struct fs_strings stamps; /* of those */
 };
 
 static void build(struct fs_tree *tree, const char *budget) {
@@ -25,18 +18,6 @@ static void build(struct fs_tree *tree, const char *budget) {
                                     FS_LIST(budget ? fs_sprintf("budget=%s", budget) : NULL));
   if (fault)
     fs_fail_step(fault);
-}
-
-static void add_if_later(void *context, const char *path, const struct stat *status) {
-  struct tuning *tuning = context;
-  bool is_named = fs_equal(path, tuning->program);
-  if (is_named ? tuning->later.count
-               : fs_nanoseconds(status->st_mtim) < tuning->linked_at ||
-                     !(status->st_mode & S_IXUSR || strstr(fs_base_name(path), ".so")) ||
-                     !fs_file_has_mark(path, ELFMAG))
-    return;
-  fs_append(&tuning->later, fs_sprintf("%s", path));
-  fs_append(&tuning->stamps, fs_file_stamp(path));
 }
 
 /* The build may copy the program or link others against it, and such files are newer than it. */
@@ -47,38 +28,45 @@ static void save_originals(struct tuning *tuning) {
   if (!program || stat(program, &status) || !S_ISREG(status.st_mode))
     fs_die("the build, `%s`, made no file '%s'; name the linked file with --program", tree->build,
            tuning->program);
-  tuning->program = program;
-  tuning->linked_at = fs_nanoseconds(status.st_mtim);
-  fs_each_file(program, add_if_later, tuning);
-  fs_each_file(fs_real_path("."), add_if_later, tuning);
-  tree->restored = fs_take_snapshot(tree->store, &tuning->later);
+  struct fs_strings later = {0};
+  fs_append(&later, program);
+  fs_each_file (file, fs_real_path("."))
+    if (fs_nanoseconds(file.status->st_mtim) >= fs_nanoseconds(status.st_mtim) &&
+        !fs_equal(file.path, program) && fs_may_be_linked(&file) &&
+        fs_file_has_mark(file.path, ELFMAG))
+      fs_append(&later, fs_sprintf("%s", file.path));
+  tree->restored = fs_take_snapshot(tree->store, later.items);
   /* We hold a copy of each, which is as good as having written it. */
-  for (size_t i = 0; i < tuning->later.count; i++)
-    fs_add_path(tree->built, tuning->later.items[i]);
-  tree->expected = json_object();
-  fs_add_path(tree->expected, program);
-  json_object_set_new_nocheck(tree->linked, program, json_string(""));
+  fs_each_string (path, later.items)
+    fs_add_key(tree->built, path);
+  tree->expected = fs_new_map();
+  fs_add_key(tree->expected, program);
+  fs_put(tree->linked, program, "");
   fs_append(&tree->ran, program);
 }
 
 /* Of the files that the first build has written again, the benchmark needs those that it opens. */
-static void check_first(struct tuning *tuning, struct fs_variant *variant) {
+static void check_first(struct fs_experiment *experiment, struct fs_variant *variant) {
+  struct fs_tree *tree = &experiment->tree;
   struct fs_strings rewritten = {0};
-  for (size_t i = 1; i < tuning->later.count; i++)
-    if (!fs_equal(fs_file_stamp(tuning->later.items[i]), tuning->stamps.items[i]))
-      fs_append(&rewritten, tuning->later.items[i]);
-  struct fs_watch watch = fs_begin_watch(&rewritten);
-  fs_check_variant(&tuning->experiment, variant);
-  fs_append_all(&tuning->experiment.tree.ran, fs_end_watch(watch).items);
+  fs_each (file, tree->restored)
+    if (file != tree->restored.at && !fs_equal(fs_file_stamp(file->place), file->stamp))
+      fs_append(&rewritten, file->place);
+  fs_watch watch = fs_begin_watch(rewritten.items);
+  fs_check_variant(experiment, variant);
+  fs_end_watch(watch);
+  fs_each (file, watch)
+    if (file->opened)
+      fs_append(&tree->ran, file->path);
 }
 
-static void enter_budget(struct tuning *tuning, const char *budget) {
-  struct fs_experiment *experiment = &tuning->experiment;
+static void enter_budget(struct fs_experiment *experiment, const char *budget) {
+  fprintf(stderr, "Linking at budget=%s\n", budget);
   struct fs_tree *tree = &experiment->tree;
   build(tree, budget);
   struct fs_variant variant = {budget, .clones = tree->totals.clones};
-  if (!experiment->comparison.count)
-    check_first(tuning, &variant);
+  if (!experiment->comparison.variants.count)
+    check_first(experiment, &variant);
   else if (tree->totals.links)
     fs_check_variant(experiment, &variant);
   else
@@ -92,7 +80,7 @@ static void recommend(struct fs_experiment *experiment) {
   const struct fs_variant *best = fs_decide(experiment, stdout, "Budget");
   if (!comparison->measured)
     puts("\nNo budget changes the program, so there is nothing to time.");
-  else if (best != comparison->variants[0])
+  else if (best != fs_base_of(comparison))
     printf("\nRecommended: budget=%s\nIt %s.\n", best->name, fs_describe_merit(comparison, best));
   else if (fs_is_counted(&experiment->workload))
     puts("\nNo budget saves enough instructions to matter.");
@@ -103,24 +91,10 @@ static void recommend(struct fs_experiment *experiment) {
 
 static void read_budgets(struct tuning *tuning, const char *list) {
   fs_append(&tuning->budgets, "off");
-  char *rest = fs_sprintf("%s", list);
-  for (const char *budget; (budget = strsep(&rest, ","));) {
-    struct fs_options options;
-    fs_options_init(&options);
-    if (!fs_options_set(&options, fs_sprintf("budget=%s", budget), &fs_terminal))
-      exit(EXIT_FAILURE);
-    if (options.budget.kind != FS_BUDGET_OFF)
+  fs_each_string (budget, fs_split(list, ","))
+    if (fs_with_words(fs_default_options(), FS_LIST(fs_sprintf("budget=%s", budget)))
+            ->budget.kind != FS_BUDGET_OFF)
       fs_append(&tuning->budgets, budget + strspn(budget, " "));
-  }
-}
-
-static void export_options(const struct fs_strings *words) {
-  struct fs_options options;
-  fs_export_options(words->items, words->count, &options);
-  if (options.profile_generate || options.count_clones)
-    fs_usage_error("an instrumented build cannot be tuned; leave out profile-generate= and "
-                   "count-clones=");
-  fs_options_free(&options);
 }
 
 static bool is_option(const char *word) {
@@ -132,7 +106,6 @@ static void read_arguments(struct tuning *tuning, int argc, char **argv) {
                                         {"budgets", required_argument, NULL, 'B'},
                                         FS_EXPERIMENT_FLAGS,
                                         {0}};
-  struct fs_experiment_flags shared = fs_begin_experiment_flags(&tuning->experiment, argc);
   const char *budgets = DEFAULT_BUDGETS;
   struct fs_strings options = {0};
   for (int flag; (flag = fs_next_flag(argc, argv, "-:", flags)) != -1;) {
@@ -147,9 +120,9 @@ static void read_arguments(struct tuning *tuning, int argc, char **argv) {
     else if (flag == 'B')
       budgets = optarg;
     else
-      fs_take_experiment_flag(&shared, flag);
+      fs_take_experiment_flag(&tuning->experiment, flag);
   }
-  fs_end_experiment_flags(&shared, argv + optind);
+  fs_end_experiment_flags(&tuning->experiment, argv + optind);
   if (!tuning->program) {
     /* Guessing is safe only inside the build's own tree. */
     if (optind == argc || *argv[optind] == '/' || !strchr(argv[optind], '/'))
@@ -157,7 +130,10 @@ static void read_arguments(struct tuning *tuning, int argc, char **argv) {
     tuning->program = argv[optind];
   }
   read_budgets(tuning, budgets);
-  export_options(&options);
+  const struct fs_options *all = fs_export_options(options.items);
+  if (all->profile_generate || all->count_clones)
+    fs_usage_error(
+        "an instrumented build cannot be tuned; leave out profile-generate= and count-clones=");
 }
 
 static int tune(int argc, char **argv) {
@@ -170,10 +146,8 @@ static int tune(int argc, char **argv) {
   /* Once the rest is up to date, only the missing program is linked at our budgets. */
   build(tree, NULL);
   save_originals(tuning);
-  for (size_t i = 0; i < tuning->budgets.count; i++) {
-    fprintf(stderr, "Linking at budget=%s\n", tuning->budgets.items[i]);
-    enter_budget(tuning, tuning->budgets.items[i]);
-  }
+  fs_each_string (budget, tuning->budgets.items)
+    enter_budget(&tuning->experiment, budget);
   build(tree, NULL); /* for any copy that the build installs where we cannot put it back */
   recommend(&tuning->experiment);
   return EXIT_SUCCESS;

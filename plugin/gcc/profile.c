@@ -1,36 +1,27 @@
-#include "plugin/gcc/profile.h"
+/* GCC's two passes: build with -fprofile-generate, run, and build with -fprofile-use. LLVM's
+ * compilers have both flags, but want the counts merged in between, and one directory for them all
+ * where GCC keeps a file beside each object. */
+#include "plugin/gcc/rules.h"
 
-#include "plugin/support/environment.h"
-#include "plugin/support/process.h"
-#include "plugin/support/support.h"
+#include "plugin/support/build.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Zero if there is no such file. */
 static int64_t written_at(const char *path) {
   struct stat status;
-  return stat(path, &status) ? 0 : status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec;
+  return stat(path, &status) ? 0 : fs_nanoseconds(status.st_mtim);
 }
 
 static struct fs_strings raw_counts_in(const char *directory) {
-  struct fs_text pattern;
-  fs_text_open(&pattern);
-  for (const char *at = directory; *at; at++)
-    fprintf(pattern.out, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
-  fputs("/default*.profraw", pattern.out);
   struct fs_strings files = {0};
-  glob_t found = {0};
-  glob(fs_text_close(&pattern), 0, NULL, &found);
-  for (size_t i = 0; i < found.gl_pathc; i++)
-    fs_append(&files, fs_sprintf("%s", found.gl_pathv[i]));
-  globfree(&found);
+  fs_each_string (path, fs_list_directory(directory))
+    if (fs_matches(fs_base_name(path), "default*.profraw"))
+      fs_append(&files, path);
   return files;
 }
 

@@ -8,6 +8,10 @@
 extern const struct fs_flag_rule fs_c_rules[], fs_fortran_rules[], fs_common_rules[],
     fs_machine_rules[];
 
+/* Translates -fprofile-generate or -fprofile-use, and returns any other flag as it is. Returns null
+ * for -fprofile-use when there are no counts, since GCC then compiles without them. */
+const char *fs_translate_profile_flag(const char *flag);
+
 #define KEEP .action = FS_FLAG_KEEP
 #define REPLACE(words) .action = FS_FLAG_REPLACE, .text = (words)
 #define DEFAULT(words) .action = FS_FLAG_DEFAULT, .text = (words)

@@ -1,13 +1,10 @@
-#include "plugin/gcc/translate.h"
 
-#include "plugin/gcc/profile.h"
-#include "plugin/support/response.h"
-#include "plugin/support/run_log.h"
+#include "plugin/gcc/rules.h"
+#include "plugin/support/build.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -98,7 +95,7 @@ static bool is_news(const char *flag) {
   const char *log = getenv(FS_RUN_LOG);
   if (!log)
     return true;
-  const char *mark = fs_sprintf("%s.dropped-%" PRIx64, log, fs_hash(flag, strlen(flag)));
+  const char *mark = fs_sprintf("%s.dropped-%" PRIx64, log, fs_hash(0, flag, strlen(flag)));
   int file = open(mark, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
   if (file >= 0)
     close(file);

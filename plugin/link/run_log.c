@@ -3,14 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-static void append(json_t *event, const struct fs_sink *sink) {
-  const char *path = getenv("FUNCSPEC_RUN_LOG");
+void fs_log(json_t *event, const struct fs_sink *sink) {
+  const char *path = getenv(FS_RUN_LOG);
   char *text = path && *path ? json_dumps(event, JSON_COMPACT) : NULL;
   json_decref(event);
   if (!text)
@@ -24,19 +23,10 @@ static void append(json_t *event, const struct fs_sink *sink) {
   free(text);
 }
 
-/* In both events, a name that is unknown or not UTF-8 becomes null. */
-
-void fs_log_link(const char *output, const struct fs_outcome *outcome, const struct fs_sink *sink) {
-  append(json_pack("{ss so? sI sI sI sf}", "event", "link", "output", json_string(output), "clones",
-                   (json_int_t)outcome->clones, "growth_bytes", (json_int_t)outcome->growth_bytes,
-                   "budget_bytes", (json_int_t)outcome->budget_bytes, "saved_cycles",
-                   outcome->saved_cycles),
-         sink);
-}
-
+/* A name that is unknown or not UTF-8 becomes null. */
 void fs_log_skipped(const char *output, const char *reason, const char *detail,
                     const struct fs_sink *sink) {
-  append(json_pack("{ss so? ss ss}", "event", "skipped", "output", json_string(output), "reason",
+  fs_log(json_pack("{ss so? ss ss}", "event", "skipped", "output", json_string(output), "reason",
                    reason, "detail", detail),
          sink);
 }

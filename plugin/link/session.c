@@ -49,6 +49,14 @@ static const char *output(void) {
   return session.output ? session.output : getenv("FUNCSPEC_OUTPUT");
 }
 
+void fs_log_link(const char *output, const struct fs_outcome *outcome, const struct fs_sink *sink) {
+  fs_log(json_pack("{ss so? sI sI sI sf}", "event", "link", "output", json_string(output), "clones",
+                   (json_int_t)outcome->clones, "growth_bytes", (json_int_t)outcome->growth_bytes,
+                   "budget_bytes", (json_int_t)outcome->budget_bytes, "saved_cycles",
+                   outcome->saved_cycles),
+         sink);
+}
+
 bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool linking,
                     const struct fs_sink *sink) {
   struct fs_sink advice = fs_advice_sink(sink);

@@ -28,6 +28,9 @@ void fs_session_set_output(const char *path);
 bool fs_session_run(LLVMModuleRef module, LLVMTargetMachineRef machine, bool linking,
                     const struct fs_sink *sink);
 
+/* Tells `funcspec run` what a link has gained. */
+void fs_log_link(const char *output, const struct fs_outcome *outcome, const struct fs_sink *sink);
+
 /* Warns with the remedy, unless the user asked for no specialization anyway. */
 void fs_session_skip(enum fs_skip why, const struct fs_sink *sink);
 

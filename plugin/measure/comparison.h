@@ -9,7 +9,7 @@
 
 struct fs_variant {
   const char *name;
-  struct fs_snapshot files;
+  fs_snapshot files;
   int64_t clones;
   struct fs_timings timings; /* the caller gives `code_bytes` and `must_pay` */
   const char *fault;         /* why it is left out, or null */
@@ -23,8 +23,7 @@ struct fs_comparison {
   struct fs_workload *workload;
   const json_t *built; /* as in owned.h */
   size_t most_rounds;  /* 0 to go by how long a round takes */
-  struct fs_variant **variants;
-  size_t count;
+  fs_vec(struct fs_variant *) variants;
   const struct fs_variant *peer; /* a second base that gains are shown against, or null */
 
   size_t measured; /* how many variants were measured; 0 if no two differ */
@@ -33,6 +32,14 @@ struct fs_comparison {
   struct fs_gain confirmation;
   size_t fresh_rounds;
 };
+
+static inline struct fs_variant *fs_base_of(const struct fs_comparison *comparison) {
+  return comparison->variants.at[0];
+}
+#define fs_each_variant(variant, comparison)                                                       \
+  for (struct fs_variant **at_ = (comparison)->variants.at, *(variant);                            \
+       at_ != (comparison)->variants.at + (comparison)->variants.count && ((variant) = *at_);      \
+       at_++)
 
 struct fs_variant *fs_add_variant(struct fs_comparison *comparison, struct fs_variant variant);
 
@@ -52,5 +59,24 @@ double fs_run_variant(const struct fs_comparison *comparison, struct fs_variant 
 /* The gain of `variant` over `base`, which must both have been measured. */
 struct fs_gain fs_gain_over(const struct fs_comparison *comparison, const struct fs_variant *base,
                             const struct fs_variant *variant);
+
+/* ---- A finished comparison, in words and figures ---- */
+
+/* `time`, `instructions`, `weighted instructions` or `score`. */
+const char *fs_unit_of(const struct fs_workload *workload);
+
+/* A percentage and, unless it was counted, its interval. */
+const char *fs_format_gain(const struct fs_workload *workload, struct fs_gain gain);
+void fs_print_table(FILE *out, const struct fs_comparison *comparison, const char *heading);
+
+/* What a variant does better than the base, as a phrase to follow the word `which`. */
+const char *fs_describe_merit(const struct fs_comparison *comparison,
+                              const struct fs_variant *variant);
+/* A sentence on the fresh runs, if there were any. */
+void fs_print_confirmation(FILE *out, const struct fs_comparison *comparison,
+                           const struct fs_variant *kept);
+/* Sentences on the gain over the peer, the fresh runs, and the outputs that were compared. */
+void fs_print_evidence(FILE *out, const struct fs_comparison *comparison,
+                       const struct fs_variant *kept);
 
 #endif

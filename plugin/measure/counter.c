@@ -1,9 +1,6 @@
-#include "plugin/measure/counter.h"
+#include "plugin/measure/workload.h"
 
-#include "plugin/measure/step.h"
 #include "plugin/measure/tuning.h"
-#include "plugin/support/files.h"
-#include "plugin/support/process.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -11,7 +8,6 @@
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -103,9 +99,8 @@ static double count_in(const struct fs_counter *counter, FILE *in) {
 
 double fs_take_count(const struct fs_counter *counter) {
   double total = 0;
-  struct fs_strings files = fs_list_directory(counter->directory);
-  for (size_t i = 0; i < files.count; i++) {
-    FILE *in = fopen(files.items[i], "re");
+  fs_each_string (path, fs_list_directory(counter->directory)) {
+    FILE *in = fopen(path, "re");
     if (in) {
       total += count_in(counter, in);
       fclose(in);

@@ -1,7 +1,4 @@
-#include "plugin/measure/outputs.h"
-
-#include "plugin/support/files.h"
-#include "plugin/support/run_log.h"
+#include "plugin/measure/workload.h"
 
 #include <limits.h>
 #include <string.h>
@@ -16,48 +13,43 @@ static void list_files(const char *path, bool named, struct fs_strings *files) {
   struct stat status;
   if ((named ? stat : lstat)(path, &status))
     return;
-  if (!S_ISDIR(status.st_mode)) {
+  if (!S_ISDIR(status.st_mode))
     fs_append(files, path);
-    return;
-  }
-  struct fs_strings entries = fs_list_directory(path);
-  for (size_t i = 0; i < entries.count; i++)
-    list_files(entries.items[i], false, files);
+  else
+    fs_each_string (entry, fs_list_directory(path))
+      list_files(entry, false, files);
 }
 
-static struct fs_strings files_of(const struct fs_output *output) {
+static const char *const *files_of(const struct fs_output *output) {
   struct fs_strings files = {0};
   if (!is_printed(output))
     list_files(output->name, true, &files);
-  return files;
+  return files.items;
 }
 
 struct fs_outputs fs_begin_outputs(const struct fs_strings *names) {
   enum { CLOCK_TICK_MICROSECONDS = 10000 };
-  struct fs_outputs outputs = {fs_allocate(names->count, sizeof *outputs.each), names->count,
-                               json_object()};
-  for (size_t i = 0; i < names->count; i++) {
-    outputs.each[i] = (struct fs_output){.name = names->items[i], .digest = FS_EMPTY_HASH};
-    struct fs_strings files = files_of(&outputs.each[i]);
-    for (size_t at = 0; at < files.count; at++)
-      json_object_set_new_nocheck(outputs.stamps, files.items[at],
-                                  json_string(fs_file_stamp(files.items[at])));
-  }
+  struct fs_outputs outputs = {.stamps = json_object()};
+  fs_each_string (name, names->items)
+    fs_add(outputs.each, {.name = name, .digest = FS_EMPTY_DIGEST});
+  fs_each (output, outputs.each)
+    fs_each_string (path, files_of(output))
+      fs_put(outputs.stamps, path, fs_file_stamp(path));
   if (json_object_size(outputs.stamps)) /* so that a file written again gets another stamp */
     usleep(CLOCK_TICK_MICROSECONDS);
   return outputs;
 }
 
 void fs_add_printed(struct fs_outputs *outputs, const char *data, size_t size) {
-  for (struct fs_output *output = outputs->each; output < outputs->each + outputs->count; output++)
+  fs_each (output, outputs->each)
     if (is_printed(output)) {
-      output->digest = fs_hash_more(output->digest, data, size);
+      output->digest = fs_digest(output->digest, data, size);
       output->bytes += (int64_t)size;
     }
 }
 
 static void add_text(struct fs_output *output, const char *text) {
-  output->digest = fs_hash_more(output->digest, text, strlen(text) + 1);
+  output->digest = fs_digest(output->digest, text, strlen(text) + 1);
 }
 
 static void add_file(struct fs_output *output, const char *path, const char *stamp_before) {
@@ -77,18 +69,15 @@ static void add_file(struct fs_output *output, const char *path, const char *sta
 }
 
 void fs_add_written(struct fs_outputs *outputs) {
-  for (size_t i = 0; i < outputs->count; i++) {
-    struct fs_strings files = files_of(&outputs->each[i]);
-    for (size_t at = 0; at < files.count; at++)
-      add_file(&outputs->each[i], files.items[at], fs_json_text(outputs->stamps, files.items[at]));
-  }
+  fs_each (output, outputs->each)
+    fs_each_string (path, files_of(output))
+      add_file(output, path, fs_json_text(outputs->stamps, path));
 }
 
 const char *fs_end_outputs(struct fs_outputs *outputs) {
   json_decref(outputs->stamps);
   outputs->stamps = NULL;
-  for (struct fs_output *output = outputs->each; output < outputs->each + outputs->count;
-       output++) {
+  fs_each (output, outputs->each) {
     if (output->unreadable)
       return fs_sprintf("'%s' cannot be read", fs_relative(output->unreadable));
     if (!is_printed(output) && !output->written)
@@ -103,8 +92,8 @@ const char *fs_output_title(const struct fs_output *output) {
 
 const struct fs_output *fs_first_difference(const struct fs_outputs *a,
                                             const struct fs_outputs *b) {
-  for (size_t i = 0; i < a->count; i++)
-    if (a->each[i].digest != b->each[i].digest)
-      return &a->each[i];
+  for (size_t i = 0; i < a->each.count; i++)
+    if (a->each.at[i].digest != b->each.at[i].digest)
+      return &a->each.at[i];
   return NULL;
 }

@@ -1,10 +1,7 @@
-#include "plugin/measure/score.h"
-
-#include "plugin/support/support.h"
+#include "plugin/measure/workload.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"

@@ -1,69 +1,59 @@
 #include "plugin/measure/snapshot.h"
 
-#include "plugin/bridge/llvm_bridge.h"
-#include "plugin/support/owned.h"
+#include "plugin/bridge/bridge.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <time.h>
 #include <unistd.h>
 
-static void add_section(void *context, const char *name, uint64_t size_bytes, bool executable) {
-  (void)name;
-  ((struct fs_saved_file *)context)->code_bytes += executable ? (int64_t)size_bytes : 0;
-}
-
-static void measure_code(void *context, const char *member, struct fs_bytes bytes) {
+static void measure_code(void *context, const struct fs_object *object) {
   struct fs_saved_file *file = context;
-  (void)member;
-  char *error =
-      fs_read_native(bytes, &(struct fs_native_visitor){.section = add_section, .context = file});
-  if (error)
-    fs_die("'%s' is not a linked file (%s)", file->place, (char *)fs_keep(error));
+  if (object->error || (object->bitcode && !object->fat))
+    fs_die("'%s' is not a linked file (%s)", file->place,
+           object->error ? object->error : "bitcode");
+  file->code_bytes += object->code_bytes;
 }
 
-static struct fs_saved_file save_file(const char *store, const char *path) {
+fs_snapshot fs_take_snapshot(const char *store, const char *const *paths) {
   static unsigned saved;
-  struct stat status;
-  if (stat(path, &status))
-    fs_die("cannot read '%s': %s", path, strerror(errno));
-  struct fs_saved_file file = {path, fs_sprintf("%s/copy-%u", store, saved++),
-                               .digest = fs_file_digest(path), .modified = status.st_mtim};
-  char *error = fs_each_member(path, measure_code, &file);
-  if (error)
-    fs_die("cannot read '%s': %s", path, (char *)fs_keep(error));
-  fs_copy_to_scratch(path, file.copy);
-  return file;
-}
-
-struct fs_snapshot fs_take_snapshot(const char *store, const struct fs_strings *paths) {
-  struct fs_snapshot snapshot = {fs_allocate(paths->count, sizeof *snapshot.files), paths->count};
-  for (size_t i = 0; i < paths->count; i++)
-    snapshot.files[i] = save_file(store, paths->items[i]);
+  fs_snapshot snapshot = {0};
+  fs_each_string (path, paths) {
+    struct stat status;
+    if (stat(path, &status))
+      fs_die("cannot read '%s': %s", path, strerror(errno));
+    struct fs_saved_file file = {path,
+                                 fs_sprintf("%s/copy-%u", store, saved++),
+                                 0,
+                                 fs_file_digest(path),
+                                 fs_file_stamp(path),
+                                 status.st_mtim};
+    fs_copy_to_scratch(path, file.copy);
+    fs_each_object(path, measure_code, &file);
+    fs_add(snapshot, file);
+  }
   return snapshot;
 }
 
-bool fs_same_files(const struct fs_snapshot *a, const struct fs_snapshot *b) {
+bool fs_same_files(const fs_snapshot *a, const fs_snapshot *b) {
   bool same = a->count == b->count;
   for (size_t i = 0; same && i < a->count; i++)
-    same = a->files[i].digest == b->files[i].digest;
+    same = a->at[i].digest == b->at[i].digest;
   return same;
 }
 
-void fs_put_in_place(const struct fs_snapshot *snapshot, const json_t *built) {
+void fs_put_in_place(const fs_snapshot *snapshot, const json_t *built) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
-  for (size_t i = 0; i < snapshot->count; i++)
-    if (!fs_replace_built(built, snapshot->files[i].copy, snapshot->files[i].place, now))
+  fs_each (file, *snapshot)
+    if (!fs_replace_built(built, file->copy, file->place, now))
       exit(EXIT_FAILURE);
 }
 
-bool fs_put_back(const struct fs_snapshot *snapshot, const json_t *built) {
+bool fs_put_back(const fs_snapshot *snapshot, const json_t *built) {
   bool ok = true;
-  for (size_t i = 0; i < snapshot->count; i++) {
-    const struct fs_saved_file *file = &snapshot->files[i];
+  fs_each (file, *snapshot) {
     struct stat now;
     bool untouched = !stat(file->place, &now) &&
                      fs_nanoseconds(now.st_mtim) == fs_nanoseconds(file->modified) &&
@@ -85,24 +75,27 @@ static int notifier(void) {
   return file;
 }
 
-struct fs_watch fs_begin_watch(const struct fs_strings *paths) {
-  struct fs_watch watch = {*paths, fs_allocate(paths->count, sizeof *watch.ids)};
-  for (size_t i = 0; i < paths->count; i++) {
-    watch.ids[i] = inotify_add_watch(notifier(), paths->items[i], IN_OPEN | IN_ONESHOT);
-    if (watch.ids[i] < 0 && errno != ENOENT)
-      fs_die("cannot watch '%s': inotify: %s", paths->items[i], strerror(errno));
+fs_watch fs_begin_watch(const char *const *paths) {
+  fs_watch watch = {0};
+  fs_each_string (path, paths) {
+    int id = inotify_add_watch(notifier(), path, IN_OPEN | IN_ONESHOT);
+    if (id < 0 && errno != ENOENT)
+      fs_die("cannot watch '%s': inotify: %s", path, strerror(errno));
+    fs_add(watch, {path, fs_file_stamp(path), .id = id});
   }
   return watch;
 }
 
-struct fs_strings fs_end_watch(struct fs_watch watch) {
-  for (size_t i = 0; i < watch.paths.count; i++)
-    inotify_rm_watch(notifier(), watch.ids[i]);
-  struct fs_strings opened = {0};
+bool fs_end_watch(fs_watch watch) {
+  fs_each (file, watch) {
+    inotify_rm_watch(notifier(), file->id);
+    file->changed = !fs_equal(fs_file_stamp(file->path), file->stamp);
+  }
+  bool any = false;
   /* An event of a watched file has no name after it. Hard links share an id. */
   for (struct inotify_event event; read(notifier(), &event, sizeof event) == sizeof event;)
-    for (size_t i = 0; i < watch.paths.count; i++)
-      if (event.mask & IN_OPEN && event.wd == watch.ids[i])
-        fs_append(&opened, watch.paths.items[i]);
-  return opened;
+    fs_each (file, watch)
+      if (event.mask & IN_OPEN && event.wd == file->id)
+        any = file->opened = true;
+  return any;
 }

@@ -1,15 +1,11 @@
 #include "plugin/measure/step.h"
 
-#include "plugin/support/files.h"
-#include "plugin/support/process.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -17,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 30, TAIL_BYTES = 1 << 16, STREAMS = 2, STATUS_NOT_FOUND = 127 };
+enum { BAR_WIDTH = 30, TAIL_BYTES = 1 << 16, STREAMS = 2 };
 
 /* The pipes outlive each command, since a server goes on printing after the one that started it. */
 static struct {
@@ -79,7 +75,7 @@ void fs_begin_step(const char *const *command) {
     fs_die("interrupted");
   int error = posix_spawnp(&step.child, command[0], &files, NULL, (char *const *)command, environ);
   posix_spawn_file_actions_destroy(&files);
-  step.status = error ? STATUS_NOT_FOUND : FS_STILL_RUNNING;
+  step.status = error ? FS_STATUS_NOT_FOUND : FS_STILL_RUNNING;
   step.tail_size = 0;
   if (error)
     step.tail_size = (size_t)snprintf(step.tail, sizeof step.tail, "cannot run '%.999s': %s\n",
@@ -137,12 +133,10 @@ const char *const *fs_in_shell(const char *command) {
 }
 
 static bool only_spared_are_left(const void *spared) {
-  struct fs_pids others = fs_children_of(getpid(), *(const struct fs_pids *)spared);
-  free(others.items);
-  return !others.count;
+  return !fs_children_of(getpid(), *(const fs_ids *)spared).count;
 }
 
-bool fs_await_children(struct fs_pids spared, double seconds) {
+bool fs_await_children(fs_ids spared, double seconds) {
   return await(only_spared_are_left, &spared, seconds);
 }
 
@@ -173,15 +167,14 @@ static double seconds_of_ended_children(pid_t process) {
 }
 
 static double seconds_of_living_descendants(pid_t parent) {
-  struct fs_pids children = fs_children_of(parent, (struct fs_pids){0});
+  fs_ids children = fs_children_of(parent, (fs_ids){0});
   double seconds = 0;
-  for (size_t i = 0; i < children.count; i++) {
+  fs_each (child, children) {
     clockid_t clock;
-    if (!clock_getcpuclockid(children.items[i], &clock))
-      seconds += read_clock(clock) + seconds_of_ended_children(children.items[i]) +
-                 seconds_of_living_descendants(children.items[i]);
+    if (!clock_getcpuclockid(*child, &clock))
+      seconds += read_clock(clock) + seconds_of_ended_children(*child) +
+                 seconds_of_living_descendants(*child);
   }
-  free(children.items);
   return seconds;
 }
 

@@ -5,6 +5,7 @@
 #define FUNCSPEC_MEASURE_STEP_H
 
 #include "plugin/support/owned.h"
+#include "plugin/support/process.h"
 
 enum { FS_STILL_RUNNING = -1 };
 
@@ -17,7 +18,7 @@ int fs_run_step(const char *const *command);
 const char *const *fs_in_shell(const char *command);
 
 /* Waits until our only children are the `spared`. False if the time is up first. */
-bool fs_await_children(struct fs_pids spared, double seconds);
+bool fs_await_children(fs_ids spared, double seconds);
 
 /* The listener gets all that is printed from now on, in pieces. Null ends that. */
 typedef void fs_listener(void *context, bool standard_output, const char *data, size_t size);

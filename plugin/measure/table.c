@@ -1,7 +1,6 @@
-#include "plugin/measure/table.h"
+#include "plugin/measure/comparison.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_NAME_WIDTH = 12, COST_WIDTH = 14 };
@@ -53,7 +52,7 @@ static bool has_timings(const struct fs_variant *variant) {
 static const char *gain_cell(const struct fs_comparison *comparison, const struct fs_variant *base,
                              const struct fs_variant *variant) {
   if (!has_timings(base) || !has_timings(variant) || variant == base ||
-      variant == comparison->variants[0])
+      variant == fs_base_of(comparison))
     return "";
   return fs_format_gain(comparison->workload, fs_gain_over(comparison, base, variant));
 }
@@ -68,12 +67,11 @@ static void print_result(FILE *out, const char *cost, const char *gain, int gain
 
 void fs_print_table(FILE *out, const struct fs_comparison *comparison, const char *heading) {
   const struct fs_workload *workload = comparison->workload;
-  const struct fs_variant *base = comparison->variants[0], *peer = comparison->peer;
+  const struct fs_variant *base = fs_base_of(comparison), *peer = comparison->peer;
   const char *gain_title = words[workload->measure].gain_title;
   int width = LEAST_NAME_WIDTH, gain_width = (int)strlen(gain_title);
   bool peer_column = false;
-  for (size_t i = 0; i < comparison->count; i++) {
-    const struct fs_variant *variant = comparison->variants[i];
+  fs_each_variant (variant, comparison) {
     width = (int)fmax(width, (double)strlen(variant->name));
     gain_width = (int)fmax(gain_width, (double)strlen(gain_cell(comparison, base, variant)));
     peer_column |= *gain_cell(comparison, peer, variant) != 0;
@@ -81,8 +79,7 @@ void fs_print_table(FILE *out, const struct fs_comparison *comparison, const cha
   fprintf(out, "%-*s %6s %11s %9s", width, heading, "Clones", "Code bytes", "Growth");
   print_result(out, words[workload->measure].cost_title, gain_title, gain_width,
                peer && peer_column ? fs_sprintf("Against %s", peer->name) : "");
-  for (size_t i = 0; i < comparison->count; i++) {
-    const struct fs_variant *variant = comparison->variants[i];
+  fs_each_variant (variant, comparison) {
     int64_t bytes = variant->timings.code_bytes;
     bool built = variant->files.count;
     fprintf(out, "%-*s %6s %11s %9s", width, variant->name,
@@ -117,7 +114,7 @@ static const char *gain_phrase(const struct fs_workload *workload, struct fs_gai
 
 const char *fs_describe_merit(const struct fs_comparison *comparison,
                               const struct fs_variant *variant) {
-  const struct fs_variant *base = comparison->variants[0];
+  const struct fs_variant *base = fs_base_of(comparison);
   struct fs_gain gain = fs_gain_over(comparison, base, variant);
   int64_t growth = variant->timings.code_bytes - base->timings.code_bytes;
   const char *size =
@@ -128,16 +125,15 @@ const char *fs_describe_merit(const struct fs_comparison *comparison,
 }
 
 static void print_compared(FILE *out, const struct fs_outputs *outputs) {
-  if (!outputs->count) {
+  if (!outputs->each.count) {
     fputs("No output was compared, only that the workload succeeds.\n", out);
     return;
   }
   int64_t bytes = 0;
   fputs("Outputs compared:", out);
-  for (size_t i = 0; i < outputs->count; i++) {
-    const struct fs_output *output = &outputs->each[i];
-    fprintf(out, "%s %s (%s byte%s)", i ? "," : "", fs_output_title(output),
-            fs_grouped(output->bytes), fs_plural(output->bytes));
+  fs_each (output, outputs->each) {
+    fprintf(out, "%s %s (%s byte%s)", output == outputs->each.at ? "" : ",",
+            fs_output_title(output), fs_grouped(output->bytes), fs_plural(output->bytes));
     bytes += output->bytes;
   }
   fputs(bytes ? ".\n" : ". That proves little: name what the workload writes with --compare.\n",

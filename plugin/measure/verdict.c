@@ -4,11 +4,9 @@
 #include "plugin/support/support.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static int by_value(const void *a, const void *b) {
-  double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
+  return fs_order(*(const double *)a, *(const double *)b);
 }
 
 static double sort_for_median(double *values, size_t count) {
@@ -17,9 +15,7 @@ static double sort_for_median(double *values, size_t count) {
 }
 
 double fs_median(const struct fs_timings *timings) {
-  double *copy = fs_allocate(timings->rounds, sizeof *copy);
-  for (size_t i = 0; i < timings->rounds; i++)
-    copy[i] = timings->costs[i];
+  double *copy = fs_copy(&fs_memory, timings->costs, timings->rounds * sizeof *copy);
   return sort_for_median(copy, timings->rounds);
 }
 

@@ -1,12 +1,8 @@
 #include "plugin/measure/workload.h"
 
-#include "plugin/measure/step.h"
 #include "plugin/measure/tuning.h"
-#include "plugin/support/process.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { LINE_BYTES = 4096 };
@@ -23,9 +19,9 @@ struct run {
   void *context;
   struct fs_outputs outputs;
 
-  struct fs_pids earlier_children; /* such as a compiler's daemon */
-  struct line lines[2];            /* of standard error and standard output, while incomplete */
-  struct fs_reading reading;       /* the latest of this command */
+  fs_ids earlier_children;   /* such as a compiler's daemon */
+  struct line lines[2];      /* of standard error and standard output, while incomplete */
+  struct fs_reading reading; /* the latest of this command */
   double wall_seconds, cpu_seconds, log_score;
   size_t scores;
 };
@@ -68,7 +64,7 @@ static const char *take_score(struct run *run, size_t command) {
   if (reading.problem)
     return fs_sprintf("the workload's score %s", reading.problem);
   if (!workload->score_units)
-    workload->score_units = (const char **)fs_allocate(workload->count, sizeof(char *));
+    workload->score_units = (const char **)fs_allocate(workload->commands.count, sizeof(char *));
   const char **unit = &workload->score_units[command];
   if (*unit && !fs_equal(*unit, reading.unit))
     fs_die("the workload's score was in '%s' and is now in '%s'; print it in one unit", *unit,
@@ -98,8 +94,8 @@ static const char *start(struct run *run) {
 
 static const char *run_commands(struct run *run) {
   struct fs_workload *workload = run->workload;
-  for (size_t i = 0; i < workload->count; i++) {
-    const char *const *command = wrapped(run, workload->commands[i]);
+  for (size_t i = 0; i < workload->commands.count; i++) {
+    const char *const *command = wrapped(run, workload->commands.at[i]);
     double began = fs_wall_seconds();
     const char *fault = fault_of("the workload", fs_run_step(command));
     run->wall_seconds += fs_wall_seconds() - began;
@@ -107,9 +103,9 @@ static const char *run_commands(struct run *run) {
       return fault;
     bool alone = fs_await_children(run->earlier_children, 0);
     workload->outlives |= !alone;
-    if (i + 1 < workload->count && !workload->start)
+    if (i + 1 < workload->commands.count && !workload->start)
       fs_add_written(&run->outputs); /* before the next command writes over it */
-    if (i + 1 < workload->count && alone && run->input_done)
+    if (i + 1 < workload->commands.count && alone && run->input_done)
       run->input_done(run->context);
   }
   if (workload->score && !run->scores)
@@ -146,7 +142,7 @@ static const char *execute(struct run *run) {
   if (!registered)
     registered = !atexit(stop_quietly);
   pending_stop = workload->stop;
-  run->earlier_children = fs_children_of(getpid(), (struct fs_pids){0});
+  run->earlier_children = fs_children_of(getpid(), (fs_ids){0});
   const char *fault = workload->start ? start(run) : NULL;
   double began = fs_cpu_seconds();
   fs_listen(hear, run);
@@ -162,7 +158,6 @@ static const char *execute(struct run *run) {
   if (workload->stop && !fault)
     fault = fault_of("the stop command", fs_run_step(fs_in_shell(workload->stop)));
   end_processes(run, fault);
-  free(run->earlier_children.items);
 
   if (!fault && run->input_done)
     run->input_done(run->context);
@@ -187,6 +182,7 @@ static const char *hash_outputs(struct fs_workload *workload, struct fs_outputs 
 
 const char *fs_record_outputs(struct fs_workload *workload) {
   const char *fault = hash_outputs(workload, &workload->expected);
+  workload->recorded = true;
   if (fault || !workload->compared.count)
     return fault;
   struct fs_outputs again;

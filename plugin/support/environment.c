@@ -1,10 +1,7 @@
-#include "plugin/support/environment.h"
+#include "plugin/support/build.h"
 
-#include "plugin/support/process.h"
-#include "plugin/support/run_log.h"
-#include "plugin/support/support.h"
+#include "plugin/support/owned.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -30,7 +27,7 @@ static void set_compiler(const char *variable, const char *wrapper) {
   setenv(variable, fs_sprintf("%s%s", wrapper, flags), 1);
 }
 
-void fs_enter_build_environment(const char *log) {
+const char *fs_enter_build_environment(void) {
   const char *shims = fs_installed(FS_SHIMS);
   if (!fs_is_directory(shims))
     fs_die("cannot find '%s'; install funcspec-lto again", shims);
@@ -47,6 +44,40 @@ void fs_enter_build_environment(const char *log) {
   setenv("LD", "ld", 0);
   setenv("NM", "nm", 0);
   setenv(FS_BUILD_ROOT, fs_absolute("."), 0);
+  const char *log = fs_sprintf("%s/log", fs_scratch_directory());
   fs_write_file(log, "");
   setenv(FS_RUN_LOG, log, 1);
+  return log;
+}
+
+struct fs_options *fs_default_options(void) {
+  struct fs_options *options = fs_allocate(1, sizeof *options);
+  fs_options_init(options);
+  return options;
+}
+
+struct fs_options *fs_environment_options(void) {
+  struct fs_options *options = fs_default_options();
+  if (!fs_options_read_environment(options, &fs_terminal))
+    exit(EXIT_FAILURE);
+  return options;
+}
+
+struct fs_options *fs_with_words(struct fs_options *options, const char *const *words) {
+  fs_each_string (word, words)
+    if (!fs_options_set(options, word, &fs_terminal))
+      exit(EXIT_FAILURE);
+  return options;
+}
+
+const char *fs_option_word(const char *option) {
+  struct fs_text text;
+  fs_text_open(&text);
+  fs_options_write_word(text.out, option);
+  return fs_text_close(&text);
+}
+
+void fs_append_options(const char *words) {
+  const char *old = getenv("FUNCSPEC_OPTIONS");
+  setenv("FUNCSPEC_OPTIONS", old ? fs_sprintf("%s %s", old, words) : words, 1);
 }

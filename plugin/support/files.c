@@ -2,13 +2,15 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fts.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-struct fs_strings fs_list_directory(const char *directory) {
+const char *const *fs_list_directory(const char *directory) {
   struct fs_strings paths = {0};
   struct dirent **entries = NULL;
   int count = scandir(directory, &entries, NULL, alphasort);
@@ -18,27 +20,79 @@ struct fs_strings fs_list_directory(const char *directory) {
     free(entries[i]);
   }
   free((void *)entries);
-  return paths;
+  return paths.items;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
   return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-void fs_each_file(const char *root,
-                  void (*visit)(void *context, const char *path, const struct stat *status),
-                  void *context) {
-  FTS *walk = fts_open((char *[]){fs_sprintf("%s", root), NULL},
-                       FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, by_name);
-  if (!walk)
-    return;
-  for (FTSENT *entry; (entry = fts_read(walk));) {
+bool fs_next_file(struct fs_walk *walk) {
+  if (!walk->state)
+    walk->state = fts_open((char *[]){fs_sprintf("%s", walk->root), NULL},
+                           FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, by_name);
+  if (!walk->state)
+    return false;
+  for (FTSENT *entry; (entry = fts_read(walk->state));) {
     if (entry->fts_info == FTS_D && fs_equal(entry->fts_name, ".git"))
-      fts_set(walk, entry, FTS_SKIP);
-    else if (entry->fts_info == FTS_F)
-      visit(context, entry->fts_path, entry->fts_statp);
+      fts_set(walk->state, entry, FTS_SKIP);
+    walk->path = entry->fts_path;
+    walk->status = entry->fts_statp;
+    if (entry->fts_info == FTS_F)
+      return true;
   }
-  fts_close(walk);
+  fts_close(walk->state);
+  return false;
+}
+
+const char *fs_base_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+char *fs_absolute(const char *path) {
+  if (*path == '/')
+    return fs_sprintf("%s", path);
+  char *directory = getcwd(NULL, 0);
+  if (!directory)
+    fs_die("cannot find the current directory: %s", strerror(errno));
+  fs_keep(directory);
+  return fs_sprintf("%s/%s", directory, fs_after(path, "./") ? path + 2 : path);
+}
+
+bool fs_is_directory(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+char *fs_read_file(const char *path) {
+  FILE *in = fopen(path, "re");
+  if (!in)
+    return NULL;
+  char *text = NULL;
+  size_t capacity = 0;
+  ssize_t length = getdelim(&text, &capacity, 0, in);
+  int error = ferror(in) ? errno : 0;
+  fclose(in);
+  if (length >= 0)
+    return fs_keep(text);
+  free(text);
+  char *empty = error ? NULL : fs_allocate(1, 1);
+  errno = error;
+  return empty;
+}
+
+void fs_write_file(const char *path, const char *text) {
+  FILE *out = fopen(path, "we");
+  if (!out || fputs(text, out) < 0 || fclose(out))
+    fs_die("cannot write '%s': %s", path, strerror(errno));
+}
+
+const char *fs_scratch_file(void) {
+  int file = memfd_create("funcspec", 0);
+  if (file < 0)
+    fs_die("cannot make a scratch file: %s", strerror(errno));
+  return fs_sprintf("/proc/self/fd/%d", file);
 }
 
 uint64_t fs_file_digest(const char *path) {
@@ -46,9 +100,9 @@ uint64_t fs_file_digest(const char *path) {
   if (!in)
     return 0;
   char block[BUFSIZ];
-  uint64_t digest = FS_EMPTY_HASH;
+  uint64_t digest = FS_EMPTY_DIGEST;
   while (!feof(in) && !ferror(in))
-    digest = fs_hash_more(digest, block, fread(block, 1, sizeof block, in));
+    digest = fs_digest(digest, block, fread(block, 1, sizeof block, in));
   digest = ferror(in) ? 0 : digest;
   fclose(in);
   return digest;

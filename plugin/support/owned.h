@@ -8,10 +8,7 @@
 #ifndef FUNCSPEC_SUPPORT_OWNED_H
 #define FUNCSPEC_SUPPORT_OWNED_H
 
-#include "plugin/support/support.h"
-
-#include <jansson.h>
-#include <sys/types.h>
+#include "plugin/support/files.h"
 
 /* ---- Scratch directories: all that they hold is ours ---- */
 
@@ -54,14 +51,10 @@ void fs_copy_to_scratch(const char *from, const char *to);
  * of what it starts, so a server that detaches is still its child. Interrupts are deferred. */
 void fs_start_supervising(void);
 
-struct fs_pids {
-  pid_t *items;
-  size_t count;
-};
-/* The children of `parent` that are not in `except`. The caller frees `items`. */
-struct fs_pids fs_children_of(pid_t parent, struct fs_pids except);
+/* The process ids of the children of `parent` that are not in `except`. */
+fs_ids fs_children_of(pid_t parent, fs_ids except);
 /* Sends SIGTERM to our children and to what they leave behind, and later SIGKILL, until none but
  * the `spared` is left. Does nothing unless we supervise. */
-void fs_end_children(struct fs_pids spared);
+void fs_end_children(fs_ids spared);
 
 #endif

@@ -1,4 +1,3 @@
-#include "plugin/support/files.h"
 #include "plugin/support/owned.h"
 
 #include <errno.h>
@@ -6,7 +5,6 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
@@ -18,8 +16,8 @@
 static struct fs_strings scratch_directories;
 
 static bool is_scratch(const char *path) {
-  for (size_t i = 0; i < scratch_directories.count; i++)
-    if (fs_after(path, scratch_directories.items[i]))
+  fs_each_string (directory, scratch_directories.items)
+    if (fs_after(path, directory))
       return true;
   return false;
 }
@@ -133,26 +131,16 @@ void fs_check_destination(const char *directory, const char *name, const char *m
   if (access(*nearest ? fs_sprintf("%s/.", nearest) : "", W_OK))
     fs_die("cannot write to the directory '%s': %s", directory, strerror(errno));
   const char *text = fs_read_file(fs_sprintf("%s/%s", directory, name));
-  if (fs_list_directory(directory).count && !(text && strstr(text, mark)))
+  if (fs_list_directory(directory) && !(text && strstr(text, mark)))
     fs_die("'%s' holds files that this command did not write; name a new or empty directory",
            directory);
 }
 
-struct listing {
-  const char *root;
-  struct fs_strings names; /* below the root */
-};
-
-static void add_name(void *context, const char *path, const struct stat *status) {
-  struct listing *listing = context;
-  (void)status;
-  fs_append(&listing->names, fs_sprintf("%s", path + strlen(listing->root) + 1));
-}
-
 static struct fs_strings names_below(const char *directory) {
-  struct listing listing = {directory, {0}};
-  fs_each_file(directory, add_name, &listing);
-  return listing.names;
+  struct fs_strings names = {0};
+  fs_each_file (file, directory)
+    fs_append(&names, fs_sprintf("%s", file.path + strlen(directory) + 1));
+  return names;
 }
 
 static bool has_name(const char *const *names, const char *name) {
@@ -168,13 +156,12 @@ static const char *list_entry(const char *directory, const char *name) {
 }
 
 static void write_file_list(const char *directory) {
-  struct fs_strings names = names_below(directory);
   struct fs_text list;
   fs_text_open(&list);
   fputs("# The files that funcspec wrote here. It replaces only these, if they are unchanged.\n",
         list.out);
-  for (size_t i = 0; i < names.count; i++)
-    fputs(list_entry(directory, names.items[i]) + 1, list.out);
+  fs_each_string (name, names_below(directory).items)
+    fputs(list_entry(directory, name) + 1, list.out);
   fs_write_file(fs_sprintf("%s/" FILE_LIST, directory), fs_text_close(&list));
 }
 
@@ -196,18 +183,18 @@ static void make_room(const char *directory, const char *const *new_names,
   const char *list = fs_read_file(fs_sprintf("%s/" FILE_LIST, directory));
   struct fs_strings names = names_below(directory);
   /* Those that are links, or lie behind one. */
-  for (const char *const *name = new_names; name && *name; name++)
-    if (!has_name(names.items, *name) &&
-        !faccessat(AT_FDCWD, fs_sprintf("%s/%s", directory, *name), F_OK, AT_SYMLINK_NOFOLLOW))
-      fs_append(&names, *name);
-  for (const char *const *name = names.items; name && *name; name++) {
-    const char *path = fs_sprintf("%s/%s", directory, *name);
-    bool replaced = has_name(new_names, *name), is_reserved = has_name(reserved, *name);
-    bool ours = list ? fs_equal(*name, FILE_LIST) || strstr(list, list_entry(directory, *name))
-                     : is_reserved;
+  fs_each_string (name, new_names)
+    if (!has_name(names.items, name) &&
+        !faccessat(AT_FDCWD, fs_sprintf("%s/%s", directory, name), F_OK, AT_SYMLINK_NOFOLLOW))
+      fs_append(&names, name);
+  fs_each_string (name, names.items) {
+    const char *path = fs_sprintf("%s/%s", directory, name);
+    bool replaced = has_name(new_names, name), is_reserved = has_name(reserved, name);
+    bool ours =
+        list ? fs_equal(name, FILE_LIST) || strstr(list, list_entry(directory, name)) : is_reserved;
     if (!ours && (replaced || is_reserved))
       move_aside(path);
-    if (ours && !replaced && !unlink(path) && strchr(*name, '/'))
+    if (ours && !replaced && !unlink(path) && strchr(name, '/'))
       rmdir(fs_parent_directory(path)); /* if it is now empty */
   }
 }
@@ -216,13 +203,13 @@ void fs_publish(const char *staged, const char *directory, const char *const *re
   write_file_list(staged);
   fs_make_directory(directory);
   struct fs_strings names = names_below(staged), drafts = {0};
-  for (size_t i = 0; i < names.count; i++) {
-    const char *path = fs_sprintf("%s/%s", directory, names.items[i]);
+  fs_each_string (name, names.items) {
+    const char *path = fs_sprintf("%s/%s", directory, name);
     make_directories(fs_parent_directory(path)); /* if this fails, the draft says why */
-    const char *draft = write_draft(fs_sprintf("%s/%s", staged, names.items[i]), path);
+    const char *draft = write_draft(fs_sprintf("%s/%s", staged, name), path);
     if (!draft) {
-      while (drafts.count)
-        unlink(drafts.items[--drafts.count]);
+      fs_each_string (earlier, drafts.items)
+        unlink(earlier);
       fs_die("what '%s' held before is unchanged", directory);
     }
     fs_append(&drafts, draft);

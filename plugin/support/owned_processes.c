@@ -1,10 +1,8 @@
-#include "plugin/support/files.h"
 #include "plugin/support/owned.h"
 #include "plugin/support/process.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -52,50 +50,32 @@ void fs_start_supervising(void) {
   supervising = true;
 }
 
-static bool has_pid(struct fs_pids pids, pid_t pid) {
-  for (size_t i = 0; i < pids.count; i++)
-    if (pids.items[i] == pid)
-      return true;
-  return false;
-}
-
-static void add_pid(struct fs_pids *pids, pid_t pid) {
-  pid_t *items = reallocarray(pids->items, pids->count + 1, sizeof pid);
-  if (!items)
-    fs_die("out of memory");
-  pids->items = items;
-  pids->items[pids->count++] = pid;
-}
-
-struct fs_pids fs_children_of(pid_t parent, struct fs_pids except) {
-  struct fs_pids children = {0};
-  struct fs_strings threads = fs_list_directory(fs_sprintf("/proc/%d/task", parent));
-  for (size_t i = 0; i < threads.count; i++) {
-    char *rest = fs_read_file(fs_sprintf("%s/children", threads.items[i]));
+fs_ids fs_children_of(pid_t parent, fs_ids except) {
+  fs_ids children = {0};
+  fs_each_string (thread, fs_list_directory(fs_sprintf("/proc/%d/task", parent))) {
+    char *rest = fs_read_file(fs_sprintf("%s/children", thread));
     for (pid_t child; rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-      if (!has_pid(except, child))
-        add_pid(&children, child);
+      if (!fs_contains(except, child))
+        fs_add(children, child);
   }
   return children;
 }
 
 /* Only direct children are signalled, since a child's id cannot be reused before we reap it. */
-void fs_end_children(struct fs_pids spared) {
-  struct fs_pids asked = {0};
+void fs_end_children(fs_ids spared) {
+  fs_ids asked = {0};
   for (unsigned polls = 0, left = supervising; left; polls++) {
-    struct fs_pids children = fs_children_of(getpid(), spared);
+    fs_ids children = fs_children_of(getpid(), spared);
     left = 0;
-    for (const pid_t *child = children.items; child < children.items + children.count; child++) {
-      bool is_new = !has_pid(asked, *child);
+    fs_each (child, children) {
+      bool is_new = !fs_contains(asked, *child);
       if (is_new)
-        add_pid(&asked, *child);
+        fs_add(asked, *child);
       /* One that now belongs to another user cannot be ended, so it is not waited for. */
       left += !kill(*child, is_new ? SIGTERM : polls > PATIENT_POLLS ? SIGKILL : 0);
       waitpid(*child, NULL, WNOHANG);
     }
-    free(children.items);
     if (left)
       usleep(POLL_MICROSECONDS);
   }
-  free(asked.items);
 }

@@ -1,57 +1,45 @@
 #include "plugin/support/process.h"
 
-#include "plugin/support/support.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+enum { STATUS_SIGNALLED = 128 };
 
 char *fs_installed(const char *part) {
-  char *prefix = realpath("/proc/self/exe", NULL);
-  if (!prefix)
+  const char *self = fs_real_path("/proc/self/exe"); /* PREFIX/bin/PROGRAM */
+  if (!self)
     fs_die("cannot find this program's own path in /proc: %s", strerror(errno));
-  fs_keep(prefix);
-  for (int level = 0; level < 2; level++) { /* PREFIX/bin/PROGRAM */
-    char *slash = strrchr(prefix, '/');
-    if (slash)
-      *slash = 0;
-  }
-  return fs_sprintf("%s/%s", prefix, part);
+  const char *prefix = fs_parent_directory(fs_parent_directory(self));
+  return fs_sprintf("%s/%s", fs_equal(prefix, "/") ? "" : prefix, part);
 }
 
 char *fs_llvm_tool(const char *name) {
   return fs_sprintf("%s/%s", FUNCSPEC_LLVM_BIN, name);
 }
 
-char *fs_find_program(const char *name) {
-  if (strchr(name, '/'))
-    return access(name, X_OK) ? NULL : fs_sprintf("%s", name);
-  const char *path = getenv("PATH");
-  char *rest = fs_sprintf("%s", path ? path : "/bin:/usr/bin");
-  for (const char *directory; (directory = strsep(&rest, ":"));) {
+static char *search(const char *path, const char *name, bool may_be_ours) {
+  fs_each_string (directory, fs_split(path ? path : "/bin:/usr/bin", ":")) {
     char *file = fs_sprintf("%s/%s", *directory ? directory : ".", name);
-    if (access(file, X_OK) == 0 && !fs_is_directory(file))
+    const char *real = access(file, X_OK) || fs_is_directory(file) ? NULL : fs_real_path(file);
+    if (real && (may_be_ours || !strstr(fs_base_name(real), "funcspec")))
       return file;
   }
   return NULL;
 }
 
+char *fs_find_program(const char *name) {
+  if (strchr(name, '/'))
+    return access(name, X_OK) ? NULL : fs_sprintf("%s", name);
+  return search(getenv("PATH"), name, true);
+}
+
 char *fs_find_shadowed(const char *path, const char *name) {
-  char *rest = fs_sprintf("%s", path ? path : "/bin:/usr/bin");
-  for (const char *directory; (directory = strsep(&rest, ":"));) {
-    char *file = fs_find_program(fs_sprintf("%s/%s", *directory ? directory : ".", name));
-    char *real = file ? realpath(file, NULL) : NULL;
-    if (real && !strstr(fs_base_name(fs_keep(real)), "funcspec"))
-      return file;
-  }
-  return NULL;
+  return search(path, name, false);
 }
 
 void fs_prepend_path(const char *variable, const char *directory) {
@@ -61,16 +49,11 @@ void fs_prepend_path(const char *variable, const char *directory) {
   setenv(variable, old && *old ? fs_sprintf("%s:%s", directory, old) : directory, 1);
 }
 
-void fs_append_options(const char *words) {
-  const char *old = getenv("FUNCSPEC_OPTIONS");
-  setenv("FUNCSPEC_OPTIONS", old ? fs_sprintf("%s %s", old, words) : words, 1);
-}
-
 static int cannot_run(const char *program, int error) {
   bool part_of_llvm = error == ENOENT && fs_after(program, FUNCSPEC_LLVM_BIN);
   fs_error("cannot run '%s': %s%s", program, strerror(error),
            part_of_llvm ? "; `funcspec doctor` says what to install" : "");
-  return STATUS_NOT_FOUND;
+  return FS_STATUS_NOT_FOUND;
 }
 
 void fs_exec(const char *const *command) {

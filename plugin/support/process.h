@@ -2,7 +2,7 @@
 #ifndef FUNCSPEC_SUPPORT_PROCESS_H
 #define FUNCSPEC_SUPPORT_PROCESS_H
 
-#include <stdbool.h>
+#include "plugin/support/files.h"
 
 #define FS_PLUGIN_NAME "funcspec-lto.so"
 #define FS_PLUGIN "lib/" FS_PLUGIN_NAME
@@ -23,11 +23,10 @@ char *fs_find_program(const char *name);
 char *fs_find_shadowed(const char *path, const char *name);
 
 void fs_prepend_path(const char *variable, const char *directory);
-/* Adds words to FUNCSPEC_OPTIONS, where they override what it had. */
-void fs_append_options(const char *words);
 
 _Noreturn void fs_exec(const char *const *command);
 
+enum { FS_STATUS_NOT_FOUND = 127 };
 /* What a shell makes of a status from waitpid. */
 int fs_shell_status(int status);
 /* Runs a command to its end, and returns its status as a shell would give it. With an `output`
@@ -38,5 +37,19 @@ int fs_spawn(const char *const *command, const char *output);
 void fs_defer_interrupts(void);
 /* The signal that has come since fs_defer_interrupts, or 0. */
 int fs_interrupted(void);
+
+/* ---- Response files ---- */
+
+/* `@file` arguments, as the GNU tools and LLVM read them. A wrapper has to see inside them, and
+ * has to pass on a line that was too long for exec as a file again. */
+
+void fs_response_split(const char *text, struct fs_strings *words);
+char *fs_response_join(const char *const *words);
+
+/* Appends the arguments with every `@file` replaced by its words. Returns whether there was one. */
+bool fs_response_expand(const char *const *arguments, struct fs_strings *expanded);
+
+/* The same command, with its arguments in a file. */
+const char *const *fs_response_pack(const char *const *command);
 
 #endif

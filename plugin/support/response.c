@@ -1,4 +1,4 @@
-#include "plugin/support/response.h"
+#include "plugin/support/process.h"
 
 #include <string.h>
 
@@ -26,21 +26,12 @@ void fs_response_split(const char *text, struct fs_strings *words) {
   }
 }
 
+static const char *quoted(const char *word) {
+  return fs_sprintf("\"%s\"", fs_escaped(word, "\"\\", "\\%c"));
+}
+
 char *fs_response_join(const char *const *words) {
-  size_t size = 1;
-  for (const char *const *word = words; *word; word++)
-    size += 2 * strlen(*word) + strlen("\"\"\n");
-  char *text = fs_allocate(size, 1), *to = text;
-  for (; *words; words++) {
-    *to++ = '"';
-    for (const char *from = *words; *from; from++) {
-      if (*from == '"' || *from == '\\')
-        *to++ = '\\';
-      *to++ = *from;
-    }
-    to = stpcpy(to, "\"\n");
-  }
-  return text;
+  return fs_join(words, quoted, "\n");
 }
 
 static bool expand(const char *const *arguments, struct fs_strings *expanded, int depth) {

@@ -1,66 +1,24 @@
-#include "plugin/support/run_log.h"
-
-#include "plugin/support/support.h"
+#include "plugin/support/build.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
-
-void fs_log_append(const char *log, json_t *event) {
-  /* A build may outlive the run that started it. Its links must not fail for want of a log. */
-  int file = log && event ? open(log, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-  if (file >= 0) {
-    /* One write, so that the lines of parallel links do not mix. */
-    const char *line = fs_sprintf("%s\n", (char *)fs_keep(json_dumps(event, JSON_COMPACT)));
-    if (write(file, line, strlen(line)) < 0)
-      fs_warn("cannot write to '%s'; the closing line will miss this link", log);
-    close(file);
-  }
-  json_decref(event);
-}
-
-void fs_log_skip(const char *log, const char *output, const char *reason, const char *detail) {
-  fs_log_append(log, json_pack("{ss so* ss ss}", "event", "skipped", "output", json_string(output),
-                               "reason", reason, "detail", detail));
-}
 
 json_t *fs_log_parse(const char *text) {
   json_t *events = json_array();
-  while (*text) {
-    size_t length = strcspn(text, "\n");
-    json_t *event = json_loadb(text, length, 0, NULL);
-    if (event)
-      json_array_append_new(events, event);
-    text += length + (text[length] != 0);
-  }
+  fs_each_string (line, fs_split(text, "\n"))
+    json_array_append_new(events, json_loads(line, 0, NULL));
   return events;
 }
 
 json_t *fs_log_read(const char *log) {
-  const char *text = fs_read_file(log);
-  return fs_log_parse(text ? text : "");
-}
-
-const char *fs_json_text(const json_t *object, const char *key) {
-  const char *text = json_string_value(json_object_get(object, key));
-  return text ? text : "";
-}
-
-double fs_json_number(const json_t *object, const char *key) {
-  return json_number_value(json_object_get(object, key));
-}
-
-int64_t fs_json_count(const json_t *object, const char *key) {
-  /* No real count comes near the bound, which keeps sums of them from overflowing. */
-  const double bound = 0x1p40, number = fs_json_number(object, key);
-  return (int64_t)(number > bound ? bound : number < -bound ? -bound : number);
+  return fs_log_parse(fs_read_file(log));
 }
 
 struct fs_log_totals fs_log_total(const json_t *events) {
   struct fs_log_totals totals = {0};
-  size_t i;
-  const json_t *event;
-  json_array_foreach (events, i, event) {
+  fs_each_item (event, events) {
     const char *kind = fs_json_text(event, "event");
     if (fs_equal(kind, "link")) {
       totals.links++;
@@ -79,4 +37,67 @@ struct fs_log_totals fs_log_total(const json_t *events) {
     }
   }
   return totals;
+}
+
+/* ---- Names of reports ---- */
+
+static char *with_infix(const char *report, const char *infix) {
+  const char *extension = fs_ends_with(report, ".json") ? ".json" : "";
+  return fs_sprintf("%.*s.%s%s", (int)(strlen(report) - strlen(extension)), report, infix,
+                    extension);
+}
+
+/* The hash tells apart outputs of one name in different directories. */
+static char *own_name(const char *report, const char *output) {
+  const char *path = fs_absolute(output);
+  uint32_t hash = (uint32_t)fs_digest(FS_EMPTY_DIGEST, path, strlen(path));
+  return with_infix(report, fs_sprintf("%s.%08x", fs_base_name(output), hash));
+}
+
+static bool is_one_file(const char *report) {
+  struct stat status;
+  return !strstr(report, "%o") && !fs_ends_with(report, "/") && !fs_after(report, "/dev/") &&
+         (stat(report, &status) || S_ISREG(status.st_mode));
+}
+
+const char *fs_report_claim(const char *report, const char *output) {
+  const char *log = getenv(FS_RUN_LOG);
+  int lock = log && is_one_file(report) ? open(log, O_RDONLY | O_CLOEXEC) : -1;
+  if (lock < 0)
+    return report;
+  flock(lock, LOCK_EX);
+  const char *asked = fs_absolute(report), *own = own_name(asked, output);
+  json_t *events = fs_log_read(log);
+  fs_each_item (event, events) {
+    if (fs_equal(fs_json_text(event, "asked"), asked)) {
+      if (!fs_equal(fs_json_text(event, "own"), own))
+        report = own;
+      break;
+    }
+  }
+  json_decref(events);
+  fs_log(json_pack("{ss ss ss}", "event", "report", "asked", asked, "own", own), &fs_terminal);
+  close(lock);
+  return report;
+}
+
+const char *fs_report_settle(const json_t *events) {
+  const char *pattern = NULL;
+  json_t *first_claims = fs_new_map();
+  fs_each_item (event, events) {
+    const char *asked = fs_json_text(event, "asked");
+    if (!*asked)
+      continue;
+    const json_t *first = json_object_get(first_claims, asked);
+    if (!first) {
+      json_object_set(first_claims, asked, event);
+    } else if (json_is_object(first) &&
+               !fs_equal(fs_json_text(first, "own"), fs_json_text(event, "own"))) {
+      /* This fails only if the first link wrote no report, and then there is none to lose. */
+      (void)rename(asked, fs_json_text(first, "own"));
+      json_object_set_new(first_claims, asked, json_null());
+      pattern = with_infix(asked, "*");
+    }
+  }
+  return pattern;
 }

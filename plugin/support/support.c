@@ -1,15 +1,9 @@
 #include "plugin/support/support.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void print_message(void *context, enum fs_severity severity, const char *message) {
   (void)context;
@@ -19,46 +13,15 @@ static void print_message(void *context, enum fs_severity severity, const char *
 
 const struct fs_sink fs_terminal = {print_message, NULL};
 
+struct fs_arena fs_memory;
+
+/* It stays reachable to the end, so that a leak checker reports only what was really lost. */
 void *fs_keep(void *block) {
-  /* Reachable to the end, so that a leak checker reports only what was really lost. */
-  static struct kept {
-    struct kept *next;
-    void *block;
-  } *volatile all;
-  struct kept *kept = malloc(sizeof *kept);
-  if (!block || !kept) {
-    print_message(NULL, FS_ERROR, "out of memory");
-    exit(EXIT_FAILURE);
-  }
-  *kept = (struct kept){all, block};
-  all = kept;
+  static fs_vec(void *) kept;
+  if (!block)
+    fs_die("out of memory");
+  fs_add(kept, block);
   return block;
-}
-
-void *fs_allocate(size_t count, size_t size) {
-  return fs_keep(calloc(count ? count : 1, size));
-}
-
-__attribute__((format(printf, 1, 0))) static char *format_list(const char *format,
-                                                               va_list arguments) {
-  char *text;
-  return fs_keep(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
-char *fs_sprintf(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *text = format_list(format, arguments);
-  va_end(arguments);
-  return text;
-}
-
-void fs_die(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  print_message(NULL, FS_ERROR, format_list(format, arguments));
-  va_end(arguments);
-  exit(EXIT_FAILURE);
 }
 
 const char *fs_after(const char *text, const char *prefix) {
@@ -84,28 +47,27 @@ const char *fs_without_bom(const char *text) {
   return rest ? rest : text;
 }
 
-uint64_t fs_hash(const char *data, size_t size) {
-  return fs_hash_more(FS_EMPTY_HASH, data, size);
-}
-
-uint64_t fs_hash_more(uint64_t hash, const char *data, size_t size) {
+uint64_t fs_digest(uint64_t digest, const char *data, size_t size) {
   for (size_t i = 0; i < size; i++) /* FNV-1a */
-    hash = (hash ^ (unsigned char)data[i]) * 0x100000001b3;
-  return hash;
+    digest = (digest ^ (unsigned char)data[i]) * 0x100000001b3;
+  return digest;
 }
 
 const char *fs_plural(int64_t count) {
   return count == 1 ? "" : "s";
 }
 
-const char *fs_shell_word(const char *text) {
-  if (fs_matches(text, "+([-+=/.,:@_a-zA-Z0-9])"))
-    return text;
-  struct fs_text word;
-  fs_text_open(&word);
+char *fs_escaped(const char *text, const char *special, const char *format) {
+  struct fs_text escaped;
+  fs_text_open(&escaped);
   for (; *text; text++)
-    fputs(*text == '\'' ? "'\\''" : (char[]){*text, 0}, word.out);
-  return fs_sprintf("'%s'", fs_text_close(&word));
+    fprintf(escaped.out, strchr(special, *text) ? format : "%c", *text);
+  return fs_text_close(&escaped);
+}
+
+const char *fs_shell_word(const char *text) {
+  bool plain = fs_matches(text, "+([-+=/.,:@_a-zA-Z0-9])");
+  return plain ? text : fs_sprintf("'%s'", fs_escaped(text, "'", "'\\%c'"));
 }
 
 char *fs_grouped(int64_t number) {
@@ -136,15 +98,10 @@ char *fs_text_close(struct fs_text *text) {
 }
 
 void fs_append(struct fs_strings *list, const char *item) {
-  if (list->count + 1 >= list->capacity) {
-    list->capacity = 2 * list->capacity + 16;
-    const char **items = (const char **)fs_allocate(list->capacity, sizeof *items);
-    for (size_t i = 0; i < list->count; i++)
-      items[i] = list->items[i];
-    list->items = items;
-  }
+  while (list->count + 1 >= list->capacity) /* new memory is zero, so the list ends in a null */
+    list->items =
+        (const char **)fs_grow(&fs_memory, (void *)list->items, &list->capacity, sizeof item);
   list->items[list->count++] = item;
-  list->items[list->count] = NULL;
 }
 
 void fs_append_all(struct fs_strings *list, const char *const *items) {
@@ -152,52 +109,55 @@ void fs_append_all(struct fs_strings *list, const char *const *items) {
     fs_append(list, *items++);
 }
 
-const char *fs_base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
+const char *const *fs_split(const char *text, const char *separators) {
+  struct fs_strings pieces = {0};
+  for (char *rest = text ? fs_sprintf("%s", text) : NULL; rest;)
+    fs_append(&pieces, strsep(&rest, separators));
+  return pieces.items;
 }
 
-char *fs_absolute(const char *path) {
-  if (*path == '/')
-    return fs_sprintf("%s", path);
-  char *directory = getcwd(NULL, 0);
-  if (!directory)
-    fs_die("cannot find the current directory: %s", strerror(errno));
-  fs_keep(directory);
-  return fs_sprintf("%s/%s", directory, fs_after(path, "./") ? path + 2 : path);
+char *fs_join(const char *const *words, const char *(*quote)(const char *word), const char *end) {
+  struct fs_text text;
+  fs_text_open(&text);
+  fs_each_string (word, words)
+    fprintf(text.out, "%s%s", quote ? quote(word) : word, end);
+  return fs_text_close(&text);
 }
 
-bool fs_is_directory(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+const char *fs_json_text(const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text ? text : "";
 }
 
-char *fs_read_file(const char *path) {
-  FILE *in = fopen(path, "re");
-  if (!in)
-    return NULL;
-  char *text = NULL;
-  size_t capacity = 0;
-  ssize_t length = getdelim(&text, &capacity, 0, in);
-  int error = ferror(in) ? errno : 0;
-  fclose(in);
-  if (length >= 0)
-    return fs_keep(text);
-  free(text);
-  char *empty = error ? NULL : fs_allocate(1, 1);
-  errno = error;
-  return empty;
+double fs_json_number(const json_t *object, const char *key) {
+  return json_number_value(json_object_get(object, key));
 }
 
-void fs_write_file(const char *path, const char *text) {
-  FILE *out = fopen(path, "we");
-  if (!out || fputs(text, out) < 0 || fclose(out))
-    fs_die("cannot write '%s': %s", path, strerror(errno));
+int64_t fs_json_count(const json_t *object, const char *key) {
+  /* No real count comes near the bound, which keeps sums of them from overflowing. */
+  const double bound = 0x1p40, number = fs_json_number(object, key);
+  return (int64_t)(number > bound ? bound : number < -bound ? -bound : number);
 }
 
-const char *fs_scratch_file(void) {
-  int file = memfd_create("funcspec", 0);
-  if (file < 0)
-    fs_die("cannot make a scratch file: %s", strerror(errno));
-  return fs_sprintf("/proc/self/fd/%d", file);
+json_t *fs_new_map(void) {
+  return fs_keep(json_object());
+}
+
+void fs_put(json_t *map, const char *key, const char *text) {
+  json_object_set_new_nocheck(map, key, json_string_nocheck(text));
+}
+
+void fs_add_key(json_t *set, const char *key) {
+  json_object_set_new_nocheck(set, key, json_true());
+}
+
+json_t *fs_sorted_by(const json_t *array, const char *key) {
+  fs_ranking ranks = {0};
+  fs_each_item (item, array)
+    fs_add(ranks, {fs_json_number(item, key), ranks.count});
+  fs_sort(ranks, fs_by_rank);
+  json_t *sorted = fs_keep(json_array());
+  fs_each (rank, ranks)
+    json_array_append(sorted, json_array_get(array, rank->id));
+  return sorted;
 }

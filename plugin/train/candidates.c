@@ -1,11 +1,4 @@
-#include "plugin/train/candidates.h"
-
-#include "lto/options.h"
-#include "plugin/measure/step.h"
-#include "plugin/train/profiles.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "plugin/train/training.h"
 
 /* Deferral costs a compile, so it is tried only if vector code has this share of the cycles. */
 #define LEAST_VECTOR_SHARE 0.02
@@ -15,9 +8,7 @@ enum clones { NO_CLONES, GUESSED, PROFILED };
 /* ---- One candidate ---- */
 
 static bool needs_cpu(const json_t *clone) {
-  size_t i;
-  const json_t *constant;
-  json_array_foreach (json_object_get(clone, "constants"), i, constant)
+  fs_each_entry (constant, clone, "constants")
     if (fs_equal(fs_json_text(constant, "name"), "cpu"))
       return true;
   return false;
@@ -25,11 +16,8 @@ static bool needs_cpu(const json_t *clone) {
 
 static int64_t count_clones(json_t *reports, bool only_for_cpus) {
   int64_t clones = 0;
-  const char *link;
-  json_t *report, *clone;
-  size_t i;
-  json_object_foreach (reports, link, report)
-    json_array_foreach (json_object_get(report, "clones"), i, clone)
+  fs_each_report (report, reports)
+    fs_each_entry (clone, report, "clones")
       clones += !only_for_cpus || needs_cpu(clone);
   return clones;
 }
@@ -76,19 +64,6 @@ static const char *name_of(enum fs_objects objects, enum clones clones) {
                     objects & FS_DEFERRED_OBJECTS ? "/defer" : "");
 }
 
-/* What the directory says or, if it is null, the user's options. The caller frees the result. */
-static struct fs_options read_options(const struct fs_training *training, const char *directory) {
-  struct fs_options options;
-  fs_options_init(&options);
-  if (directory ? !fs_options_set(&options, fs_sprintf("use=%s", directory), &fs_terminal)
-                : !fs_options_set_words(
-                      &options,
-                      fs_sprintf("%s %s", training->lines, training->experiment.tree.given_options),
-                      &fs_terminal))
-    exit(EXIT_FAILURE);
-  return options;
-}
-
 /* `option` is one more for its recipe, or null. Returns the candidate. */
 static const struct fs_candidate *make_candidate(struct fs_training *training,
                                                  enum fs_objects objects, enum clones clones,
@@ -130,28 +105,26 @@ struct fs_candidate *fs_make_relative(struct fs_training *training,
 
 /* cpus=auto has a wider CPU only for x86-64. */
 static bool has_hot_vectors(json_t *reports) {
-  double cycles = 0, vector_cycles = 0;
-  const char *link;
-  json_t *report;
-  json_object_foreach (reports, link, report) {
-    cycles += json_object_get(report, "hottest") ? fs_json_number(report, "run_cycles") : 0;
+  double vector_cycles = 0;
+  fs_each_report (report, reports)
     if (fs_after(fs_json_text(report, "target"), "x86_64"))
       vector_cycles += fs_json_number(report, "vector_cycles");
-  }
-  return vector_cycles > LEAST_VECTOR_SHARE * cycles;
+  return vector_cycles > LEAST_VECTOR_SHARE * fs_profiled_cycles(reports);
 }
 
 static void try_profiles(struct fs_training *training, enum fs_objects objects) {
-  struct fs_options options = read_options(training, NULL);
-  const char *cpus = options.names_cpus ? NULL : "cpus=auto";
-  bool may_defer = options.cpus && options.defer != FS_DEFER_OFF,
-       asked_to_defer = fs_cpus_to_defer_for(&options);
-  fs_options_free(&options);
+  struct fs_options *options = fs_default_options();
+  if (!fs_options_set_words(
+          options, fs_sprintf("%s %s", training->lines, training->experiment.tree.given_options),
+          &fs_terminal))
+    exit(EXIT_FAILURE);
+  const char *cpus = options->names_cpus ? NULL : "cpus=auto";
   const struct fs_candidate *profiled = make_candidate(training, objects, PROFILED, cpus);
   /* Wide vectors can slow the code around them, so the clones for a CPU are tried both ways. */
   if (!profiled->variant->fault && count_clones(profiled->reports, true))
     fs_make_relative(training, profiled, "no-cpu", "cpus=none\n");
-  if (may_defer && (asked_to_defer || has_hot_vectors(profiled->reports)))
+  if (options->cpus && options->defer != FS_DEFER_OFF &&
+      (fs_cpus_to_defer_for(options) || has_hot_vectors(profiled->reports)))
     make_candidate(training, objects | FS_DEFERRED_OBJECTS, PROFILED, cpus);
 }
 
@@ -160,11 +133,11 @@ void fs_make_candidates(struct fs_training *training) {
   fputs("Finding the files that the workload runs\n", stderr);
   fs_survey_tree(training, FS_PLAIN_OBJECTS, false);
   tree->restored = make_candidate(training, FS_PLAIN_OBJECTS, NO_CLONES, NULL)->variant->files;
-  struct fs_strings strays = fs_list_directory(tree->counts);
-  if (strays.count)
+  const char *const *strays = fs_list_directory(tree->counts);
+  if (strays)
     fs_die("the workload still runs a copy of '%s' that it made earlier, so it cannot tell the "
            "builds apart; remove that copy, which is instrumented, and have it made on every run",
-           fs_name_of_link(fs_link_of_counts(strays.items[0])));
+           fs_name_of_link(fs_link_of_counts(*strays)));
 
   /* Each kind of object is compiled once. Clones are tried on PGO's, if those can be made. */
   bool with_pgo =
@@ -188,8 +161,7 @@ void fs_make_candidates(struct fs_training *training) {
 /* Without the lines that each recipe gets anew. */
 static const char *own_lines(const char *lines, enum clones clones) {
   const char *kept = "";
-  char *rest = fs_sprintf("%s", lines);
-  for (const char *line; (line = strsep(&rest, "\n"));)
+  fs_each_string (line, fs_split(lines, "\n"))
     if (*line && !fs_matches(line, "defer=@(on|off)") &&
         !(clones == NO_CLONES && fs_matches(line, "@(budget=off|limit=0)")))
       kept = fs_sprintf("%s%s\n", kept, line);
@@ -198,12 +170,12 @@ static const char *own_lines(const char *lines, enum clones clones) {
 
 void fs_refresh_candidate(struct fs_training *training, const char *directory) {
   const char *lines = fs_read_recipe_lines(directory);
-  struct fs_options options = read_options(training, directory);
-  enum clones clones = !options.limit ? NO_CLONES : options.profile_use ? PROFILED : GUESSED;
+  const struct fs_options *options =
+      fs_with_words(fs_default_options(), FS_LIST(fs_sprintf("use=%s", directory)));
+  enum clones clones = !options->limit ? NO_CLONES : options->profile_use ? PROFILED : GUESSED;
   bool pgo = *fs_file_stamp(fs_sprintf("%s/" FS_TRAINED_CLANG_PROFILE, directory));
   enum fs_objects objects =
-      (options.defer == FS_DEFER_ON ? FS_DEFERRED_OBJECTS : 0) | (pgo ? FS_PGO_OBJECTS : 0);
-  fs_options_free(&options);
+      (options->defer == FS_DEFER_ON ? FS_DEFERRED_OBJECTS : 0) | (pgo ? FS_PGO_OBJECTS : 0);
   training->lines = fs_sprintf("%s%s", own_lines(lines, clones), training->lines);
 
   fputs("Finding the files that the workload runs\n", stderr);
@@ -212,7 +184,7 @@ void fs_refresh_candidate(struct fs_training *training, const char *directory) {
   if (!variant->fault)
     return;
   struct fs_tree *tree = &training->experiment.tree;
-  for (size_t i = 0; i < tree->ran.count; i++)
-    fs_remove_built(tree->built, tree->ran.items[i]);
+  fs_each_string (path, tree->ran.items)
+    fs_remove_built(tree->built, path);
   fs_die("the refreshed build is wrong, so it is removed; train again without --refresh");
 }

@@ -1,8 +1,4 @@
-#include "plugin/train/directory.h"
-
-#include "lto/options.h"
-#include "plugin/support/files.h"
-#include "plugin/train/tree.h"
+#include "plugin/train/training.h"
 
 #include <string.h>
 
@@ -12,15 +8,8 @@
 #define FOUND_ENDS "# End of what was found."
 
 const char *fs_with_option(const char *lines, const char *option) {
-  struct fs_text text;
-  fs_text_open(&text);
-  fputs(lines ? lines : "", text.out);
-  if (strpbrk(option, " \t#\"'\\"))
-    fs_options_write_word(text.out, option);
-  else
-    fputs(option, text.out);
-  fputc('\n', text.out);
-  return fs_text_close(&text);
+  return fs_sprintf("%s%s\n", lines ? lines : "",
+                    strpbrk(option, " \t#\"'\\") ? fs_option_word(option) : option);
 }
 
 void fs_write_recipe(const char *directory, const struct fs_recipe *recipe) {
@@ -43,9 +32,8 @@ const char *fs_read_recipe_lines(const char *directory) {
   const char *text = fs_read_file(fs_sprintf("%s/" FS_TRAINED_OPTIONS, directory)), *lines = "";
   if (!text)
     fs_die("'%s' holds no training to refresh", directory);
-  char *rest = fs_sprintf("%s", fs_without_bom(text));
   bool found = false;
-  for (const char *line; (line = strsep(&rest, "\r\n"));) {
+  fs_each_string (line, fs_split(fs_without_bom(text), "\r\n")) {
     found |= fs_equal(line, FOUND_BEGINS);
     if (*line && !found && !fs_after(line, FIRST_LINE) && !fs_after(line, USE_PROFILE))
       lines = fs_sprintf("%s%s\n", lines, line);
@@ -57,12 +45,10 @@ const char *fs_read_recipe_lines(const char *directory) {
 }
 
 static void make_paths_relative(json_t *value) {
-  const char *key;
-  json_t *member;
-  size_t i;
-  json_array_foreach (value, i, member)
-    make_paths_relative(member);
-  json_object_foreach (value, key, member) {
+  fs_each_item (item, value)
+    make_paths_relative(item);
+  fs_each_key (key, value) {
+    json_t *member = json_object_get(value, key);
     if (json_is_string(member) && (fs_equal(key, "file") || fs_equal(key, "output")))
       json_string_set(member, fs_relative(json_string_value(member)));
     make_paths_relative(member);
@@ -71,9 +57,8 @@ static void make_paths_relative(json_t *value) {
 
 void fs_write_reports(const char *folder, json_t *reports) {
   enum { DIGITS = 6 };
-  const char *link;
-  json_t *report;
-  json_object_foreach (reports, link, report) {
+  fs_each_key (link, reports) {
+    json_t *report = json_object_get(reports, link);
     fs_make_directory(folder);
     make_paths_relative(report);
     const char *path = fs_sprintf("%s/%s.json", folder, fs_name_of_link(link));

@@ -1,19 +1,15 @@
 #include "plugin/train/experiment.h"
 
-#include "plugin/measure/step.h"
-#include "plugin/measure/table.h"
-#include "plugin/support/response.h"
-
 #include <string.h>
 
 static void name_files(struct fs_experiment *experiment) {
   const struct fs_workload *workload = &experiment->workload;
   struct fs_strings *named = &experiment->tree.named;
   fs_response_split(workload->start ? workload->start : "", named);
-  for (size_t i = 0; i < workload->count; i++) {
-    fs_append(named, workload->commands[i][0]);
-    for (const char *const *word = workload->commands[i] + 1; *word; word++)
-      fs_response_split(*word, named);
+  fs_each (command, workload->commands) {
+    fs_append(named, **command);
+    fs_each_string (word, *command + 1)
+      fs_response_split(word, named);
   }
 }
 
@@ -23,11 +19,11 @@ void fs_open_experiment(struct fs_experiment *experiment) {
   experiment->comparison.workload = &experiment->workload;
   experiment->comparison.built = experiment->tree.built;
   /* Before any build, since they may be a part of the tree. */
-  experiment->present = fs_take_snapshot(fs_scratch_directory(), &experiment->against);
+  experiment->present = fs_take_snapshot(fs_scratch_directory(), experiment->against.items);
 }
 
 void fs_check_variant(struct fs_experiment *experiment, struct fs_variant *variant) {
-  if (!experiment->workload.expected.each) {
+  if (!experiment->workload.recorded) {
     const char *fault = fs_record_outputs(&experiment->workload);
     if (fault)
       fs_fail_step(fs_sprintf("on `%s`, %s", variant->name, fault));
@@ -55,8 +51,8 @@ static bool is_library(const char *path) {
 static const char *link_to_replace(const struct fs_tree *tree, const char *given) {
   const char *of_its_kind = NULL;
   bool alone = true;
-  for (size_t i = 0; i < tree->ran.count; i++) {
-    const char *path = tree->ran.items[i], *link = fs_json_text(tree->linked, path);
+  fs_each_string (path, tree->ran.items) {
+    const char *link = fs_json_text(tree->linked, path);
     if (fs_equal(fs_base_name(path), fs_base_name(given)))
       return link;
     if (is_library(path) != is_library(given))
@@ -71,21 +67,18 @@ static const char *link_to_replace(const struct fs_tree *tree, const char *given
 
 static void enter_present_build(struct fs_experiment *experiment) {
   const struct fs_tree *tree = &experiment->tree;
-  const struct fs_snapshot *plain = &experiment->comparison.variants[0]->files;
-  struct fs_snapshot files = {fs_allocate(plain->count, sizeof *files.files), plain->count};
-  memcpy(files.files, plain->files, plain->count * sizeof *files.files);
+  fs_snapshot files = fs_base_of(&experiment->comparison)->files;
+  files.at = fs_copy(&fs_memory, files.at, files.count * sizeof *files.at);
   struct fs_variant variant = {"against", files, .only_shown = true};
-  for (size_t at = 0; at < experiment->present.count; at++) {
-    const struct fs_saved_file *given = &experiment->present.files[at];
+  fs_each (given, experiment->present) {
     const char *link = link_to_replace(tree, given->place);
     if (!link)
       variant.fault =
           fs_sprintf("give '%s' the name of the file that it replaces", fs_base_name(given->place));
-    for (size_t i = 0; i < files.count; i++)
-      if (fs_equal(link, fs_json_text(tree->linked, plain->files[i].place))) {
-        files.files[i] = *given;
-        files.files[i].place = plain->files[i].place;
-      }
+    fs_each (file, files)
+      if (fs_equal(link, fs_json_text(tree->linked, file->place)))
+        *file = (struct fs_saved_file){file->place, given->copy, given->code_bytes,
+                                       .digest = given->digest};
   }
   fs_put_in_place(&files, tree->built);
   if (!variant.fault)

@@ -10,8 +10,9 @@ struct fs_experiment {
   struct fs_tree tree;
   struct fs_workload workload;
   struct fs_comparison comparison;
-  struct fs_strings against; /* the files of the user's present build */
-  struct fs_snapshot present;
+  bool no_compare, has_measure; /* such flags were given */
+  struct fs_strings against;    /* the files of the user's present build */
+  fs_snapshot present;
 };
 
 void fs_open_experiment(struct fs_experiment *experiment);

@@ -1,6 +1,4 @@
-#include "plugin/train/libtool.h"
-
-#include "plugin/support/files.h"
+#include "plugin/train/tree.h"
 
 #include <string.h>
 
@@ -21,10 +19,9 @@ struct fs_strings fs_libtool_stand_ins(const char *path) {
                          name);
   } else if (hidden) {
     add_if_it_stands_for(&found, fs_sprintf("%s/%s", directory, name), name);
-    struct fs_strings beside = fs_list_directory(directory);
-    for (size_t i = 0; strstr(name, ".so") && i < beside.count; i++)
-      if (fs_ends_with(beside.items[i], ".la"))
-        add_if_it_stands_for(&found, beside.items[i], name);
+    fs_each_string (beside, fs_list_directory(directory))
+      if (strstr(name, ".so") && fs_ends_with(beside, ".la"))
+        add_if_it_stands_for(&found, beside, name);
   }
   return found;
 }

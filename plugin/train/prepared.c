@@ -1,6 +1,4 @@
-#include "plugin/train/prepared.h"
-
-#include "plugin/train/candidates.h"
+#include "plugin/train/training.h"
 
 #define INDEX "candidates.json"
 #define INDEX_MARK "{\"terms\":{\"release\":"
@@ -16,13 +14,12 @@ static json_t *with_strings(json_t *value, char *(*convert)(const char *text)) {
     return json_string_nocheck(convert(json_string_value(value)));
   if (!json_is_object(value) && !json_is_array(value))
     return json_incref(value);
-  json_t *copy = json_is_object(value) ? json_object() : json_array(), *member;
-  const char *key;
-  size_t i;
-  json_object_foreach (value, key, member)
-    json_object_set_new_nocheck(copy, convert(key), with_strings(member, convert));
-  json_array_foreach (value, i, member)
-    json_array_append_new(copy, with_strings(member, convert));
+  json_t *copy = json_is_object(value) ? json_object() : json_array();
+  fs_each_key (key, value)
+    json_object_set_new_nocheck(copy, convert(key),
+                                with_strings(json_object_get(value, key), convert));
+  fs_each_item (item, value)
+    json_array_append_new(copy, with_strings(item, convert));
   return copy;
 }
 
@@ -47,13 +44,11 @@ static json_t *pack_candidate(const struct fs_candidate *candidate) {
   const struct fs_variant *variant = candidate->variant;
   const struct fs_recipe *recipe = &candidate->recipe;
   json_t *files = json_array();
-  for (size_t i = 0; i < variant->files.count; i++) {
-    const struct fs_saved_file *file = &variant->files.files[i];
+  fs_each (file, variant->files)
     json_array_append_new(files, json_pack("{so so sI sI}", "place", text_or_null(file->place),
                                            "copy", stored_name(file->copy), "code_bytes",
                                            (json_int_t)file->code_bytes, "digest",
                                            (json_int_t)file->digest));
-  }
   return json_pack("{ss so* sI so si so so* so* so* sO*}", "name", variant->name, "fault",
                    text_or_null(variant->fault), "clones", (json_int_t)variant->clones, "files",
                    files, "objects", (int)candidate->objects, "lines", text_or_null(recipe->lines),
@@ -67,15 +62,13 @@ void fs_save_candidates(const struct fs_training *training, const char *director
   json_t *candidates = json_array(), *ran = json_array();
   for (size_t i = 0; i < training->count; i++)
     json_array_append_new(candidates, pack_candidate(&training->candidates[i]));
-  for (size_t i = 0; i < tree->ran.count; i++)
-    json_array_append_new(ran, text_or_null(tree->ran.items[i]));
+  fs_each_string (path, tree->ran.items)
+    json_array_append_new(ran, text_or_null(path));
   json_t *index = json_pack("{so si sO sO sO so so}", "terms", pack_terms(training), "compiled",
                             (int)tree->compiled, "objects", tree->objects, "linked", tree->linked,
                             "expected", tree->expected, "ran", ran, "candidates", candidates);
-  json_t *escaped = with_strings(index, fs_escape_path);
+  json_t *escaped = fs_keep(with_strings(fs_keep(index), fs_escape_path));
   fs_write_file(fs_sprintf("%s/" INDEX, tree->store), fs_keep(json_dumps(escaped, JSON_COMPACT)));
-  json_decref(escaped);
-  json_decref(index);
   fs_publish(tree->store, directory, NULL);
 }
 
@@ -92,19 +85,17 @@ static const char *fetch(const struct fs_tree *tree, const char *directory, cons
   return copy;
 }
 
-static struct fs_snapshot unpack_files(const struct fs_tree *tree, const char *directory,
-                                       const json_t *files) {
-  struct fs_snapshot snapshot = {fs_allocate(json_array_size(files), sizeof *snapshot.files),
-                                 json_array_size(files)};
-  for (size_t i = 0; i < snapshot.count; i++) {
-    const json_t *packed = json_array_get(files, i);
+static fs_snapshot unpack_files(const struct fs_tree *tree, const char *directory,
+                                const json_t *files) {
+  fs_snapshot snapshot = {0};
+  fs_each_item (packed, files) {
     struct fs_saved_file file = {
         fs_json_text(packed, "place"), fetch(tree, directory, packed, "copy"),
         fs_json_count(packed, "code_bytes"),
         .digest = (uint64_t)json_integer_value(json_object_get(packed, "digest"))};
     if (!file.copy || fs_file_digest(file.copy) != file.digest)
       fs_die("the copy of '%s' in '%s' is damaged; prepare again", file.place, directory);
-    snapshot.files[i] = file;
+    fs_add(snapshot, file);
   }
   return snapshot;
 }
@@ -141,21 +132,18 @@ static void load_tree(struct fs_tree *tree, const json_t *index) {
   json_object_update(tree->built, tree->linked);
   tree->expected = json_object_get(index, "expected");
   tree->compiled = (enum fs_objects)fs_json_count(index, "compiled");
-  const char *path;
-  json_t *value;
-  json_object_foreach (tree->objects, path, value)
-    if (*fs_file_stamp(path) && !fs_equal(fs_file_stamp(path), json_string_value(value)))
+  fs_each_key (path, tree->objects)
+    if (*fs_file_stamp(path) && !fs_equal(fs_file_stamp(path), fs_json_text(tree->objects, path)))
       tree->compiled = FS_UNKNOWN_OBJECTS;
 
-  struct fs_strings present = {0};
-  size_t i;
-  json_array_foreach (json_object_get(index, "ran"), i, value) {
-    if (!(path = json_string_value(value)))
-      continue;
-    fs_append(&tree->ran, path);
-    fs_append(*fs_file_stamp(path) ? &present : &tree->absent, path);
+  fs_each_entry (entry, index, "ran") {
+    const char *path = json_string_value(entry);
+    if (path)
+      fs_append(&tree->ran, path);
+    if (path && !*fs_file_stamp(path))
+      fs_append(&tree->absent, path);
   }
-  tree->restored = fs_take_snapshot(tree->store, &present);
+  tree->restored = fs_tree_snapshot(tree);
 }
 
 void fs_load_candidates(struct fs_training *training, const char *directory) {
@@ -166,13 +154,11 @@ void fs_load_candidates(struct fs_training *training, const char *directory) {
   const json_t *candidates = json_object_get(index, "candidates");
   if (!json_array_size(candidates) || json_array_size(candidates) >= FS_MOST_CANDIDATES)
     fs_die("'%s' holds no finished `funcspec train --prepare`", directory);
-  json_t *terms = pack_terms(training);
-  if (!json_equal(terms, json_object_get(index, "terms")))
+  if (!json_equal(fs_keep(pack_terms(training)), json_object_get(index, "terms")))
     fs_die("'%s' was prepared with other options, another --pgo, in another directory or by "
            "another release; repeat its command with --resume for --prepare",
            directory);
-  json_decref(terms);
   load_tree(&training->experiment.tree, index);
-  for (size_t i = 0; i < json_array_size(candidates); i++)
-    load_candidate(training, directory, json_array_get(candidates, i));
+  fs_each_item (packed, candidates)
+    load_candidate(training, directory, packed);
 }

@@ -1,13 +1,9 @@
-#include "plugin/train/profiles.h"
+#include "plugin/train/training.h"
 
 #include "lto/profile/data/inputs.h"
-#include "plugin/bridge/raw_profile.h"
-#include "plugin/measure/step.h"
-#include "plugin/support/process.h"
+#include "plugin/bridge/bridge.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define CONTINUOUS ".continuous.profraw"
 
@@ -18,40 +14,35 @@ struct recording {
   size_t count;
   json_t *links;          /* the set of those that ran */
   const char *raw_counts; /* a directory for clang's */
-  size_t continuous_files;
+  size_t raw_count;
 };
 
-static bool is_of_clang(const char *path) {
-  return fs_ends_with(path, ".profraw");
+static void keep_raw(struct recording *recording, const char *path) {
+  fs_copy_to_scratch(path, fs_sprintf("%s/%zu", recording->raw_counts, recording->raw_count++));
 }
 
 static void collect(void *context) {
   struct recording *recording = context;
   struct fs_profile *input = &recording->inputs[recording->count++];
-  struct fs_strings files = fs_list_directory(recording->tree->counts);
-  for (size_t i = 0; i < files.count; i++) {
-    const char *path = files.items[i], *error;
-    if (is_of_clang(path))
-      fs_copy_to_scratch(path,
-                         fs_sprintf("%s/%zu-%zu", recording->raw_counts, recording->count, i));
+  fs_each_string (path, fs_list_directory(recording->tree->counts)) {
+    const char *error;
+    if (fs_ends_with(path, ".profraw"))
+      keep_raw(recording, path);
     else if ((error = fs_profile_read(input, path)))
       fs_warn("a profile of the workload is lost: %s", error);
     else
-      fs_add_path(recording->links, fs_link_of_counts(path));
+      fs_add_key(recording->links, fs_link_of_counts(path));
   }
   fs_empty_scratch(recording->tree->counts);
 }
 
 static void collect_continuous(void *context) {
   struct recording *recording = context;
-  struct fs_strings files = fs_list_directory(recording->tree->counts);
-  for (size_t i = 0; i < files.count; i++) {
-    const char *path = files.items[i];
+  fs_each_string (path, fs_list_directory(recording->tree->counts)) {
     if (!fs_ends_with(path, CONTINUOUS))
       continue;
     if (fs_complete_continuous_profile(path))
-      fs_copy_to_scratch(
-          path, fs_sprintf("%s/%zu", recording->raw_counts, recording->continuous_files++));
+      keep_raw(recording, path);
     else
       fs_warn("a profile of the workload is lost: clang's run-time left it unfinished");
   }
@@ -71,13 +62,10 @@ static const char *record_continuously(struct fs_workload *workload, struct reco
 
 static const char *record(struct fs_training *training, struct recording *recording) {
   struct fs_experiment *experiment = &training->experiment;
-  *recording =
-      (struct recording){&experiment->tree,
-                         fs_allocate(experiment->workload.count, sizeof *recording->inputs),
-                         0,
-                         json_object(),
-                         fs_scratch_directory(),
-                         0};
+  *recording = (struct recording){
+      &experiment->tree,
+      fs_allocate(experiment->workload.commands.count, sizeof *recording->inputs),
+      .links = fs_new_map(), .raw_counts = fs_scratch_directory()};
   fputs("  recording a profile\n", stderr);
   const char *fault = fs_exercise(&experiment->workload, collect, recording);
   if (!fault && experiment->tree.compiled == FS_COUNTING_OBJECTS)
@@ -105,7 +93,7 @@ static const char *keep_profile(struct fs_training *training, enum fs_objects ob
     return NULL;
   }
   fs_profile_free(&sum);
-  if (!fs_list_directory(recording->raw_counts).count)
+  if (!recording->raw_count)
     return "clang counted nothing; configure the build again under `funcspec run`";
   const char *path = fs_sprintf("%s/profdata", store);
   if (fs_run_step(
@@ -138,7 +126,6 @@ static const char *record_one(struct fs_training *training, enum fs_objects obje
   const char *fault = build_instrumented(training, objects, objects != FS_COUNTING_OBJECTS);
   fault = fault ? fault : record(training, &recording);
   fs_tree_remove_instrumented(&training->experiment.tree);
-  json_decref(recording.links);
   return fault ? fault : keep_profile(training, objects, &recording);
 }
 
@@ -173,8 +160,8 @@ static const char *glob_of_namesake(const struct fs_tree *tree, const char *path
   while (fs_after(relative, "../"))
     relative += strlen("../");
   const char *glob = fs_sprintf("*/%s", relative);
-  for (size_t i = 0; i < tree->ran.count; i++)
-    if (fs_matches(tree->ran.items[i], glob))
+  fs_each_string (ran, tree->ran.items)
+    if (fs_matches(ran, glob))
       return NULL;
   return glob;
 }
@@ -182,49 +169,47 @@ static const char *glob_of_namesake(const struct fs_tree *tree, const char *path
 /* `names` is the set of those of the links that ran. */
 static const char *list_untrained(const struct fs_tree *tree, json_t *links_that_ran,
                                   json_t *names) {
-  json_t *listed = json_object(), *link;
-  const char *path, *lines = NULL;
-  json_object_foreach (tree->linked, path, link) {
-    if (json_object_get(links_that_ran, json_string_value(link)))
+  json_t *listed = fs_new_map();
+  const char *lines = NULL;
+  fs_each_key (path, tree->linked) {
+    const char *link = fs_json_text(tree->linked, path), *name = fs_name_of_link(link);
+    if (json_object_get(links_that_ran, link))
       continue;
-    const char *name = fs_name_of_link(json_string_value(link));
     const char *glob = json_object_get(names, name) ? glob_of_namesake(tree, path) : name;
     if (!glob || json_object_get(listed, glob))
       continue;
-    fs_add_path(listed, glob);
+    fs_add_key(listed, glob);
     lines = fs_with_option(lines, fs_sprintf("untrained=%s", glob));
   }
-  json_decref(listed);
   return lines;
 }
 
 /* Lists the files that ran, and the links that did not. A link that left counts although none of
  * its known files was opened has a copy that we cannot replace. */
 static const char *sort_files(struct fs_training *training, json_t *links_that_ran,
-                              const struct fs_strings *opened) {
+                              fs_watch watch) {
   struct fs_tree *tree = &training->experiment.tree;
-  json_t *seen = json_object(), *names = json_object(), *value;
-  const char *path, *link, *fault = NULL;
-  for (size_t i = 0; i < opened->count; i++)
-    fs_add_path(seen, fs_json_text(tree->linked, opened->items[i]));
-  json_object_foreach (tree->linked, path, value) {
-    link = json_string_value(value);
+  json_t *seen = fs_new_map(), *names = fs_new_map();
+  const char *fault = NULL;
+  fs_each (file, watch)
+    if (file->opened)
+      fs_add_key(seen, fs_json_text(tree->linked, file->path));
+  fs_each_key (path, tree->linked) {
+    const char *link = fs_json_text(tree->linked, path);
     if (!json_object_get(links_that_ran, link))
       continue;
     fs_append(&tree->ran, path);
-    fs_add_path(names, fs_name_of_link(link));
+    fs_add_key(names, fs_name_of_link(link));
     if (!json_object_get(tree->expected, path)) /* the workload made it, so it had no watch */
-      fs_add_path(seen, link);
+      fs_add_key(seen, link);
   }
-  json_object_foreach (links_that_ran, link, value)
+  fs_each_key (link, links_that_ran)
     if (!json_object_get(seen, link))
       fault = fs_sprintf("the workload ran a copy of '%s' that training cannot find, so it cannot "
                          "tell the builds apart; run the file in the tree, or name the copy's path "
                          "in the workload's command",
                          fs_name_of_link(link));
   training->untrained = list_untrained(tree, links_that_ran, names);
-  json_decref(seen);
-  json_decref(names);
   return fault || tree->ran.count ? fault : "the workload ran no file that the build linked";
 }
 
@@ -242,7 +227,7 @@ static _Noreturn void give_up(struct fs_training *training, const char *fault) {
 void fs_survey_tree(struct fs_training *training, enum fs_objects objects, bool records_outputs) {
   struct fs_tree *tree = &training->experiment.tree;
   fs_tree_clean(tree);
-  const char *fault = build_instrumented(training, objects, true), *path;
+  const char *fault = build_instrumented(training, objects, true);
   if (fault)
     fs_fail_step(fault);
   tree->instrumented = tree->totals.links;
@@ -251,18 +236,16 @@ void fs_survey_tree(struct fs_training *training, enum fs_objects objects, bool 
   tree->expected = json_copy(tree->linked);
 
   struct fs_strings paths = {0};
-  json_t *value;
-  json_object_foreach (tree->linked, path, value)
+  fs_each_key (path, tree->linked)
     fs_append(&paths, path);
-  struct fs_watch watch = fs_begin_watch(&paths);
+  fs_watch watch = fs_begin_watch(paths.items);
   struct recording recording;
   fault = record(training, &recording);
-  struct fs_strings opened = fs_end_watch(watch);
+  fs_end_watch(watch);
   if (!fault && records_outputs)
     fault = fs_record_outputs(&training->experiment.workload);
   fs_tree_find_linked(tree);
-  fault = fault ? fault : sort_files(training, recording.links, &opened);
-  json_decref(recording.links);
+  fault = fault ? fault : sort_files(training, recording.links, watch);
   if (fault || (fault = keep_profile(training, objects, &recording)))
     give_up(training, fault);
   fs_tree_remove_instrumented(tree);

@@ -1,9 +1,5 @@
-#include "plugin/train/result.h"
+#include "plugin/train/training.h"
 
-#include "plugin/measure/table.h"
-#include "plugin/train/refine.h"
-#include "plugin/viewer/counts.h"
-#include "plugin/viewer/names.h"
 #include "plugin/viewer/view.h"
 
 #include <inttypes.h>
@@ -15,9 +11,7 @@
 /* The first of the function's entries in the list that has the member `key`. */
 static const json_t *entry_of(const json_t *report, const char *list, const char *function,
                               const char *key) {
-  size_t i;
-  const json_t *entry;
-  json_array_foreach (json_object_get(report, list), i, entry)
+  fs_each_entry (entry, report, list)
     if (fs_equal(fs_json_text(entry, "function"), function) && json_object_get(entry, key))
       return entry;
   return NULL;
@@ -41,75 +35,50 @@ static const char *why_no_gain(const struct fs_candidate *tried, const json_t *r
   return "No constant would make it much cheaper.";
 }
 
-/* The hottest function of any link that has not been listed yet. */
-static const json_t *next_hottest(json_t *reports, json_t *listed, const json_t **its_report) {
-  json_t *best = NULL, *report, *hot;
-  const char *link;
-  size_t i;
-  json_object_foreach (reports, link, report)
-    json_array_foreach (json_object_get(report, "hottest"), i, hot)
-      if (!json_object_get(listed, fs_json_text(hot, "function")) &&
-          fs_json_number(hot, "cycles") > fs_json_number(best, "cycles")) {
-        best = hot;
-        *its_report = report;
-      }
-  fs_add_path(listed, fs_json_text(best, "function"));
-  return best;
-}
-
-static void print_hottest(FILE *out, const struct fs_training *training) {
+/* A function that is in several links is listed for the one where it is hottest. */
+static void print_hottest(FILE *out, const struct fs_candidate *tried, double cycles) {
   enum { MOST_LISTED = 5 };
-  for (const struct fs_candidate *tried = training->candidates;
-       tried < training->candidates + training->count; tried++) {
-    double cycles = 0;
-    const char *link;
-    json_t *each;
-    json_object_foreach (tried->reports, link, each)
-      cycles += json_object_get(each, "hottest") ? fs_json_number(each, "run_cycles") : 0;
-    if (cycles <= 0)
-      continue;
-    fputs("\nNo clone was kept. The hottest functions, by their share of the estimated cycles:\n",
-          out);
-    json_t *listed = json_object();
-    const json_t *hot, *report = NULL;
-    for (int i = 0; i < MOST_LISTED && (hot = next_hottest(tried->reports, listed, &report)); i++) {
-      const char *function = fs_json_text(hot, "function");
-      double percent = 100 * fs_json_number(hot, "cycles") / cycles;
-      if (percent >= 1)
-        fprintf(out, "%5.0f%%  %s: %s\n", percent, fs_printable(fs_demangle(function)),
-                fs_printable(why_no_gain(tried, report, function)));
-    }
-    json_decref(listed);
-    return;
+  json_t *all = fs_keep(json_array()), *listed = fs_new_map();
+  fs_each_report (report, tried->reports)
+    fs_each_entry (hot, report, "hottest")
+      json_array_append_new(all,
+                            json_pack("{sf ss sO}", "cycles", fs_json_number(hot, "cycles"),
+                                      "function", fs_json_text(hot, "function"), "report", report));
+  all = fs_sorted_by(all, "cycles");
+  fputs("\nNo clone was kept. The hottest functions, by their share of the estimated cycles:\n",
+        out);
+  fs_each_item (hot, all) {
+    const char *function = fs_json_text(hot, "function");
+    double percent = 100 * fs_json_number(hot, "cycles") / cycles;
+    if (percent >= 1 && json_object_size(listed) < MOST_LISTED &&
+        !json_object_get(listed, function))
+      fprintf(out, "%5.0f%%  %s: %s\n", percent, fs_printable(fs_demangle(function)),
+              fs_printable(why_no_gain(tried, json_object_get(hot, "report"), function)));
+    fs_add_key(listed, function);
   }
 }
 
 /* ---- Reports ---- */
 
-static json_t *finite_or_null(double number) {
-  return isfinite(number) ? json_real(number) : NULL;
-}
-
 static json_t *measurement_of(const struct fs_training *training,
                               const struct fs_candidate *candidate) {
   const struct fs_comparison *comparison = &training->experiment.comparison;
-  const struct fs_variant *base = comparison->variants[0], *own = candidate->variant;
+  const struct fs_variant *base = fs_base_of(comparison), *own = candidate->variant;
   const struct fs_variant *timed = own->same_as ? own->same_as : own;
   if (timed->fault)
     return NULL;
   struct fs_gain gain = timed == base ? (struct fs_gain){0, -INFINITY, INFINITY}
                                       : fs_gain_over(comparison, base, timed);
+  /* json_real gives null for an infinite bound, which is then left out. */
   return json_pack("{ss sb ss sf so* so*}", "candidate", own->name, "pgo",
                    candidate->recipe.clang_profile != NULL, "unit",
                    fs_unit_of(comparison->workload), "saved", gain.median, "low",
-                   finite_or_null(gain.low), "high", finite_or_null(gain.high));
+                   json_real(gain.low), "high", json_real(gain.high));
 }
 
 static void add_measurement(const struct fs_training *training,
                             const struct fs_candidate *candidate) {
-  const char *link;
-  json_t *report;
-  json_object_foreach (candidate->reports, link, report)
+  fs_each_report (report, candidate->reports)
     json_object_set_new(report, "measured", measurement_of(training, candidate));
 }
 
@@ -120,16 +89,11 @@ static void add_counts(struct fs_training *training, const struct fs_candidate *
   bool sound = !fs_build_recipe(training, candidate->objects, &candidate->recipe, "count-clones") &&
                !fs_check_outputs(&training->experiment.workload);
   fs_tree_remove_instrumented(tree);
-  if (!sound)
-    return;
-  json_t *counts = json_object(), *report;
-  struct fs_strings files = fs_list_directory(tree->counts);
-  for (size_t i = 0; i < files.count; i++)
-    fs_read_counts(counts, files.items[i]);
-  const char *link;
-  json_object_foreach (candidate->reports, link, report)
-    fs_add_counts(report, counts);
-  json_decref(counts);
+  json_t *reports = fs_keep(json_array());
+  fs_each_report (report, candidate->reports)
+    json_array_append(reports, report);
+  if (sound)
+    fs_add_counts(reports, fs_list_directory(tree->counts));
 }
 
 /* Those of a candidate that lost go into a folder of its name, unless it had cloning off. */
@@ -148,9 +112,8 @@ static void write_reports(const struct fs_training *training, const struct fs_ca
 
 /* ---- The last build ---- */
 
-static const char *first_changed(const struct fs_tree *tree, const struct fs_snapshot *measured) {
-  for (const struct fs_saved_file *file = measured->files; file < measured->files + measured->count;
-       file++)
+static const char *first_changed(const struct fs_tree *tree, const fs_snapshot *measured) {
+  fs_each (file, *measured)
     if (json_object_get(tree->expected, file->place) && fs_file_digest(file->place) != file->digest)
       return fs_relative(file->place);
   return NULL;
@@ -230,8 +193,13 @@ void fs_keep_best(struct fs_training *training, const char *directory) {
   fs_print_evidence(summary.out, comparison, best);
   fprintf(summary.out, "The base, off, is clang's own LTO with no clones%s.\n",
           training->pgo ? ", and pgo adds clang's PGO to that" : "");
-  if (!best->clones)
-    print_hottest(summary.out, training);
+  for (size_t i = 0; i < training->count && !best->clones; i++) {
+    double cycles = fs_profiled_cycles(training->candidates[i].reports);
+    if (cycles > 0) {
+      print_hottest(summary.out, &training->candidates[i], cycles);
+      break;
+    }
+  }
   keep(training, kept, fs_text_close(&summary), directory);
 }
 

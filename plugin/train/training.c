@@ -44,12 +44,19 @@ const char *fs_build_recipe(struct fs_training *training, enum fs_objects object
 
 json_t *fs_read_reports(const struct fs_training *training) {
   const struct fs_tree *tree = &training->experiment.tree;
-  json_t *reports = json_object();
-  for (size_t i = 0; i < tree->ran.count; i++) {
-    const char *link = fs_json_text(tree->linked, tree->ran.items[i]);
+  json_t *reports = fs_new_map();
+  fs_each_string (path, tree->ran.items) {
+    const char *link = fs_json_text(tree->linked, path);
     json_object_set_new_nocheck(
         reports, link,
         json_load_file(fs_sprintf("%s/%s", training->report_directory, link), 0, NULL));
   }
   return reports;
+}
+
+double fs_profiled_cycles(json_t *reports) {
+  double cycles = 0;
+  fs_each_report (report, reports)
+    cycles += json_object_get(report, "hottest") ? fs_json_number(report, "run_cycles") : 0;
+  return cycles;
 }

@@ -2,48 +2,37 @@
 
 #include "lto/profile/data/profile.h"
 #include "plugin/measure/step.h"
-#include "plugin/support/environment.h"
-#include "plugin/support/process.h"
-#include "plugin/support/report_names.h"
-#include "plugin/train/libtool.h"
-#include "plugin/train/marked.h"
-#include "plugin/wrappers/training.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { STATUS_NOT_FOUND = 127, HASH_DIGITS = 8 };
+enum { HASH_DIGITS = 8 };
 
 /* ---- What the build wrote ---- */
-
-void fs_add_path(json_t *set, const char *path) {
-  json_object_set_new_nocheck(set, path, json_true());
-}
 
 /* A compiler's command does not always write its object, as with -fsyntax-only. */
 static void note_object(struct fs_tree *tree, const char *path, const char *stamp_before) {
   const char *stamp = fs_file_stamp(path);
   if (!*stamp || fs_equal(stamp, stamp_before))
     return;
-  json_object_set_new_nocheck(tree->objects, path, json_string(stamp));
-  fs_add_path(tree->built, path);
+  fs_put(tree->objects, path, stamp);
+  fs_add_key(tree->built, path);
 }
 
 /* Empties the log. Returns what it said of the links. */
 static struct fs_log_totals read_log(struct fs_tree *tree) {
-  json_t *events = fs_log_read(tree->log), *event;
-  size_t i;
-  json_array_foreach (events, i, event) {
+  json_t *events = fs_log_read(tree->log);
+  fs_each_item (event, events) {
     const char *kind = fs_json_text(event, "event");
     const char *path = fs_unescape_path(fs_json_text(event, "path"));
     if (fs_equal(kind, "object"))
       note_object(tree, path, fs_json_text(event, "before"));
     else if (fs_equal(kind, "output"))
-      fs_add_path(tree->outputs, path);
+      fs_add_key(tree->outputs, path);
   }
   struct fs_log_totals totals = fs_log_total(events);
   fs_report_settle(events);
@@ -55,21 +44,21 @@ static struct fs_log_totals read_log(struct fs_tree *tree) {
 /* The tree, the files that the workload names, and the directories elsewhere that were linked into.
  */
 static json_t *places_to_search(const struct fs_tree *tree) {
-  json_t *roots = json_object(), *value;
-  const char *path, *here = fs_real_path(".");
-  fs_add_path(roots, ".");
-  for (size_t i = 0; i < tree->named.count; i++) {
-    const char *program = fs_find_program(tree->named.items[i]);
+  json_t *roots = fs_new_map();
+  const char *here = fs_real_path(".");
+  fs_add_key(roots, ".");
+  fs_each_string (name, tree->named.items) {
+    const char *program = fs_find_program(name);
     if (program && !fs_is_directory(program))
-      fs_add_path(roots, program);
+      fs_add_key(roots, program);
   }
-  json_object_foreach (tree->outputs, path, value) {
+  fs_each_key (path, tree->outputs) {
     const char *real = fs_real_path(path);
     if (!real || !*fs_file_stamp(real))
       continue;
-    fs_add_path(roots, real);
+    fs_add_key(roots, real);
     if (!fs_after(real, fs_sprintf("%s/", here)))
-      fs_add_path(roots, fs_parent_directory(real));
+      fs_add_key(roots, fs_parent_directory(real));
   }
   return roots;
 }
@@ -80,13 +69,11 @@ static json_t *find_instrumented(struct fs_tree *tree, const char *prefix) {
   read_log(tree);
   struct fs_search search = {fs_sprintf("%s%s/", prefix, tree->counts), FS_LINKED_FILES,
                              tree->started};
-  json_t *found = json_object(), *roots = places_to_search(tree), *value;
-  const char *path;
-  json_object_foreach (roots, path, value)
+  json_t *found = fs_new_map(), *roots = places_to_search(tree);
+  fs_each_key (path, roots)
     fs_find_marked(path, search, found);
-  json_decref(roots);
-  json_object_foreach (found, path, value)
-    fs_add_path(tree->built, path);
+  fs_each_key (path, found)
+    fs_add_key(tree->built, path);
   return found;
 }
 
@@ -96,29 +83,23 @@ static void find_counters_of_llvm(const struct fs_tree *tree, json_t *found) {
   struct fs_search archives = {"__llvm_profile_raw_version", FS_ARCHIVES, tree->compiling_since},
                    linked = {"__llvm_prf_cnts", FS_LINKED_FILES, tree->compiling_since};
   fs_find_marked(".", archives, found);
-  const char *path;
-  json_t *value;
-  json_object_foreach (tree->linked, path, value)
+  fs_each_key (path, tree->linked)
     fs_find_marked(path, linked, found);
 }
 
 void fs_tree_remove_instrumented(struct fs_tree *tree) {
-  json_t *found = find_instrumented(tree, ""), *value;
+  json_t *found = find_instrumented(tree, "");
   if (tree->compiled == FS_COUNTING_OBJECTS)
     find_counters_of_llvm(tree, found);
-  const char *path;
-  json_object_foreach (found, path, value) {
-    fs_add_path(tree->built, path);
+  fs_each_key (path, found) {
+    fs_add_key(tree->built, path);
     fs_remove_built(tree->built, path);
     fs_append(&tree->stale, fs_sprintf("%s", path));
   }
-  json_decref(found);
 }
 
 void fs_tree_mark_all_stale(struct fs_tree *tree) {
-  const char *path;
-  json_t *value;
-  json_object_foreach (tree->linked, path, value)
+  fs_each_key (path, tree->linked)
     fs_append(&tree->stale, path);
 }
 
@@ -138,32 +119,28 @@ const char *fs_name_of_link(const char *link) {
 }
 
 void fs_tree_find_linked(struct fs_tree *tree) {
-  json_t *found = find_instrumented(tree, FS_INSTRUMENTED_MARK), *value;
-  const char *path;
-  json_object_foreach (found, path, value)
+  json_t *found = find_instrumented(tree, FS_INSTRUMENTED_MARK);
+  fs_each_key (path, found)
     if (!json_object_get(tree->linked, path))
-      json_object_set_new_nocheck(tree->linked, path,
-                                  json_string_nocheck(fs_link_of_counts(json_string_value(value))));
-  json_decref(found);
+      fs_put(tree->linked, path, fs_link_of_counts(fs_json_text(found, path)));
 }
 
-struct fs_snapshot fs_tree_snapshot(const struct fs_tree *tree) {
+fs_snapshot fs_tree_snapshot(const struct fs_tree *tree) {
   struct fs_strings present = {0}; /* a workload may make a copy once, or fail before it does */
-  for (size_t i = 0; i < tree->ran.count; i++)
-    if (*fs_file_stamp(tree->ran.items[i]))
-      fs_append(&present, tree->ran.items[i]);
-  return fs_take_snapshot(tree->store, &present);
+  fs_each_string (path, tree->ran.items)
+    if (*fs_file_stamp(path))
+      fs_append(&present, path);
+  return fs_take_snapshot(tree->store, present.items);
 }
 
-int64_t fs_tree_code_bytes(const struct fs_tree *tree, const struct fs_snapshot *snapshot) {
+int64_t fs_tree_code_bytes(const struct fs_tree *tree, const fs_snapshot *snapshot) {
   int64_t bytes = 0;
-  json_t *counted = json_object();
-  for (size_t i = 0; i < snapshot->count; i++) {
-    const char *link = fs_json_text(tree->linked, snapshot->files[i].place);
-    bytes += json_object_get(counted, link) ? 0 : snapshot->files[i].code_bytes;
-    fs_add_path(counted, link);
+  json_t *counted = fs_new_map();
+  fs_each (file, *snapshot) {
+    const char *link = fs_json_text(tree->linked, file->place);
+    bytes += json_object_get(counted, link) ? 0 : file->code_bytes;
+    fs_add_key(counted, link);
   }
-  json_decref(counted);
   return bytes;
 }
 
@@ -172,17 +149,14 @@ static void remove_file(const struct fs_tree *tree, const char *path) {
   if (!json_object_get(tree->built, path))
     return;
   fs_remove_built(tree->built, path);
-  struct fs_strings stand_ins = fs_libtool_stand_ins(path);
-  for (size_t i = 0; i < stand_ins.count; i++) {
-    fs_add_path(tree->built, stand_ins.items[i]);
-    fs_remove_built(tree->built, stand_ins.items[i]);
+  fs_each_string (stand_in, fs_libtool_stand_ins(path).items) {
+    fs_add_key(tree->built, stand_in);
+    fs_remove_built(tree->built, stand_in);
   }
 }
 
 static void remove_objects(const struct fs_tree *tree) {
-  const char *path;
-  json_t *value;
-  json_object_foreach (tree->objects, path, value)
+  fs_each_key (path, tree->objects)
     remove_file(tree, path);
 }
 
@@ -194,21 +168,20 @@ static void leave_tree(int status, void *context) {
     return;
   /* A linker may outlive the make that was interrupted, and write its file after we have looked. */
   if (status)
-    fs_end_children((struct fs_pids){0});
+    fs_end_children((fs_ids){0});
   fs_tree_remove_instrumented(tree);
   if (tree->compiled == FS_COUNTING_OBJECTS)
     remove_objects(tree);
-  for (size_t i = 0; i < tree->absent.count; i++)
-    remove_file(tree, tree->absent.items[i]);
+  fs_each_string (path, tree->absent.items)
+    remove_file(tree, path);
   if (!fs_put_back(&tree->restored, tree->built)) {
-    for (size_t i = 0; i < tree->restored.count; i++)
-      fs_error("a copy of '%s' is kept as '%s'", tree->restored.files[i].place,
-               tree->restored.files[i].copy);
+    fs_each (file, tree->restored)
+      fs_error("a copy of '%s' is kept as '%s'", file->place, file->copy);
     _exit(EXIT_FAILURE); /* before the scratch directories are removed */
   }
-  for (size_t i = 0; i < tree->stale.count; i++)
-    if (access(tree->stale.items[i], F_OK))
-      remove_file(tree, tree->stale.items[i]);
+  fs_each_string (path, tree->stale.items)
+    if (access(path, F_OK))
+      remove_file(tree, path);
   if (status && tree->builds)
     fprintf(stderr, "funcspec: %s%s\n",
             tree->restored.count ? "the files of a working build are in place"
@@ -240,7 +213,7 @@ void fs_tree_open(struct fs_tree *tree) {
   lock_tree();
   tree->store = fs_scratch_directory();
   tree->counts = fs_scratch_directory();
-  tree->log = fs_sprintf("%s/log", fs_scratch_directory());
+  tree->build = tree->build ? tree->build : "make";
   tree->built = json_object();
   tree->objects = json_object();
   tree->outputs = json_object();
@@ -249,8 +222,8 @@ void fs_tree_open(struct fs_tree *tree) {
   const char *options = getenv("FUNCSPEC_OPTIONS");
   tree->given_options = fs_sprintf("%s", options ? options : "");
 
-  on_exit(leave_tree, tree);
-  fs_enter_build_environment(tree->log);
+  tree->log = fs_enter_build_environment();
+  on_exit(leave_tree, tree);        /* so it runs before the scratch directories go */
   setenv("CCACHE_DISABLE", "1", 1); /* a cached object would not be logged */
   unsetenv("FUNCSPEC_PROFILE");
   setenv("LLVM_PROFILE_FILE", fs_sprintf("%s/%%m.profraw", tree->counts), 1);
@@ -270,72 +243,48 @@ static int run_command(struct fs_tree *tree, const char *command) {
   return status;
 }
 
-static void fail_to_clean(const struct fs_tree *tree, int status) {
-  fs_fail_step(fs_sprintf("cleaning, `%s`, failed with status %d", tree->clean, status));
-}
-
-static void run_clean(struct fs_tree *tree) {
-  int status = run_command(tree, tree->clean);
-  if (status)
-    fail_to_clean(tree, status);
-}
-
-static void add_if_object(void *context, const char *path, const struct stat *status) {
-  enum { MOST_WATCHED = 4096 }; /* half of what Linux allows at the least */
-  struct fs_tree *tree = context;
-  (void)status;
-  if (tree->old_objects.count < MOST_WATCHED && fs_matches(path, "*.[oa]")) {
-    fs_append(&tree->old_objects, fs_sprintf("%s", path));
-    fs_append(&tree->old_stamps, fs_file_stamp(path));
-  }
+/* At first it may fail, in a tree that is not yet configured and so has nothing to clean. */
+static void run_clean(struct fs_tree *tree, bool may_fail) {
+  int status = tree->clean ? run_command(tree, tree->clean) : 0;
+  if (may_fail ? status == FS_STATUS_NOT_FOUND : status)
+    fs_fail_step(fs_sprintf("cleaning, `%s`, failed with status %d", tree->clean, status));
 }
 
 void fs_tree_clean(struct fs_tree *tree) {
-  /* It may fail in a tree that is not yet configured, and then there is nothing to clean. */
-  if (tree->clean && run_command(tree, tree->clean) == STATUS_NOT_FOUND)
-    fail_to_clean(tree, STATUS_NOT_FOUND);
-  fs_each_file(".", add_if_object, tree);
+  enum { MOST_WATCHED = 4096 }; /* half of what Linux allows at the least */
+  run_clean(tree, true);
+  fs_each_file (file, ".")
+    if (tree->old_objects.count < MOST_WATCHED && fs_matches(file.path, "*.[oa]"))
+      fs_append(&tree->old_objects, fs_sprintf("%s", file.path + strlen("./")));
 }
 
 /* Of the old objects that the first build has read, those that it has not written. */
-static void warn_of_old_objects(struct fs_tree *tree, const struct fs_strings *opened) {
+static void warn_of_old_objects(fs_watch watch) {
   struct fs_strings used = {0};
-  for (size_t i = 0; i < tree->old_objects.count; i++) {
-    const char *path = tree->old_objects.items[i];
-    for (size_t at = 0; at < opened->count; at++)
-      if (opened->items[at] == path && fs_equal(fs_file_stamp(path), tree->old_stamps.items[i]))
-        fs_append(&used, path + strlen("./"));
-  }
+  fs_each (file, watch)
+    if (file->opened && !file->changed)
+      fs_append(&used, file->path);
   if (used.count)
     fs_warn("the build uses '%s'%s without compiling it, so training cannot speed that up; unless "
             "it is prebuilt, give a --clean that removes it",
-            used.items[0], used.count > 1 ? fs_sprintf(" and %zu more", used.count - 1) : "");
-  tree->old_objects = (struct fs_strings){0};
+            used.items[0], used.count > 1 ? fs_sprintf(" and %u more", used.count - 1) : "");
 }
 
 static void set_options(const struct fs_tree *tree, const char *directory,
                         const char *const *overrides) {
-  struct fs_text words;
-  fs_text_open(&words);
-  if (directory)
-    fs_options_write_word(words.out, fs_sprintf("use=%s", directory));
-  fprintf(words.out, " %s", tree->given_options);
-  const char *lines = "";
-  for (; overrides && *overrides; overrides++) {
-    fputc(' ', words.out);
-    fs_options_write_word(words.out, *overrides);
-    lines = fs_sprintf("%s%s\n", lines, *overrides);
-  }
-  setenv("FUNCSPEC_OPTIONS", fs_text_close(&words), 1);
-  setenv(FS_TRAINING, lines, 1);
+  const char *use = directory ? fs_option_word(fs_sprintf("use=%s", directory)) : "";
+  setenv("FUNCSPEC_OPTIONS",
+         fs_sprintf("%s %s %s", use, tree->given_options, fs_join(overrides, fs_option_word, " ")),
+         1);
+  setenv(FS_TRAINING, fs_join(overrides, NULL, "\n"), 1);
 }
 
 static void prepare_objects(struct fs_tree *tree, enum fs_objects objects) {
   tree->compiles += objects != tree->compiled || !tree->expected;
   if (objects == tree->compiled)
     return;
-  if (tree->clean && tree->expected)
-    run_clean(tree);
+  if (tree->expected)
+    run_clean(tree, false);
   remove_objects(tree);
   fs_tree_mark_all_stale(tree);
   tree->compiled = objects;
@@ -347,9 +296,7 @@ static void prepare_objects(struct fs_tree *tree, enum fs_objects objects) {
 }
 
 const char *fs_tree_first_missing(const struct fs_tree *tree) {
-  const char *path;
-  json_t *value;
-  json_object_foreach (tree->expected, path, value)
+  fs_each_key (path, tree->expected)
     if (access(path, F_OK))
       return path;
   return NULL;
@@ -357,10 +304,11 @@ const char *fs_tree_first_missing(const struct fs_tree *tree) {
 
 static const char *run_build(struct fs_tree *tree) {
   tree->builds++;
-  struct fs_watch watch = fs_begin_watch(&tree->old_objects);
+  fs_watch watch = fs_begin_watch(tree->old_objects.items);
+  tree->old_objects = (struct fs_strings){0};
   int status = run_command(tree, tree->build);
-  struct fs_strings opened = fs_end_watch(watch);
-  warn_of_old_objects(tree, &opened);
+  fs_end_watch(watch);
+  warn_of_old_objects(watch);
   tree->totals = read_log(tree);
   /* What programs count while they run as a part of the build is no part of the workload. */
   fs_empty_scratch(tree->counts);
@@ -371,15 +319,15 @@ const char *fs_tree_build(struct fs_tree *tree, enum fs_objects objects, const c
                           const char *const *overrides) {
   set_options(tree, directory, overrides);
   prepare_objects(tree, objects);
-  for (size_t i = 0; i < tree->ran.count; i++)
-    remove_file(tree, tree->ran.items[i]);
-  for (size_t i = 0; i < tree->stale.count; i++)
-    remove_file(tree, tree->stale.items[i]);
+  fs_each_string (path, tree->ran.items)
+    remove_file(tree, path);
+  fs_each_string (path, tree->stale.items)
+    remove_file(tree, path);
   tree->stale = (struct fs_strings){0};
 
   const char *fault = run_build(tree);
   if (!fault && fs_tree_first_missing(tree) && tree->clean) {
-    run_clean(tree);
+    run_clean(tree, false);
     fault = run_build(tree);
   }
   if (!fault && fs_tree_first_missing(tree))

@@ -7,9 +7,7 @@
 #define FUNCSPEC_TRAIN_TREE_H
 
 #include "plugin/measure/snapshot.h"
-#include "plugin/support/run_log.h"
-
-#include <time.h>
+#include "plugin/support/build.h"
 
 /* What the objects are compiled for. The first three are bits. */
 enum fs_objects {
@@ -21,7 +19,7 @@ enum fs_objects {
 };
 
 struct fs_tree {
-  const char *build, *clean; /* shell commands; the second may be null */
+  const char *build, *clean; /* shell commands; by default `make`, and none */
   struct fs_strings named;   /* files that the workload's commands name, perhaps outside the tree */
 
   const char *store;  /* a scratch directory for snapshots and profiles */
@@ -38,16 +36,16 @@ struct fs_tree {
   json_t *expected;        /* the set of those that the build itself writes, not the workload */
   struct fs_strings ran;   /* those that the workload runs, which are the ones measured */
   struct fs_strings stale; /* files that the next build must replace */
-  struct fs_strings old_objects, old_stamps; /* objects and archives before the first build */
+  struct fs_strings old_objects; /* objects and archives before the first build */
 
   struct fs_log_totals totals; /* of the latest build */
   bool instrumented;           /* that build was, so copies that it installed elsewhere are too */
   int64_t compiles, builds;
   double build_seconds; /* of CPU time, cleaning included */
 
-  struct fs_snapshot restored; /* put back at exit */
-  struct fs_strings absent;    /* removed at exit */
-  bool finished;               /* the tree stays as it is */
+  fs_snapshot restored;     /* put back at exit */
+  struct fs_strings absent; /* removed at exit */
+  bool finished;            /* the tree stays as it is */
 };
 
 /* Takes the tree, and enters the build environment. The first three fields are given. Dies if
@@ -78,11 +76,40 @@ const char *fs_link_of_counts(const char *entry);
 /* The file name in a link's `NAME.HASH`. */
 const char *fs_name_of_link(const char *link);
 /* Copies the files that ran, as they are now. */
-struct fs_snapshot fs_tree_snapshot(const struct fs_tree *tree);
+fs_snapshot fs_tree_snapshot(const struct fs_tree *tree);
 /* Of the files in `linked`. Copies of one link count once. */
-int64_t fs_tree_code_bytes(const struct fs_tree *tree, const struct fs_snapshot *snapshot);
+int64_t fs_tree_code_bytes(const struct fs_tree *tree, const fs_snapshot *snapshot);
 
-/* Adds a path to a set such as `built`. */
-void fs_add_path(json_t *set, const char *path);
+/* ---- Marks in linked files ---- */
+
+/* Finds instrumented files by what they hold: the path that their counts go to. That also finds the
+ * ones that a build has copied, renamed or stripped since their link. */
+
+struct fs_search {
+  const char *mark; /* the text to look for */
+  enum { FS_LINKED_FILES, FS_ARCHIVES } among;
+  time_t since; /* files that last changed before this are passed over */
+};
+
+/* By its mode or name. Installed libraries may lack the mode. */
+bool fs_may_be_linked(const struct fs_walk *file);
+/* Looks at a file, or at all below a directory. Adds each marked file to the object `found`: its
+ * real path is the key, and the value is the rest of the string that the mark begins. */
+void fs_find_marked(const char *root, struct fs_search search, json_t *found);
+
+/* For a build with switch-clones=. Sets the switch of that symbol in each file of the snapshot that
+ * has one, or all switches if the symbol is null. Returns whether there was any. */
+bool fs_set_switch(fs_snapshot *snapshot, const char *symbol, bool on);
+
+/* ---- libtool ---- */
+
+/* Under libtool the files that compilers write are hidden in .libs, and make knows only their
+ * stand-ins: a script for a program, NAME.la for a library and NAME.lo for an object. */
+
+/* Those of a file that the build wrote. Each says that libtool wrote it, and names that file. */
+struct fs_strings fs_libtool_stand_ins(const char *path);
+
+/* A script may link its program once more as it first runs, as PID-lt-NAME. Returns NAME. */
+const char *fs_libtool_program(const char *output_name);
 
 #endif

@@ -1,10 +1,7 @@
-#include "plugin/viewer/counts.h"
-
 #include "lto/profile/data/profile.h"
-#include "plugin/support/run_log.h"
-#include "plugin/support/support.h"
+#include "plugin/viewer/view.h"
 
-void fs_read_counts(json_t *counts, const char *path) {
+static void read_counts(json_t *counts, const char *path) {
   struct fs_profile profile = {0};
   const char *error = fs_profile_read(&profile, path);
   if (error)
@@ -24,34 +21,19 @@ static json_int_t count_of(const json_t *counts, const char *prefix, const json_
   return (json_int_t)(count < 0x1p62 ? count : 0x1p62);
 }
 
-bool fs_add_counts(json_t *report, const json_t *counts) {
+bool fs_add_counts(const json_t *reports, const char *const *paths) {
+  json_t *counts = fs_new_map();
+  fs_each_string (path, paths)
+    read_counts(counts, path);
   bool any = false;
-  size_t i;
-  json_t *clone;
-  json_array_foreach (json_object_get(report, "clones"), i, clone) {
-    json_int_t entries = count_of(counts, FS_ENTRIES_LABEL, clone),
-               visits = count_of(counts, FS_GUARD_LABEL, clone);
-    json_object_set_new(clone, "counted_entries", json_integer(entries));
-    if (visits && json_is_true(json_object_get(clone, "guarded")))
-      json_object_set_new(clone, "guard_visits", json_integer(visits));
-    any |= entries || visits;
-  }
+  fs_each_item (report, reports)
+    fs_each_entry (clone, report, "clones") {
+      json_int_t entries = count_of(counts, FS_ENTRIES_LABEL, clone),
+                 visits = count_of(counts, FS_GUARD_LABEL, clone);
+      json_object_set_new(clone, "counted_entries", json_integer(entries));
+      if (visits && json_is_true(json_object_get(clone, "guarded")))
+        json_object_set_new(clone, "guard_visits", json_integer(visits));
+      any |= entries || visits;
+    }
   return any;
-}
-
-void fs_apply_counts(json_t *reports, const char *path) {
-  json_t *counts = json_object(), *report;
-  fs_read_counts(counts, path);
-  bool any = false;
-  size_t i;
-  json_array_foreach (reports, i, report)
-    any |= fs_add_counts(report, counts);
-  if (!any)
-    fs_warn("by '%s', none of these clones ran; was it written by this link, with count-clones=?",
-            path);
-  json_decref(counts);
-}
-
-double fs_counted_gain(const json_t *clone) {
-  return fs_json_number(clone, "counted_entries") * fs_json_number(clone, "saved_cycles_per_entry");
 }

@@ -1,12 +1,8 @@
 /* Reports as one self-contained page. Everything is drawn here, so the page reads without its
  * script, which only searches. Every string from a report passes through `escaped`. */
-#include "plugin/support/run_log.h"
-#include "plugin/viewer/feedback.h"
-#include "plugin/viewer/gains.h"
 #include "plugin/viewer/view.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Made from page.css and page.js by the build. */
 extern const char fs_report_css[], fs_report_js[];
@@ -15,15 +11,7 @@ extern const char fs_report_css[], fs_report_js[];
 enum { WIDTH = 560, HEIGHT = 280, LEFT = 60, RIGHT = 530, TOP = 24, BOTTOM = 236, TICKS = 5 };
 
 static const char *escaped(const char *raw) {
-  struct fs_text text;
-  fs_text_open(&text);
-  for (; *raw; raw++) {
-    if (strchr("<>&\"'", *raw))
-      fprintf(text.out, "&#%d;", *raw);
-    else
-      fputc(*raw, text.out);
-  }
-  return fs_text_close(&text);
+  return fs_escaped(raw, "<>&\"'", "&#%d;");
 }
 
 /* An axis runs between round numbers, in steps of 1, 2 or 5 times a power of ten. */
@@ -62,11 +50,8 @@ static void print_axes(FILE *out, const json_t *report, const struct axis *x,
   fprintf(out,
           "<text x=%d y=%d text-anchor=middle>Code growth in bytes</text>"
           "<text x=0 y=12>%s, in %s</text>\n",
-          (LEFT + RIGHT) / 2, HEIGHT - 4, fs_gain_title(report), fs_gain_unit(report));
-}
-
-static double gain_of(const json_t *report, const json_t *plan) {
-  return fs_gain_number(report, fs_json_number(plan, "saved_cycles"));
+          (LEFT + RIGHT) / 2, HEIGHT - 4, fs_wording_of(report)->title,
+          fs_wording_of(report)->unit);
 }
 
 /* The link's own plan is the report itself. */
@@ -75,21 +60,20 @@ static void print_point(FILE *out, const struct axis *x, const struct axis *y, c
   int64_t bytes = fs_json_count(plan, plan == report ? "growth_bytes" : "bytes");
   fprintf(out, "<circle class=%s cx=%.1f cy=%.1f r=4><title>%s bytes: %s</title></circle>\n",
           plan == report ? "chosen" : "other", place(x, (double)bytes),
-          place(y, gain_of(report, plan)), fs_grouped(bytes),
-          escaped(fs_gain_phrase(report, fs_json_number(plan, "saved_cycles"))));
+          place(y, fs_gain_number(report, plan)), fs_grouped(bytes),
+          escaped(fs_gain_phrase(report, plan)));
 }
 
 static void print_plot(FILE *out, const json_t *report) {
-  const json_t *curve = json_object_get(report, "curve"), *point;
+  const json_t *curve = json_object_get(report, "curve");
   int64_t growth = fs_json_count(report, "growth_bytes");
   double budget = (double)fs_json_count(report, "budget_bytes");
-  double gain = gain_of(report, report);
+  double gain = fs_gain_number(report, report);
   double least = fmin(0, (double)growth), most = fmax(0, (double)growth), best = gain;
-  size_t i;
-  json_array_foreach (curve, i, point) {
+  fs_each_item (point, curve) {
     least = fmin(least, (double)fs_json_count(point, "bytes"));
     most = fmax(most, (double)fs_json_count(point, "bytes"));
-    best = fmax(best, gain_of(report, point));
+    best = fmax(best, fs_gain_number(report, point));
   }
   /* A budget far past the last clone would squeeze the curve into a corner. */
   bool show_budget = budget <= 3 * most;
@@ -106,11 +90,11 @@ static void print_plot(FILE *out, const json_t *report) {
             place(&x, budget), TOP, BOTTOM, place(&x, budget), BOTTOM - 6);
   /* Steps, since a budget between two plans buys only the smaller. */
   fprintf(out, "<path class=curve d='M%.1f %d", place(&x, least), BOTTOM);
-  json_array_foreach (curve, i, point)
+  fs_each_item (point, curve)
     fprintf(out, "H%.1fV%.1f", place(&x, (double)fs_json_count(point, "bytes")),
-            place(&y, gain_of(report, point)));
+            place(&y, fs_gain_number(report, point)));
   fputs("'/>\n", out);
-  json_array_foreach (curve, i, point)
+  fs_each_item (point, curve)
     print_point(out, &x, &y, report, point);
   print_point(out, &x, &y, report, report);
   fprintf(out, "</svg><figcaption>The filled point is this link. %s</figcaption></figure>\n",
@@ -136,19 +120,18 @@ static void print_shares(FILE *out, const json_t *report) {
   fputs("</table></figure>\n", out);
 }
 
-static void print_table(FILE *out, struct fs_table table) {
-  if (!table.height || !table.width)
+static void print_grid(FILE *out, const struct fs_grid *grid) {
+  if (!grid->height || !grid->width)
     return;
-  fprintf(out, "<div class=list><h3>%s <small>%zu</small></h3><table><thead><tr>", table.title,
-          table.height);
-  for (size_t i = 0; i < table.width; i++)
-    fprintf(out, "<th%s>%s", table.columns[i].kind == FS_NUMBER ? " class=number" : "",
-            fs_column_title(&table, i));
-  fputs("<tbody>", out);
-  for (size_t i = 0; i < table.cells.count; i++)
-    fprintf(out, "%s<td%s>%s", i % table.width ? "" : "\n<tr>",
-            table.columns[i % table.width].kind == FS_NUMBER ? " class=number" : "",
-            escaped(table.cells.items[i]));
+  fprintf(out, "<div class=list><h3>%s <small>%zu</small></h3><table><thead><tr>", grid->title,
+          grid->height);
+  for (size_t i = 0; i < grid->cells.count; i++) {
+    if (i && i % grid->width == 0)
+      fputs(i == grid->width ? "<tbody>\n<tr>" : "\n<tr>", out);
+    fprintf(out, "<%s%s>%s", i < grid->width ? "th" : "td",
+            grid->kinds[i % grid->width] == 'n' ? " class=number" : "",
+            escaped(grid->cells.items[i]));
+  }
   fputs("\n</table></div>\n", out);
 }
 
@@ -160,23 +143,19 @@ void fs_print_html(FILE *out, const json_t *reports) {
           "<header><h1>funcspec report</h1><input type=search id=search aria-label=Search "
           "placeholder='Search functions, constants and reasons'></header>\n",
           escaped(fs_report_title(json_array_get(reports, 0))), fs_report_css);
-  size_t i;
-  const json_t *report;
-  json_array_foreach (reports, i, report) {
+  fs_each_item (report, reports) {
     fprintf(out, "<section><h2>%s <small>%s</small></h2><p>%s.", escaped(fs_report_title(report)),
             escaped(fs_json_text(report, "target")), escaped(fs_report_summary(report)));
-    struct fs_strings notes = fs_gain_notes(report);
-    for (size_t note = 0; note < notes.count; note++)
-      fprintf(out, " %s", notes.items[note]);
-    fprintf(out, " %s", escaped(fs_report_drift(report)));
+    fs_each_string (note, fs_report_notes(report))
+      fprintf(out, " %s", escaped(note));
     fputs("</p><div class=figures>\n", out);
     print_plot(out, report);
     print_shares(out, report);
     fputs("</div>\n", out);
-    print_table(out, fs_clone_table(report));
-    print_table(out, fs_use_table(report));
-    print_table(out, fs_rejected_table(report));
-    print_table(out, fs_limit_table(report));
+    struct fs_grid grids[FS_GRIDS];
+    fs_report_grids(report, grids);
+    for (size_t i = 0; i < FS_GRIDS; i++)
+      print_grid(out, &grids[i]);
     fputs("</section>\n", out);
   }
   fprintf(out,

@@ -1,7 +1,6 @@
-#include "plugin/viewer/names.h"
+#include "plugin/viewer/view.h"
 
-#include "plugin/bridge/llvm_bridge.h"
-#include "plugin/support/support.h"
+#include "plugin/bridge/bridge.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

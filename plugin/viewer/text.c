@@ -1,8 +1,4 @@
 /* A report on the terminal: its tables, or the story of one function. */
-#include "plugin/support/run_log.h"
-#include "plugin/viewer/feedback.h"
-#include "plugin/viewer/gains.h"
-#include "plugin/viewer/names.h"
 #include "plugin/viewer/view.h"
 
 #include <ctype.h>
@@ -29,15 +25,13 @@ static const char *shortened(const char *names) {
 }
 
 /* Row 0 is the heading. */
-static const char *cell(const struct fs_table *table, size_t row, size_t column) {
-  if (!row)
-    return fs_column_title(table, column);
-  const char *text = table->cells.items[(row - 1) * table->width + column];
-  return table->columns[column].kind == FS_NAMES ? shortened(text) : text;
+static const char *cell(const struct fs_grid *table, size_t row, size_t column) {
+  const char *text = table->cells.items[row * table->width + column];
+  return table->kinds[column] == 'l' ? shortened(text) : text;
 }
 
 /* 0 for a column that has nothing to show. */
-static int column_width(const struct fs_table *table, size_t column) {
+static int column_width(const struct fs_grid *table, size_t column) {
   int widest = width_of(cell(table, 0, column));
   bool used = false;
   for (size_t row = 1; row <= table->height; row++) {
@@ -49,7 +43,7 @@ static int column_width(const struct fs_table *table, size_t column) {
   return used ? widest : 0;
 }
 
-static void print_table(FILE *out, const struct fs_table *table, size_t columns) {
+static void print_table(FILE *out, const struct fs_grid *table, size_t columns) {
   if (!table->height)
     return;
   int *widths = fs_allocate(columns, sizeof *widths);
@@ -63,16 +57,18 @@ static void print_table(FILE *out, const struct fs_table *table, size_t columns)
       int slack = widths[column] > width_of(text) ? widths[column] - width_of(text) : 0;
       if (!widths[column])
         continue;
-      owed += 2 + (table->columns[column].kind == FS_NUMBER ? slack : 0);
+      owed += 2 + (table->kinds[column] == 'n' ? slack : 0);
       if (*text) {
         fprintf(out, "%*s%s", owed, "", fs_printable(text));
         owed = 0;
       }
-      owed += table->columns[column].kind == FS_NUMBER ? 0 : slack;
+      owed += table->kinds[column] == 'n' ? 0 : slack;
     }
     fputc('\n', out);
   }
 }
+
+#define print_line(out, ...) fprintf(out, "%s\n", fs_printable(fs_sprintf(__VA_ARGS__)))
 
 static void print_shares(FILE *out, const json_t *report) {
   struct fs_share shares[FS_SHARES];
@@ -90,143 +86,102 @@ static void print_shares(FILE *out, const json_t *report) {
 void fs_print_report(FILE *out, const json_t *report, bool all_rejected) {
   fprintf(out, "%s: %s\n", fs_printable(fs_report_title(report)), fs_report_summary(report));
   print_shares(out, report);
-  struct fs_strings notes = fs_gain_notes(report);
-  for (size_t i = 0; i < notes.count; i++)
-    fprintf(out, "%s\n", notes.items[i]);
-  const char *drift = fs_report_drift(report);
-  if (*drift)
-    fprintf(out, "%s\n", fs_printable(drift));
-  struct fs_table clones = fs_clone_table(report), rejected = fs_rejected_table(report),
-                  limits = fs_limit_table(report);
-  print_table(out, &clones, clones.width);
-  struct fs_table use = fs_use_table(report);
-  print_table(out, &use, use.width);
-  size_t hidden =
-      all_rejected || rejected.height < REJECTED_SHOWN ? 0 : rejected.height - REJECTED_SHOWN;
-  rejected.height -= hidden;
-  print_table(out, &rejected, rejected.width - 1); /* the last column's sentences are for --why */
-  if (hidden)
-    fprintf(out, "  and %zu more: --all lists them, and --why FUNCTION explains one\n", hidden);
-  print_table(out, &limits, limits.width);
-}
-
-static void print_line(FILE *out, const char *line) {
-  fprintf(out, "%s\n", fs_printable(line));
+  fs_each_string (note, fs_report_notes(report))
+    print_line(out, "%s", note);
+  struct fs_grid grids[FS_GRIDS], *rejected = &grids[FS_REJECTED];
+  fs_report_grids(report, grids);
+  size_t hidden = all_rejected ? 0 : rejected->height - fs_min(rejected->height, REJECTED_SHOWN);
+  rejected->height -= hidden;
+  for (const struct fs_grid *grid = grids; grid < grids + FS_GRIDS; grid++) {
+    print_table(out, grid, grid->width - (grid == rejected)); /* the details are for --why */
+    if (grid == rejected && hidden)
+      fprintf(out, "  and %zu more: --all lists them, and --why FUNCTION explains one\n", hidden);
+  }
 }
 
 static void print_verdict(FILE *out, const json_t *report, const json_t *entry,
                           const char *verdict) {
   const char *place = fs_entry_place(entry), *constants = fs_entry_constants(entry);
-  print_line(out, fs_sprintf("%s%s %s%s%s", fs_entry_name(entry),
-                             *place ? fs_sprintf(" (%s)", place) : "", verdict,
-                             *constants ? " for " : "", constants));
+  print_line(out, "%s%s %s%s%s", fs_entry_name(entry), *place ? fs_sprintf(" (%s)", place) : "",
+             verdict, *constants ? " for " : "", constants);
   if (!json_object_get(entry, "saved_cycles") || !json_object_get(entry, "bytes"))
     return;
   double cycles = fs_json_number(entry, "saved_cycles");
-  const char *gain = cycles > 0 ? fs_gain_phrase(report, cycles) : "no time saved in its own code";
+  const char *gain = cycles > 0 ? fs_gain_phrase(report, entry) : "no time saved in its own code";
   fprintf(out, "  %c%s for %s bytes.\n", toupper((unsigned char)*gain), gain + 1,
           fs_grouped(fs_json_count(entry, "bytes")));
 }
 
 static void explain_clone(FILE *out, const json_t *report, const json_t *clone) {
   print_verdict(out, report, clone, "was cloned");
-  const char *callers = fs_entry_callers(clone);
-  print_line(out, fs_sprintf("  The clone is %s%s%s.", fs_json_text(clone, "symbol"),
-                             *callers ? ", called by " : "", callers));
-  size_t i;
-  const json_t *constant;
-  json_array_foreach (json_object_get(clone, "constants"), i, constant) {
+  const char *callers = fs_entry_symbols(clone, "callers");
+  print_line(out, "  The clone is %s%s%s.", fs_json_text(clone, "symbol"),
+             *callers ? ", called by " : "", callers);
+  fs_each_entry (constant, clone, "constants") {
     const json_t *source = json_object_get(constant, "source");
     const char *owner = fs_json_text(source, "function"), *place = fs_entry_place(source);
     if (!*owner)
       owner = fs_json_text(source, "global");
     if (*owner || *place)
-      print_line(out, fs_sprintf("  %s comes from %s%s%s.", fs_json_text(constant, "name"),
-                                 fs_demangle(owner), *owner && *place ? " at " : "", place));
+      print_line(out, "  %s comes from %s%s%s.", fs_json_text(constant, "name"), fs_demangle(owner),
+                 *owner && *place ? " at " : "", place);
   }
-}
-
-static void explain_removal(FILE *out, const json_t *report, const json_t *entry) {
-  (void)report;
-  print_line(out, fs_sprintf("%s itself was removed, since only its clones are called: %s bytes.",
-                             fs_entry_name(entry), fs_grouped(fs_json_count(entry, "bytes"))));
-}
-
-static void explain_host(FILE *out, const json_t *report, const json_t *entry) {
-  (void)report;
-  print_line(out, fs_sprintf("%s gained a run-time test that picks a clone: %s bytes.",
-                             fs_entry_name(entry), fs_grouped(fs_json_count(entry, "bytes"))));
 }
 
 static void explain_refusal(FILE *out, const json_t *report, const json_t *entry) {
   print_verdict(out, report, entry, "was not cloned");
-  print_line(out, fs_sprintf("  Reason (%s): %s", fs_json_text(entry, "reason"),
-                             fs_json_text(entry, "detail")));
+  print_line(out, "  Reason (%s): %s", fs_json_text(entry, "reason"),
+             fs_json_text(entry, "detail"));
   const char *remedy = fs_json_text(entry, "remedy");
   if (*remedy)
-    print_line(out, fs_sprintf("  To change that, link with %s", remedy));
+    print_line(out, "  To change that, link with %s", remedy);
   if (*fs_json_text(entry, "advice"))
-    print_line(out, fs_sprintf("  %s", fs_json_text(entry, "advice")));
+    print_line(out, "  %s", fs_json_text(entry, "advice"));
 }
 
 static void explain_miss(FILE *out, const json_t *report, const json_t *entry) {
   const char *place = fs_entry_place(json_object_get(entry, "source"));
   print_verdict(out, report, entry, "lacks a constant");
-  print_line(out,
-             fs_sprintf("  It would gain most from %s, which %s%s.", fs_json_text(entry, "value"),
-                        fs_json_text(entry, "detail"), *place ? fs_sprintf(" (%s)", place) : ""));
-  print_line(out, fs_sprintf("  %s", fs_json_text(entry, "advice")));
+  print_line(out, "  It would gain most from %s, which %s%s.", fs_json_text(entry, "value"),
+             fs_json_text(entry, "detail"), *place ? fs_sprintf(" (%s)", place) : "");
+  print_line(out, "  %s", fs_json_text(entry, "advice"));
 }
 
 /* A function is named by a user's query, or exactly by its symbol. */
 typedef bool name_test(const char *wanted, const char *symbol);
 
-static void explain_plain(FILE *out, const json_t *report, name_test *matches, const char *wanted) {
-  size_t i;
-  const json_t *name;
-  json_array_foreach (json_object_get(report, "plain"), i, name) {
-    if (!json_is_string(name) || !matches(wanted, json_string_value(name)))
-      continue;
-    print_line(out, fs_sprintf("%s was not cloned: no constant would make it much cheaper.",
-                               fs_demangle(json_string_value(name))));
-    return;
-  }
-}
+#define each_match(entry, list)                                                                    \
+  fs_each_entry (entry, report, list)                                                              \
+    if (matches(wanted, fs_json_text(entry, "function")))
 
+/* `out` is in memory, so its position shows whether anything was said. */
 static void explain_function(FILE *out, const json_t *report, name_test *matches,
                              const char *wanted) {
-  static const struct {
-    const char *list;
-    void (*explain)(FILE *out, const json_t *report, const json_t *entry);
-  } parts[] = {{"clones", explain_clone},
-               {"hosts", explain_host},
-               {"removed", explain_removal},
-               {"rejected", explain_refusal},
-               {"missed", explain_miss}};
-  bool found = false;
-  for (size_t part = 0; part < FS_COUNT(parts); part++) {
-    size_t i;
-    const json_t *entry;
-    json_array_foreach (json_object_get(report, parts[part].list), i, entry) {
-      if (!matches(wanted, fs_json_text(entry, "function")))
-        continue;
-      found = true;
-      parts[part].explain(out, report, entry);
-    }
-  }
-  if (!found)
-    explain_plain(out, report, matches, wanted);
+  long before = ftell(out);
+  each_match (clone, "clones")
+    explain_clone(out, report, clone);
+  each_match (host, "hosts")
+    print_line(out, "%s gained a run-time test that picks a clone: %s bytes.", fs_entry_name(host),
+               fs_grouped(fs_json_count(host, "bytes")));
+  each_match (entry, "removed")
+    print_line(out, "%s itself was removed, since only its clones are called: %s bytes.",
+               fs_entry_name(entry), fs_grouped(fs_json_count(entry, "bytes")));
+  each_match (entry, "rejected")
+    explain_refusal(out, report, entry);
+  each_match (entry, "missed")
+    explain_miss(out, report, entry);
+  fs_each_entry (name, report, "plain")
+    if (ftell(out) == before && json_is_string(name) && matches(wanted, json_string_value(name)))
+      print_line(out, "%s was not cloned: no constant would make it much cheaper.",
+                 fs_demangle(json_string_value(name)));
 }
 
 /* The link saw an inlined function's code only as a part of its hosts. */
 static void explain_inlined(FILE *out, const json_t *report, const json_t *entry,
                             const char *query) {
-  size_t i;
-  const json_t *host;
-  json_array_foreach (json_object_get(entry, "into"), i, host) {
+  fs_each_entry (host, entry, "into") {
     const char *symbol = json_is_string(host) ? json_string_value(host) : "";
-    print_line(out,
-               fs_sprintf("%s was inlined into %s.", fs_entry_name(entry), fs_demangle(symbol)));
+    print_line(out, "%s was inlined into %s.", fs_entry_name(entry), fs_demangle(symbol));
     if (!fs_name_matches(query, symbol))
       explain_function(out, report, fs_equal, symbol);
   }
@@ -235,15 +190,12 @@ static void explain_inlined(FILE *out, const json_t *report, const json_t *entry
 bool fs_print_why(FILE *out, const json_t *report, const char *query) {
   struct fs_text text;
   fs_text_open(&text);
-  size_t i;
-  const json_t *entry;
-  json_array_foreach (json_object_get(report, "changed"), i, entry)
+  fs_each_entry (entry, report, "changed")
     if (json_is_string(entry) && fs_name_matches(query, json_string_value(entry)))
-      print_line(text.out,
-                 fs_sprintf("%s has changed since the profile was made, which was ignored for it.",
-                            fs_demangle(json_string_value(entry))));
+      print_line(text.out, "%s has changed since the profile was made, which was ignored for it.",
+                 fs_demangle(json_string_value(entry)));
   explain_function(text.out, report, fs_name_matches, query);
-  json_array_foreach (json_object_get(report, "inlined"), i, entry)
+  fs_each_entry (entry, report, "inlined")
     if (fs_name_matches(query, fs_json_text(entry, "function")))
       explain_inlined(text.out, report, entry, query);
   if (!*fs_text_close(&text))

@@ -1,12 +1,7 @@
 #include "plugin/viewer/view.h"
 
-#include "plugin/support/run_log.h"
-#include "plugin/viewer/gains.h"
-#include "plugin/viewer/names.h"
-
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { REPORT_VERSION = 1 };
@@ -51,8 +46,9 @@ const char *fs_report_summary(const json_t *report) {
   const char *sizes = fs_sprintf("%s clone%s, %s%s bytes of %s allowed", fs_grouped(clones),
                                  fs_plural(clones), growth < 0 ? "" : "+", fs_grouped(growth),
                                  fs_grouped(fs_json_count(report, "budget_bytes")));
-  double cycles = fs_json_number(report, "saved_cycles");
-  return cycles > 0 ? fs_sprintf("%s, %s", sizes, fs_gain_phrase(report, cycles)) : sizes;
+  return fs_json_number(report, "saved_cycles") > 0
+             ? fs_sprintf("%s, %s", sizes, fs_gain_phrase(report, report))
+             : sizes;
 }
 
 const char *fs_entry_name(const json_t *entry) {
@@ -71,13 +67,11 @@ const char *fs_entry_place(const json_t *entry) {
 static const char *join(const json_t *list, const char *(*describe)(const json_t *item)) {
   struct fs_text text;
   fs_text_open(&text);
-  size_t i;
-  const json_t *item;
   const char *previous = NULL;
-  json_array_foreach (list, i, item) {
+  fs_each_item (item, list) {
     const char *description = describe(item);
     if (!fs_equal(previous, description))
-      fprintf(text.out, "%s%s", i ? ", " : "", description);
+      fprintf(text.out, "%s%s", previous ? ", " : "", description);
     previous = description;
   }
   return fs_text_close(&text);
@@ -93,121 +87,99 @@ static const char *describe_constant(const json_t *constant) {
                     fs_demangle(value + sigil));
 }
 
-static const char *describe_caller(const json_t *caller) {
-  const char *symbol = json_is_string(caller) ? json_string_value(caller) : "";
+static const char *describe_symbol(const json_t *item) {
+  const char *symbol = json_is_string(item) ? json_string_value(item) : "";
   const char *suffix = strstr(symbol, ".funcspec.");
   if (!suffix)
     return fs_demangle(symbol);
   return fs_sprintf("%s (clone)", fs_demangle(fs_sprintf("%.*s", (int)(suffix - symbol), symbol)));
 }
 
-const char *fs_report_drift(const json_t *report) {
-  const json_t *changed = json_object_get(report, "changed");
-  if (!json_array_size(changed))
-    return "";
-  return fs_sprintf("%.0f%% of the profile's counts still match. Changed since it was made: %s",
-                    floor(100 * fs_json_number(report, "matching_share")),
-                    join(changed, describe_caller));
-}
-
 const char *fs_entry_constants(const json_t *entry) {
   return join(json_object_get(entry, "constants"), describe_constant);
 }
 
-const char *fs_entry_callers(const json_t *entry) {
-  return join(json_object_get(entry, "callers"), describe_caller);
+const char *fs_entry_symbols(const json_t *entry, const char *list) {
+  return join(json_object_get(entry, list), describe_symbol);
 }
 
-static const char *bytes_cell(const json_t *entry, const char *key) {
+static const char *count_cell(const json_t *entry, const char *key) {
   return json_object_get(entry, key) ? fs_grouped(fs_json_count(entry, key)) : "";
 }
 
 static const char *gain_cell(const json_t *report, const json_t *entry) {
   if (!json_object_get(entry, "saved_cycles"))
     return "";
-  double cycles = fs_json_number(entry, "saved_cycles");
-  return cycles > 0 ? fs_gain_text(report, cycles) : "-";
+  return fs_json_number(entry, "saved_cycles") > 0 ? fs_gain_text(report, entry) : "-";
 }
 
-struct ranked {
-  const json_t *entry;
-  size_t index;
-  double cycles;
-};
-
-static int by_falling_gain(const void *left, const void *right) {
-  const struct ranked *a = left, *b = right;
-  if (a->cycles != b->cycles)
-    return a->cycles > b->cycles ? -1 : 1;
-  return a->index < b->index ? -1 : 1;
+static struct fs_grid new_grid(const char *title, const char *kinds, const char *const *headings) {
+  struct fs_grid grid = {title, kinds, .width = strlen(kinds)};
+  fs_append_all(&grid.cells, headings);
+  return grid;
 }
 
-static struct fs_table fill(struct fs_table table, const json_t *report, const char *list,
-                            void (*add_row)(struct fs_strings *cells, const json_t *entry)) {
-  const json_t *entries = json_object_get(report, list);
-  table.gain_title = fs_gain_title(report);
-  table.height = json_array_size(entries);
-  struct ranked *rows = fs_allocate(table.height, sizeof *rows);
-  size_t i;
-  const json_t *entry;
-  json_array_foreach (entries, i, entry)
-    rows[i] = (struct ranked){entry, i, fs_json_number(entry, "saved_cycles")};
-  qsort(rows, table.height, sizeof *rows, by_falling_gain);
-  for (i = 0; i < table.height; i++) {
-    if (!table.columns[0].title)
-      fs_append(&table.cells, gain_cell(report, rows[i].entry));
-    add_row(&table.cells, rows[i].entry);
+static void add_row(struct fs_grid *grid, const char *const *cells) {
+  fs_append_all(&grid->cells, cells);
+  grid->height++;
+}
+
+static struct fs_grid use_grid(const json_t *report) {
+  size_t first = json_object_get(report, "measured") ? 0 : 1; /* only training measures */
+  struct fs_grid grid =
+      new_grid("On the workload", &"nnnnntt"[first],
+               FS_LIST("Measured gain", "Entries", "Guard passed", "Cycles expected",
+                       "By the count", "Function", "Constants") +
+                   first);
+  const json_t *clones = fs_sorted_by(json_object_get(report, "clones"), "counted_entries");
+  fs_each_item (clone, clones) {
+    const json_t *measured = json_object_get(clone, "measured");
+    double entries = fs_json_number(clone, "counted_entries"),
+           visits = fs_json_number(clone, "guard_visits");
+    const char *gain =
+        measured ? fs_sprintf("%.1f%%", 100 * fs_json_number(measured, "saved")) : "not measured";
+    const char *passed = visits > 0 ? fs_sprintf("%.1f%%", 100 * fmin(entries / visits, 1)) : "";
+    if (json_object_get(clone, "counted_entries"))
+      add_row(&grid, FS_LIST(gain, count_cell(clone, "counted_entries"), passed,
+                             fs_rounded(fs_json_number(clone, "saved_cycles")),
+                             fs_rounded(entries * fs_json_number(clone, "saved_cycles_per_entry")),
+                             fs_entry_name(clone), fs_entry_constants(clone)) +
+                         first);
   }
-  return table;
+  return grid;
 }
 
-static void add_clone(struct fs_strings *cells, const json_t *clone) {
-  fs_append_all(cells,
-                FS_LIST(bytes_cell(clone, "bytes"), fs_entry_name(clone), fs_entry_constants(clone),
-                        fs_entry_callers(clone), fs_entry_place(clone)));
-}
+void fs_report_grids(const json_t *report, struct fs_grid grids[FS_GRIDS]) {
+  const char *gain = fs_wording_of(report)->title;
+  grids[FS_CLONES] = new_grid("Clones", "nnttlt",
+                              FS_LIST(gain, "Bytes", "Function", "Constants", "Callers", "Source"));
+  const json_t *entries = fs_sorted_by(json_object_get(report, "clones"), "saved_cycles");
+  fs_each_item (clone, entries)
+    add_row(&grids[FS_CLONES], FS_LIST(gain_cell(report, clone), count_cell(clone, "bytes"),
+                                       fs_entry_name(clone), fs_entry_constants(clone),
+                                       fs_entry_symbols(clone, "callers"), fs_entry_place(clone)));
 
-struct fs_table fs_clone_table(const json_t *report) {
-  static const struct fs_column columns[] = {{NULL, FS_NUMBER},     {"Bytes", FS_NUMBER},
-                                             {"Function", FS_TEXT}, {"Constants", FS_TEXT},
-                                             {"Callers", FS_NAMES}, {"Source", FS_TEXT}};
-  return fill((struct fs_table){.title = "Clones", .columns = columns, .width = FS_COUNT(columns)},
-              report, "clones", add_clone);
-}
+  grids[FS_USE] = use_grid(report);
 
-static void add_rejected(struct fs_strings *cells, const json_t *entry) {
-  fs_append_all(cells, FS_LIST(bytes_cell(entry, "bytes"), fs_entry_name(entry),
-                               fs_entry_constants(entry), fs_json_text(entry, "reason"),
-                               fs_json_text(entry, "remedy"), fs_json_text(entry, "detail")));
-}
+  grids[FS_REJECTED] =
+      new_grid("Not cloned", "nnttttt",
+               FS_LIST(gain, "Bytes", "Function", "Constants", "Reason", "Remedy", "Detail"));
+  entries = fs_sorted_by(json_object_get(report, "rejected"), "saved_cycles");
+  fs_each_item (entry, entries)
+    add_row(&grids[FS_REJECTED],
+            FS_LIST(gain_cell(report, entry), count_cell(entry, "bytes"), fs_entry_name(entry),
+                    fs_entry_constants(entry), fs_json_text(entry, "reason"),
+                    fs_json_text(entry, "remedy"), fs_json_text(entry, "detail")));
 
-struct fs_table fs_rejected_table(const json_t *report) {
-  static const struct fs_column columns[] = {
-      {NULL, FS_NUMBER},   {"Bytes", FS_NUMBER}, {"Function", FS_TEXT}, {"Constants", FS_TEXT},
-      {"Reason", FS_TEXT}, {"Remedy", FS_TEXT},  {"Detail", FS_TEXT}};
-  return fill(
-      (struct fs_table){.title = "Not cloned", .columns = columns, .width = FS_COUNT(columns)},
-      report, "rejected", add_rejected);
-}
-
-static void add_limit(struct fs_strings *cells, const json_t *limit) {
-  fs_append_all(cells, FS_LIST(bytes_cell(limit, "count"), fs_json_text(limit, "limit"),
-                               fs_json_text(limit, "detail")));
-}
-
-struct fs_table fs_limit_table(const json_t *report) {
-  static const struct fs_column columns[] = {
-      {"Times", FS_NUMBER}, {"Limit", FS_TEXT}, {"Effect", FS_TEXT}};
-  return fill(
-      (struct fs_table){.title = "Limits reached", .columns = columns, .width = FS_COUNT(columns)},
-      report, "limits", add_limit);
+  grids[FS_LIMITS] = new_grid("Limits reached", "ntt", FS_LIST("Times", "Limit", "Effect"));
+  fs_each_entry (limit, report, "limits")
+    add_row(&grids[FS_LIMITS], FS_LIST(count_cell(limit, "count"), fs_json_text(limit, "limit"),
+                                       fs_json_text(limit, "detail")));
 }
 
 static int64_t sum_bytes(const json_t *report, const char *list) {
   int64_t bytes = 0;
-  size_t i;
-  const json_t *entry;
-  json_array_foreach (json_object_get(report, list), i, entry)
+  fs_each_entry (entry, report, list)
     bytes += fs_json_count(entry, "bytes");
   return bytes;
 }

@@ -5,42 +5,49 @@
 
 #include "plugin/support/support.h"
 
-#include <jansson.h>
-
 /* Returns why this is no report that we can read, or null. The functions below need a good one. */
 const char *fs_report_check(const json_t *report);
 
 const char *fs_report_title(const json_t *report);
 const char *fs_report_summary(const json_t *report);
-/* Which functions no longer fit the profile, or "". */
-const char *fs_report_drift(const json_t *report);
+/* Sentences on how far the gains can be trusted, and what to do if they are small. */
+const char *const *fs_report_notes(const json_t *report);
 /* What a clone or refusal is of: `sort`, or `part of sort, guarded`. */
 const char *fs_entry_name(const json_t *entry);
 /* `FILE:LINE`, or "". */
 const char *fs_entry_place(const json_t *entry);
 /* `size = 4, compare = by_int`, or "". */
 const char *fs_entry_constants(const json_t *entry);
-const char *fs_entry_callers(const json_t *entry);
+/* The names in a list of symbols, such as `callers`. */
+const char *fs_entry_symbols(const json_t *entry, const char *list);
 
-struct fs_column {
-  const char *title; /* null for a first column of gains, which takes the table's `gain_title` */
-  enum { FS_TEXT, FS_NUMBER, FS_NAMES } kind; /* a terminal may cut a list of names short */
+/* The engine's cycles mean nothing alone, so a gain is shown as a share of the run, and called a
+ * guess unless a profile measured the run. A report that lacks the run's length is shown in cycles.
+ */
+struct fs_wording {
+  const char *title, *unit;   /* `Guessed gain`, `percent of the run` */
+  const char *before, *after; /* what stands around the number in a phrase */
 };
+const struct fs_wording *fs_wording_of(const json_t *report);
+/* The `saved_cycles` of an entry, or of the report itself, in that unit. */
+double fs_gain_number(const json_t *report, const json_t *entry);
+/* `3.1%` or `5.4M`. */
+const char *fs_gain_text(const json_t *report, const json_t *entry);
+/* `a guessed 3.1% of the run saved`. */
+const char *fs_gain_phrase(const json_t *report, const json_t *entry);
 
-struct fs_table {
-  const char *title, *gain_title;
-  const struct fs_column *columns;
+struct fs_grid {
+  const char *title;
+  /* A letter for each column: `n` for numbers, `t` for text, `l` for a list that may be cut short.
+   */
+  const char *kinds;
   size_t width, height;
-  struct fs_strings cells; /* row by row */
+  struct fs_strings cells; /* the headings, and then `height` rows */
 };
 
-static inline const char *fs_column_title(const struct fs_table *table, size_t column) {
-  return table->columns[column].title ? table->columns[column].title : table->gain_title;
-}
-
-struct fs_table fs_clone_table(const json_t *report);    /* by falling gain */
-struct fs_table fs_rejected_table(const json_t *report); /* by falling gain */
-struct fs_table fs_limit_table(const json_t *report);
+/* The use of the clones is empty unless they were counted. */
+enum { FS_CLONES, FS_USE, FS_REJECTED, FS_LIMITS, FS_GRIDS };
+void fs_report_grids(const json_t *report, struct fs_grid grids[FS_GRIDS]);
 
 /* Where the growth went. */
 struct fs_share {
@@ -54,5 +61,22 @@ void fs_print_report(FILE *out, const json_t *report, bool all_rejected);
 /* Returns whether the report mentions the function. */
 bool fs_print_why(FILE *out, const json_t *report, const char *query);
 void fs_print_html(FILE *out, const json_t *reports);
+
+/* Takes an array of reports, and a list of the files that a program linked with count-clones=
+ * wrote. Gives each clone `counted_entries` and, behind a guard, `guard_visits`. Returns whether
+ * any clone ran or was tested for. Dies if a file cannot be read. */
+bool fs_add_counts(const json_t *reports, const char *const *paths);
+
+/* ---- Symbols as their authors wrote them ---- */
+
+/* Demangles C++, Rust and flang's Fortran; any other name comes back as it is. */
+const char *fs_demangle(const char *symbol);
+
+/* Whether a user who typed `query` means this symbol: by its mangled or demangled name, with or
+ * without its scope, parameters and template arguments, by the name of a clone, or by a glob. */
+bool fs_name_matches(const char *query, const char *symbol);
+
+/* The text with each control character replaced, so that it cannot steer a terminal. */
+const char *fs_printable(const char *text);
 
 #endif

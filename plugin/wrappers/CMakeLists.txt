@@ -1,5 +1,4 @@
-add_library(funcspec_wrappers STATIC
-  compile_line.c feature_test.c link_line.c real_linker.c training.c)
+add_library(funcspec_wrappers STATIC compile_line.c link_line.c real_linker.c training.c)
 target_link_libraries(funcspec_wrappers PUBLIC funcspec_gcc)
 
 add_executable(ld.funcspec linker.c link_thin.c)
@@ -15,6 +14,7 @@ file(MAKE_DIRECTORY ${bin})
 function(add_compiler_wrapper name compiler alias)
   add_executable(${name} compiler.c)
   target_compile_definitions(${name} PRIVATE FUNCSPEC_COMPILER="${compiler}"
+    FUNCSPEC_FOR_FLANG=$<STREQUAL:${compiler},flang-new>
     FUNCSPEC_MODERN_FLANG=$<VERSION_GREATER_EQUAL:${LLVM_VERSION_MAJOR},22>)
   target_link_libraries(${name} PRIVATE funcspec_wrappers)
   file(CREATE_LINK ${name} ${bin}/${alias} SYMBOLIC)

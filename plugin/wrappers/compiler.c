@@ -1,16 +1,15 @@
 /* funcspec-cc, funcspec-c++ and funcspec-fc: the compiler of the plugin's own LLVM, with -flto and
  * ld.funcspec. They stand in for GCC in builds that know nothing of us, so they take its flags, and
  * whatever they add must be harmless to a call that only preprocesses or asks for a version. */
-#include "lto/options.h"
-#include "plugin/gcc/translate.h"
-#include "plugin/support/process.h"
-#include "plugin/support/response.h"
-#include "plugin/wrappers/compile_line.h"
-#include "plugin/wrappers/real_linker.h"
-#include "plugin/wrappers/training.h"
+#include "plugin/gcc/flags.h"
+#include "plugin/wrappers/wrappers.h"
 
 #define USE_OUR_LINKER "-fuse-ld=funcspec"
 #define HUSH "--start-no-unused-arguments"
+
+static const enum fs_compiler compiler = FUNCSPEC_FOR_FLANG ? FS_FOR_FLANG : FS_FOR_CLANG;
+static const bool writes_fat_objects = !FUNCSPEC_FOR_FLANG || FUNCSPEC_MODERN_FLANG;
+static struct fs_options options; /* those of FUNCSPEC_OPTIONS */
 
 /* The plugin is for ELF linkers, and clang has no LTO for the MSP430. */
 static bool is_unsupported(const char *target) {
@@ -35,13 +34,8 @@ static bool has_flang_runtime(void) {
   return FUNCSPEC_MODERN_FLANG && fs_find_program(fs_llvm_tool(FS_FLANG));
 }
 
-static bool writes_fat_objects(enum fs_compiler compiler) {
-  return compiler == FS_FOR_CLANG || FUNCSPEC_MODERN_FLANG;
-}
-
 /* The build's own arguments, as LLVM's compiler should get them. */
-static struct fs_compile_line translate(const struct fs_strings *arguments,
-                                        enum fs_compiler compiler) {
+static struct fs_compile_line translate(const struct fs_strings *arguments) {
   struct fs_compile_line line = fs_compile_line_parse(arguments);
   struct fs_translation result = fs_translation_for(compiler, line.target);
   size_t at = result.line.count;
@@ -58,7 +52,7 @@ static struct fs_compile_line translate(const struct fs_strings *arguments,
       fs_append(&result.words, redirect_linker(word, value));
     else if (fs_equal(word, "-lgfortran") && has_flang_runtime())
       fs_append_all(&result.words, FS_LIST("-lflang_rt.runtime", word, "-lm"));
-    else if (writes_fat_objects(compiler) || !fs_matches(word, "-f?(no-)fat-lto-objects"))
+    else if (writes_fat_objects || !fs_matches(word, "-f?(no-)fat-lto-objects"))
       fs_translate_flag(&result, at);
   }
   if (!line.feature_test)
@@ -67,24 +61,9 @@ static struct fs_compile_line translate(const struct fs_strings *arguments,
   return fs_compile_line_parse(&result.defaults);
 }
 
-/* What FUNCSPEC_OPTIONS means for a compiler. A bad option is left for the link to report. */
-struct choices {
-  bool names_linker, deferral;
-};
-
-static struct choices read_choices(void) {
-  struct fs_options options;
-  fs_options_init(&options);
-  fs_options_read_environment(&options, &fs_silence);
-  struct choices choices = {options.linker != FS_LINKER_DEFAULT,
-                            fs_cpus_to_defer_for(&options) != 0};
-  fs_options_free(&options);
-  return choices;
-}
-
 /* Some targets' link lines do not say what they are for, and some differ when they are for lld. */
 static void add_linker(struct fs_strings *command, const struct fs_compile_line *line) {
-  if (fs_is_foreign_triple(line->target) && !read_choices().names_linker &&
+  if (fs_is_foreign_triple(line->target) && options.linker == FS_LINKER_DEFAULT &&
       !fs_last_flag(line, "@(-fuse-ld|--ld-path)=*"))
     fs_append(command, fs_sprintf("-fuse-ld=%s", fs_installed(FS_SHIMS "/ld.lld")));
   else
@@ -94,26 +73,24 @@ static void add_linker(struct fs_strings *command, const struct fs_compile_line 
 /* With machine code beside its bitcode, an object serves tools that know no LTO, and a static
  * library can be shipped. A build that asks for ThinLTO was written for LLVM, and is spared the
  * time. */
-static bool wants_fat_object(const struct fs_compile_line *line, enum fs_compiler compiler) {
-  return fs_last_flag(line, "-c") && writes_fat_objects(compiler) &&
+static bool wants_fat_object(const struct fs_compile_line *line) {
+  return fs_last_flag(line, "-c") && writes_fat_objects &&
          !fs_last_flag(line, "-@(emit-llvm|flto=thin|fno-fat-lto-objects)");
 }
 
 /* In the compiler the plugin leaves loops for the link to vectorize; see lto/cpu/defer.h. */
-static void defer_loops(struct fs_strings *command, const struct fs_compile_line *line,
-                        enum fs_compiler compiler) {
+static void defer_loops(struct fs_strings *command, const struct fs_compile_line *line) {
   const char *lto = fs_last_flag(line, "-f@(lto|lto=*|no-lto)");
-  if ((lto && fs_equal(lto, "-fno-lto")) || !read_choices().deferral)
+  if (fs_equal(lto, "-fno-lto") || !fs_cpus_to_defer_for(&options))
     return;
   const char *flag = fs_sprintf("-fpass-plugin=%s", fs_installed(FS_PLUGIN));
   if (compiler == FS_FOR_CLANG)
     fs_append_all(command, FS_LIST("-Xclang", flag));
-  else if (line->compiles) /* with no source it warns */
+  else if (line->sources.count) /* with no source it warns */
     fs_append_all(command, FS_LIST("-Xflang", flag));
 }
 
-static void add_lto_flags(struct fs_strings *command, const struct fs_compile_line *line,
-                          enum fs_compiler compiler) {
+static void add_lto_flags(struct fs_strings *command, const struct fs_compile_line *line) {
   if (fs_last_flag(line, "-@(E|S|fsyntax-only)")) /* with -flto, -S would write LLVM's IR */
     return;
   bool links = !fs_last_flag(line, "-c");
@@ -127,9 +104,9 @@ static void add_lto_flags(struct fs_strings *command, const struct fs_compile_li
   if (line->feature_test)
     return;
   fs_append(command, "-flto");
-  if (wants_fat_object(line, compiler))
+  if (wants_fat_object(line))
     fs_append(command, "-ffat-lto-objects");
-  defer_loops(command, line, compiler);
+  defer_loops(command, line);
 }
 
 /* dwz, which Debian's packaging runs, and valgrind cannot read the DWARF 5 that clang writes. */
@@ -145,7 +122,7 @@ static void act_like_gcc(struct fs_strings *command, const struct fs_compile_lin
  * a flag for the code that clang leaves unused while it compiles has been lost, as
  * -fstack-clash-protection is on 32-bit Arm. Those flags are left open to clang's warning. */
 static void add_words_for_clang(struct fs_strings *command, const struct fs_compile_line *line) {
-  bool may_warn = line->compiles && !fs_last_flag(line, HUSH), hushed = true;
+  bool may_warn = line->sources.count && !fs_last_flag(line, HUSH), hushed = true;
   for (size_t i = 0; i < line->words.count; i++) {
     const char *word = line->words.items[i];
     if (may_warn && !line->is_operand[i] && *word == '-' &&
@@ -158,18 +135,17 @@ static void add_words_for_clang(struct fs_strings *command, const struct fs_comp
 }
 
 /* Our flags come first, so that the build's -fno-lto or -gdwarf-5 wins. */
-static void add_arguments(struct fs_strings *command, const struct fs_compile_line *line,
-                          enum fs_compiler compiler) {
+static void add_arguments(struct fs_strings *command, const struct fs_compile_line *line) {
   if (compiler == FS_FOR_CLANG) {
     fs_append(command, HUSH);
-    add_lto_flags(command, line, compiler);
+    add_lto_flags(command, line);
     act_like_gcc(command, line);
     add_words_for_clang(command, line);
     return;
   }
-  if (FUNCSPEC_MODERN_FLANG && !line->compiles)
+  if (FUNCSPEC_MODERN_FLANG && !line->sources.count)
     fs_append(command, "-Qunused-arguments");
-  add_lto_flags(command, line, compiler);
+  add_lto_flags(command, line);
   fs_append_all(command, line->words.items);
 }
 
@@ -186,15 +162,16 @@ static void offer_our_files(void) {
 int main(int argc, char **argv) {
   struct fs_strings arguments = {0}, command = {0};
   bool packed = argc > 1 && fs_response_expand((const char *const *)argv + 1, &arguments);
-  enum fs_compiler compiler = fs_equal(FUNCSPEC_COMPILER, FS_FLANG) ? FS_FOR_FLANG : FS_FOR_CLANG;
   fs_append(&command, fs_llvm_tool(FUNCSPEC_COMPILER));
 
   if (argc > 1 && (fs_after(argv[1], "-cc1") || fs_equal(argv[1], "-fc1"))) {
     fs_append_all(&command, arguments.items);
   } else {
-    struct fs_compile_line line = translate(&arguments, compiler);
-    add_arguments(&command, &line, compiler);
-    fs_add_training_flags(&command);
+    struct fs_compile_line line = translate(&arguments);
+    fs_options_init(&options);
+    fs_options_read_environment(&options, &fs_silence); /* the link reports a bad one */
+    add_arguments(&command, &line);
+    fs_add_training_flags(&command, &line, &options);
   }
   offer_our_files();
   fs_exec(packed ? fs_response_pack(command.items) : command.items);

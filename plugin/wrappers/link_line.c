@@ -1,32 +1,17 @@
-#include "plugin/wrappers/link_line.h"
-
-#include "lto/options.h"
-#include "plugin/support/process.h"
-#include "plugin/wrappers/feature_test.h"
+#include "plugin/wrappers/wrappers.h"
 
 #include <string.h>
 
-struct cursor {
-  const char *const *items;
-  size_t count, at;
-};
-
 /* Linkers take a long option with one dash or two. */
-static const char *after_option(const char *argument, const char *name) {
-  const char *bare = fs_after(argument, "-");
-  return bare ? fs_after(bare + (*bare == '-'), name) : NULL;
+static const char *without_dashes(const char *argument) {
+  return *argument == '-' ? argument + 1 + (argument[1] == '-') : "";
 }
 
-static bool is_flag(const char *argument, const char *name) {
-  return fs_equal(after_option(argument, name), "");
-}
-
-/* The value of `-NAME=VALUE` or `-NAME VALUE`, with the cursor on its word; or null. */
-static const char *take_value(struct cursor *cursor, const char *name) {
-  const char *rest = after_option(cursor->items[cursor->at], name);
+const char *fs_take_value(const char *flag, const char *const **at, const char *name) {
+  const char *rest = fs_after(flag, name);
   if (rest && *rest == '=')
     return rest + 1;
-  return rest && !*rest && cursor->at + 1 < cursor->count ? cursor->items[++cursor->at] : NULL;
+  return rest && !*rest && (*at)[1] ? *++*at : NULL;
 }
 
 static bool is_our_plugin(const char *path) {
@@ -40,67 +25,64 @@ static void take_lto_pass(struct fs_link_line *line, const char *name) {
 }
 
 /* Reads one option, and returns whether the real linker should get it. */
-static bool take_option(struct fs_link_line *line, struct cursor *cursor) {
-  const char *argument = cursor->items[cursor->at], *value;
-  if (is_flag(argument, "lto-pass")) {
-    cursor->at += fs_equal(cursor->items[cursor->at + 1], "funcspec");
+static bool take_option(struct fs_link_line *line, const char *const **at) {
+  const char *flag = without_dashes(**at), *value;
+  if (fs_equal(flag, "lto-pass")) {
+    *at += fs_equal((*at)[1], "funcspec");
     take_lto_pass(line, "funcspec");
     return false;
   }
-  if ((value = take_value(cursor, "lto-pass"))) {
+  if ((value = fs_take_value(flag, at, "lto-pass"))) {
     take_lto_pass(line, value);
     return false;
   }
-  if ((value = take_value(cursor, "funcspec"))) {
+  if ((value = fs_take_value(flag, at, "funcspec"))) {
     if (*value) /* an empty one only makes sure that no other linker takes the line */
       fs_append(&line->options, value);
     return false;
   }
-  if ((value = take_value(cursor, "plugin-opt"))) {
+  if ((value = fs_take_value(flag, at, "plugin-opt"))) {
     if (!fs_options_knows(value))
       return true;
     fs_append(&line->options, value);
     return false;
   }
-  if ((value = take_value(cursor, "plugin"))) {
+  if ((value = fs_take_value(flag, at, "plugin"))) {
     line->from_gcc |= fs_after(fs_base_name(value), "liblto_plugin") != NULL;
     return !is_our_plugin(value) && !fs_after(fs_base_name(value), "LLVMgold");
   }
-  if ((value = take_value(cursor, "load-pass-plugin")))
+  if ((value = fs_take_value(flag, at, "load-pass-plugin")))
     return !is_our_plugin(value);
-  if ((value = take_value(cursor, "mllvm"))) {
-    const char *words = after_option(value, "funcspec-lto=");
+  if ((value = fs_take_value(flag, at, "mllvm"))) {
+    const char *words = fs_after(without_dashes(value), "funcspec-lto=");
     if (words)
       fs_append(&line->lld_words, words);
-    return !words && !is_our_plugin(after_option(value, "load="));
+    return !words && !is_our_plugin(fs_after(without_dashes(value), "load="));
   }
-  if ((value = take_value(cursor, "output")) || (value = take_value(cursor, "o")))
+  if ((value = fs_take_value(flag, at, "output")) || (value = fs_take_value(flag, at, "o")))
     line->output = value;
-  else if ((value = take_value(cursor, "m")))
+  else if ((value = fs_take_value(flag, at, "m")))
     line->emulation = value;
-  else if (fs_after(argument, "-melf") || fs_after(argument, "-marmelf") ||
-           fs_after(argument, "-maarch64"))
-    line->emulation = argument + strlen("-m");
-  else if (is_flag(argument, "r") || is_flag(argument, "relocatable"))
-    line->relocatable = true;
-  else if (is_flag(argument, "version") || is_flag(argument, "help") ||
-           (cursor->count == 1 && (is_flag(argument, "v") || is_flag(argument, "V"))))
-    line->probe = true;
+  else if (fs_matches(**at, "-m@(elf|armelf|aarch64)*"))
+    line->emulation = flag + strlen("m");
+  line->relocatable |= fs_matches(flag, "@(r|relocatable)");
+  line->probe |= fs_matches(flag, "@(version|help)");
   return true;
 }
 
 struct fs_link_line fs_link_line_parse(const struct fs_strings *arguments) {
   struct fs_link_line line = {.output = "a.out"};
-  struct cursor cursor = {arguments->items, arguments->count, 0};
   /* Plain `lld` is told which linker to be; we always run ld.lld. */
-  if (cursor.count >= 2 && fs_equal(cursor.items[0], "-flavor"))
-    cursor.at = 2;
-  for (; cursor.at < cursor.count; cursor.at++) {
-    size_t first = cursor.at;
-    if (take_option(&line, &cursor))
-      for (size_t i = first; i <= cursor.at; i++)
-        fs_append(&line.rest, cursor.items[i]);
+  bool has_flavor = arguments->count >= 2 && fs_equal(arguments->items[0], "-flavor");
+  for (const char *const *at = has_flavor ? arguments->items + 2 : arguments->items; at && *at;
+       at++) {
+    const char *const *first = at;
+    if (take_option(&line, &at))
+      while (first <= at)
+        fs_append(&line.rest, *first++);
   }
+  line.probe |=
+      arguments->count == 1 && line.rest.items && fs_matches(*line.rest.items, "-?(-)[vV]");
   line.probe |= fs_is_feature_test(line.output, &line.rest);
   return line;
 }

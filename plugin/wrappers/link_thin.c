@@ -1,8 +1,6 @@
-#include "plugin/wrappers/link_thin.h"
+#include "plugin/wrappers/wrappers.h"
 
-#include "lto/options.h"
 #include "lto/traits.h"
-#include "plugin/support/process.h"
 
 /* lld's flags, and the words that stand for them; a null word drops the flag. lld must not keep a
  * cache of its own, because its keys know nothing of the plan. */
@@ -17,21 +15,10 @@ static const struct {
              {"thinlto-remote-compiler-arg", NULL},
              {"thinlto-remote-compiler-prepend-arg", NULL}};
 
-/* Each as it starts, after the dashes and any `plugin-opt=`. */
-static const char *const unsupported[] = {"thinlto-index-only",
-                                          "thinlto-emit-",
-                                          "thinlto-single-module",
-                                          "lto-emit-",
-                                          "emit-llvm",
-                                          "emit-asm",
-                                          "save-temps",
-                                          "lto-cs-profile",
-                                          "cs-profile",
-                                          "lto-newpm-passes",
-                                          "lto-aa-pipeline",
-                                          "lto-basic-block",
-                                          "lto-CGO",
-                                          "load-pass-plugin"};
+/* What only lld's own backends can do, after the dashes and any `plugin-opt=`. */
+#define UNSUPPORTED                                                                                \
+  "@(thinlto-@(index-only|emit-|single-module)|lto-emit-|emit-@(llvm|asm)|save-temps|"             \
+  "?(lto-)cs-profile|lto-@(newpm-passes|aa-pipeline|basic-block|CGO)|load-pass-plugin)*"
 
 static const char *bare(const char *argument) {
   if (*argument != '-')
@@ -41,24 +28,15 @@ static const char *bare(const char *argument) {
 }
 
 static bool is_supported(const struct fs_link_line *line) {
-  for (size_t i = 0; i < line->rest.count; i++)
-    for (size_t j = 0; j < FS_COUNT(unsupported); j++)
-      if (fs_after(bare(line->rest.items[i]), unsupported[j]))
-        return false;
+  fs_each_string (argument, line->rest.items)
+    if (fs_matches(bare(argument), UNSUPPORTED))
+      return false;
   return FUNCSPEC_LLD_DISTRIBUTES && !line->relocatable;
 }
 
-/* The value of the flag at `*at`, which then stands on the value's word; or null. */
-static const char *take(const struct fs_strings *arguments, size_t *at, const char *flag) {
-  const char *rest = fs_after(bare(arguments->items[*at]), flag);
-  if (rest && *rest == '=')
-    return rest + 1;
-  return rest && !*rest && *at + 1 < arguments->count ? arguments->items[++*at] : NULL;
-}
-
-static bool move_flag(const struct fs_strings *arguments, size_t *at, struct fs_strings *words) {
+static bool move_flag(const char *const **at, struct fs_strings *words) {
   for (size_t i = 0; i < FS_COUNT(moved); i++) {
-    const char *value = take(arguments, at, moved[i].flag);
+    const char *value = fs_take_value(bare(**at), at, moved[i].flag);
     if (value && *value && moved[i].word)
       fs_append(words, fs_sprintf("%s=%s", moved[i].word, value));
     if (value)
@@ -68,8 +46,8 @@ static bool move_flag(const struct fs_strings *arguments, size_t *at, struct fs_
 }
 
 /* What bears on the code, and is not among the arguments that lld gives a distributor. */
-static void copy_flag(const struct fs_strings *arguments, size_t at, struct fs_strings *words) {
-  const char *flag = bare(arguments->items[at]), *value;
+static void copy_flag(const char *const *at, struct fs_strings *words) {
+  const char *flag = bare(*at), *value;
   if (fs_equal(flag, "shared") || fs_equal(flag, "Bshareable"))
     fs_append(words, "shared");
   else if (fs_equal(flag, "export-dynamic") || fs_equal(flag, "E"))
@@ -79,13 +57,12 @@ static void copy_flag(const struct fs_strings *arguments, size_t at, struct fs_s
     fs_append(words, flag);
   else if (fs_after(flag, "mcpu="))
     fs_append(words, fs_sprintf("-%s", flag));
-  else if ((value = take(arguments, &at, "mllvm")))
+  else if ((value = fs_take_value(flag, &at, "mllvm")))
     fs_append(words, value);
-  static const char *const remarks[] = {"opt-remarks-filename", "opt-remarks-passes",
-                                        "opt-remarks-format", "opt-remarks-hotness-threshold"};
-  for (size_t i = 0; i < FS_COUNT(remarks); i++)
-    if ((value = take(arguments, &at, remarks[i])))
-      fs_append(words, fs_sprintf("%s=%s", remarks[i], value));
+  fs_each_string (name, FS_LIST("opt-remarks-filename", "opt-remarks-passes", "opt-remarks-format",
+                                "opt-remarks-hotness-threshold"))
+    if ((value = fs_take_value(flag, &at, name)))
+      fs_append(words, fs_sprintf("%s=%s", name, value));
 }
 
 /* These may have come as -plugin-opt, which lld would have read itself. */
@@ -103,13 +80,12 @@ static void distribute(struct fs_link_line *line) {
   struct fs_strings words = {0}, rest = {0};
   fs_append(&words, "lld");
   fs_append(&words, fs_sprintf("traits=%u", fs_pack_traits(fs_traits_of(line->rest.items))));
-  for (size_t at = 0; at < line->rest.count; at++)
-    if (!move_flag(&line->rest, &at, &words)) {
-      copy_flag(&line->rest, at, &words);
-      fs_append(&rest, line->rest.items[at]);
+  for (const char *const *at = line->rest.items; *at; at++)
+    if (!move_flag(&at, &words)) {
+      copy_flag(at, &words);
+      fs_append(&rest, *at);
     }
-  for (size_t i = 0; i < line->options.count; i++)
-    fs_append(&words, line->options.items[i]);
+  fs_append_all(&words, line->options.items);
   fs_append_all(&words, FS_LIST("--", "lld"));
 
   const char *backend = fs_installed("bin/funcspec-backend");
@@ -120,15 +96,9 @@ static void distribute(struct fs_link_line *line) {
   line->rest = rest;
 }
 
-void fs_link_thin(struct fs_link_line *line) {
-  struct fs_options options;
-  fs_options_init(&options);
-  fs_options_read_environment(&options, &fs_terminal); /* all have been checked */
-  for (size_t i = 0; i < line->options.count; i++)
-    fs_options_set(&options, line->options.items[i], &fs_terminal);
-  if (is_supported(line))
+void fs_link_thin(struct fs_link_line *line, const struct fs_options *options) {
+  if (line->rest.count && is_supported(line))
     distribute(line);
   else
-    give_back(line, &options);
-  fs_options_free(&options);
+    give_back(line, options);
 }

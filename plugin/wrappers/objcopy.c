@@ -2,9 +2,6 @@
  * bitcode is then stale. A link finds that out for most edits (fat/fat.cpp). This runs the real
  * objcopy and has it leave the bitcode out, which is right for all. */
 #include "plugin/support/process.h"
-#include "plugin/support/support.h"
-
-#include <stdlib.h>
 
 int main(int argc, char **argv) {
   const char *name = fs_base_name(argv[0]);

@@ -6,13 +6,9 @@
  * worker touches nothing outside its working directory, whatever paths the link has used. */
 #include "plugin/support/owned.h"
 #include "plugin/support/process.h"
-#include "plugin/support/support.h"
 
 #include <errno.h>
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Rounds of parallel, for jobs whose worker went away before their outputs had come back. */
@@ -23,60 +19,42 @@ struct job {
   const char *folder; /* that holds the job's files; null until they are packed */
 };
 
-struct jobs {
-  struct job *at;
-  size_t count;
-};
+typedef fs_vec(struct job) job_list;
 
 /* Returns false unless `words` is an array of strings, or is missing and `optional`. */
 static bool append_words(struct fs_strings *list, const json_t *words, bool optional) {
-  const json_t *word;
-  size_t i;
-  json_array_foreach (words, i, word) {
+  fs_each_item (word, words) {
     if (!json_is_string(word))
       return false;
-    fs_append(list, fs_sprintf("%s", json_string_value(word)));
+    fs_append(list, json_string_value(word));
   }
   return json_is_array(words) || (!words && optional);
 }
 
-static struct jobs read_jobs(const char *path) {
+/* A job is what all have in common, and then its own part. */
+static bool add_half(struct job *job, const json_t *half) {
+  return append_words(&job->command, json_object_get(half, "args"), false) &&
+         append_words(&job->inputs, json_object_get(half, "inputs"), true) &&
+         append_words(&job->outputs, json_object_get(half, "outputs"), true);
+}
+
+static job_list read_jobs(const char *path) {
   json_error_t error;
   json_t *list = json_load_file(path, 0, &error);
   if (!list)
     fs_die("cannot read the jobs in '%s': %s", path, error.text);
-  const json_t *entries = json_object_get(list, "jobs");
-  struct jobs jobs = {fs_allocate(json_array_size(entries) + 1, sizeof *jobs.at),
-                      json_array_size(entries)};
-  bool good = json_is_array(entries);
-  for (size_t i = 0; i < jobs.count; i++) {
-    struct job *job = &jobs.at[i];
-    const json_t *halves[] = {json_object_get(list, "common"), json_array_get(entries, i)};
-    for (size_t half = 0; half < FS_COUNT(halves); half++)
-      good = good && append_words(&job->command, json_object_get(halves[half], "args"), false) &&
-             append_words(&job->inputs, json_object_get(halves[half], "inputs"), true) &&
-             append_words(&job->outputs, json_object_get(halves[half], "outputs"), true);
-    good = good && job->command.count;
+  fs_keep(list);
+  job_list jobs = {0};
+  bool good = json_is_array(json_object_get(list, "jobs"));
+  fs_each_entry (entry, list, "jobs") {
+    struct job job = {0};
+    good = good && add_half(&job, json_object_get(list, "common")) && add_half(&job, entry) &&
+           job.command.count;
+    fs_add(jobs, job);
   }
   if (!good)
     fs_die("'%s' is no list of DTLTO jobs", path);
-  json_decref(list);
   return jobs;
-}
-
-static const char *for_shell(const char *const *words) {
-  struct fs_text text;
-  fs_text_open(&text);
-  for (; *words; words++) {
-    fputs(" '", text.out);
-    for (const char *c = *words; *c; c++)
-      if (*c == '\'')
-        fputs("'\\''", text.out);
-      else
-        fputc(*c, text.out);
-    fputc('\'', text.out);
-  }
-  return fs_text_close(&text);
 }
 
 /* Each string ends in a zero byte. */
@@ -91,34 +69,33 @@ static const char *write_list(const char *path, struct fs_strings strings) {
 
 /* The user's options come after `defaults`, and so override them. After a failure it waits for the
  * running jobs, so that none writes once the link has ended. */
-static int run_parallel(struct fs_strings defaults, struct fs_strings options,
+static int run_parallel(struct fs_strings defaults, const char *const *options,
                         struct fs_strings arguments, const char *template) {
   struct fs_strings command = {0};
   fs_append(&command, fs_find_program("parallel"));
   if (!command.items[0])
     fs_die("cannot find GNU parallel; install the package parallel");
   fs_append_all(&command, FS_LIST("--halt", "soon,fail=1", "--null"));
-  for (size_t i = 0; i < defaults.count + options.count; i++)
-    fs_append(&command, i < defaults.count ? defaults.items[i] : options.items[i - defaults.count]);
+  fs_append_all(&command, defaults.items);
+  fs_append_all(&command, options);
   fs_append_all(&command,
                 FS_LIST("--arg-file", write_list(fs_scratch_file(), arguments), template));
   setenv("PARALLEL_SHELL", "/bin/sh", 1);
   return fs_spawn(command.items, NULL);
 }
 
-static int run_here(struct jobs jobs, struct fs_strings options) {
+static int run_here(job_list jobs, const char *const *options) {
   struct fs_strings commands = {0};
   for (size_t i = 0; i < jobs.count; i++)
-    fs_append(&commands, for_shell(jobs.at[i].command.items));
+    fs_append(&commands, fs_join(jobs.at[i].command.items, fs_shell_word, " "));
   return run_parallel((struct fs_strings){0}, options, commands, NULL);
 }
 
 /* ---- Other machines ---- */
 
-static bool names_machines(struct fs_strings options) {
-  for (size_t i = 0; i < options.count; i++)
-    if (fs_after(options.items[i], "-S") || fs_after(options.items[i], "--sshlogin") ||
-        fs_after(options.items[i], "--slf"))
+static bool names_machines(const char *const *options) {
+  fs_each_string (option, options)
+    if (fs_matches(option, "-@(S|-sshlogin|-slf)*"))
       return true;
   return false;
 }
@@ -150,7 +127,7 @@ static void pack(struct job *job, const char *folder) {
   fs_append_all(&command, job->command.items + 1);
   fs_write_file(fs_sprintf("%s/run", folder),
                 fs_sprintf("%s\nstatus=$?\n[ -L %s/0 ] || rm -r %s\nexit $status\n",
-                           for_shell(command.items), name, name));
+                           fs_join(command.items, fs_shell_word, " "), name, name));
 }
 
 static bool has_returned(const struct job *job) {
@@ -172,12 +149,12 @@ static void copy_file(const char *from, const char *to) {
 
 /* A job that fails is tried on other machines, since it may be its machine that has failed. What
  * follows `/./` in a path is what parallel keeps of it there. ":" is this machine. */
-static int send_jobs(struct jobs jobs, struct fs_strings options) {
+static int send_jobs(job_list jobs, const char *const *options) {
   struct fs_strings defaults = {0}, folders = {0};
   fs_append_all(&defaults, FS_LIST("--retries", "3", "--workdir", "...", "--rsync-opts", "-rLzR",
                                    "--transferfile", "{}", "--cleanup"));
   size_t most_outputs = 0;
-  for (const struct job *job = jobs.at; job < jobs.at + jobs.count; job++) {
+  fs_each (job, jobs) {
     while (most_outputs < job->outputs.count)
       fs_append_all(&defaults, FS_LIST("--return", output_beside("{}", most_outputs++)));
     if (!has_returned(job))
@@ -188,7 +165,7 @@ static int send_jobs(struct jobs jobs, struct fs_strings options) {
                        : 0;
 }
 
-static int run_elsewhere(struct jobs jobs, struct fs_strings options) {
+static int run_elsewhere(job_list jobs, const char *const *options) {
   if (!fs_find_program("rsync"))
     fs_die("cannot find rsync, with which GNU parallel sends files; install the package rsync");
   fs_defer_interrupts();
@@ -200,7 +177,7 @@ static int run_elsewhere(struct jobs jobs, struct fs_strings options) {
     status = send_jobs(jobs, options);
   if (status || fs_interrupted())
     return status ? status : EXIT_FAILURE;
-  for (const struct job *job = jobs.at; job < jobs.at + jobs.count; job++) {
+  fs_each (job, jobs) {
     if (!has_returned(job))
       fs_die("no machine has returned '%s'", job->outputs.items[0]);
     for (size_t i = 0; i < job->outputs.count; i++)
@@ -214,6 +191,7 @@ int main(int argc, const char **argv) {
     fputs("usage: funcspec-parallel [OPTION OF GNU PARALLEL]... JOBS.json\n", stderr);
     return 2;
   }
-  struct fs_strings options = {.items = argv + 1, .count = (size_t)argc - 2};
-  return (names_machines(options) ? run_elsewhere : run_here)(read_jobs(argv[argc - 1]), options);
+  job_list jobs = read_jobs(argv[argc - 1]);
+  argv[argc - 1] = NULL;
+  return (names_machines(argv + 1) ? run_elsewhere : run_here)(jobs, argv + 1);
 }

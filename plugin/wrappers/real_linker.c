@@ -1,21 +1,12 @@
-#include "plugin/wrappers/real_linker.h"
+#include "plugin/wrappers/wrappers.h"
 
-#include "plugin/support/process.h"
-
-#include <stdlib.h>
-#include <string.h>
 #include <sys/utsname.h>
 
 const char *fs_linker_kind(const char *name) {
-  static const char *const kinds[] = {"gold", "bfd", "lld", "mold"};
-  name = fs_base_name(name);
-  if (fs_after(name, "ld."))
-    name += strlen("ld.");
-  for (size_t i = 0; i < FS_COUNT(kinds); i++) {
-    const char *version = fs_after(name, kinds[i]);
-    if (version && (!*version || *version == '-'))
-      return kinds[i];
-  }
+  static const char *const kinds[] = {"gold", "bfd", "lld", "mold", NULL};
+  fs_each_string (kind, kinds)
+    if (fs_matches(fs_base_name(name), fs_sprintf("?(ld.)%s?(-*)", kind)))
+      return kind;
   return NULL;
 }
 
@@ -59,71 +50,22 @@ bool fs_is_foreign_triple(const char *triple) {
          !(fs_equal(running.machine, "x86_64") && fs_matches(triple, "i?86-*"));
 }
 
-/* What gold takes on every target and GNU ld does not, without the dashes and any `no-`. */
-static const char *const gold_options[] = {
-    "apply-dynamic-relocs",
-    "build-id-*-for-treehash",
-    "ctors-in-init-array",
-    "debug",
-    "detect-odr-violations",
-    "gdb-index",
-    "gnu-unique",
-    "hash-bucket-empty-fraction",
-    "icf",
-    "icf-iterations",
-    "incremental*",
-    "keep-files-mapped",
-    "keep-unique",
-    "mmap-output-file",
-    "optimize",
-    "posix-fallocate",
-    "preread-archive-symbols",
-    "print-icf-sections",
-    "print-symbol-counts",
-    "rosegment*",
-    "section-ordering-file",
-    "split-stack-adjust-size",
-    "start-lib",
-    "strip-debug-gdb",
-    "strip-debug-non-line",
-    "strip-lto-sections",
-    "text-reorder",
-    "thread-count*",
-    "threads",
-    "warn-drop-version",
-    "weak-unresolved-symbols",
-};
-/* Those where GNU ld has the opposite only, and the words of -z. */
-static const char *const gold_words[] = {
-    "--define-common",
-    "--warn-search-mismatch",
-    "--no-allow-multiple-definition",
-    "--no-cref",
-    "--no-pic-executable",
-    "--no-warn-common",
-    "--no-warn-constructors",
-    "--no-warn-shared-textrel",
-    "keep-text-section-prefix",
-    "nokeep-text-section-prefix",
-    "text-unlikely-segment",
-    "notext-unlikely-segment",
-};
-
+/* What gold takes on every target and GNU ld does not: options in either sense, those of which GNU
+ * ld has the opposite only, and the words of -z. */
 static bool only_gold_takes(const char *argument) {
-  const char *word = fs_after(argument, "-z") ? argument + strlen("-z") : argument;
-  for (size_t i = 0; i < FS_COUNT(gold_words); i++)
-    if (fs_equal(word, gold_words[i]))
-      return true;
-  if (*argument != '-')
-    return false;
-  const char *name = argument + strspn(argument, "-");
-  if (fs_after(name, "no-"))
-    name += strlen("no-");
-  name = fs_sprintf("%.*s", (int)strcspn(name, "="), name);
-  for (size_t i = 0; i < FS_COUNT(gold_options); i++)
-    if (fs_matches(name, gold_options[i]))
-      return true;
-  return false;
+  return fs_matches(
+             argument,
+             "+(-)?(no-)@(apply-dynamic-relocs|build-id-*-for-treehash|ctors-in-init-array|debug|"
+             "detect-odr-violations|gdb-index|gnu-unique|hash-bucket-empty-fraction|"
+             "icf?(-iterations)|incremental*|keep-@(files-mapped|unique)|mmap-output-file|optimize|"
+             "posix-fallocate|preread-archive-symbols|print-@(icf-sections|symbol-counts)|"
+             "rosegment*|section-ordering-file|split-stack-adjust-size|start-lib|"
+             "strip-@(debug-gdb|debug-non-line|lto-sections)|text-reorder|thread@(s|-count*)|"
+             "warn-drop-version|weak-unresolved-symbols)?(=*)") ||
+         fs_matches(argument,
+                    "--@(define-common|warn-search-mismatch|no-@(allow-multiple-definition|"
+                    "cref|pic-executable|warn-@(common|constructors|shared-textrel)))") ||
+         fs_matches(argument, "?(-z)?(no)@(keep-text-section-prefix|text-unlikely-segment)");
 }
 
 static const char *on_path(const char *name) {

@@ -1,7 +1,7 @@
 /* What the wrappers read: response files, link lines and the run log. */
-#include "plugin/support/response.h"
-#include "plugin/support/run_log.h"
-#include "plugin/wrappers/link_line.h"
+#include "plugin/support/build.h"
+#include "plugin/support/process.h"
+#include "plugin/wrappers/wrappers.h"
 #include "tests/driver/fuzz.h"
 
 static const char *barred(const struct fs_strings *list) {

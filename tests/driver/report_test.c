@@ -1,5 +1,4 @@
 /* Names as users type them, and reports with any field damaged. */
-#include "plugin/viewer/names.h"
 #include "plugin/viewer/view.h"
 #include "tests/driver/fuzz.h"
 
