@@ -69,6 +69,7 @@ static void set_terms(struct fs_planner *planner) {
           ? unlimited
           : FS_TRIAL_FUEL + (int64_t)(FS_TRIAL_FUEL_RATE * (double)program->instructions +
                                       FS_TRIAL_FUEL_PER_BYTE * asked_bytes);
+  planner->check_fuel = unlimited;
   planner->proposer->most_bytes = fs_max(planner->room_bytes, FS_AUTO_BUDGET_BYTES) / 2;
   planner->proposer->fuel = FS_WALK_FUEL + FS_WALK_FUEL_RATE * program->instructions;
 }
@@ -93,6 +94,17 @@ static void warn_if_unoptimized(const struct fs_program *program) {
            "everything was compiled at -O0, so nothing was specialized; compile with -O2 or -O3");
 }
 
+static void be_frugal(struct fs_planner *planner) {
+  int64_t instructions = planner->program->instructions,
+          in_link = instructions + rest_of(planner->program)->size_cost;
+  planner->frugal = true;
+  planner->proposer->fuel = FS_FRUGAL_WALK_FUEL + FS_FRUGAL_WALK_FUEL_RATE * instructions;
+  planner->terms.fuel = FS_FRUGAL_SELECT_FUEL + FS_SELECT_FUEL_RATE * instructions;
+  planner->check_fuel = planner->fuel = fs_min(
+      planner->fuel, FS_FRUGAL_TRIAL_FUEL + (int64_t)(FS_FRUGAL_TRIAL_FUEL_RATE * (double)in_link));
+  planner->spare_fuel = FS_SPARE_FUEL;
+}
+
 /* A profile counts the whole program, of which the module may be a slice. */
 static void weigh_run(struct fs_planner *planner) {
   const struct fs_analysis *analysis = planner->trials->analysis;
@@ -106,6 +118,9 @@ static void weigh_run(struct fs_planner *planner) {
     planner->terms.min_gain =
         fs_max(FS_MIN_GAIN, guessed ? FS_MIN_GUESSED_GAIN * planner->run_cycles
                                     : FS_MIN_MEASURED_GAIN * counted_cycles);
+  if (guessed && options->min_gain < 0 && !options->stress && !options->switch_clones &&
+      !options->gain_count)
+    be_frugal(planner);
 }
 
 static void decide(struct fs_planner *planner) {

@@ -18,9 +18,55 @@ static fs_ids choose(struct fs_planner *planner, int64_t most_stress_clones) {
              : fs_select(&planner->plan, planner->terms);
 }
 
+/* The fuel to make a clone, and to compile it in its trial and in the program. */
+static int64_t clone_fuel(const struct fs_spec *spec) {
+  return FS_CLONE_FUEL + (int64_t)(FS_CLONE_FUEL_PER_BYTE * (double)spec->bytes);
+}
+
+/* The first trial in a function also compiles the original, and later its guards if it has any. */
+static int64_t host_fuel(const struct fs_planner *planner, const struct fs_spec *spec) {
+  const struct fs_body *host = fs_host_of(planner->program, spec->unit);
+  if (fs_original(&planner->program->graph, host->unit)->measured)
+    return 0;
+  return (host->unit == spec->unit ? 1 : 2) * fs_fuel_to_compile(host);
+}
+
+static bool gains_much(const struct fs_spec *spec) {
+  return !spec->refusal && spec->saved_cycles >= FS_LARGE_GAIN_SHARE * spec->cycles;
+}
+
 static bool may_try(const struct fs_planner *planner, const struct fs_spec *spec, int round) {
+  int64_t needed = planner->frugal ? clone_fuel(spec) + host_fuel(planner, spec) : 0;
+  if (gains_much(spec))
+    needed = fs_max(needed - planner->spare_fuel, 0);
   return round < FS_MOST_TRIAL_ROUNDS &&
-         (planner->fuel > 0 || fs_serves_always(&planner->program->graph, spec->id));
+         (planner->fuel > needed || fs_serves_always(&planner->program->graph, spec->id));
+}
+
+/* Gives up the functions that would take longer to compile than their chosen clones are worth. */
+static void skip_costly_hosts(struct fs_planner *planner, fs_ids clones) {
+  struct fs_program *program = planner->program;
+  struct fs_plan *plan = &planner->plan;
+  struct {
+    double worth_cycles, cost_cycles;
+  } *hosts = fs_new(&plan->arena, __typeof__(*hosts), program->bodies.count);
+  fs_each (id, clones) {
+    const struct fs_spec *spec = fs_spec(&program->graph, *id);
+    fs_id host = fs_host_of(program, spec->unit)->unit;
+    struct fs_price without = fs_price_if(plan, (fs_ids){id, 1, 1}, false);
+    hosts[host].worth_cycles +=
+        plan->price.saved_cycles - without.saved_cycles -
+        planner->terms.min_gain * (double)fs_min(plan->price.bytes - without.bytes, 0);
+    hosts[host].cost_cycles =
+        fs_max(hosts[host].cost_cycles,
+               FS_MIN_GAIN_PER_FUEL * planner->run_cycles * (double)host_fuel(planner, spec));
+  }
+  fs_each (each, program->graph.specs) {
+    struct fs_spec *spec = *each;
+    fs_id host = fs_host_of(program, spec->unit)->unit;
+    spec->untried |= spec->candidate && hosts[host].worth_cycles < hosts[host].cost_cycles &&
+                     hosts[host].cost_cycles > 0 && !fs_serves_always(&program->graph, spec->id);
+  }
 }
 
 /* From here on, the choice is among the clones that have been compiled, or still may be. */
@@ -50,11 +96,15 @@ static void share_surprise(struct fs_graph *graph, const struct fs_spec *tried, 
 
 static void try_clone(struct fs_planner *planner, struct fs_spec *spec) {
   double estimate = spec->saved_cycles;
-  planner->fuel -= fs_make_clone(planner->trials, spec);
-  planner->fuel -= fs_measure_clone(planner->trials, spec);
+  fs_make_clone(planner->trials, spec);
+  int64_t spent = fs_measure_clone(planner->trials, spec);
   fs_judge_compiled_clone(planner->trials, spec);
   fs_propose_below(planner->proposer, spec);
-  planner->fuel -= fs_compare(planner->trials, spec);
+  fs_compare(planner->trials, spec);
+  spent += clone_fuel(spec);
+  int64_t reward = gains_much(spec) ? fs_min(FS_REWARD_FACTOR * spent, planner->spare_fuel) : 0;
+  planner->spare_fuel -= reward;
+  planner->fuel += reward - spent;
   share_surprise(&planner->program->graph, spec, estimate);
 }
 
@@ -76,11 +126,13 @@ static bool try_plan(struct fs_planner *planner, fs_ids clones, int round) {
   fs_ids removed = fs_plan_effects(&planner->plan).removed;
   bool tried = false;
   int64_t passed_over = 0;
+  if (planner->frugal)
+    skip_costly_hosts(planner, clones);
   fs_each (id, clones) {
     struct fs_spec *spec = fs_spec(graph, *id);
     if (spec->measured)
       continue;
-    if (may_try(planner, spec, round)) {
+    if (!spec->untried && may_try(planner, spec, round)) {
       try_clone(planner, spec);
       tried = true;
     } else {
@@ -117,10 +169,13 @@ static bool measure_hosts(struct fs_planner *planner) {
 
 /* If the plan and its overhead do not fit, later plans must leave that much room. */
 static bool check_overhead(struct fs_planner *planner) {
-  planner->overhead = fs_measure_overhead(planner->trials, &planner->plan, planner->room_bytes);
-  if (!planner->plan.price.clones || fs_planned_growth(planner) <= planner->room_bytes)
+  planner->overhead = fs_measure_overhead(planner->trials, &planner->plan, planner->room_bytes,
+                                          planner->check_fuel);
+  int64_t room_bytes =
+      planner->room_bytes - planner->overhead.bytes - planner->overhead.allowance_bytes;
+  if (!planner->plan.price.clones || planner->plan.price.bytes <= room_bytes)
     return false;
-  planner->terms.budget_bytes = planner->room_bytes - planner->overhead.bytes;
+  planner->terms.budget_bytes = room_bytes;
   return true;
 }
 

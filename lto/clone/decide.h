@@ -15,7 +15,10 @@ struct fs_planner {
   int64_t budget_bytes; /* the user's */
   int64_t room_bytes;   /* the most that the plan may add: the budget, unless a check has cut it */
   struct fs_terms terms;
-  int64_t fuel; /* for trials */
+  int64_t fuel;       /* for trials */
+  int64_t spare_fuel; /* more of it, for the trials that confirm a large gain */
+  int64_t check_fuel; /* for each check of a plan's callers: see overhead.h */
+  bool frugal;        /* heat is guessed and no price was set, so link time counts too */
   struct fs_plan plan;
   struct fs_overhead overhead; /* of the plan */
   fs_ids *measured_guards;     /* by host: the specs whose guard bytes add up to a measurement */

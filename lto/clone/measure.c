@@ -6,10 +6,10 @@
 #include "lto/core/tuning.h"
 #include "lto/legal/legal.h"
 
-static int64_t fuel_for(const struct fs_body *body) {
+int64_t fs_fuel_to_compile(const struct fs_body *body) {
   bool unfinished = body->loop_count && fs_llvm_is_deferred(body->function);
-  return (int64_t)((FS_TRIAL_SETUP_FUEL + body->node_count) *
-                   (unfinished ? FS_DEFERRED_FUEL_SHARE : FS_MEASURE_FUEL_SHARE));
+  return FS_COMPILE_FUEL +
+         (int64_t)(body->node_count * (unfinished ? FS_DEFERRED_FUEL_RATE : FS_COMPILE_FUEL_RATE));
 }
 
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
@@ -24,7 +24,7 @@ int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body
   original->unsure_bytes = size.bytes - size.least_bytes;
   /* An original that does not compile must stay, so that the real compilation reports the error. */
   fs_body_unit(body)->pinned |= !size.compiled;
-  return fuel_for(body);
+  return fs_fuel_to_compile(body);
 }
 
 int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec) {
@@ -111,5 +111,5 @@ int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, 
     if (!growth.compiled)
       spec->refusal = FS_REASON_TRIAL_FAILED;
   }
-  return fuel_for(host);
+  return fs_fuel_to_compile(host);
 }

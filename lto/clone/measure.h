@@ -1,6 +1,6 @@
 /* Gives specs their real bytes: those of clones, of the guards that call them, and of the originals
  * that they replace. What does not compile is refused. The first three return the fuel that they
- * used. */
+ * spent on originals and hosts. */
 #ifndef FUNCSPEC_CLONE_MEASURE_H
 #define FUNCSPEC_CLONE_MEASURE_H
 
@@ -10,6 +10,7 @@ int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body
 int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec);
 /* Sets the specs' guard bytes, so that they add up to what all their guards add to the host. */
 int64_t fs_measure_guards(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);
+int64_t fs_fuel_to_compile(const struct fs_body *body);
 
 struct fs_growth {
   bool compiled;

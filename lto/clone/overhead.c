@@ -98,19 +98,31 @@ static caller_list find_callers(const struct fs_trials *trials, struct fs_plan *
   return callers;
 }
 
-/* The allowance for growth that has not been measured. It stops counting once past `room_bytes`. */
-static int64_t allowance_for(const struct fs_plan *plan, fs_ids clones, caller_list callers,
-                             int64_t room_bytes) {
+/* The allowance for growth that has not been measured. */
+static int64_t allowance_for(struct fs_plan *plan, fs_ids clones, caller_list callers) {
+  struct fs_map blocks = {0};
   int64_t bytes = 0;
   fs_each (id, clones)
     bytes += (int64_t)((double)fs_spec(plan->graph, *id)->bytes * FS_ALLOWANCE_SHARE);
   fs_each (caller, callers)
-    for (uint32_t i = 0; i < caller->calls.count && bytes <= room_bytes; i++) {
+    fs_each (call, caller->calls) {
+      LLVMBasicBlockRef block = LLVMGetInstructionParent(call->instruction);
       bytes += FS_ALLOWANCE_BYTES_PER_CALL;
-      fs_each_instruction (each, LLVMGetInstructionParent(caller->calls.at[i].instruction))
-        bytes += FS_ALLOWANCE_BYTES_PER_INSTRUCTION;
+      if (fs_set_add(&plan->arena, &blocks, (uintptr_t)block))
+        fs_each_instruction (each, block)
+          bytes += FS_ALLOWANCE_BYTES_PER_INSTRUCTION;
     }
   return bytes;
+}
+
+/* Each caller is compiled as it was, and as it will be. */
+static int64_t fuel_to_check(const struct fs_program *program, caller_list callers) {
+  int64_t fuel = 0;
+  fs_each (caller, callers) {
+    const struct fs_body *host = fs_host_of(program, fs_spec(&program->graph, caller->spec)->unit);
+    fuel += (fs_original(&program->graph, host->unit)->measured ? 1 : 2) * fs_fuel_to_compile(host);
+  }
+  return fuel;
 }
 
 /* Sends the calls to their clones for as long as it takes to compile the caller. */
@@ -156,7 +168,7 @@ static int64_t caller_growth(struct fs_trials *trials, struct fs_plan *plan,
 }
 
 struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan *plan,
-                                       int64_t budget_bytes) {
+                                       int64_t budget_bytes, int64_t fuel) {
   struct fs_overhead overhead = {0};
   if (!plan->price.clones)
     return overhead;
@@ -166,8 +178,9 @@ struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan 
   overhead.bytes = overhead.linker_bytes + detector_bytes(trials, effects.clones, &plan->arena);
   caller_list callers = find_callers(trials, plan, effects);
   int64_t room_bytes = budget_bytes - plan->price.bytes - overhead.bytes,
-          allowance_bytes = allowance_for(plan, effects.clones, callers, room_bytes);
-  overhead.near_budget = allowance_bytes > room_bytes;
+          allowance_bytes = allowance_for(plan, effects.clones, callers);
+  overhead.near_budget =
+      allowance_bytes > room_bytes && fuel_to_check(trials->program, callers) <= fuel;
   if (!overhead.near_budget) {
     overhead.allowance_bytes = allowance_bytes;
     return overhead;

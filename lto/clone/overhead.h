@@ -2,7 +2,7 @@
  * entries, padding, and the CPU's detector. But a caller can also grow when its calls go to clones,
  * as when two calls that shared their code no longer do. An allowance covers that while the plan is
  * well within its budget. Near the budget, each such caller is compiled as the rewrite will leave
- * it. */
+ * it. If that would take more than the fuel given, the plan must leave room for the allowance. */
 #ifndef FUNCSPEC_CLONE_OVERHEAD_H
 #define FUNCSPEC_CLONE_OVERHEAD_H
 
@@ -18,6 +18,6 @@ struct fs_overhead {
 
 /* The plan's clones and guards must have been measured. */
 struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan *plan,
-                                       int64_t budget_bytes);
+                                       int64_t budget_bytes, int64_t fuel);
 
 #endif

@@ -3,7 +3,6 @@
 #include "lto/bridge/edit.h"
 #include "lto/clone/outline.h"
 #include "lto/clone/specialize.h"
-#include "lto/core/tuning.h"
 #include "lto/cpu/cpu.h"
 #include "lto/facts/late_check.h"
 #include "lto/heat/weights.h"
@@ -98,7 +97,7 @@ static void list_calls(struct fs_trial *trial, struct fs_clone *clone) {
   fs_correct_sites(&trial->program->graph, trial->copy.spec, sites);
 }
 
-int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
+void fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
   struct fs_analysis *analysis = trials->analysis;
   struct fs_clone *clone = fs_add_clone(trials, spec->id);
@@ -115,8 +114,5 @@ int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
   list_calls(&trial, clone);
   if (!spec->refusal)
     spec->refusal = fs_judge_clone(trial.copy.walk->body);
-
-  int64_t fuel = FS_TRIAL_SETUP_FUEL + trial.copy.walk->body->node_count;
   fs_llvm_forget(program->llvm, clone->function);
-  return fuel;
 }

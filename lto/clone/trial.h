@@ -4,7 +4,7 @@
 
 #include "lto/clone/clone.h"
 
-/* May refuse the spec. Returns the fuel used, which also pays for compiling the clone. */
-int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec);
+/* May refuse the spec. */
+void fs_make_clone(struct fs_trials *trials, struct fs_spec *spec);
 
 #endif

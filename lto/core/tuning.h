@@ -278,22 +278,46 @@
 #define FS_MEMOS_PER_CANDIDATE 32 /* prices that a selection remembers, at 40 bytes each */
 #define FS_MOST_MEMOS 32768
 
-/* Fuel is a floor plus so much per instruction of the module, and never a clock. */
+/* ---- Fuel: a floor plus so much per instruction of the module, and never a clock ---- */
+
 #define FS_WALK_FUEL 4000000 /* instructions visited by estimates */
 #define FS_WALK_FUEL_RATE 100
 #define FS_ESTIMATE_SETUP_FUEL 100 /* an estimate's fixed cost, in instructions */
-#define FS_HOST_FUEL_SHARE 0.125   /* of the fuel for placing guards, that one function may use */
-#define FS_SELECT_FUEL 3000000     /* sites priced in one selection */
+/* One function may use this share of the fuel for placing guards, or else the second figure. */
+#define FS_HOST_FUEL_SHARE 0.125
+#define FS_LEAST_HOST_FUEL 250000
+#define FS_SELECT_FUEL 3000000 /* sites priced in one selection */
 #define FS_SELECT_FUEL_RATE 20
-#define FS_MEMO_FUEL 2      /* recalling a price, in sites */
-#define FS_TRIAL_FUEL 12000 /* instructions optimized and compiled */
-#define FS_TRIAL_FUEL_RATE 0.03
+#define FS_MEMO_FUEL 2 /* recalling a price, in sites */
+/* A unit of trial fuel is the time that a stock link spends on one instruction. */
+#define FS_TRIAL_FUEL 24000
+#define FS_TRIAL_FUEL_RATE 0.05
 /* Trial fuel per byte of a budget that the user set: whoever asks for more code waits for it. */
-#define FS_TRIAL_FUEL_PER_BYTE 0.5
-#define FS_TRIAL_SETUP_FUEL 40     /* a trial's fixed cost, in instructions */
-#define FS_COMPARE_FUEL_SHARE 0.05 /* the fuel for a comparison, as a share of a trial's */
-#define FS_MEASURE_FUEL_SHARE 0.4  /* the same for compiling without optimizing */
-#define FS_DEFERRED_FUEL_SHARE 1.5 /* and if deferred loops must first be vectorized */
+#define FS_TRIAL_FUEL_PER_BYTE 1
+/* What a clone costs in its trial and in the program: a fixed part, and a part for each byte. */
+#define FS_CLONE_FUEL 80
+#define FS_CLONE_FUEL_PER_BYTE 0.4
+/* The same for compiling a function as it is, by instruction, and if it has deferred loops. */
+#define FS_COMPILE_FUEL 40
+#define FS_COMPILE_FUEL_RATE 0.7
+#define FS_DEFERRED_FUEL_RATE 2.0
+#define FS_COMPARE_FUEL_SHARE 0.05
+
+/* A frugal link has only guessed heat, and most such links gain nothing. So its work keeps in
+ * proportion to the stock link's. */
+#define FS_FRUGAL_WALK_FUEL 700000
+#define FS_FRUGAL_WALK_FUEL_RATE 70
+#define FS_FRUGAL_SELECT_FUEL 200000
+#define FS_FRUGAL_TRIAL_FUEL 1200
+#define FS_FRUGAL_TRIAL_FUEL_RATE 0.35
+/* A trial that confirms a gain of this share of its unit's time earns back a multiple of its fuel,
+ * while the spare fuel lasts. */
+#define FS_LARGE_GAIN_SHARE 0.3
+#define FS_REWARD_FACTOR 2
+#define FS_SPARE_FUEL 10000
+/* The share of the run that a function's clones must save for each unit of fuel that compiling the
+ * function takes: about 0.3% to put a guard in 1,000 instructions. */
+#define FS_MIN_GAIN_PER_FUEL 2e-6
 
 /* stress=SEED: the share of reachable candidates taken, and the most clones. */
 #define FS_STRESS_SHARE 0.75

@@ -334,7 +334,8 @@ void fs_place_guards(struct fs_analysis *analysis, struct fs_proposer *proposer)
   fs_each (host, hosts) {
     double share = fs_max(FS_HOST_FUEL_SHARE,
                           analysis->counted_cycles > 0 ? host->score / analysis->cycles : 0);
-    int64_t ration = proposer->fuel = fs_min(left, (int64_t)((double)reserve * share));
+    int64_t ration = proposer->fuel =
+        fs_min(left, fs_max((int64_t)((double)reserve * share), FS_LEAST_HOST_FUEL));
     if (ration > 0)
       guard_body(analysis, program->bodies.at[host->id], proposer);
     else

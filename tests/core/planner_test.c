@@ -10,23 +10,23 @@
 #include "tests/core/oracle.h"
 #include "tests/core/world.h"
 
-enum { TRIAL_FUEL = 10, AMPLE = 1 << 30 };
+enum { TRIAL_FUEL = 100 /* for a clone of 50 bytes */, AMPLE = 1 << 30 };
 
 static struct {
   struct world *world;
   uint32_t percent_refused, most_percent_of_estimate;
   int64_t trials;
+  uint32_t host_fuel;
 } compiler;
 
 static uint32_t roll(uint32_t bound) {
   return draw(&compiler.world->seed, bound);
 }
 
-int64_t fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
+void fs_make_clone(struct fs_trials *trials, struct fs_spec *spec) {
   (void)trials;
   assert_true(spec->candidate && !spec->measured && !spec->refusal && !spec->untried);
   compiler.trials++;
-  return TRIAL_FUEL;
 }
 
 void fs_judge_compiled_clone(struct fs_trials *trials, struct fs_spec *spec) {
@@ -47,8 +47,8 @@ static int64_t true_overhead(fs_ids clones) {
 }
 
 struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan *plan,
-                                       int64_t budget_bytes) {
-  (void)budget_bytes;
+                                       int64_t budget_bytes, int64_t fuel) {
+  (void)budget_bytes, (void)fuel;
   fs_ids clones = fs_plan_effects(plan).clones;
   fs_each (id, clones)
     assert_true(fs_spec(&trials->program->graph, *id)->measured);
@@ -84,6 +84,14 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
 
 void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
   (void)trials, (void)host, (void)specs;
+}
+
+int64_t fs_fuel_to_compile(const struct fs_body *body) {
+  return body->node_count;
+}
+
+struct fs_body *fs_host_of(const struct fs_program *program, fs_id unit) {
+  return program->bodies.at[unit];
 }
 
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
@@ -139,7 +147,7 @@ struct link {
 
 static void open_link(struct link *link, enum family family, uint64_t seed) {
   struct world *world = new_world(family, seed);
-  compiler = (__typeof__(compiler)){world, 10, 250, 0};
+  compiler = (__typeof__(compiler)){world, 10, 250, 0, 0};
   *link = (struct link){.options = {.limit = -1, .min_gain = -1},
                         .program = {.options = &link->options, .graph = *world->graph},
                         .trials = {&link->program, .analysis = &link->analysis},
@@ -161,7 +169,8 @@ static void decide_and_check(struct link *link) {
   const struct fs_graph *graph = &link->program.graph;
   struct fs_plan *plan = &link->planner.plan;
   for (fs_id unit = 0; unit < graph->units.count; unit++) {
-    struct fs_body body = {.program = &link->program, .unit = unit};
+    struct fs_body body = {
+        .program = &link->program, .unit = unit, .node_count = compiler.host_fuel};
     fs_push(&link->program.arena, link->program.bodies,
             fs_copy(&link->program.arena, &body, sizeof body));
   }
@@ -197,7 +206,8 @@ TEST(every_path_ends_in_a_measured_plan_that_fits) {
     link.planner.terms.budget_bytes = roll(5) ? roll(4000) : 0;
     link.planner.terms.most_clones = roll(2) ? AMPLE : roll(5);
     link.planner.terms.fuel = 1 << (6 + roll(12));
-    link.planner.fuel = roll(2) ? AMPLE : roll(6 * TRIAL_FUEL);
+    link.planner.fuel = roll(2) ? AMPLE : roll(12 * TRIAL_FUEL);
+    link.planner.frugal = roll(2);
     decide_and_check(&link);
     cloning += link.planner.plan.price.clones > 0;
     out_of_fuel += link.program.graph.limits_reached[FS_LIMIT_TRIAL_FUEL] > 0;
@@ -251,14 +261,43 @@ TEST(fuel_goes_to_the_best_first_and_its_end_is_reported_only_if_it_matters) {
 TEST(originals_that_would_die_leave_fuel_for_clones) {
   struct link link;
   open_link(&link, CHAINS, 0);
-  fs_ids queue = add_queue(&link, 10 * TRIAL_FUEL, 1e12);
+  fs_ids queue = add_queue(&link, 100, 1e12);
   fs_each (id, queue)
     fs_unit_of(&link.program.graph, *id)->pinned = false;
   compiler.percent_refused = 0;
+  compiler.most_percent_of_estimate = 51;
   link.planner.fuel = 3 * TRIAL_FUEL;
   decide_and_check(&link);
   assert_int_equal(link.planner.plan.price.clones, 3);
   close_link(&link);
+}
+
+/* The clones that a frugal link makes of 20, if each saves this share of its function's time. */
+static int64_t frugal_clones(double share, int64_t fuel, int64_t spare_fuel, uint32_t host_fuel) {
+  struct link link;
+  open_link(&link, CHAINS, 0);
+  add_queue(&link, 20, 1e12);
+  fs_each (spec, link.program.graph.specs)
+    (*spec)->cycles = ((*spec)->saved_cycles + 1) / share;
+  compiler = (__typeof__(compiler)){compiler.world, 0, 51, 0, host_fuel};
+  link.planner.frugal = true;
+  link.planner.run_cycles = 1e12 / FS_MIN_GAIN_PER_FUEL / 1000;
+  link.planner.fuel = fuel;
+  link.planner.spare_fuel = spare_fuel;
+  decide_and_check(&link);
+  int64_t clones = link.planner.plan.price.clones;
+  close_link(&link);
+  return clones;
+}
+
+TEST(only_large_gains_earn_the_spare_fuel) {
+  assert_int_equal(frugal_clones(0.1, 3 * TRIAL_FUEL, 5 * TRIAL_FUEL, 0), 2);
+  assert_int_equal(frugal_clones(0.5, 3 * TRIAL_FUEL, 5 * TRIAL_FUEL, 0), 7);
+}
+
+TEST(a_frugal_link_compiles_a_function_only_if_its_gain_and_the_fuel_allow) {
+  assert_int_equal(frugal_clones(0.1, AMPLE, 0, 300), 3); /* the gains fall as 1, 1/2, 1/3... */
+  assert_int_equal(frugal_clones(0.1, 3 * TRIAL_FUEL, 0, 300), 0);
 }
 
 TEST(a_clone_that_the_user_asked_for_needs_no_fuel) {
@@ -340,6 +379,8 @@ int main(void) {
       cmocka_unit_test(running_out_of_rounds_is_reported),
       cmocka_unit_test(fuel_goes_to_the_best_first_and_its_end_is_reported_only_if_it_matters),
       cmocka_unit_test(originals_that_would_die_leave_fuel_for_clones),
+      cmocka_unit_test(only_large_gains_earn_the_spare_fuel),
+      cmocka_unit_test(a_frugal_link_compiles_a_function_only_if_its_gain_and_the_fuel_allow),
       cmocka_unit_test(a_clone_that_the_user_asked_for_needs_no_fuel),
       cmocka_unit_test(code_optimized_for_size_never_grows),
       cmocka_unit_test(a_higher_price_of_a_byte_buys_fewer_clones),
