@@ -25,11 +25,9 @@ static void analyse_globals(Module &module, ModuleAnalysisManager &analyses) {
   analyses.getResult<GlobalsAA>(module);
 }
 
-fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned most_analysed,
-                      unsigned most_revealed) {
-  auto *llvm = new fs_llvm{
-      *unwrap(module), *reinterpret_cast<TargetMachine *>(machine), {}, {}, most_analysed,
-      most_revealed};
+fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine, fs_llvm_policy policy) {
+  auto *llvm =
+      new fs_llvm{policy, *unwrap(module), *reinterpret_cast<TargetMachine *>(machine), {}, {}};
   funcspec::register_analyses(llvm->analyses, llvm->machine);
   analyse_globals(llvm->module, llvm->analyses.modules);
   return llvm;

@@ -6,7 +6,6 @@
 #define FUNCSPEC_BRIDGE_ANALYSIS_H
 
 #include <llvm-c/TargetMachine.h>
-#include <llvm-c/Types.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,10 +13,17 @@
 LLVM_C_EXTERN_C_BEGIN
 
 struct fs_llvm;
-/* The bridge caches the analyses of the last `most_analysed` functions. It copies into a trial no
- * constant table with more than `most_revealed` entries. */
+struct fs_llvm_policy {
+  unsigned most_analysed; /* functions whose analyses stay cached */
+  unsigned most_revealed; /* entries of a constant table that is copied into a trial */
+  /* Whether a loop with this select must not be unswitched. `invariant` is of its condition. */
+  bool (*bars_unswitching)(LLVMValueRef select, bool invariant);
+  /* Edits the declaration that stands for a callee while fs_llvm_finish runs. */
+  void (*vet_for_finishing)(LLVMValueRef stand_in);
+};
+
 struct fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine,
-                             unsigned most_analysed, unsigned most_revealed);
+                             struct fs_llvm_policy policy);
 void fs_llvm_close(struct fs_llvm *llvm);
 /* Drops what is cached about a function, before it changes or goes. */
 void fs_llvm_forget(struct fs_llvm *llvm, LLVMValueRef function);

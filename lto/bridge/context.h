@@ -37,12 +37,11 @@ llvm::Function *copy_plainly(llvm::Function &function, llvm::Module &module,
 
 } // namespace funcspec
 
-struct fs_llvm {
+struct fs_llvm : fs_llvm_policy {
   llvm::Module &module;
   llvm::TargetMachine &machine;
   funcspec::Analyses analyses;
   llvm::SmallVector<llvm::Function *> analysed; /* the latest first */
-  unsigned most_analysed, most_revealed;
 
   /* Moves the function to the front of `analysed`, and evicts the oldest if there are too many. */
   void touch(llvm::Function &function);

@@ -30,15 +30,22 @@ static int64_t bytes_of(const DIType *type) {
   return type ? int64_t(type->getSizeInBits() / CHAR_BIT) : 0;
 }
 
+// LLVM stores the strings of metadata with a terminator.
 static fs_llvm_named named(const DIType *type, StringRef name, int64_t offset, bool in_memory) {
-  return {wrap(without_aliases(type)), name.data(), name.size(), -1, offset, in_memory, false, 0};
+  return {wrap(without_aliases(type)),
+          name.empty() ? "" : name.data(),
+          -1,
+          offset,
+          in_memory,
+          false,
+          0};
 }
 
 static fs_llvm_named element(const DIType *type, int64_t offset) {
   int64_t bytes = bytes_of(type);
   if (!bytes || offset < 0)
     return {};
-  return {wrap(without_aliases(type)), "", 0, offset / bytes, offset % bytes, false, false, 0};
+  return {wrap(without_aliases(type)), "", offset / bytes, offset % bytes, false, false, 0};
 }
 
 // LLVM splits a struct into a global for each field. It describes a flag as `flag * step + base`.

@@ -9,11 +9,10 @@ LLVM_C_EXTERN_C_BEGIN
 /* A variable, a field or an element, as the debug information has it. */
 struct fs_llvm_named {
   LLVMMetadataRef type; /* null if there is no such thing */
-  const char *name;     /* not terminated; empty for an element or a base class */
-  size_t length;
-  int64_t index;  /* of an element; else -1 */
-  int64_t offset; /* the rest of the offset asked for, or where a split global starts */
-  bool in_memory; /* the value is the variable's address */
+  const char *name;     /* empty for an element or a base class */
+  int64_t index;        /* of an element; else -1 */
+  int64_t offset;       /* the rest of the offset asked for, or where a split global starts */
+  bool in_memory;       /* the value is the variable's address */
   /* LLVM has shrunk a global that takes two values to a flag, which is set if it holds this one. */
   bool is_flag;
   int64_t flagged_value;

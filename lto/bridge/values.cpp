@@ -124,8 +124,8 @@ static MemoryLocation location_of(fs_llvm_place place) {
   AAMDNodes tags;
   tags.TBAA = node_of(place.tag);
   return MemoryLocation(unwrap(place.base),
-                        place.reach > 0 ? LocationSize::upperBound(place.reach)
-                                        : LocationSize::beforeOrAfterPointer(),
+                        place.within_bytes > 0 ? LocationSize::upperBound(place.within_bytes)
+                                               : LocationSize::beforeOrAfterPointer(),
                         tags);
 }
 
@@ -147,14 +147,13 @@ bool fs_llvm_tags_may_alias(fs_llvm *llvm, LLVMValueRef function, LLVMValueRef a
          AliasResult::NoAlias;
 }
 
-const char *fs_llvm_tag_root(LLVMValueRef tag, size_t *length) {
+const char *fs_llvm_tag_root(LLVMValueRef tag) {
   const MDNode *type = node_of(tag);
   while (type->getNumOperands() > 1 && isa_and_nonnull<MDNode>(type->getOperand(1)))
     type = cast<MDNode>(type->getOperand(1));
   const auto *name =
       type->getNumOperands() ? dyn_cast_or_null<MDString>(type->getOperand(0)) : nullptr;
-  *length = name ? name->getLength() : 0;
-  return name ? name->getString().data() : "";
+  return name ? name->getString().data() : ""; /* LLVM stores it with a terminator */
 }
 
 bool fs_llvm_tag_is_field(LLVMValueRef tag) {

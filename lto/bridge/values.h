@@ -4,7 +4,6 @@
 
 #include "lto/bridge/analysis.h"
 
-#include <llvm-c/Types.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -49,16 +48,15 @@ struct fs_llvm_element fs_llvm_element(struct fs_llvm *llvm, LLVMValueRef gep);
 
 struct fs_llvm_place {
   LLVMValueRef base;
-  int64_t reach;    /* the place lies within this many bytes from the base; 0 for anywhere */
-  LLVMValueRef tag; /* type-based alias tag, or null */
+  int64_t within_bytes; /* the place lies within this many bytes from the base; 0 for anywhere */
+  LLVMValueRef tag;     /* type-based alias tag, or null */
 };
 bool fs_llvm_may_write(struct fs_llvm *llvm, LLVMValueRef instruction, struct fs_llvm_place place);
 bool fs_llvm_may_alias(struct fs_llvm *llvm, LLVMValueRef function, struct fs_llvm_place a,
                        struct fs_llvm_place b);
 bool fs_llvm_tags_may_alias(struct fs_llvm *llvm, LLVMValueRef function, LLVMValueRef a,
                             LLVMValueRef b);
-/* The name at the root of a tag's type tree, not terminated. */
-const char *fs_llvm_tag_root(LLVMValueRef tag, size_t *length);
+const char *fs_llvm_tag_root(LLVMValueRef tag); /* the name at the root of its type tree */
 bool fs_llvm_tag_is_field(LLVMValueRef tag);
 
 enum {

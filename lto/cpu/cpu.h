@@ -3,11 +3,7 @@
 #define FUNCSPEC_CPU_CPU_H
 
 #include "lto/heat/frequency.h"
-#include "lto/ir/values.h"
-#include "lto/options.h"
-#include "lto/prove/walk.h"
 
-#include <llvm-c/Types.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -25,8 +21,6 @@ enum fs_architecture fs_architecture_for(enum fs_cpu cpu);
 /* Of a set with a bit for each enum fs_cpu, those that can run the module. */
 unsigned fs_cpus_of(LLVMModuleRef module, unsigned set);
 
-/* The function's string attribute of that name, or "". */
-const char *fs_setting_of(LLVMValueRef function, const char *name);
 /* One feature that a function has if it was built for the CPU already. */
 const char *fs_hallmark_of(enum fs_cpu cpu);
 /* Whether the function's flags or attributes rule the CPU out: it is freestanding, is built without

@@ -1,11 +1,9 @@
 #include "lto/cpu/defer.h"
 
 #include "lto/bridge/trial/compile.h"
-#include "lto/bridge/tuning.h"
+
 #include "lto/bridge/vectors.h"
-#include "lto/core/tuning.h"
 #include "lto/cpu/cpu.h"
-#include "lto/ir/values.h"
 
 #include <string.h>
 
@@ -24,9 +22,9 @@ static bool may_have_loop(LLVMValueRef function) {
 
 /* The link cannot do for it what the compiler does before it splits a coroutine. */
 static bool may_defer(struct fs_llvm *llvm, LLVMValueRef function, enum fs_cpu cpu) {
-  return !LLVMIsDeclaration(function) && !fs_has(function, "optnone") &&
-         !fs_has(function, "optsize") && !fs_has(function, "minsize") &&
-         !fs_has(function, "presplitcoroutine") && !fs_forbids_cpu(function, cpu) &&
+  return !LLVMIsDeclaration(function) &&
+         !fs_has_any(function, "optnone", "optsize", "minsize", "presplitcoroutine") &&
+         !fs_forbids_cpu(function, cpu) &&
          !fs_llvm_has_feature(llvm, function, fs_hallmark_of(cpu));
 }
 
@@ -72,13 +70,13 @@ bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine,
     return false;
   enum fs_architecture architecture = fs_architecture_of(module);
   enum fs_cpu cpu = architecture == FS_X86_64 ? FS_X86_64_V3 : FS_SVE2;
-  struct fs_llvm *llvm = fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
-  struct fs_arena scratch = {0};
+  struct fs_llvm *llvm = fs_open_llvm(module, machine, 1);
+  fs_scratch(scratch);
   fs_each_function (function, module) {
     if (!may_defer(llvm, function, cpu))
       continue;
     if (deferral.fast_math)
-      fs_set_attribute(function, any_bits, "");
+      fs_add_attribute(function, FS_WHOLE, any_bits);
     else if (fs_inlining_chooses_bits(function))
       continue;
     if (architecture == FS_X86_64)
@@ -89,13 +87,12 @@ bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine,
     fs_llvm_try_vectorizer(llvm, function, features, defer_loop, llvm);
     fs_llvm_try_packing(llvm, function, features, defer_if_wide, llvm);
   }
-  fs_arena_free(&scratch);
+
   fs_llvm_close(llvm);
   return true;
 }
 
-/* The link may have inlined other code since the function was marked, so this is asked each time.
- */
+/* This is asked each time, since the link may have inlined other code into the function. */
 static bool stays_deferred(LLVMValueRef function) {
   if (!fs_llvm_is_deferred(function))
     return false;
@@ -107,11 +104,10 @@ static bool stays_deferred(LLVMValueRef function) {
 
 bool fs_must_wait(const char *pass, LLVMValueRef function) {
   /* The fourth would warn that the others have not obeyed a pragma. */
-  static const char *const passes[] = {
-      "LoopVectorizePass", "SLPVectorizerPass", "LoopUnrollPass", "WarnMissedTransformationsPass",
-      "loop-vectorize",    "slp-vectorizer",    "loop-unroll",    "transform-warning"};
-  for (size_t i = 0; i < sizeof passes / sizeof *passes; i++)
-    if (!strcmp(pass, passes[i]))
+  fs_each_word (name, "LoopVectorizePass", "SLPVectorizerPass", "LoopUnrollPass",
+                "WarnMissedTransformationsPass", "loop-vectorize", "slp-vectorizer", "loop-unroll",
+                "transform-warning")
+    if (!strcmp(pass, name))
       return stays_deferred(function);
   return false;
 }
@@ -121,7 +117,7 @@ bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   fs_each_function (function, module) {
     if (!fs_llvm_is_deferred(function))
       continue;
-    llvm = llvm ? llvm : fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
+    llvm = llvm ? llvm : fs_open_llvm(module, machine, 1);
     fs_llvm_finish(llvm, function);
   }
   bool changed = llvm;

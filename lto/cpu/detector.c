@@ -3,11 +3,8 @@
  * replaced with code of its own that is not ready to run, such as getenv. */
 #include "lto/cpu/cpu.h"
 
-#include "lto/ir/facts.h"
-
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
-#include <llvm-c/Target.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,34 +114,19 @@ static const char aarch64[] =
  * registers, signed returns, and retpolines among the target's features. A shadow call stack is
  * left out, since the program may set it up only later. */
 static void harden_like(LLVMValueRef detect, LLVMValueRef host) {
-  static const char *const hardening[] = {"fn_ret_thunk_extern",
-                                          "noredzone",
-                                          "speculative_load_hardening",
-                                          "ssp",
-                                          "sspreq",
-                                          "sspstrong",
-                                          "target-cpu",
-                                          "target-features",
-                                          "frame-pointer",
-                                          "probe-stack",
-                                          "stack-probe-size",
-                                          "stack-protector-buffer-size",
-                                          "zero-call-used-regs",
-                                          "branch-protection-pauth-lr",
-                                          "guarded-control-stack",
-                                          "sign-return-address",
-                                          "sign-return-address-key"};
-  for (size_t i = 0; i < sizeof hardening / sizeof *hardening; i++) {
-    LLVMAttributeRef attribute = fs_attribute(host, FS_WHOLE, hardening[i]);
-    if (attribute)
-      LLVMAddAttributeAtIndex(detect, LLVMAttributeFunctionIndex, attribute);
-  }
-  fs_set_attribute(detect, "branch-target-enforcement", ""); /* harmless where nothing checks it */
+  fs_each_word (name, "fn_ret_thunk_extern", "noredzone", "speculative_load_hardening", "ssp",
+                "sspreq", "sspstrong", "target-cpu", "target-features", "frame-pointer",
+                "probe-stack", "stack-probe-size", "stack-protector-buffer-size",
+                "zero-call-used-regs", "branch-protection-pauth-lr", "guarded-control-stack",
+                "sign-return-address", "sign-return-address-key")
+    fs_copy_attribute(detect, host, name);
+  fs_add_attribute(detect, FS_WHOLE,
+                   "branch-target-enforcement"); /* harmless where nothing checks it */
 }
 
 LLVMModuleRef fs_detector_for(LLVMValueRef host) {
   LLVMModuleRef module = LLVMGetGlobalParent(host);
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   const char *text = fs_format(&scratch, "%s%s", opening,
                                fs_architecture_of(module) == FS_X86_64 ? x86_64 : aarch64);
   LLVMModuleRef detector;
@@ -157,7 +139,7 @@ LLVMModuleRef fs_detector_for(LLVMValueRef host) {
                            &detector, &complaint))
     abort();
   LLVMContextSetDiscardValueNames(context, nameless);
-  fs_arena_free(&scratch);
+
   LLVMSetTarget(detector, LLVMGetTarget(module));
   LLVMSetDataLayout(detector, LLVMGetDataLayoutStr(module));
   harden_like(LLVMGetNamedFunction(detector, "funcspec.detect"), host);

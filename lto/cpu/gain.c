@@ -2,9 +2,7 @@
 
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
-#include "lto/core/tuning.h"
 #include "lto/cpu/tuning.h"
-#include "lto/ir/region.h"
 #include "lto/legal/legal.h"
 
 #include <stdio.h>
@@ -125,12 +123,11 @@ static double streamed_bytes(const struct fs_body *body, fs_id header, double kn
   double all = 0, of_large_arrays = 0;
   for (fs_id id = body->blocks[header].first; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
-    bool store = node->opcode == LLVMStore;
-    if (body->blocks[node->block].loop != header || (!store && node->opcode != LLVMLoad))
+    LLVMValueRef pointer = fs_accessed_pointer(node->value);
+    if (body->blocks[node->block].loop != header || !pointer)
       continue;
-    double bytes = (double)fs_bytes_of(
-        body->program, LLVMTypeOf(store ? LLVMGetOperand(node->value, 0) : node->value));
-    LLVMValueRef array = LLVMIsAGlobalVariable(fs_llvm_object(LLVMGetOperand(node->value, store)));
+    double bytes = (double)fs_bytes_of(body->program, fs_accessed_type(node->value));
+    LLVMValueRef array = LLVMIsAGlobalVariable(fs_llvm_object(pointer));
     all += bytes;
     if (array && fs_bytes_of(body->program, LLVMGlobalGetValueType(array)) > FS_CACHE_BYTES)
       of_large_arrays += bytes;
@@ -274,5 +271,5 @@ void fs_retarget(const struct fs_cpus *cpus, const struct fs_spec *spec, LLVMVal
       !fs_map_has(&cpus->widened, spec->id))
     features = fs_format(&scratch, "%s,+prefer-128-bit", features);
   fs_llvm_forget(program->llvm, clone);
-  fs_set_attribute(clone, "target-features", features);
+  LLVMAddTargetDependentFunctionAttr(clone, "target-features", features);
 }

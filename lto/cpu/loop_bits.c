@@ -2,7 +2,6 @@
 
 #include "lto/bridge/values.h"
 #include "lto/bridge/vectors.h"
-#include "lto/ir/values.h"
 
 /* LLVM unrolls in full no longer loop than this, even once it is vectorized. It inlines a function
  * of more instructions only where that is the one call, which deferral does not change. */

@@ -1,7 +1,6 @@
 #include "lto/cpu/cpu.h"
 
 #include "lto/bridge/trial/compile.h"
-#include "lto/ir/values.h"
 
 /* Whether every CPU passes a value of the type in the same registers. One with wider registers
  * would take a wide vector in one piece, and one with mask registers a vector of bits in those. */

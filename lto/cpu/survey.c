@@ -3,7 +3,6 @@
 #include "lto/bridge/edit.h"
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/vectors.h"
-#include "lto/core/tuning.h"
 #include "lto/cpu/tuning.h"
 #include "lto/hints/demand.h"
 #include "lto/legal/legal.h"
@@ -61,10 +60,8 @@ struct fs_cpus *fs_open_cpus(struct fs_program *program) {
 }
 
 bool fs_has_own_target(const struct fs_cpus *cpus, LLVMValueRef function, enum fs_cpu cpu) {
-  static const char *const settings[] = {"target-cpu", "target-features"};
-  for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
-    if (strcmp(fs_setting_of(function, settings[i]), fs_setting_of(cpus->baseline, settings[i])) !=
-        0)
+  fs_each_word (name, "target-cpu", "target-features")
+    if (strcmp(fs_setting_of(function, name), fs_setting_of(cpus->baseline, name)) != 0)
       return true;
   return fs_forbids_cpu(function, cpu);
 }

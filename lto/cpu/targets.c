@@ -21,18 +21,14 @@ static const struct {
     [FS_SVE2] = {FS_AARCH64, "+sve2", "+sve,+sve2"},
 };
 
-static bool starts_with(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
-}
-
 enum fs_architecture fs_architecture_of(LLVMModuleRef module) {
   const char *triple = LLVMGetTarget(module);
   if (!strstr(triple, "-linux") || strstr(triple, "android") || strstr(triple, "32") ||
       strstr(triple, "pauthtest"))
     return FS_NO_CPUS;
-  if (starts_with(triple, "x86_64-"))
+  if (fs_starts_with(triple, "x86_64-"))
     return FS_X86_64;
-  return starts_with(triple, "aarch64-") ? FS_AARCH64 : FS_NO_CPUS;
+  return fs_starts_with(triple, "aarch64-") ? FS_AARCH64 : FS_NO_CPUS;
 }
 
 enum fs_architecture fs_architecture_for(enum fs_cpu cpu) {
@@ -44,13 +40,6 @@ unsigned fs_cpus_of(LLVMModuleRef module, unsigned set) {
     if (cpus[cpu].architecture != fs_architecture_of(module))
       set &= ~(1U << cpu);
   return set;
-}
-
-const char *fs_setting_of(LLVMValueRef function, const char *name) {
-  LLVMAttributeRef attribute = fs_attribute(function, FS_WHOLE, name);
-  unsigned length;
-  const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
-  return value ? value : "";
 }
 
 const char *fs_hallmark_of(enum fs_cpu cpu) {
@@ -68,12 +57,9 @@ static bool turns_off(const char *features, const char *wanted) {
 }
 
 bool fs_forbids_cpu(LLVMValueRef function, enum fs_cpu cpu) {
-  static const char *const forbidding[] = {"no-builtins", "noimplicitfloat", "fmv-features",
-                                           "aarch64_pstate_sm_enabled",
-                                           "aarch64_pstate_sm_compatible"};
-  for (size_t i = 0; i < sizeof forbidding / sizeof *forbidding; i++)
-    if (fs_has(function, forbidding[i]))
-      return true;
+  if (fs_has_any(function, "no-builtins", "noimplicitfloat", "fmv-features",
+                 "aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible"))
+    return true;
   const char *features = fs_setting_of(function, "target-features");
   /* On AArch64, clang says that there are no vector registers by leaving them out. */
   if (cpus[cpu].architecture == FS_AARCH64 && *features && !strstr(features, "+neon"))

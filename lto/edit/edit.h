@@ -2,10 +2,7 @@
 #ifndef FUNCSPEC_EDIT_EDIT_H
 #define FUNCSPEC_EDIT_EDIT_H
 
-#include "lto/ir/body.h"
-#include "lto/ir/program.h"
 #include "lto/propose/estimate.h"
-#include "lto/prove/walk.h"
 
 /* ---- floats.c ----
  * A clone computes the very bits that its original does. Its optimizer knows more than the

@@ -2,7 +2,6 @@
 
 #include "lto/bridge/edit.h"
 #include "lto/bridge/vectors.h"
-#include "lto/ir/values.h"
 #include "lto/legal/legal.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -96,10 +95,7 @@ void fs_hide_if_inexact(LLVMValueRef stand_in) {
 }
 
 void fs_keep_library_zeros(LLVMValueRef clone) {
-  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(clone));
-  unsigned nobuiltin = LLVMGetEnumAttributeKindForName("nobuiltin", strlen("nobuiltin"));
   fs_each_in_function (call, clone)
     if (fs_may_give_either_zero(call) && fs_is_inexact_call(call) && !LLVMIsAIntrinsicInst(call))
-      LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-                               LLVMCreateEnumAttribute(context, nobuiltin, 0));
+      fs_add_attribute(call, FS_WHOLE, "nobuiltin");
 }

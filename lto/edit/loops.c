@@ -1,7 +1,6 @@
 #include "lto/edit/edit.h"
 
 #include "lto/bridge/edit.h"
-#include "lto/core/tuning.h"
 #include "lto/heat/trips.h"
 
 static const char disable[] = "llvm.loop.unroll.disable";
@@ -37,9 +36,7 @@ void fs_release_loops(const struct fs_body *body, const struct fs_unrolling *unr
   for (fs_id header = 0; header < body->block_count; header++)
     fs_each (edge, body->blocks[header].incoming) {
       LLVMValueRef latch = fs_terminator(body, body->edges.at[*edge].from)->value;
-      if (!fs_in_loop(body, body->edges.at[*edge].from, header))
-        continue;
-      if (!unrolling[header].may)
+      if (!fs_in_loop(body, body->edges.at[*edge].from, header) || !unrolling[header].may)
         continue;
       if (is_remainder(body, header, latch))
         fs_llvm_loop_drop(latch, disable);

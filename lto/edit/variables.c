@@ -2,11 +2,6 @@
 
 #include "lto/bridge/edit.h"
 
-static LLVMValueRef address_of(LLVMValueRef access) {
-  bool store = LLVMIsAStoreInst(access);
-  return store || LLVMIsALoadInst(access) ? LLVMGetOperand(access, store) : NULL;
-}
-
 /* Whether the variable is only loaded and stored by name. In a slice, that cannot be known. */
 static bool is_only_named(struct fs_program *program, LLVMValueRef variable) {
   if (!LLVMIsAGlobalVariable(variable) || !fs_is_local(variable) || program->link->rest)
@@ -16,7 +11,7 @@ static bool is_only_named(struct fs_program *program, LLVMValueRef variable) {
     bool named = !fs_assembly_names(&program->assembly, variable) && !(section && *section);
     fs_each_use (use, variable) {
       LLVMValueRef user = LLVMGetUser(use);
-      named = named && address_of(user) == variable &&
+      named = named && fs_accessed_pointer(user) == variable &&
               (LLVMIsALoadInst(user) || LLVMGetOperand(user, 0) != variable);
     }
     fs_map_put(&program->arena, &program->only_named, (uintptr_t)variable, named);
@@ -28,9 +23,10 @@ void fs_separate_variables(struct fs_program *program, LLVMValueRef clone) {
   fs_scratch(scratch);
   fs_values named = {0}, others = {0};
   fs_each_in_function (access, clone) {
-    if (address_of(access) && is_only_named(program, address_of(access)))
+    LLVMValueRef pointer = fs_accessed_pointer(access);
+    if (pointer && is_only_named(program, pointer))
       fs_push(&scratch, named, access);
-    else if (address_of(access))
+    else if (pointer)
       fs_push(&scratch, others, access);
   }
   if (named.count)

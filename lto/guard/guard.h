@@ -3,10 +3,6 @@
 #define FUNCSPEC_GUARD_GUARD_H
 
 #include "lto/cpu/cpu.h"
-#include "lto/heat/frequency.h"
-#include "lto/hints/hints.h"
-#include "lto/ir/region.h"
-#include "lto/prove/walk.h"
 
 /* ---- positions.c ----
  * Where a guard can stand: at a function's entry, where a hinted value first is at hand, or before

@@ -1,16 +1,8 @@
 #include "lto/guard/guard.h"
 
-#include "lto/bridge/analysis.h"
-#include "lto/core/tuning.h"
-#include "lto/hints/hints.h"
 #include "lto/hints/sources.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/facts.h"
-#include "lto/ir/region.h"
-#include "lto/ir/slots.h"
-#include "lto/profile/data/profile.h"
 #include "lto/profile/instrument.h"
-#include "lto/profile/use.h"
 
 typedef fs_vec(struct fs_probe) probe_list;
 

@@ -1,11 +1,5 @@
 #include "lto/guard/guard.h"
 
-#include "lto/bridge/analysis.h"
-#include "lto/core/tuning.h"
-#include "lto/ir/body.h"
-#include "lto/ir/region.h"
-#include "lto/ir/slots.h"
-
 static bool lies_inside(const struct fs_region *outer, const struct fs_region *inner) {
   if (outer && outer->start == inner->start) /* the guard that was placed first is met first */
     return outer->unit < inner->unit;

@@ -1,7 +1,6 @@
 #include "lto/guard/guard.h"
 
 #include "lto/bridge/values.h"
-#include "lto/core/tuning.h"
 #include "lto/legal/legal.h"
 
 static int by_id(const void *a, const void *b) {

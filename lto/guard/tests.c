@@ -1,9 +1,6 @@
 #include "lto/guard/guard.h"
 
-#include "lto/core/tuning.h"
 #include "lto/hints/demand.h"
-#include "lto/ir/facts.h"
-#include "lto/ir/slots.h"
 #include "lto/legal/legal.h"
 
 bool fs_is_at_hand(const struct fs_region *region, fs_id node) {

@@ -4,7 +4,6 @@
 #include "lto/ir/values.h"
 
 #include <ctype.h>
-#include <llvm-c/Core.h>
 #include <string.h>
 
 enum role {
@@ -177,10 +176,8 @@ static void scan_functions(struct scan *scan, LLVMModuleRef module) {
   fs_each_function (function, module)
     fs_each_in_function (at, function) {
       LLVMValueRef piece = fs_assembly_of(at);
-      if (!piece || fs_map_has(&seen, (uintptr_t)piece))
-        continue;
-      fs_set_add(scan->arena, &seen, (uintptr_t)piece);
-      scan_piece(scan, piece);
+      if (piece && fs_set_add(scan->arena, &seen, (uintptr_t)piece))
+        scan_piece(scan, piece);
     }
 }
 
@@ -204,9 +201,7 @@ static void sort_versions(struct scan *scan) {
     struct span rest = *line, name = take_word(&rest);
     size_t length = (size_t)(name.end - name.at);
     LLVMValueRef global = fs_llvm_assembly_global(assembly->module, name.at, length);
-    if ((roles_of(assembly, name.at, length) & DEFINED) ||
-        (global && !LLVMIsDeclaration(global) &&
-         LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage)) {
+    if ((roles_of(assembly, name.at, length) & DEFINED) || (global && fs_is_defined_here(global))) {
       note_symbol(scan, name, ALTERED);
       continue;
     }
@@ -235,8 +230,7 @@ struct fs_assembly fs_scan_assembly(struct fs_arena *arena, LLVMModuleRef module
 /* ---- Questions ---- */
 
 const char *fs_assembly_name(LLVMValueRef global) {
-  size_t length;
-  const char *name = LLVMGetValueName2(global, &length);
+  const char *name = fs_name(global);
   return name + (*name == '\1'); /* LLVM's mark for a name from an asm label */
 }
 
@@ -264,8 +258,7 @@ bool fs_assembly_binds_word(const struct fs_assembly *assembly, fs_id word) {
 
 static bool is_local_symbol(const struct fs_assembly *assembly, struct fs_key word) {
   LLVMValueRef global = fs_llvm_assembly_global(assembly->module, word.data, word.bytes);
-  return global && (LLVMGetLinkage(global) == LLVMInternalLinkage ||
-                    LLVMGetLinkage(global) == LLVMPrivateLinkage);
+  return global && fs_is_local(global);
 }
 
 /* A second copy of a label, an assignment or a directive's data could break the assembly, and a

@@ -1,7 +1,5 @@
 #include "lto/ir/body.h"
-#include "lto/ir/values.h"
 
-#include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
 
 /* The bucket of a value or a block. With no keys, the table is a third the size of a map. */

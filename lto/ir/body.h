@@ -11,7 +11,7 @@ enum fs_want { FS_UNWANTED, FS_WEAK, FS_STRONG };
 struct fs_node {
   LLVMValueRef value;
   fs_id *operands; /* nodes, or FS_NONE for constants. For a phi, each one's edge follows them. */
-  uint64_t kills, kills_known; /* cells, a bit each: those it may write, and those checked so far */
+
   uint32_t operand_count;
   fs_id block;
   uint16_t size_cost;
@@ -85,6 +85,7 @@ struct fs_body {
 
   /* What has been proved of it. Only prove/ writes these. */
   struct fs_effects *effects;
+  struct fs_kills *kills;  /* by node */
   struct fs_walk *generic; /* its walk with nothing assumed */
   struct fs_map results;   /* request -> the constant that it then returns, plus 1; or 0 */
   struct fs_map escapes;   /* node -> whether a pointer to its object may be kept */

@@ -1,5 +1,6 @@
 #include "lto/ir/describe.h"
 
+#include "lto/bridge/describe.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 
@@ -44,23 +45,19 @@ const char *fs_describe_spec(const struct fs_program *program, struct fs_arena *
                    fs_describe_binding(program, arena, spec));
 }
 
-struct fs_location fs_locate(struct fs_arena *arena, LLVMValueRef value) {
-  unsigned length = 0;
-  const char *file = LLVMGetDebugLocFilename(value, &length);
-  if (!length)
-    return (struct fs_location){0};
-  return (struct fs_location){fs_format(arena, "%.*s", (int)length, file),
-                              LLVMGetDebugLocLine(value)};
+const char *fs_demangled(struct fs_arena *arena, const char *symbol) {
+  char *message = fs_llvm_demangle(symbol);
+  const char *name = fs_format(arena, "%s", message);
+  LLVMDisposeMessage(message);
+  return name;
 }
 
 LLVMValueRef fs_anchor_of(const struct fs_program *program, fs_id unit) {
   const struct fs_region *region = fs_region_of(program, unit);
   const struct fs_body *body = fs_host_of(program, unit);
-  for (uint32_t i = 0; region && i < region->blocks.count; i++) {
-    fs_id block = region->blocks.at[i];
-    for (fs_id id = fs_region_first(region, block); id < body->blocks[block].end; id++)
+  if (region)
+    fs_each_in_region (id, region)
       if (LLVMGetDebugLocLine(body->nodes[id].value))
         return body->nodes[id].value;
-  }
   return body->function;
 }

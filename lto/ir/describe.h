@@ -2,7 +2,6 @@
 #ifndef FUNCSPEC_IR_DESCRIBE_H
 #define FUNCSPEC_IR_DESCRIBE_H
 
-#include "lto/ir/body.h"
 #include "lto/ir/slots.h"
 
 const char *fs_describe_slot(const struct fs_body *body, struct fs_arena *arena, fs_id slot);
@@ -18,12 +17,7 @@ const char *fs_describe_binding(const struct fs_program *program, struct fs_aren
 const char *fs_describe_spec(const struct fs_program *program, struct fs_arena *arena,
                              const struct fs_spec *spec);
 
-struct fs_location {
-  const char *file; /* null without debug information */
-  unsigned line;
-};
-/* Of a function, a global variable or an instruction. */
-struct fs_location fs_locate(struct fs_arena *arena, LLVMValueRef value);
+const char *fs_demangled(struct fs_arena *arena, const char *symbol);
 /* What stands for a unit in the source: the function, or a region's first instruction that has a
  * line. */
 LLVMValueRef fs_anchor_of(const struct fs_program *program, fs_id unit);

@@ -6,7 +6,6 @@
 #ifndef FUNCSPEC_IR_FACTS_H
 #define FUNCSPEC_IR_FACTS_H
 
-#include "lto/ir/program.h"
 #include "lto/ir/slots.h"
 
 struct fs_demand;  /* hints/demand.h */

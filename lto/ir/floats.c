@@ -41,19 +41,17 @@ bool fs_is_ordered_arithmetic(LLVMValueRef instruction) {
          !fs_allows(instruction, LLVMFastMathAllowReassoc);
 }
 
-static LLVMValueRef callee_of(LLVMValueRef instruction) {
-  return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
-}
-
 bool fs_is_inexact_call(LLVMValueRef instruction) {
-  LLVMValueRef callee = callee_of(instruction);
+  LLVMValueRef callee =
+      LLVMIsACallInst(instruction) ? LLVMIsAFunction(fs_callee_of(instruction)) : NULL;
   return callee && fs_is_inexact(callee) &&
          !fs_allows(instruction, fs_may_give_either_zero(instruction) ? LLVMFastMathNoSignedZeros
                                                                       : LLVMFastMathApproxFunc);
 }
 
 bool fs_may_give_either_zero(LLVMValueRef instruction) {
-  LLVMValueRef callee = callee_of(instruction);
+  LLVMValueRef callee =
+      LLVMIsACallInst(instruction) ? LLVMIsAFunction(fs_callee_of(instruction)) : NULL;
   return callee &&
          is_named(callee, "minnum maxnum fmin fmax vector.reduce.fmin vector.reduce.fmax");
 }

@@ -84,8 +84,7 @@ const struct fs_library_function *fs_library_named(const char *symbol) {
 }
 
 static const struct fs_library_function *imported_by(LLVMValueRef instruction) {
-  bool call = fs_callee_of(instruction);
-  LLVMValueRef callee = call ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+  LLVMValueRef callee = LLVMIsAFunction(fs_callee_of(instruction));
   bool imported = callee && LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee) &&
                   !fs_has(callee, FS_UNSEEN_BODY);
   return imported ? fs_library_named(fs_name(callee)) : fs_library;

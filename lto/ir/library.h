@@ -3,7 +3,6 @@
 #ifndef FUNCSPEC_IR_LIBRARY_H
 #define FUNCSPEC_IR_LIBRARY_H
 
-#include "lto/bridge/analysis.h"
 #include "lto/ir/values.h"
 
 enum fs_library_trait {

@@ -1,11 +1,13 @@
 #include "lto/ir/program.h"
 
-#include "lto/bridge/tuning.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/region.h"
 
 #include <string.h>
+
+/* Functions whose LLVM analyses stay cached. Those of even a tiny one take 80 KB. */
+enum { MOST_ANALYSED = 8 };
 
 static int by_name(const void *a, const void *b) {
   const struct fs_body *x = *(struct fs_body *const *)a, *y = *(struct fs_body *const *)b;
@@ -14,18 +16,17 @@ static int by_name(const void *a, const void *b) {
 }
 
 void fs_program_open(struct fs_program *program, LLVMModuleRef module, const struct fs_link *link) {
-  *program = (struct fs_program){
-      .module = module,
-      .context = LLVMGetModuleContext(module),
-      .layout = LLVMGetModuleDataLayout(module),
-      .link = link,
-      .options = link->options,
-      .llvm = fs_llvm_open(module, link->machine, FS_MOST_ANALYSED, FS_MOST_REVEALED),
-      .graph.arena = &program->arena};
+  *program = (struct fs_program){.module = module,
+                                 .context = LLVMGetModuleContext(module),
+                                 .layout = LLVMGetModuleDataLayout(module),
+                                 .link = link,
+                                 .options = link->options,
+                                 .llvm = fs_open_llvm(module, link->machine, MOST_ANALYSED),
+                                 .graph.arena = &program->arena};
   program->tag_kind = LLVMGetMDKindIDInContext(program->context, "tbaa", 4);
   fs_each_function (function, module) {
 
-    if (LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+    if (!fs_is_defined_here(function))
       continue;
     struct fs_body *body = fs_index(program, &program->arena, function);
     body->unit = program->bodies.count;

@@ -3,13 +3,10 @@
 #ifndef FUNCSPEC_IR_PROGRAM_H
 #define FUNCSPEC_IR_PROGRAM_H
 
-#include "lto/bridge/analysis.h"
 #include "lto/core/graph.h"
 #include "lto/funcspec.h"
 #include "lto/ir/assembly.h"
 #include "lto/ir/values.h"
-
-#include <llvm-c/Target.h>
 
 struct fs_program {
   LLVMModuleRef module;

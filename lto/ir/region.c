@@ -3,11 +3,10 @@
 fs_exits fs_region_exits(const struct fs_region *region, struct fs_arena *arena) {
   const struct fs_body *body = region->body;
   fs_exits exits = {0};
-  fs_each (block, region->blocks) {
+  fs_each (block, region->blocks)
     for (unsigned i = 0; i < body->blocks[*block].successors.count; i++)
       if (fs_leaves_region(region, body->blocks[*block].successors.at[i]))
         fs_push(arena, exits, {body->blocks[*block].end - 1, i});
-  }
   return exits;
 }
 

@@ -1,8 +1,6 @@
 #include "lto/ir/slots.h"
 
 #include "lto/bridge/values.h"
-#include "lto/ir/program.h"
-#include "lto/ir/values.h"
 
 /* Below the kind, an id holds `a` itself, or with this bit the number of an interned pair. */
 enum { PAIR = 1 << (FS_KIND_SHIFT - 1) };

@@ -12,8 +12,7 @@ static const char *at_offset(struct fs_arena *arena, const char *base, int64_t o
 
 /* Writes a float with the fewest digits that read back as the same value. */
 static const char *describe_float(struct fs_arena *arena, LLVMValueRef constant) {
-  LLVMBool inexact;
-  double number = LLVMConstRealGetDouble(constant, &inexact);
+  double number = LLVMConstRealGetDouble(constant, &(LLVMBool){0});
   bool single = LLVMGetTypeKind(LLVMTypeOf(constant)) == LLVMFloatTypeKind;
   for (int digits = 6;; digits++) {
     const char *text = fs_format(arena, "%.*g", digits, number);
@@ -63,9 +62,9 @@ static struct expression select_part(struct fs_arena *arena, const char *text, b
        object = part) {
     if (part.index >= 0)
       text = fs_format(arena, pointer ? "(*%s)[%" PRId64 "]" : "%s[%" PRId64 "]", text, part.index);
-    else if (part.length)
-      text = fs_format(arena, "%s%s%.*s", text, pointer ? "->" : ".", (int)part.length, part.name);
-    pointer &= part.index < 0 && !part.length;
+    else if (*part.name)
+      text = fs_format(arena, "%s%s%s", text, pointer ? "->" : ".", part.name);
+    pointer &= part.index < 0 && !*part.name;
   }
   if (pointer && object.offset)
     return (struct expression){0};
@@ -78,8 +77,7 @@ static struct expression describe_memory(const struct fs_body *body, struct fs_a
   struct fs_llvm_named object = fs_llvm_variable(base);
   if (object.in_memory) {
     object.offset += offset;
-    struct expression part = select_part(
-        arena, fs_format(arena, "%.*s", (int)object.length, object.name), false, object);
+    struct expression part = select_part(arena, object.name, false, object);
     if (object.is_flag && object.flagged_value != 1)
       part.text = fs_format(arena, "(%s == %" PRId64 ")", part.text, object.flagged_value);
     return part;
@@ -104,10 +102,10 @@ static struct expression describe_value(const struct fs_body *body, struct fs_ar
   if (LLVMIsAConstant(value))
     return (struct expression){.text = fs_name(value)};
   struct fs_llvm_named variable = fs_llvm_variable(value);
-  if (variable.length)
-    return (struct expression){fs_format(arena, "%s%.*s", variable.in_memory ? "&" : "",
-                                         (int)variable.length, variable.name),
-                               variable.in_memory ? NULL : variable.type};
+  if (variable.name)
+    return (struct expression){
+        fs_format(arena, "%s%s", variable.in_memory ? "&" : "", variable.name),
+        variable.in_memory ? NULL : variable.type};
   if (LLVMIsAArgument(value))
     return (struct expression){.text =
                                    fs_format(arena, "arg %" PRIu32, fs_node_of(body, value) + 1)};

@@ -6,40 +6,7 @@
 #include <string.h>
 
 const char *fs_name(LLVMValueRef value) {
-  size_t length;
-  return LLVMGetValueName2(value, &length);
-}
-
-LLVMAttributeRef fs_attribute(LLVMValueRef function_or_call, unsigned index, const char *name) {
-  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-  if (LLVMIsAFunction(function_or_call))
-    return kind ? LLVMGetEnumAttributeAtIndex(function_or_call, index, kind)
-                : LLVMGetStringAttributeAtIndex(function_or_call, index, name,
-                                                (unsigned)strlen(name));
-  LLVMAttributeRef own =
-      kind ? LLVMGetCallSiteEnumAttribute(function_or_call, index, kind)
-           : LLVMGetCallSiteStringAttribute(function_or_call, index, name, (unsigned)strlen(name));
-  LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(function_or_call));
-  return own || !callee ? own : fs_attribute(callee, index, name);
-}
-
-void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name) {
-  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-  unsigned length = (unsigned)strlen(name), kind = LLVMGetEnumAttributeKindForName(name, length);
-  LLVMAddAttributeAtIndex(function, index,
-                          kind ? LLVMCreateEnumAttribute(context, kind, 0)
-                               : LLVMCreateStringAttribute(context, name, length, "", 0));
-}
-
-void fs_set_attribute(LLVMValueRef function, const char *name, const char *value) {
-  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-  LLVMAddAttributeAtIndex(function, FS_WHOLE,
-                          LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value,
-                                                    (unsigned)strlen(value)));
-}
-
-bool fs_has(LLVMValueRef function_or_call, const char *attribute) {
-  return fs_attribute(function_or_call, FS_WHOLE, attribute);
+  return LLVMGetValueName2(value, &(size_t){0});
 }
 
 bool fs_is_local(LLVMValueRef global) {
@@ -47,14 +14,31 @@ bool fs_is_local(LLVMValueRef global) {
   return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
 }
 
+bool fs_is_defined_here(LLVMValueRef global) {
+  return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
+}
+
+bool fs_is_callee_use(LLVMUseRef use) {
+  LLVMValueRef user = LLVMGetUser(use);
+  return fs_callee_of(user) &&
+         use == LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1);
+}
+
 bool fs_is_address_taken(LLVMValueRef function) {
-  fs_each_use (use, function) {
-    LLVMValueRef user = LLVMGetUser(use);
-    if (!fs_callee_of(user) ||
-        use != LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1))
+  fs_each_use (use, function)
+    if (!fs_is_callee_use(use))
       return true;
-  }
   return false;
+}
+
+LLVMValueRef fs_accessed_pointer(LLVMValueRef value) {
+  bool store = LLVMIsAStoreInst(value);
+  return store || LLVMIsALoadInst(value) ? LLVMGetOperand(value, store) : NULL;
+}
+
+LLVMTypeRef fs_accessed_type(LLVMValueRef load_or_store) {
+  return LLVMTypeOf(LLVMIsAStoreInst(load_or_store) ? LLVMGetOperand(load_or_store, 0)
+                                                    : load_or_store);
 }
 
 bool fs_is_pointer(LLVMValueRef value) {
@@ -83,12 +67,12 @@ bool fs_is_vector_of_numbers(LLVMTypeRef type) {
 bool fs_calls_named(LLVMValueRef instruction, const char *prefix) {
   LLVMValueRef callee =
       LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
-  return callee && !strncmp(fs_name(callee), prefix, strlen(prefix));
+  return callee && fs_starts_with(fs_name(callee), prefix);
 }
 
 bool fs_is_exact(LLVMValueRef function) {
   LLVMLinkage linkage = LLVMGetLinkage(function);
-  if (LLVMIsDeclaration(function) || linkage == LLVMAvailableExternallyLinkage)
+  if (!fs_is_defined_here(function))
     return false;
   if (linkage == LLVMExternalLinkage && fs_has(function, FS_BOUND_WITHIN))
     return true;
@@ -103,22 +87,11 @@ bool fs_is_exact(LLVMValueRef function) {
 bool fs_may_be_replaced(LLVMValueRef function) {
   if (fs_has(function, FS_UNSEEN_BODY))
     return !fs_llvm_is_final(function);
-  return !LLVMIsDeclaration(function) && !fs_is_exact(function) &&
-         LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage;
+  return fs_is_defined_here(function) && !fs_is_exact(function);
 }
 
 bool fs_has_fast_math(LLVMValueRef instruction) {
   return LLVMCanValueUseFastMathFlags(instruction) && LLVMGetFastMathFlags(instruction);
-}
-
-bool fs_is_sanitized(LLVMValueRef function) {
-  static const char *const marks[] = {"sanitize_address", "sanitize_hwaddress",
-                                      "sanitize_memory",  "sanitize_thread",
-                                      "sanitize_type",    "sanitize_numerical_stability"};
-  for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
-    if (fs_has(function, marks[i]))
-      return true;
-  return false;
 }
 
 LLVMValueRef fs_function_of(LLVMValueRef instruction) {
@@ -156,4 +129,24 @@ bool fs_holds_floats(LLVMTypeRef type) {
 
 bool fs_holds_only_numbers(LLVMTypeRef type) {
   return fs_kind_of_lanes(type) == LLVMIntegerTypeKind || fs_holds_floats(type);
+}
+
+LLVMValueRef fs_portable_tag(LLVMValueRef tag) {
+  return tag && fs_starts_with(fs_llvm_tag_root(tag), "Simple C") ? tag : NULL;
+}
+
+static bool is_named(const char *text, const char *name, size_t length) {
+  return strlen(text) == length && !memcmp(text, name, length);
+}
+
+LLVMValueRef fs_tag_within(LLVMValueRef function, LLVMValueRef tag) {
+  static const char flang[] = "Flang function root ", external[] = "_QP";
+  if (!tag || !fs_starts_with(fs_llvm_tag_root(tag), flang))
+    return fs_portable_tag(tag);
+  const char *root = fs_llvm_tag_root(tag) + strlen(flang), *name = fs_name(function);
+  size_t length = strcspn(name, ".");
+  /* The symbol of the external procedure _QPname is name_. */
+  bool own = is_named(root, name, length) || (length && fs_starts_with(root, external) &&
+                                              is_named(root + strlen(external), name, length - 1));
+  return own ? tag : NULL;
 }

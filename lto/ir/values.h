@@ -2,11 +2,12 @@
 #ifndef FUNCSPEC_IR_VALUES_H
 #define FUNCSPEC_IR_VALUES_H
 
+#include "lto/bridge/analysis.h"
 #include "lto/core/base.h"
 
 #include <llvm-c/Core.h>
-#include <llvm-c/Types.h>
 #include <stdbool.h>
+#include <string.h>
 
 typedef fs_vec(LLVMValueRef) fs_values;
 
@@ -31,30 +32,35 @@ typedef fs_vec(LLVMValueRef) fs_values;
 #define fs_each_use(use, value)                                                                    \
   for (LLVMUseRef use = LLVMGetFirstUse(value); (use); (use) = LLVMGetNextUse(use))
 
+/* Visits each of the strings that follow. */
+#define fs_each_word(word, ...)                                                                    \
+  for (const char *const *words_ = (const char *const[]){__VA_ARGS__, NULL}, *(word);              \
+       ((word) = *words_); words_++)
+
+static inline bool fs_starts_with(const char *text, const char *prefix) {
+  return !strncmp(text, prefix, strlen(prefix));
+}
+
 const char *fs_name(LLVMValueRef value);
 LLVMValueRef fs_function_of(LLVMValueRef instruction);
 /* What a call or an invoke calls; null for any other value. */
 LLVMValueRef fs_callee_of(LLVMValueRef value);
 /* The inline assembly that an instruction runs, or null. */
 LLVMValueRef fs_assembly_of(LLVMValueRef instruction);
+/* The pointer of a load or a store; null for any other value. */
+LLVMValueRef fs_accessed_pointer(LLVMValueRef value);
+LLVMTypeRef fs_accessed_type(LLVMValueRef load_or_store);
 bool fs_has_weights(LLVMValueRef branch);
 unsigned fs_metadata_kind(LLVMValueRef value, const char *name); /* in the value's context */
 
-/* The index of the attributes of a function as a whole. Those of its parameters count from 1. */
-#define FS_WHOLE ((unsigned)LLVMAttributeFunctionIndex)
-/* A call has its callee's attributes too. Null if there is none of that name. */
-LLVMAttributeRef fs_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
-void fs_add_attribute(LLVMValueRef function, unsigned index, const char *name); /* with no value */
-void fs_set_attribute(LLVMValueRef function, const char *name, const char *value);
-bool fs_has(LLVMValueRef function_or_call, const char *attribute);
 bool fs_has_fast_math(LLVMValueRef instruction);
-/* A sanitizer has instrumented it. Its library calls are checked in the sanitizer's run-time, and
- * any code that replaced one now would go unchecked. */
-bool fs_is_sanitized(LLVMValueRef function);
+
 bool fs_is_local(LLVMValueRef global);
-bool fs_is_exact(LLVMValueRef function); /* this body is the one that runs */
+bool fs_is_defined_here(LLVMValueRef global); /* the module will emit it */
+bool fs_is_exact(LLVMValueRef function);      /* this body is the one that runs */
 /* Whether the program has a body for it, and yet another may run. */
 bool fs_may_be_replaced(LLVMValueRef function);
+bool fs_is_callee_use(LLVMUseRef use);           /* it is what a call calls */
 bool fs_is_address_taken(LLVMValueRef function); /* by anything but a call to it */
 bool fs_is_pointer(LLVMValueRef value);
 bool fs_is_scalar(LLVMTypeRef type);             /* of a kind that a guard can test */
@@ -64,6 +70,44 @@ bool fs_holds_floats(LLVMTypeRef type);          /* a float, or a vector of them
 bool fs_holds_only_numbers(LLVMTypeRef type);    /* an integer, a float, or a vector of either */
 /* Whether the callee's name, an intrinsic's overload included, starts with `prefix`. */
 bool fs_calls_named(LLVMValueRef instruction, const char *prefix);
+
+/* Type-based alias tags, and how far each can be trusted. Clang's say what type an access has,
+ * which is true anywhere. Flang's say that the arguments of one call do not overlap, which is
+ * untrue of two calls: once a procedure has been inlined twice, its tags contradict each other. */
+
+/* The tag, if it means the same in every function; else null. */
+LLVMValueRef fs_portable_tag(LLVMValueRef tag);
+/* The tag, if it holds throughout one call of the function or of a clone of it; else null. */
+LLVMValueRef fs_tag_within(LLVMValueRef function, LLVMValueRef tag);
+
+/* ---- attributes.c ----
+ * An owner is a function or a call. A call has its callee's attributes too. */
+
+/* The index of the attributes of an owner as a whole. Those of its parameters count from 1. */
+#define FS_WHOLE ((unsigned)LLVMAttributeFunctionIndex)
+
+typedef fs_vec(struct fs_placed_attribute {
+  unsigned index;
+  LLVMAttributeRef attribute;
+}) fs_attributes;
+
+LLVMAttributeRef fs_attribute(LLVMValueRef owner, unsigned index, const char *name); /* or null */
+fs_attributes fs_attributes_of(LLVMValueRef owner, struct fs_arena *arena); /* only its own */
+bool fs_has(LLVMValueRef owner, const char *name);
+bool fs_has_one_of(LLVMValueRef owner, const char *const *names); /* up to a null */
+#define fs_has_any(owner, ...) fs_has_one_of(owner, (const char *const[]){__VA_ARGS__, NULL})
+const char *fs_setting_of(LLVMValueRef function, const char *name);          /* its value, or "" */
+void fs_add_attribute(LLVMValueRef owner, unsigned index, const char *name); /* with no value */
+void fs_copy_attribute(LLVMValueRef function, LLVMValueRef model, const char *name);
+void fs_drop_attribute(LLVMValueRef owner, unsigned index, const char *name);
+void fs_filter_attributes(LLVMValueRef function, bool (*keeps)(struct fs_placed_attribute));
+/* A sanitizer has instrumented it. Its library calls are checked in the sanitizer's run-time, and
+ * any code that replaced one now would go unchecked. */
+bool fs_is_sanitized(LLVMValueRef function);
+
+/* Opens the bridge with the engine's policy, which is in passes.c. */
+struct fs_llvm *fs_open_llvm(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                             unsigned most_analysed);
 
 /* ---- floats.c ----
  * Which operations on floats have one right result. For the others, LLVM may give other bits than
@@ -80,26 +124,5 @@ bool fs_may_give_either_zero(LLVMValueRef instruction);
 bool fs_is_ordered_arithmetic(LLVMValueRef instruction);
 /* Whether the instruction has this fast-math flag. */
 bool fs_allows(LLVMValueRef instruction, LLVMFastMathFlags flag);
-
-/* ---- tags.c ----
- * Type-based alias tags, and how far each can be trusted. Clang's say what type an access has,
- * which is true anywhere. Flang's say that the arguments of one call do not overlap, which is
- * untrue of two calls: once a procedure has been inlined twice, its tags contradict each other. */
-
-/* The tag, if it means the same in every function; else null. */
-LLVMValueRef fs_portable_tag(LLVMValueRef tag);
-/* The tag, if it holds throughout one call of the function or of a clone of it; else null. */
-LLVMValueRef fs_tag_within(LLVMValueRef function, LLVMValueRef tag);
-
-/* ---- comdats.c ----
- * The linker keeps one copy of a comdat and discards the rest, with their local symbols. In a final
- * link that is settled before we run. After -r it happens in a later link, and a clone, which is in
- * no comdat, must not name such a symbol. */
-
-/* Whether the constant is, or holds the address of, a local symbol that may be discarded. */
-bool fs_is_tied_to_comdat(LLVMValueRef constant);
-
-/* Whether the function's code names such a local symbol. */
-bool fs_needs_its_comdat(LLVMValueRef function);
 
 #endif

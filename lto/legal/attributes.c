@@ -1,7 +1,6 @@
 #include "lto/legal/legal.h"
 
 #include "lto/bridge/values.h"
-#include "lto/ir/values.h"
 
 #include <string.h>
 
@@ -54,45 +53,30 @@ static enum trust trust_of(LLVMAttributeRef attribute) {
   return kind <= UINT8_MAX ? trusts[kind] : UNKNOWN;
 }
 
-static void drop(LLVMValueRef function, unsigned index, LLVMAttributeRef attribute) {
-  unsigned length;
-  const char *name =
-      LLVMIsStringAttribute(attribute) ? LLVMGetStringAttributeKind(attribute, &length) : NULL;
-  if (name)
-    LLVMRemoveStringAttributeAtIndex(function, index, name, length);
-  else
-    LLVMRemoveEnumAttributeAtIndex(function, index, LLVMGetEnumAttributeKind(attribute));
+static bool is_binding(struct fs_placed_attribute placed) {
+  return trust_of(placed.attribute) == BINDING;
 }
 
-static void drop_named(LLVMValueRef function, const char *name) {
-  LLVMAttributeRef attribute = fs_attribute(function, FS_WHOLE, name);
-  if (attribute)
-    drop(function, FS_WHOLE, attribute);
+static bool is_binding_or_promise(struct fs_placed_attribute placed) {
+  return is_binding(placed) || trust_of(placed.attribute) == PROMISE;
 }
 
 void fs_vet_stand_in(const struct fs_program *program, LLVMValueRef stand_in, LLVMValueRef real) {
   if (LLVMGetIntrinsicID(real))
     return;
-  bool vouched = !fs_is_unvouched(program, real);
-  for (int index = LLVMAttributeFunctionIndex; index <= (int)LLVMCountParams(stand_in); index++) {
-    unsigned count = LLVMGetAttributeCountAtIndex(stand_in, (unsigned)index);
-    LLVMAttributeRef attributes[count + 1];
-    LLVMGetAttributesAtIndex(stand_in, (unsigned)index, attributes);
-    for (unsigned i = 0; i < count; i++)
-      if (trust_of(attributes[i]) != BINDING && !(trust_of(attributes[i]) == PROMISE && vouched))
-        drop(stand_in, (unsigned)index, attributes[i]);
-  }
+  fs_filter_attributes(stand_in,
+                       fs_is_unvouched(program, real) ? is_binding : is_binding_or_promise);
   if (fs_llvm_writes(real) & FS_LLVM_WRITES_INACCESSIBLE) /* errno, or a volatile flag */
-    drop_named(stand_in, "memory");
+    fs_drop_attribute(stand_in, FS_WHOLE, "memory");
 }
 
 void fs_vet_copy(LLVMValueRef copy, bool whole) {
-  static const char *const of_whole[] = {"allocsize",           "allockind",    "noreturn",
-                                         "speculatable",        "alwaysinline", "alloc-family",
-                                         "alloc-variant-zeroed"};
-  drop_named(copy, "memory"); /* what was an argument's memory may now be a global's */
-  for (size_t i = 0; !whole && i < sizeof of_whole / sizeof *of_whole; i++)
-    drop_named(copy, of_whole[i]);
+  fs_drop_attribute(copy, FS_WHOLE,
+                    "memory"); /* what was an argument's memory may now be a global's */
+  if (!whole)
+    fs_each_word (name, "allocsize", "allockind", "noreturn", "speculatable", "alwaysinline",
+                  "alloc-family", "alloc-variant-zeroed")
+      fs_drop_attribute(copy, FS_WHOLE, name);
 }
 
 void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
@@ -137,11 +121,9 @@ static void spread_condition(LLVMValueRef select) {
 }
 
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone) {
-  unsigned weights = LLVMGetMDKindIDInContext(program->context, "prof", strlen("prof"));
-  unsigned mark =
-      LLVMGetMDKindIDInContext(program->context, "unpredictable", strlen("unpredictable"));
+  unsigned mark = fs_metadata_kind(clone, "unpredictable");
   fs_each_in_function (instruction, clone)
-    if (LLVMIsASelectInst(instruction) && !LLVMGetMetadata(instruction, weights)) {
+    if (LLVMIsASelectInst(instruction) && !fs_has_weights(instruction)) {
       LLVMSetMetadata(instruction, mark, LLVMMDNodeInContext(program->context, NULL, 0));
       spread_condition(instruction);
     }
@@ -153,34 +135,24 @@ static bool may_abandon_frame(LLVMValueRef instruction) {
 }
 
 void fs_vet_restrict(const struct fs_program *program, LLVMValueRef clone) {
-  unsigned scopes = LLVMGetMDKindIDInContext(program->context, "noalias", strlen("noalias"));
+  unsigned scopes = fs_metadata_kind(clone, "noalias");
   bool may_leave = false;
   fs_each_in_function (instruction, clone)
     if (program->abandons_frames && may_abandon_frame(instruction)) {
       may_leave = true;
       LLVMSetMetadata(instruction, scopes, NULL);
     }
-  for (unsigned i = 0; may_leave && i < LLVMCountParams(clone); i++) {
-    LLVMAttributeRef noalias = fs_attribute(clone, i + 1, "noalias");
-    if (noalias && !fs_attribute(clone, i + 1, "readonly"))
-      drop(clone, i + 1, noalias);
-  }
+  for (unsigned i = 0; may_leave && i < LLVMCountParams(clone); i++)
+    if (!fs_attribute(clone, i + 1, "readonly"))
+      fs_drop_attribute(clone, i + 1, "noalias");
 }
 
 static bool has_unknown(LLVMValueRef function_or_call) {
-  bool call = LLVMIsAInstruction(function_or_call);
-  unsigned last =
-      call ? LLVMGetNumArgOperands(function_or_call) : LLVMCountParams(function_or_call);
-  for (int index = LLVMAttributeFunctionIndex; index <= (int)last; index++) {
-    unsigned count = (call ? LLVMGetCallSiteAttributeCount
-                           : LLVMGetAttributeCountAtIndex)(function_or_call, (unsigned)index);
-    LLVMAttributeRef attributes[count + 1];
-    (call ? LLVMGetCallSiteAttributes : LLVMGetAttributesAtIndex)(function_or_call, (unsigned)index,
-                                                                  attributes);
-    for (unsigned i = 0; i < count; i++)
-      if (trust_of(attributes[i]) == UNKNOWN)
-        return true;
-  }
+  fs_scratch(scratch);
+  fs_attributes all = fs_attributes_of(function_or_call, &scratch);
+  fs_each (each, all)
+    if (trust_of(each->attribute) == UNKNOWN)
+      return true;
   return false;
 }
 

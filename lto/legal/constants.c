@@ -1,7 +1,6 @@
 #include "lto/legal/legal.h"
 
 #include "lto/bridge/values.h"
-#include "lto/ir/values.h"
 
 bool fs_may_bind_parameter(const struct fs_body *body, fs_id parameter) {
   /* A byval pointer names the callee's copy, not what the caller passed. */
@@ -61,14 +60,6 @@ static bool has_code(LLVMValueRef function) {
         !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
       return true;
   return false;
-}
-
-void fs_find_imported_types(struct fs_program *program) {
-  fs_each_function (function, program->module)
-    if (LLVMIsDeclaration(function) && !fs_has(function, FS_UNSEEN_BODY) &&
-        fs_is_address_taken(function))
-      fs_set_add(&program->arena, &program->imported_types,
-                 (uintptr_t)LLVMGlobalGetValueType(function));
 }
 
 /* Assembly or the linker may give it a second name, which LLVM takes for another function. */

@@ -36,8 +36,7 @@ static void add_script(struct exceptions *exceptions, const char *text) {
   }
 }
 
-/* Returns false if a list cannot be read. The linker has then said so, or has read it from a pipe.
- */
+/* False if a list cannot be read. The linker has then said so, or has read it from a pipe. */
 static bool find_exceptions(struct exceptions *exceptions, const char *const *arguments) {
   for (; arguments && *arguments; arguments++) {
     struct fs_exception exception = fs_exception_at(arguments);
@@ -45,18 +44,10 @@ static bool find_exceptions(struct exceptions *exceptions, const char *const *ar
       add_exception(exceptions, exception.pattern, strlen(exception.pattern));
     if (!*exception.script)
       continue;
-    LLVMMemoryBufferRef buffer = NULL;
-    char *problem = NULL;
-    bool failed = LLVMCreateMemoryBufferWithContentsOfFile(exception.script, &buffer, &problem);
-    LLVMDisposeMessage(problem);
-    if (failed)
+    const char *script = fs_read_script(&exceptions->arena, exception.script);
+    if (!*script)
       return false;
-    size_t bytes = LLVMGetBufferSize(buffer);
-    add_script(exceptions,
-               fs_format(&exceptions->arena, "%.*s", (int)bytes, LLVMGetBufferStart(buffer)));
-    LLVMDisposeMemoryBuffer(buffer);
-    if (!bytes)
-      return false;
+    add_script(exceptions, script);
   }
   return true;
 }

@@ -1,7 +1,6 @@
 #include "lto/legal/legal.h"
 
 #include "lto/bridge/trial/compile.h"
-#include "lto/ir/values.h"
 
 enum fs_rounding fs_rounding_of(const struct fs_program *program, LLVMValueRef function,
                                 LLVMTypeRef type) {

@@ -1,27 +1,18 @@
 #include "lto/legal/legal.h"
 
-#include "lto/bridge/analysis.h"
-#include "lto/bridge/describe.h"
-#include "lto/ir/values.h"
+#include "lto/ir/describe.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
+/* A pattern may name the symbol, its source name, or the original of a copy that LLVM made. */
 static bool matches(struct fs_globs globs, const char *symbol) {
-  if (!globs.count)
-    return false;
-  char *source_name = fs_llvm_demangle(symbol);
-  bool match = false;
-  for (size_t i = 0; i < globs.count; i++)
-    match |= !fnmatch(globs.patterns[i], symbol, 0) || !fnmatch(globs.patterns[i], source_name, 0);
-  LLVMDisposeMessage(source_name);
-  const char *infix = strstr(symbol, FS_LLVM_COPY_INFIX);
-  if (match || !infix)
-    return match;
   fs_scratch(scratch);
-  match = matches(globs, fs_format(&scratch, "%.*s", (int)(infix - symbol), symbol));
-  return match;
+  const char *infix = strstr(symbol, FS_LLVM_COPY_INFIX);
+  return globs.count &&
+         (fs_globs_match(&globs, symbol) ||
+          fs_globs_match(&globs, fs_demangled(&scratch, symbol)) ||
+          (infix && matches(globs, fs_format(&scratch, "%.*s", (int)(infix - symbol), symbol))));
 }
 
 bool fs_may_return_twice(const struct fs_program *program, LLVMValueRef call) {
@@ -35,7 +26,7 @@ bool fs_may_return_twice(const struct fs_program *program, LLVMValueRef call) {
 /* OpenMP's barriers are marked convergent for GPUs. On a CPU, threads may reach one from two
  * copies. */
 static bool is_openmp(LLVMValueRef call) {
-  return !strncmp(fs_name(LLVMGetCalledValue(call)), "__kmpc_", strlen("__kmpc_"));
+  return fs_starts_with(fs_name(LLVMGetCalledValue(call)), "__kmpc_");
 }
 
 static enum fs_reason judge_call(const struct fs_program *program, LLVMValueRef call) {
@@ -68,11 +59,9 @@ static enum fs_reason judge_instructions(const struct fs_body *body) {
 }
 
 static bool has_plain_convention(const struct fs_body *body) {
-  static const char *const tied[] = {"inalloca", "preallocated", "swifterror", "swiftasync",
-                                     "nest"};
   for (uint32_t i = 0; i < body->parameter_count; i++)
-    for (size_t j = 0; j < sizeof tied / sizeof *tied; j++)
-      if (fs_attribute(body->function, i + 1, tied[j]))
+    fs_each_word (tied, "inalloca", "preallocated", "swifterror", "swiftasync", "nest")
+      if (fs_attribute(body->function, i + 1, tied))
         return false;
   unsigned convention = LLVMGetFunctionCallConv(body->function);
   bool ordinary = convention == LLVMCCallConv || convention == LLVMFastCallConv ||
@@ -156,28 +145,30 @@ static bool abandons_frames(const struct fs_program *program, LLVMValueRef funct
          (fs_library_named(fs_name(function))->traits & FS_ABANDONS_FRAMES);
 }
 
-/* A call through a pointer does not say that it may return twice. */
-static void find_returning_twice(struct fs_program *program) {
+static void survey_functions(struct fs_program *program) {
   fs_each_function (function, program->module) {
+    uintptr_t type = (uintptr_t)LLVMGlobalGetValueType(function);
     program->abandons_frames |= abandons_frames(program, function);
+    /* A call through a pointer does not say that it may return twice. */
     if (fs_has(function, "returns_twice") && fs_is_address_taken(function))
-      fs_set_add(&program->arena, &program->returning_twice,
-                 (uintptr_t)LLVMGlobalGetValueType(function));
+      fs_set_add(&program->arena, &program->returning_twice, type);
+    /* For fs_may_test_for. Trials take no new addresses, so this stays true. */
+    if (LLVMIsDeclaration(function) && !fs_has(function, FS_UNSEEN_BODY) &&
+        fs_is_address_taken(function))
+      fs_set_add(&program->arena, &program->imported_types, type);
   }
 }
 
 void fs_judge_functions(struct fs_program *program) {
   program->assembly = fs_scan_assembly(&program->arena, program->module);
   fs_mark_bound_exports(program);
-  find_returning_twice(program);
-  fs_find_imported_types(program);
+  survey_functions(program);
   fs_foresee_linker(program);
   fs_each (body, program->bodies) {
     struct fs_unit *unit = fs_body_unit(*body);
     unit->pinned |= fs_assembly_names(&program->assembly, (*body)->function);
     unit->refusal = judge_function(*body);
-    unit->shrink_only =
-        fs_has((*body)->function, "optsize") || fs_has((*body)->function, "minsize");
+    unit->shrink_only = fs_has_any((*body)->function, "optsize", "minsize");
   }
 }
 

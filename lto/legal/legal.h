@@ -2,8 +2,6 @@
 #ifndef FUNCSPEC_LEGAL_LEGAL_H
 #define FUNCSPEC_LEGAL_LEGAL_H
 
-#include "lto/ir/body.h"
-#include "lto/ir/program.h"
 #include "lto/ir/region.h"
 
 /* ---- functions.c ----
@@ -53,8 +51,6 @@ bool fs_is_ambiguous_address(const struct fs_program *program, LLVMValueRef cons
  * differ in what LLVM assumes of them, and those that the linker folds may differ in what they
  * leave undefined. Nor may the test name what the linker would have discarded. */
 bool fs_may_test_for(const struct fs_program *program, LLVMValueRef constant);
-/* Must run once before fs_may_test_for. Trials take no new addresses, so its findings stay true. */
-void fs_find_imported_types(struct fs_program *program);
 
 /* ---- regions.c ----
  * Which regions may become functions. A region's clone runs in a stack frame of its own, so the
@@ -165,8 +161,19 @@ void fs_foresee_linker(struct fs_program *program);
 bool fs_may_be_discarded(const struct fs_program *program, LLVMValueRef global);
 /* Whether the linker might fold this function with another. Its code must then stay as it is. */
 bool fs_may_be_folded(const struct fs_program *program, LLVMValueRef function);
+const char *fs_read_script(struct fs_arena *arena, const char *path); /* "" if it cannot be read */
 /* A hash on which functions agree if they are likely to compile to the same bytes. */
 uint32_t fs_hash_shape(LLVMValueRef function);
+
+/* The linker keeps one copy of a comdat and discards the rest, with their local symbols. In a final
+ * link that is settled before we run. After -r it happens in a later link, and a clone, which is in
+ * no comdat, must not name such a symbol. */
+
+/* Whether the constant is, or holds the address of, a local symbol that may be discarded. */
+bool fs_is_tied_to_comdat(LLVMValueRef constant);
+
+/* Whether the function's code names such a local symbol. */
+bool fs_needs_its_comdat(LLVMValueRef function);
 
 /* ---- exports.c ----
  * A shared library's calls to its own exported functions may reach another library's definitions,

@@ -1,12 +1,7 @@
 #include "lto/legal/legal.h"
 
-#include "lto/ir/body.h"
-
+#include <llvm-c/Comdat.h>
 #include <string.h>
-
-static bool is_in(const struct fs_map *set, LLVMValueRef value) {
-  return fs_map_has(set, (uintptr_t)value);
-}
 
 struct marker {
   struct fs_program *program;
@@ -17,11 +12,9 @@ struct marker {
 
 static void mark(struct marker *marker, LLVMValueRef value) {
   struct fs_program *program = marker->program;
-  if (!value || !LLVMIsAConstant(value) || LLVMIsAConstantInt(value) ||
-      is_in(&program->kept, value))
-    return;
-  fs_set_add(&program->arena, &program->kept, (uintptr_t)value);
-  fs_push(&marker->arena, marker->pending, value);
+  if (LLVMIsAConstant(value) && !LLVMIsAConstantInt(value) &&
+      fs_set_add(&program->arena, &program->kept, (uintptr_t)value))
+    fs_push(&marker->arena, marker->pending, value);
 }
 
 static void mark_operands(struct marker *marker, LLVMValueRef user) {
@@ -29,17 +22,23 @@ static void mark_operands(struct marker *marker, LLVMValueRef user) {
     mark(marker, LLVMGetOperand(user, (unsigned)i));
 }
 
-/* Takes the words in the innermost parentheses of KEEP(*(...)) and ENTRY(...). */
-static void read_script(struct marker *marker, const char *path) {
+const char *fs_read_script(struct fs_arena *arena, const char *path) {
   LLVMMemoryBufferRef file;
   char *problem = NULL;
   if (LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &problem)) {
-    LLVMDisposeMessage(problem); /* the linker may find it elsewhere; fewer roots are safe */
-    return;
+    LLVMDisposeMessage(problem);
+    return "";
   }
   const char *text =
-      fs_format(&marker->arena, "%.*s", (int)LLVMGetBufferSize(file), LLVMGetBufferStart(file));
+      fs_format(arena, "%.*s", (int)LLVMGetBufferSize(file), LLVMGetBufferStart(file));
   LLVMDisposeMemoryBuffer(file);
+  return text;
+}
+
+/* Takes the words in the innermost parentheses of KEEP(*(...)) and ENTRY(...). The linker may find
+ * a script that cannot be read here. That gives fewer roots, which is safe. */
+static void read_script(struct marker *marker, const char *path) {
+  const char *text = fs_read_script(&marker->arena, path);
   for (bool keeping = false; text && *text;) {
     size_t length = strcspn(text, " \t\r\n()/");
     if (!strncmp(text, "/*", 2)) {
@@ -82,8 +81,9 @@ static void find_kept(struct fs_program *program) {
       continue;
     mark_operands(&marker, value);
     const struct fs_body *body = fs_body_of(program, value);
-    for (fs_id id = body ? body->parameter_count : 0; body && id < body->node_count; id++)
-      mark_operands(&marker, body->nodes[id].value);
+    if (body)
+      fs_each_node (node, body)
+        mark_operands(&marker, node->value);
   }
   fs_arena_free(&marker.arena);
 }
@@ -143,9 +143,41 @@ void fs_foresee_linker(struct fs_program *program) {
 
 bool fs_may_be_discarded(const struct fs_program *program, LLVMValueRef global) {
   return program->link->traits.collects && LLVMIsAGlobalValue(global) &&
-         !is_in(&program->kept, global);
+         !fs_map_has(&program->kept, (uintptr_t)global);
 }
 
 bool fs_may_be_folded(const struct fs_program *program, LLVMValueRef function) {
-  return is_in(&program->foldable, function);
+  return fs_map_has(&program->foldable, (uintptr_t)function);
+}
+
+static bool has_tied_operand(LLVMValueRef user) {
+  for (int i = 0; i < LLVMGetNumOperands(user); i++) {
+    LLVMValueRef operand = LLVMGetOperand(user, (unsigned)i);
+    if (LLVMIsAConstant(operand) && fs_is_tied_to_comdat(operand))
+      return true;
+  }
+  return false;
+}
+
+static bool is_in_discardable_comdat(LLVMValueRef object) {
+  LLVMComdatRef comdat = LLVMGetComdat(object);
+  return comdat && LLVMGetComdatSelectionKind(comdat) != LLVMNoDeduplicateComdatSelectionKind;
+}
+
+bool fs_is_tied_to_comdat(LLVMValueRef constant) {
+  if (!LLVMIsAGlobalValue(constant))
+    return has_tied_operand(constant);
+  if (!fs_is_local(constant))
+    return false;
+  return LLVMIsAGlobalObject(constant) ? is_in_discardable_comdat(constant)
+                                       : has_tied_operand(constant);
+}
+
+bool fs_needs_its_comdat(LLVMValueRef function) {
+  if (!is_in_discardable_comdat(function))
+    return false;
+  fs_each_in_function (at, function)
+    if (has_tied_operand(at))
+      return true;
+  return false;
 }

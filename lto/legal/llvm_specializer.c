@@ -23,16 +23,15 @@ static void restrain(LLVMModuleRef module) {
   fs_each_function (at, module)
     if (!LLVMIsDeclaration(at) && !fs_has(at, optsize) && !may_be_copied(&assembly, at)) {
       fs_add_attribute(at, FS_WHOLE, optsize);
-      fs_set_attribute(at, mark, "");
+      fs_add_attribute(at, FS_WHOLE, mark);
     }
 }
 
 static void release(LLVMModuleRef module) {
-  unsigned kind = LLVMGetEnumAttributeKindForName(optsize, strlen(optsize));
   fs_each_function (at, module)
     if (fs_has(at, mark)) {
-      LLVMRemoveEnumAttributeAtIndex(at, LLVMAttributeFunctionIndex, kind);
-      LLVMRemoveStringAttributeAtIndex(at, LLVMAttributeFunctionIndex, mark, strlen(mark));
+      fs_drop_attribute(at, FS_WHOLE, optsize);
+      fs_drop_attribute(at, FS_WHOLE, mark);
     }
 }
 

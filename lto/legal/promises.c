@@ -19,23 +19,19 @@ static bool may_wait(const struct fs_program *program, LLVMValueRef function) {
 }
 
 void fs_find_unvouched(struct fs_program *program) {
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   fs_values pending = {0};
   fs_each_function (function, program->module)
     if (fs_may_be_replaced(function) || may_wait(program, function))
       fs_push(&scratch, pending, function);
   while (pending.count) {
     LLVMValueRef function = fs_pop(pending);
-    if (fs_is_unvouched(program, function))
-      continue;
-    fs_set_add(&program->arena, &program->unvouched, (uintptr_t)function);
-    fs_each_use (use, function) {
-      LLVMValueRef user = LLVMGetUser(use);
-      if (fs_callee_of(user))
-        fs_push(&scratch, pending, fs_function_of(user));
-    }
+    if (fs_set_add(&program->arena, &program->unvouched, (uintptr_t)function))
+      fs_each_use (use, function)
+        if (fs_callee_of(LLVMGetUser(use)))
+          fs_push(&scratch, pending, fs_function_of(LLVMGetUser(use)));
   }
-  fs_arena_free(&scratch);
+
   fs_each (body, program->bodies)
     fs_distrust_calls(*body);
 }

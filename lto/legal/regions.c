@@ -3,15 +3,13 @@
 #include "lto/bridge/values.h"
 
 bool fs_looks_at_frame(const struct fs_node *node) {
-  static const char *const intrinsics[] = {"llvm.returnaddress",  "llvm.addressofreturnaddress",
-                                           "llvm.frameaddress",   "llvm.sponentry",
-                                           "llvm.stackaddress",   "llvm.eh.dwarf.cfa",
-                                           "llvm.eh.unwind.init", "llvm.eh.return",
-                                           "llvm.read_register",  "llvm.read_volatile_register",
-                                           "llvm.write_register", "llvm.stackprotector",
-                                           "llvm.hwasan"};
-  for (size_t i = 0; node->opcode == LLVMCall && i < sizeof intrinsics / sizeof *intrinsics; i++)
-    if (fs_calls_named(node->value, intrinsics[i]))
+  if (node->opcode != LLVMCall)
+    return false;
+  fs_each_word (intrinsic, "llvm.returnaddress", "llvm.addressofreturnaddress", "llvm.frameaddress",
+                "llvm.sponentry", "llvm.stackaddress", "llvm.eh.dwarf.cfa", "llvm.eh.unwind.init",
+                "llvm.eh.return", "llvm.read_register", "llvm.read_volatile_register",
+                "llvm.write_register", "llvm.stackprotector", "llvm.hwasan")
+    if (fs_calls_named(node->value, intrinsic))
       return true;
   return false;
 }
@@ -121,10 +119,10 @@ enum fs_reason fs_judge_region(const struct fs_region *region) {
     for (uint32_t i = 0; i < body->nodes[*id].operand_count; i++)
       if (must_pass_global(region, body->nodes[*id].operands[i]))
         return FS_REASON_FRAME;
+  fs_each_in_region (id, region)
+    if (is_tied_to_frame(region, &body->nodes[id]))
+      return FS_REASON_FRAME;
   fs_each (block, region->blocks) {
-    for (fs_id id = fs_region_first(region, *block); id < body->blocks[*block].end; id++)
-      if (is_tied_to_frame(region, &body->nodes[id]))
-        return FS_REASON_FRAME;
     uint8_t opcode = fs_terminator(body, *block)->opcode;
     fs_each_edge (edge, &body->blocks[*block])
       if (opcode != LLVMBr && opcode != LLVMSwitch && fs_leaves_region(region, edge))

@@ -31,9 +31,9 @@ static fs_ids callees_of(struct fs_call_graph *graph, struct fs_program *program
                          LLVMValueRef function, struct fs_arena *arena) {
   fs_ids callees = {0};
   fs_each_in_function (call, function) {
-    if (!fs_callee_of(call))
+    LLVMValueRef callee = fs_callee_of(call);
+    if (!callee)
       continue;
-    LLVMValueRef callee = LLVMGetCalledValue(call);
     if (LLVMIsAGlobalAlias(callee))
       callee = LLVMAliasGetAliasee(callee);
     if (!LLVMIsAFunction(callee) && !LLVMIsAInlineAsm(callee))
@@ -117,7 +117,6 @@ bool fs_has_stack_for(struct fs_call_graph *graph, const struct fs_body *host, L
 }
 
 bool fs_draws_frame_warning(LLVMValueRef function, int64_t frame_bytes) {
-  LLVMAttributeRef most = fs_attribute(function, FS_WHOLE, "warn-stack-size");
-  unsigned length;
-  return most && frame_bytes > strtoll(LLVMGetStringAttributeValue(most, &length), NULL, 10);
+  const char *most = fs_setting_of(function, "warn-stack-size");
+  return *most && frame_bytes > strtoll(most, NULL, 10);
 }

@@ -1,7 +1,5 @@
 #include "lto/profile/use.h"
 
-#include "lto/core/tuning.h"
-
 /* The most that a clone saves on this tuple of a guard, among those that need more than `known`. */
 static double saving_beyond(const struct fs_graph *graph, const struct fs_spec *tuple,
                             fs_binding known) {

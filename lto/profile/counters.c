@@ -5,14 +5,9 @@
  * those that return, all count as one node, the outside, about which nothing is assumed. */
 #include "lto/profile/identity.h"
 
-#include <llvm-c/Core.h>
-#include <string.h>
-
 static bool surely_returns(LLVMValueRef call) {
-  unsigned kind = LLVMGetEnumAttributeKindForName("willreturn", strlen("willreturn"));
   LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-  return callee && LLVMGetIntrinsicID(callee) &&
-         LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex, kind);
+  return callee && LLVMGetIntrinsicID(callee) && fs_has(callee, "willreturn");
 }
 
 /* Only intrinsics are trusted to return: what is known of other callees changes with their code. */

@@ -1,10 +1,6 @@
 #include "lto/profile/use.h"
 
-#include "lto/bridge/analysis.h"
 #include "lto/core/output_name.h"
-#include "lto/profile/data/profile.h"
-#include "lto/profile/identity.h"
-#include "lto/profile/match.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -127,14 +123,13 @@ bool fs_counted_branches(const struct fs_counts *counts, const struct fs_body *b
   if (!match)
     return true;
   fs_scratch(scratch);
+  const struct fs_block *end = body->blocks + body->block_count;
   double *taken = fs_new(&scratch, double, body->edges.count);
-  for (const struct fs_block *block = body->blocks; block < body->blocks + body->block_count;
-       block++)
+  for (const struct fs_block *block = body->blocks; block < end; block++)
     for (unsigned i = 0; i < block->successors.count; i++)
       taken[block->successors.at[i]] += fs_match_edge(match, block->block, i);
   close_loops(counts, body, taken, &scratch);
-  for (const struct fs_block *block = body->blocks; block < body->blocks + body->block_count;
-       block++) {
+  for (const struct fs_block *block = body->blocks; block < end; block++) {
     double total = 0;
     fs_each_edge (edge, block)
       total += taken[edge];

@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <llvm-c/BitReader.h>
-#include <llvm-c/Core.h>
 #include <llvm-c/Linker.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,15 +16,13 @@ __asm__(".pushsection .rodata\n.balign 8\nfs_runtime_bitcode: .incbin \"" FUNCSP
 extern const char fs_runtime_bitcode[] __attribute__((visibility("hidden"))),
     fs_runtime_bitcode_end[] __attribute__((visibility("hidden")));
 
-typedef fs_vec(LLVMValueRef) value_list;
-
 /* ---- Constants ---- */
 
 static LLVMValueRef word_of(LLVMModuleRef module, uint64_t value) {
   return LLVMConstInt(LLVMInt64TypeInContext(LLVMGetModuleContext(module)), value, false);
 }
 
-static LLVMValueRef struct_of(LLVMModuleRef module, value_list fields) {
+static LLVMValueRef struct_of(LLVMModuleRef module, fs_values fields) {
   return LLVMConstStructInContext(LLVMGetModuleContext(module), fields.at, fields.count, false);
 }
 
@@ -69,61 +66,43 @@ static unsigned entry_convention(LLVMModuleRef module) {
                                                                : LLVMCCallConv;
 }
 
-static LLVMAttributeRef attribute_of(LLVMValueRef function, const char *name) {
-  return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name,
-                                       (unsigned)strlen(name));
+/* How much a function asks of the processor, going by the length of its list of features. */
+static uint64_t demands_of(LLVMValueRef function) {
+  return function && !LLVMIsDeclaration(function) && fs_has(function, "target-features")
+             ? strlen(fs_setting_of(function, "target-features"))
+             : UINT32_MAX;
 }
 
-/* The function that asks least of the processor: others may run only after a check of it. */
+/* The function that asks least, or null. Others may run only after a check of the processor. */
 static LLVMValueRef plainest_function(LLVMModuleRef module) {
   LLVMValueRef plainest = NULL;
-  unsigned shortest = UINT32_MAX;
-  fs_each_function (at, module) {
-    LLVMAttributeRef features = attribute_of(at, "target-features");
-    unsigned length = shortest;
-    if (features && !LLVMIsDeclaration(at))
-      LLVMGetStringAttributeValue(features, &length);
-    if (length < shortest) {
-      plainest = at;
-      shortest = length;
-    }
-  }
+  fs_each_function (function, module)
+    plainest = demands_of(function) < demands_of(plainest) ? function : plainest;
   return plainest;
 }
 
 static void copy_processor(LLVMValueRef function, LLVMValueRef model) {
-  static const char *const names[] = {"target-cpu", "tune-cpu", "target-features",
-                                      "branch-target-enforcement", "sign-return-address"};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-    LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, names[i],
-                                     (unsigned)strlen(names[i]));
-    if (model && attribute_of(model, names[i]))
-      LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_of(model, names[i]));
+  fs_each_word (name, "target-cpu", "tune-cpu", "target-features", "branch-target-enforcement",
+                "sign-return-address") {
+    fs_drop_attribute(function, FS_WHOLE, name);
+    if (model)
+      fs_copy_attribute(function, model, name);
   }
-}
-
-/* On AArch64 the compiler's default is to call libgcc for atomic operations. */
-static void inline_atomics(LLVMValueRef function) {
-  static const char name[] = "target-features";
-  LLVMAttributeRef given = attribute_of(function, name);
-  if (!given)
-    return;
+  /* On AArch64 the compiler's default is to call libgcc for atomic operations. */
   fs_scratch(scratch);
-  unsigned length;
-  const char *text = LLVMGetStringAttributeValue(given, &length);
-  char *features = fs_format(&scratch, "%.*s", (int)length, text),
+  char *features = fs_format(&scratch, "%s", fs_setting_of(function, "target-features")),
        *outline = strstr(features, "+outline-atomics");
-  if (outline)
+  if (outline) {
     *outline = '-';
-  LLVMAddTargetDependentFunctionAttr(function, name, features);
+    LLVMAddTargetDependentFunctionAttr(function, "target-features", features);
+  }
 }
 
 /* Under a name that the program uses, even a private function would catch the calls of the
  * program's assembly. */
 static void make_private(LLVMValueRef function) {
   fs_scratch(scratch);
-  const char *name =
-      fs_format(&scratch, "funcspec.runtime_%s", LLVMGetValueName2(function, &(size_t){0}));
+  const char *name = fs_format(&scratch, "funcspec.runtime_%s", fs_name(function));
   LLVMSetValueName2(function, name, strlen(name));
   LLVMSetLinkage(function, LLVMInternalLinkage);
 }
@@ -141,7 +120,7 @@ static void adapt(LLVMModuleRef runtime, LLVMModuleRef module) {
     if (LLVMGetIntrinsicID(at))
       continue;
     copy_processor(at, model);
-    inline_atomics(at);
+
     if (at == attach || at == sample)
       LLVMSetFunctionCallConv(share(at), entry_convention(module));
     else
@@ -188,10 +167,9 @@ static const char *join_outlines(struct fs_arena *arena, const struct fs_profile
   return error;
 }
 
-/* Tells each part where its counts start, and lists its extents. Returns the words of all counts.
- */
+/* Tells each part where its counts start, and lists its extents. Returns all counts' words. */
 static uint64_t place_parts(struct fs_arena *arena, LLVMModuleRef module,
-                            const struct fs_profile_part *parts, size_t count, value_list *lists) {
+                            const struct fs_profile_part *parts, size_t count, fs_values *lists) {
   LLVMTypeRef word = LLVMTypeOf(word_of(module, 0));
   uint64_t words = 0;
   for (const struct fs_profile_part *part = parts; part < parts + count; part++) {
@@ -213,7 +191,7 @@ static const char *add_plan(struct fs_arena *arena, LLVMModuleRef module, const 
   if (error)
     return error;
   const struct fs_kernel_numbers *kernel = fs_kernel_numbers(module);
-  value_list lists = {0}, plan = {0};
+  fs_values lists = {0}, plan = {0};
   path = fs_format(arena, FS_INSTRUMENTED_MARK "%s", path);
   fs_push(arena, plan, fs_embed_bytes(module, path, strlen(path)));
   fs_push(arena, plan, fs_embed_bytes(module, outline, size));
@@ -277,7 +255,7 @@ bool fs_embed_begin(struct fs_embedding *embedding, LLVMModuleRef module,
 
 /* Takes a start and a size for each extent. Returns their number. */
 static uint64_t add_extents(LLVMModuleRef module, const char *kind, uint64_t part,
-                            value_list words) {
+                            fs_values words) {
   LLVMValueRef extents = struct_of(module, words);
   LLVMSetInitializer(global_of_part(module, kind, part, LLVMTypeOf(extents)), extents);
   return words.count / 2;
@@ -287,7 +265,7 @@ static const char *describe_part(LLVMModuleRef module, struct fs_instrumented in
                                  struct fs_profile_part *part) {
   fs_scratch(arena);
   uint64_t mark = FS_OUTLINE_SYMBOL;
-  value_list symbols = {0}, literals = {0};
+  fs_values symbols = {0}, literals = {0};
   fs_each (symbol, instrumented.symbols.all) {
     if (!symbol->address_bytes)
       continue;
@@ -299,24 +277,20 @@ static const char *describe_part(LLVMModuleRef module, struct fs_instrumented in
     fs_push(&arena, literals, word_of(module, *literal));
     fs_push(&arena, literals, word_of(module, 1));
   }
-  LLVMValueRef model = plainest_function(module);
-  unsigned demands = UINT32_MAX;
-  if (model)
-    LLVMGetStringAttributeValue(attribute_of(model, "target-features"), &demands);
-  *part = (struct fs_profile_part){
-      part->number, instrumented.count_words, add_extents(module, "symbols", part->number, symbols),
-      add_extents(module, "literals", part->number, literals), .demands = demands};
+
+  *part = (struct fs_profile_part){part->number, instrumented.count_words,
+                                   add_extents(module, "symbols", part->number, symbols),
+                                   add_extents(module, "literals", part->number, literals),
+                                   .demands = demands_of(plainest_function(module))};
   struct fs_profile outline = {instrumented.outline.count, instrumented.outline.at, NULL};
   const char *error = fs_profile_encode(&outline, &part->outline, &part->outline_bytes);
   return error;
 }
 
 static void keep_to_module(LLVMModuleRef module) {
-  static const char *const variables[] = {FS_THREADS_SYMBOL, FS_SYMBOL_PREFIX "start.0",
-                                          FS_SYMBOL_PREFIX "symbols.0",
-                                          FS_SYMBOL_PREFIX "literals.0"};
-  for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
-    LLVMSetLinkage(LLVMGetNamedGlobal(module, variables[i]), LLVMInternalLinkage);
+  fs_each_word (name, FS_THREADS_SYMBOL, FS_SYMBOL_PREFIX "start.0", FS_SYMBOL_PREFIX "symbols.0",
+                FS_SYMBOL_PREFIX "literals.0")
+    LLVMSetLinkage(LLVMGetNamedGlobal(module, name), LLVMInternalLinkage);
   LLVMSetLinkage(LLVMGetNamedFunction(module, FS_ATTACH_SYMBOL), LLVMInternalLinkage);
   LLVMSetLinkage(LLVMGetNamedFunction(module, FS_SAMPLE_SYMBOL), LLVMInternalLinkage);
 }

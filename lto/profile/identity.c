@@ -7,8 +7,6 @@
 
 #include "lto/bridge/edit.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Target.h>
 #include <string.h>
 
 enum { MOST_HASHED_ELEMENTS = 256 }; /* of one constant: enough to tell tables apart */
@@ -59,8 +57,7 @@ static void stir_type(uint64_t *hash, LLVMTypeRef type) {
 }
 
 static void stir_integer(uint64_t *hash, LLVMValueRef value) {
-  if (LLVMIsAConstantInt(value) && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind &&
-      LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
+  if (LLVMIsAConstantInt(value) && fs_is_scalar(LLVMTypeOf(value)))
     stir(hash, LLVMConstIntGetZExtValue(value));
 }
 
@@ -87,7 +84,7 @@ static void stir_instruction(uint64_t *hash, LLVMValueRef instruction,
 static uint64_t function_hash(LLVMValueRef function) {
   fs_scratch(scratch);
   struct fs_map numbers = {0};
-  fs_vec(LLVMValueRef) instructions = {0};
+  fs_values instructions = {0};
   for (LLVMValueRef at = LLVMGetFirstParam(function); at; at = LLVMGetNextParam(at))
     fs_map_put(&scratch, &numbers, (uintptr_t)at, numbers.count);
   fs_each_block (block, function) {
@@ -115,33 +112,18 @@ static void stir_constant(uint64_t *hash, LLVMValueRef constant, int *fuel) {
   }
 }
 
-static bool is_called_by(LLVMUseRef use) {
-  LLVMValueRef user = LLVMGetUser(use);
-  return fs_callee_of(user) &&
-         use == LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1);
-}
-
 static bool has_usable_address(LLVMValueRef global) {
   if (LLVMGetLinkage(global) == LLVMExternalWeakLinkage ||
       LLVMGetPointerAddressSpace(LLVMTypeOf(global)))
     return false;
   if (LLVMIsAGlobalVariable(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
     return true; /* in a split link, the module that uses it does not know its size */
-  fs_each_use (use, global)
-    if (!is_called_by(use))
-      return true;
-  return false;
+  return fs_is_address_taken(global);
 }
 
 static bool may_add_code(LLVMValueRef function) {
-  static const char *const forbidding[] = {"naked", "noprofile", "skipprofile",
-                                           "presplitcoroutine"};
-  for (size_t i = 0; i < sizeof forbidding / sizeof *forbidding; i++) {
-    unsigned kind = LLVMGetEnumAttributeKindForName(forbidding[i], strlen(forbidding[i]));
-    if (LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind))
-      return false;
-  }
-  return !LLVMIsDeclaration(function) && LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage;
+  return fs_is_defined_here(function) &&
+         !fs_has_any(function, "naked", "noprofile", "skipprofile", "presplitcoroutine");
 }
 
 static struct fs_symbol *find(const struct fs_symbols *symbols, LLVMValueRef global) {
@@ -156,7 +138,7 @@ const struct fs_symbol *fs_countable(const struct fs_symbols *symbols, LLVMValue
 
 /* For code that runs before the run-time's own data is relocated, and all that it calls. */
 static void exempt(struct fs_arena *arena, struct fs_symbols *symbols, LLVMValueRef root) {
-  fs_vec(LLVMValueRef) pending = {0};
+  fs_values pending = {0};
   fs_push(arena, pending, root);
   while (pending.count) {
     struct fs_symbol *symbol = find(symbols, fs_pop(pending));

@@ -5,8 +5,6 @@
 #include "lto/ir/values.h"
 #include "lto/profile/data/profile.h"
 
-#include <llvm-c/Types.h>
-
 /* ---- identity.c ----
  * Names for a module's functions and constants that stay the same from link to link. */
 

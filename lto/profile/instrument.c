@@ -3,11 +3,7 @@
 #include "lto/profile/instrument.h"
 
 #include "lto/bridge/edit.h"
-#include "lto/ir/values.h"
-#include "lto/profile/data/runtime.h"
-#include "lto/profile/identity.h"
 
-#include <llvm-c/Core.h>
 #include <string.h>
 
 struct fs_instrumenter {
@@ -100,7 +96,7 @@ static bool follows_invoke(struct fs_arena *arena, LLVMBasicBlockRef block) {
 static void count_turns(const struct job *job, struct fs_arena *scratch, LLVMBasicBlockRef block,
                         fs_id counter) {
   struct fs_map values = {0};
-  fs_vec(LLVMValueRef) made = {0};
+  fs_values made = {0};
   LLVMValueRef turns = add_phi(job, block, job->word);
   block_list sources = predecessors(scratch, block);
   fs_each (source, sources) {
@@ -320,7 +316,8 @@ void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef f
   const struct fs_symbol *symbol = fs_countable(&instrumenter->done.symbols, function);
   if (!symbol)
     return;
-  struct fs_arena scratch = {0}, *arena = instrumenter->arena;
+  fs_scratch(scratch);
+  struct fs_arena *arena = instrumenter->arena;
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
   struct job job = {.instrumenter = instrumenter,
                     .builder = LLVMCreateBuilderInContext(context),
@@ -351,7 +348,6 @@ void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef f
 
   fs_push(arena, instrumenter->done.outline, record);
   LLVMDisposeBuilder(job.builder);
-  fs_arena_free(&scratch);
 }
 
 struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,
@@ -367,16 +363,13 @@ struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRe
 
 /* Counters make these false of a function and of whatever calls it. */
 static void withdraw_promises(LLVMValueRef function) {
-  static const char *const promises[] = {"memory", "speculatable", "nosync"};
-  for (size_t i = 0; i < sizeof promises / sizeof *promises; i++) {
-    unsigned kind = LLVMGetEnumAttributeKindForName(promises[i], strlen(promises[i]));
-    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
+  fs_each_word (promise, "memory", "speculatable", "nosync") {
+    fs_drop_attribute(function, FS_WHOLE, promise);
     fs_each_in_function (at, function) {
-      if (!fs_callee_of(at))
-        continue;
-      LLVMValueRef callee = LLVMGetCalledValue(at);
-      if (!LLVMIsAInlineAsm(callee) && !(LLVMIsAFunction(callee) && LLVMIsDeclaration(callee)))
-        LLVMRemoveCallSiteEnumAttribute(at, LLVMAttributeFunctionIndex, kind);
+      LLVMValueRef callee = fs_callee_of(at);
+      if (callee && !LLVMIsAInlineAsm(callee) &&
+          !(LLVMIsAFunction(callee) && LLVMIsDeclaration(callee)))
+        fs_drop_attribute(at, FS_WHOLE, promise);
     }
   }
 }

@@ -2,15 +2,10 @@
 #ifndef FUNCSPEC_PROFILE_INSTRUMENT_H
 #define FUNCSPEC_PROFILE_INSTRUMENT_H
 
-#include "lto/core/base.h"
 #include "lto/funcspec.h"
-#include "lto/profile/data/profile.h"
 #include "lto/profile/data/runtime.h"
 #include "lto/profile/identity.h"
 #include "lto/profile/part.h"
-#include "lto/sink.h"
-
-#include <llvm-c/Types.h>
 
 /* An integer of up to 64 bits, a float, a double or a pointer. */
 struct fs_probed_value {

@@ -1,7 +1,5 @@
 #include "lto/profile/instrument.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Target.h>
 #include <string.h>
 
 static const struct fs_kernel_numbers

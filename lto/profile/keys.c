@@ -2,15 +2,15 @@
 
 #include "lto/bridge/values.h"
 #include "lto/ir/facts.h"
-#include "lto/ir/slots.h"
-#include "lto/profile/identity.h"
 
 #include <string.h>
+
+static const uint64_t not_a_node = (uint64_t)1 << 63;
 
 /* Memory that only callees load has no node to be named by. */
 static uint64_t address_key(const struct fs_body *body, LLVMValueRef base, int64_t offset) {
   fs_id node = fs_node_of(body, base);
-  return fs_address_hash(node == FS_NONE ? base : NULL, node, offset) | (uint64_t)1 << 63;
+  return fs_address_hash(node == FS_NONE ? base : NULL, node, offset) | not_a_node;
 }
 
 struct fs_slot_keys fs_slot_keys(const struct fs_body *body, struct fs_arena *arena) {
@@ -36,8 +36,7 @@ uint64_t fs_slot_key(const struct fs_slot_keys *keys, fs_id slot) {
   if (!cell) {
     struct fs_slot parts = fs_slot_at(keys->body->program, slot);
     const char *kind = fs_kind_of(keys->body->program, slot)->code;
-    return fs_hash(fs_mix(fs_pair(parts.a, parts.b)), kind, kind ? strlen(kind) : 0) | (uint64_t)1
-                                                                                           << 63;
+    return fs_hash(fs_mix(fs_pair(parts.a, parts.b)), kind, kind ? strlen(kind) : 0) | not_a_node;
   }
   uint64_t key = address_key(keys->body, cell->base, cell->offset);
   fs_id load = fs_map_get(&keys->first_loads, key);

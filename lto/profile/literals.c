@@ -1,9 +1,7 @@
 #include "lto/profile/identity.h"
 
-#include "lto/ir/values.h"
 #include "lto/profile/data/secrets.h"
 
-#include <llvm-c/Core.h>
 #include <stdlib.h>
 
 /* A longer array of numbers is a table for looking up, and holds too many to vouch for any. */
@@ -12,17 +10,13 @@ enum { MOST_ELEMENTS = 64 };
 static void add_key(struct fs_arena *arena, struct fs_literals *literals, enum fs_column_kind kind,
                     unsigned bits, uint64_t number) {
   uint64_t key = fs_literal_key(&(struct fs_value_type){kind, (uint8_t)bits}, number);
-  if (!key || fs_map_has(&literals->known, key))
-    return;
-  fs_set_add(arena, &literals->known, key);
-  fs_push(arena, literals->all, key);
+  if (key && fs_set_add(arena, &literals->known, key))
+    fs_push(arena, literals->all, key);
 }
 
 /* The program may convert a number to another width before a probe sees it. */
 static void add_constant(struct fs_arena *arena, struct fs_literals *literals, LLVMValueRef value) {
-  LLVMTypeRef type = LLVMTypeOf(value);
-  LLVMTypeKind kind = LLVMGetTypeKind(type);
-  if (LLVMIsAConstantInt(value) && kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 64) {
+  if (LLVMIsAConstantInt(value) && fs_is_scalar(LLVMTypeOf(value))) {
     add_key(arena, literals, FS_COLUMN_INTEGER, 64, (uint64_t)LLVMConstIntGetSExtValue(value));
     add_key(arena, literals, FS_COLUMN_INTEGER, 64, LLVMConstIntGetZExtValue(value));
   } else if (LLVMIsAConstantFP(value)) {

@@ -2,70 +2,32 @@
  * What it then says may still be wrong, but is well formed. */
 #include "lto/profile/match.h"
 
-#include <llvm-c/Core.h>
 #include <string.h>
 
-static int by_identity(const void *left, const void *right) {
-  const struct fs_symbol *const *a = (const struct fs_symbol *const *)left;
-  const struct fs_symbol *const *b = (const struct fs_symbol *const *)right;
-  return fs_identity_order(&(*a)->identity, &(*b)->identity);
+static uint64_t key_of(const char *name, uint64_t hash) {
+  return fs_hash(fs_mix(hash), name, strlen(name));
 }
 
+/* Of equal keys, the first is put last and so wins. */
 void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, struct fs_symbols symbols,
                      const struct fs_profile *profile) {
   *matcher = (struct fs_matcher){
       .arena = arena,
       .symbols = symbols,
       .matching = {profile, .claimed = fs_new(arena, bool, profile->function_count)}};
-  fs_each (symbol, matcher->symbols.all)
-    if (symbol->address_bytes)
-      fs_push(arena, matcher->addressable, symbol);
-  fs_sort(matcher->addressable, by_identity);
-}
-
-/* The two sorted lists that are searched by identity. */
-typedef const struct fs_identity *identity_at(const struct fs_matcher *matcher, size_t index);
-
-static const struct fs_identity *record_at(const struct fs_matcher *matcher, size_t index) {
-  const struct fs_profile *profile = matcher->matching.profile;
-  return index < profile->function_count ? &profile->functions[index].identity : NULL;
-}
-
-static const struct fs_identity *symbol_at(const struct fs_matcher *matcher, size_t index) {
-  return index < matcher->addressable.count ? &matcher->addressable.at[index]->identity : NULL;
-}
-
-struct search {
-  size_t exact;      /* or SIZE_MAX */
-  size_t namesake;   /* the first with the same name, or SIZE_MAX */
-  bool one_namesake; /* and no other */
-};
-
-static size_t lower_bound(const struct fs_matcher *matcher, identity_at *at, size_t count,
-                          struct fs_identity wanted) {
-  size_t low = 0;
-  while (low < count) {
-    size_t middle = (low + count) / 2;
-    if (fs_identity_order(at(matcher, middle), &wanted) < 0)
-      low = middle + 1;
-    else
-      count = middle;
+  for (fs_id id = (fs_id)profile->function_count; id--;) {
+    struct fs_identity identity = profile->functions[id].identity;
+    fs_map_put(arena, &matcher->records, key_of(identity.name, identity.hash), id);
   }
-  return low;
-}
-
-static bool is_named(const struct fs_identity *identity, const char *name) {
-  return identity && strcmp(identity->name, name) == 0;
-}
-
-static struct search search(const struct fs_matcher *matcher, identity_at *at, size_t count,
-                            struct fs_identity wanted) {
-  size_t exact = lower_bound(matcher, at, count, wanted);
-  size_t first = lower_bound(matcher, at, count, (struct fs_identity){wanted.name, 0});
-  bool found = exact < count && fs_identity_order(at(matcher, exact), &wanted) == 0;
-  bool named = is_named(at(matcher, first), wanted.name);
-  return (struct search){found ? exact : SIZE_MAX, named ? first : SIZE_MAX,
-                         named && !is_named(at(matcher, first + 1), wanted.name)};
+  for (fs_id id = symbols.all.count; id--;) {
+    struct fs_identity identity = symbols.all.at[id].identity;
+    if (!symbols.all.at[id].address_bytes)
+      continue;
+    uint64_t name = key_of(identity.name, 0);
+    fs_map_put(arena, &matcher->addressable, key_of(identity.name, identity.hash), id);
+    fs_map_put(arena, &matcher->names, name,
+               fs_map_has(&matcher->names, name) ? symbols.all.count : id);
+  }
 }
 
 /* After a fork or a longjmp, a block may be left more often than it was entered. */
@@ -87,15 +49,14 @@ const struct fs_match *fs_profile_match(struct fs_matcher *matcher, LLVMValueRef
     return NULL;
   struct fs_counters counters = fs_place_counters(matcher->arena, function);
   struct fs_identity identity = {symbol->identity.name, symbol->identity.hash ^ counters.hash};
-  struct search found =
-      search(matcher, record_at, matcher->matching.profile->function_count, identity);
+  fs_id found = fs_map_get(&matcher->records, key_of(identity.name, identity.hash));
   const struct fs_function_record *record =
-      found.exact == SIZE_MAX ? NULL : &matcher->matching.profile->functions[found.exact];
+      found == FS_NONE ? NULL : &matcher->matching.profile->functions[found];
   if (!record || record->counter_count != counters.count) {
     fs_push(matcher->arena, matcher->matching.unmatched, identity);
     return NULL;
   }
-  matcher->matching.claimed[found.exact] = true;
+  matcher->matching.claimed[found] = true;
   matcher->matching.matched_count++;
   struct fs_match *match = fs_new(matcher->arena, struct fs_match, 1);
   /* A forked child goes on in functions that only its parent entered. */
@@ -129,14 +90,16 @@ LLVMTypeRef fs_column_type(LLVMContextRef context, const struct fs_column *colum
   }
 }
 
-/* A callback that has been edited is still the callback, if its name leaves no doubt. */
+/* A callback that has been edited is still the callback, if no other symbol has its name. */
 static LLVMValueRef address_of(const struct fs_matcher *matcher, const struct fs_seen_value *value,
                                LLVMContextRef context) {
-  struct search found = search(matcher, symbol_at, matcher->addressable.count, value->symbol);
-  size_t index = found.exact == SIZE_MAX && found.one_namesake ? found.namesake : found.exact;
-  if (index == SIZE_MAX || value->number >= matcher->addressable.at[index]->address_bytes)
+  fs_id id = fs_map_get(&matcher->addressable, key_of(value->symbol.name, value->symbol.hash));
+  if (id == FS_NONE)
+    id = fs_map_get(&matcher->names, key_of(value->symbol.name, 0));
+  if (id >= matcher->symbols.all.count ||
+      value->number >= matcher->symbols.all.at[id].address_bytes)
     return NULL;
-  LLVMValueRef global = matcher->addressable.at[index]->global;
+  LLVMValueRef global = matcher->symbols.all.at[id].global;
   LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(context), value->number, false);
   return value->number ? LLVMConstInBoundsGEP2(LLVMInt8TypeInContext(context), global, &offset, 1)
                        : global;

@@ -2,9 +2,7 @@
 #ifndef FUNCSPEC_PROFILE_MATCH_H
 #define FUNCSPEC_PROFILE_MATCH_H
 
-#include "lto/core/base.h"
 #include "lto/funcspec.h"
-#include "lto/profile/data/profile.h"
 #include "lto/profile/identity.h"
 
 /* ---- drift.c ----
@@ -38,7 +36,8 @@ struct fs_matcher {
   struct fs_arena *arena;
   struct fs_matching matching;
   struct fs_symbols symbols;
-  fs_vec(const struct fs_symbol *) addressable; /* by identity */
+  struct fs_map records, addressable; /* by the hash of an identity: a record, and a symbol */
+  struct fs_map names; /* the one symbol of a name, or the count of symbols if there are several */
 };
 
 struct fs_match {

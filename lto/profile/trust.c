@@ -2,8 +2,6 @@
 
 #include "lto/profile/data/tuning.h"
 
-#include <llvm-c/Core.h>
-
 /* How far a measured value is expected to hold, from the least to the most. */
 enum trust { DATA, SETTING, WRITTEN };
 

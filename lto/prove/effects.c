@@ -4,7 +4,6 @@
 
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/values.h"
 #include "lto/legal/legal.h"
 
 #include <string.h>
@@ -178,22 +177,25 @@ bool fs_may_write(const struct fs_body *body, fs_id id, const struct fs_cell *ce
   return body->nodes[id].writes && may_write(body, &body->nodes[id], extent_of(body, cell));
 }
 
+/* What is known of one node. Each field has a bit for each cell. */
+struct fs_kills {
+  uint64_t checked, written;
+};
+
 uint64_t fs_kills(struct fs_body *body, fs_id id, LLVMValueRef callee, uint64_t cells) {
-  struct fs_node *node = &body->nodes[id];
-  if (!node->writes)
+  const struct fs_node *node = &body->nodes[id];
+  if (!node->writes || !cells)
     return 0;
-  for (uint64_t rest = cells & ~node->kills_known; rest; rest &= rest - 1) {
-    int cell = __builtin_ctzll(rest);
-    node->kills |= (uint64_t)may_write(body, node, extent_of(body, &body->cells.at[cell])) << cell;
-  }
-  node->kills_known |= cells;
-  uint64_t kills = node->kills & cells;
-  if (!callee || callee == LLVMGetCalledValue(node->value))
-    return kills;
-  for (uint64_t rest = kills; rest; rest &= rest - 1) {
-    int cell = __builtin_ctzll(rest);
-    if (!callee_may_write(body, node->value, callee, extent_of(body, &body->cells.at[cell])))
-      kills &= ~((uint64_t)1 << cell);
-  }
+  if (!body->kills)
+    body->kills = fs_new(body->arena, struct fs_kills, body->node_count);
+  struct fs_kills *known = &body->kills[id];
+  fs_each_cell (cell, cells & ~known->checked)
+    known->written |= (uint64_t)fs_may_write(body, id, &body->cells.at[cell]) << cell;
+  known->checked |= cells;
+  uint64_t kills = known->written & cells;
+  if (callee && callee != LLVMGetCalledValue(node->value))
+    fs_each_cell (cell, kills)
+      if (!callee_may_write(body, node->value, callee, extent_of(body, &body->cells.at[cell])))
+        kills &= ~((uint64_t)1 << cell);
   return kills;
 }

@@ -8,6 +8,11 @@
  * Which instructions leave a cell alone. Hints play no part here: a wrong answer would be a
  * miscompilation. */
 
+/* Visits the cells of a set that has a bit for each. The set is read once. */
+#define fs_each_cell(cell, set)                                                                    \
+  for (uint64_t rest_ = (set), cell; rest_ && ((cell) = (uint64_t)__builtin_ctzll(rest_), true);   \
+       rest_ &= rest_ - 1)
+
 /* Those of `cells` that the node may write. `callee` is the target of a call, if it is known. */
 uint64_t fs_kills(struct fs_body *body, fs_id id, LLVMValueRef callee, uint64_t cells);
 /* Whether the node may write this cell, which need not be one that the body follows. */

@@ -21,12 +21,9 @@ static unsigned alignment_proved_by(const struct fs_body *body, const struct fs_
                                     struct extent cell) {
   if (!fs_is_plain_access(node))
     return 0;
-  bool store = node->opcode == LLVMStore;
   struct fs_llvm_address address =
-      fs_llvm_address(body->program->llvm, LLVMGetOperand(node->value, store));
-  int64_t end =
-      address.offset +
-      fs_bytes_of(body->program, LLVMTypeOf(store ? LLVMGetOperand(node->value, 0) : node->value));
+      fs_llvm_address(body->program->llvm, fs_accessed_pointer(node->value));
+  int64_t end = address.offset + fs_bytes_of(body->program, fs_accessed_type(node->value));
   int64_t begin = address.in_bounds ? fs_min(address.offset, 0) : address.offset;
   if (address.base != cell.base || cell.offset < begin || cell.offset + cell.bytes > end)
     return 0;
@@ -53,10 +50,8 @@ static bool is_harmless_call(const struct fs_body *body, fs_id start, const stru
   LLVMValueRef callee = target == FS_NONE ? LLVMGetCalledValue(call->value) : NULL;
   if (slot != FS_NONE && !binding)
     return true;
-  if (binding)
-    fs_each (fact, *binding)
-      if (fact->slot == slot)
-        callee = body->program->constants.at[fact->value];
+  if (slot != FS_NONE)
+    callee = fs_bound_to(body->program, *binding, slot);
   return callee && LLVMIsAFunction(callee) && !fs_is_unvouched(body->program, callee) &&
          fs_has(callee, "willreturn") && fs_has(callee, "nounwind") && fs_llvm_only_reads(callee);
 }
@@ -137,9 +132,8 @@ static unsigned search_backward(const struct fs_body *body, fs_id start, struct 
     }
     fs_each (edge, block->incoming) {
       fs_id from = body->edges.at[*edge].from;
-      if (!fs_map_has(&seen, from))
+      if (fs_set_add(scratch, &seen, from))
         fs_push(scratch, pending, {from, body->blocks[from].end});
-      fs_set_add(scratch, &seen, from);
     }
   }
   return least == UINT32_MAX ? 0 : least;

@@ -1,8 +1,6 @@
 #include "lto/prove/walk.h"
 
-#include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/body.h"
 
 #include <string.h>
 

@@ -2,19 +2,12 @@
  * is, and can then only lose it; a cell can only be forgotten, and an edge only come alive. */
 #include "lto/prove/walk.h"
 
-#include "lto/bridge/analysis.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
-#include "lto/ir/body.h"
-#include "lto/ir/slots.h"
-#include "lto/ir/values.h"
 #include "lto/legal/legal.h"
 #include "lto/prove/memory.h"
 
-static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
-                                     struct fs_seeds seeds, struct fs_arena *arena, int depth);
-
-static uint64_t bit(fs_id cell) {
+static uint64_t bit(uint64_t cell) {
   return (uint64_t)1 << cell;
 }
 
@@ -190,17 +183,19 @@ static LLVMValueRef evaluate_call(struct fs_walk *walk, fs_id id, struct fs_memo
   if (!call->want || walk->depth == FS_MOST_RESULT_DEPTH)
     return NULL;
   fs_id request = request_at(walk, id, memory);
-  if (request == FS_NONE || !fs_spec(&program->graph, request)->binding.count ||
-      !fs_is_only_copy(program->bodies.at[fs_spec(&program->graph, request)->unit]))
+  if (request == FS_NONE)
     return NULL;
-  struct fs_body *callee = program->bodies.at[fs_spec(&program->graph, request)->unit];
+  const struct fs_spec *spec = fs_spec(&program->graph, request);
+  struct fs_body *callee = program->bodies.at[spec->unit];
+  if (!spec->binding.count || !fs_is_only_copy(callee))
+    return NULL;
   fs_id result = fs_map_get(&callee->results, request);
   if (result == FS_NONE) {
-    const struct fs_spec *spec = fs_spec(&program->graph, request);
     fs_scratch(scratch);
     fs_map_put(&program->arena, &callee->results, request, 0); /* for a recursive call */
-    const struct fs_walk *below = walk_at_depth(callee, NULL, fs_seeds_of(program, &scratch, spec),
-                                                &scratch, walk->depth + 1);
+    struct fs_seeds seeds = fs_seeds_of(program, &scratch, spec);
+    seeds.depth = walk->depth + 1;
+    const struct fs_walk *below = fs_walk(callee, NULL, seeds, &scratch);
     result = below->result ? fs_constant_id(program, below->result) + 1 : 0;
     walk->steps += below->steps;
     fs_map_put(&program->arena, &callee->results, request, result);
@@ -262,9 +257,17 @@ static void step_memory(struct fs_walk *walk, fs_id id, struct fs_memory *memory
     learn(walk, node, memory);
   }
   /* Once a cell's base is computed again, it may point elsewhere, so the cell is forgotten. */
-  for (uint64_t rest = node->want ? memory->known : 0; rest; rest &= rest - 1)
-    if (body->cells.at[__builtin_ctzll(rest)].base == node->value)
-      memory->known &= ~(rest & -rest);
+  fs_each_cell (cell, node->want ? memory->known : 0)
+    if (body->cells.at[cell].base == node->value)
+      memory->known &= ~bit(cell);
+}
+
+/* Forgets the cells on which the other state does not agree. */
+static void meet(struct fs_memory *memory, struct fs_memory other) {
+  memory->known &= other.known;
+  fs_each_cell (cell, memory->values == other.values ? 0 : memory->known)
+    if (memory->values[cell] != other.values[cell])
+      memory->known &= ~bit(cell);
 }
 
 static struct fs_memory memory_on_entry(const struct fs_walk *walk, fs_id block) {
@@ -278,11 +281,7 @@ static struct fs_memory memory_on_entry(const struct fs_walk *walk, fs_id block)
     struct fs_memory incoming = walk->exits[walk->body->edges.at[*edge].from];
     common = first ? incoming : common;
     first = false;
-    common.known &= incoming.known;
-    for (uint64_t rest = common.values == incoming.values ? 0 : common.known; rest;
-         rest &= rest - 1)
-      if (common.values[__builtin_ctzll(rest)] != incoming.values[__builtin_ctzll(rest)])
-        common.known &= ~(rest & -rest);
+    meet(&common, incoming);
   }
   return common;
 }
@@ -346,10 +345,7 @@ static bool sweep_block(struct fs_walk *walk, fs_id block) {
     walk->steps++;
   }
   if (!first_visit) {
-    memory.known &= exit->known;
-    for (uint64_t rest = memory.known; rest; rest &= rest - 1)
-      if (memory.values[__builtin_ctzll(rest)] != exit->values[__builtin_ctzll(rest)])
-        memory.known &= ~(rest & -rest);
+    meet(&memory, *exit);
     changed |= memory.known != exit->known;
   }
   *exit = memory;
@@ -412,13 +408,13 @@ static void conclude(struct fs_walk *walk) {
   }
 }
 
-static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_region *region,
-                                     struct fs_seeds seeds, struct fs_arena *arena, int depth) {
+struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, struct fs_seeds seeds,
+                        struct fs_arena *arena) {
   struct fs_walk *walk = fs_new(arena, struct fs_walk, 1);
   *walk = (struct fs_walk){.body = body,
                            .region = region,
                            .arena = arena,
-                           .depth = depth,
+                           .depth = seeds.depth,
                            .facts = seeds.facts,
                            .reads_tables = seeds.reads_tables,
                            .seeded = fs_new(arena, bool, body->node_count),
@@ -450,11 +446,6 @@ static struct fs_walk *walk_at_depth(struct fs_body *body, const struct fs_regio
   }
   conclude(walk);
   return walk;
-}
-
-struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, struct fs_seeds seeds,
-                        struct fs_arena *arena) {
-  return walk_at_depth(body, region, seeds, arena, 0);
 }
 
 static fs_id if_inside(const struct fs_walk *walk, fs_id header) {

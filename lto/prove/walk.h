@@ -28,6 +28,7 @@ struct fs_seeds {
   /* By node, or null: the values to assume for loads that cannot be proved. The walk then holds
    * only once each load in its `checked_late` has passed a late check. */
   const LLVMValueRef *expected_loads;
+  int depth; /* becomes the walk's */
 };
 
 struct fs_memory {

@@ -1,9 +1,6 @@
 #include "lto/report/report.h"
 
-#include "lto/core/tuples.h"
-#include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/slots.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,11 +1,7 @@
 #include "lto/report/report.h"
 
 #include "lto/bridge/describe.h"
-#include "lto/core/plan.h"
-#include "lto/core/select.h"
-#include "lto/core/tuning.h"
 #include "lto/ir/describe.h"
-#include "lto/legal/legal.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -120,12 +116,10 @@ fs_rejections fs_list_rejections(struct fs_planner *planner) {
 }
 
 static const char *subject_of(struct fs_program *program, const struct fs_spec *spec) {
-  char *name = fs_llvm_demangle(fs_name(fs_host_of(program, spec->unit)->function));
-  const char *subject = fs_format(
-      &program->arena, "%s'%s'%s%s", fs_region_of(program, spec->unit) ? "part of " : "", name,
-      spec->binding.count ? " for " : "", fs_describe_binding(program, &program->arena, spec));
-  LLVMDisposeMessage(name);
-  return subject;
+  struct fs_arena *arena = &program->arena;
+  return fs_format(arena, "%s'%s'%s%s", fs_region_of(program, spec->unit) ? "part of " : "",
+                   fs_demangled(arena, fs_name(fs_host_of(program, spec->unit)->function)),
+                   spec->binding.count ? " for " : "", fs_describe_binding(program, arena, spec));
 }
 
 static const char *explanation_of(struct fs_program *program,

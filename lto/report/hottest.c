@@ -2,23 +2,16 @@
 
 enum { MOST_LISTED = 5 };
 
-static int hottest_first(const void *left, const void *right) {
-  const struct fs_hot_function *a = left, *b = right;
-  if (a->cycles != b->cycles)
-    return a->cycles > b->cycles ? -1 : 1;
-  return a->body->unit < b->body->unit ? -1 : 1;
-}
-
-fs_hot_functions fs_find_hottest(const struct fs_analysis *analysis) {
-  fs_hot_functions hottest = {0};
+fs_ranking fs_find_hottest(const struct fs_analysis *analysis) {
+  fs_ranking hottest = {0};
   fs_each (body, analysis->program->bodies) {
-    struct fs_hot_function function = {*body, 0};
+    double cycles = 0;
     for (fs_id block = 0; block < (*body)->block_count; block++)
-      function.cycles += fs_block_cycles(analysis, *body, block);
-    if (function.cycles > 0)
-      fs_push(&analysis->program->arena, hottest, function);
+      cycles += fs_block_cycles(analysis, *body, block);
+    if (cycles > 0)
+      fs_push(&analysis->program->arena, hottest, {cycles, (*body)->unit});
   }
-  fs_sort(hottest, hottest_first);
+  fs_sort(hottest, fs_by_rank);
   hottest.count = fs_min(hottest.count, MOST_LISTED);
   return hottest;
 }

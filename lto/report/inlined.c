@@ -15,10 +15,10 @@ struct search {
 
 /* C++'s standard library would fill most of the report. */
 static bool is_of_standard_library(const char *symbol) {
-  if (strncmp(symbol, "_Z", strlen("_Z")) != 0)
+  if (!fs_starts_with(symbol, "_Z"))
     return false;
   const char *scope = symbol + strspn(symbol, "_ZNKRO");
-  return *scope == 'S' || strstr(scope, "9__gnu_cxx") == scope;
+  return *scope == 'S' || fs_starts_with(scope, "9__gnu_cxx");
 }
 
 static void note(void *context, const char *name) {

@@ -1,22 +1,12 @@
 #include "lto/report/report.h"
 
 #include "lto/bridge/describe.h"
-#include "lto/clone/clone.h"
-#include "lto/clone/decide.h"
 #include "lto/clone/rewrite.h"
-#include "lto/core/plan.h"
-#include "lto/core/select.h"
-#include "lto/hints/hints.h"
 #include "lto/ir/describe.h"
-#include "lto/ir/region.h"
-#include "lto/profile/match.h"
-#include "lto/propose/summarize.h"
 #include "lto/report/path.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,10 +27,18 @@ static void set(json_t *object, const char *key, json_t *value) {
     json_object_set_new(object, key, value);
 }
 
+static json_t *name_of(LLVMValueRef global) {
+  return text(fs_name(global));
+}
+
+/* Of a function, a global variable or an instruction, if it has debug information. */
 static void add_location(struct fs_program *program, json_t *entry, LLVMValueRef value) {
-  struct fs_location location = fs_locate(&program->arena, value);
-  set(entry, "file", text(location.file));
-  set(entry, "line", location.line ? json_integer(location.line) : NULL);
+  unsigned length = 0, line = LLVMGetDebugLocLine(value);
+  const char *file = LLVMGetDebugLocFilename(value, &length);
+  if (!length)
+    return;
+  set(entry, "file", text(fs_format(&program->arena, "%.*s", (int)length, file)));
+  set(entry, "line", line ? json_integer(line) : NULL);
 }
 
 static json_t *source_at(struct fs_program *program, LLVMValueRef place) {
@@ -48,9 +46,9 @@ static json_t *source_at(struct fs_program *program, LLVMValueRef place) {
     return NULL;
   json_t *source = json_object();
   if (LLVMIsAInstruction(place))
-    set(source, "function", text(fs_name(fs_function_of(place))));
+    set(source, "function", name_of(fs_function_of(place)));
   else
-    set(source, "global", text(fs_name(place)));
+    set(source, "global", name_of(place));
   add_location(program, source, place);
   return source;
 }
@@ -75,7 +73,7 @@ static json_t *constants_of(const struct fs_analysis *analysis, const struct fs_
 
 static json_t *entry_for(struct fs_program *program, const struct fs_spec *spec) {
   LLVMValueRef function = fs_host_of(program, spec->unit)->function;
-  json_t *entry = json_pack("{so}", "function", text(fs_name(function)));
+  json_t *entry = json_pack("{so}", "function", name_of(function));
   add_location(program, entry, fs_anchor_of(program, spec->unit));
   set(entry, "kind", text(fs_region_of(program, spec->unit) ? "region" : "function"));
   return entry;
@@ -126,8 +124,8 @@ static json_t *list_clones(struct fs_planner *planner, struct fs_plan_effects ef
     const struct fs_region *region = fs_region_of(program, spec->unit);
     json_t *entry = entry_for(program, spec), *names = json_array();
     fs_each (caller, callers[*id].functions)
-      json_array_append_new(names, text(fs_name(*caller)));
-    set(entry, "symbol", text(fs_name(fs_clone_of(planner->trials, *id)->function)));
+      json_array_append_new(names, name_of(*caller));
+    set(entry, "symbol", name_of(fs_clone_of(planner->trials, *id)->function));
     set(entry, "guarded",
         json_boolean((region && !fs_satisfies(region->proved, spec->binding)) ||
                      fs_clone_of(planner->trials, *id)->checks_late));
@@ -143,8 +141,7 @@ static json_t *list_clones(struct fs_planner *planner, struct fs_plan_effects ef
 }
 
 static json_t *sized(const struct fs_body *body, int64_t bytes) {
-  return json_pack("{so sI}", "function", text(fs_name(body->function)), "bytes",
-                   (json_int_t)bytes);
+  return json_pack("{so sI}", "function", name_of(body->function), "bytes", (json_int_t)bytes);
 }
 
 static json_t *list_hosts(struct fs_program *program, struct fs_plan_effects effects) {
@@ -196,7 +193,7 @@ static json_t *list_inlined(struct fs_program *program, const bool *cloned) {
   fs_each (inlined, all) {
     json_t *hosts = json_array();
     fs_each (host, inlined->hosts)
-      json_array_append_new(hosts, text(fs_name((*host)->function)));
+      json_array_append_new(hosts, name_of((*host)->function));
     json_array_append_new(list,
                           json_pack("{so so}", "function", text(inlined->name), "into", hosts));
   }
@@ -222,7 +219,7 @@ static void add_trails(struct fs_planner *planner, json_t *report) {
       continue;
     struct fs_trail trail = fs_follow_trail(planner->trials->analysis, body, &program->arena);
     if (!trail.reason) {
-      json_array_append_new(plain, text(fs_name(body->function)));
+      json_array_append_new(plain, name_of(body->function));
       continue;
     }
     json_t *entry = entry_for(program, fs_original(&program->graph, body->unit)),
@@ -241,11 +238,12 @@ static void add_trails(struct fs_planner *planner, json_t *report) {
 }
 
 static void add_hottest(const struct fs_analysis *analysis, json_t *report) {
-  fs_hot_functions hottest = fs_find_hottest(analysis);
+  fs_ranking hottest = fs_find_hottest(analysis);
   json_t *list = json_array();
   fs_each (hot, hottest)
-    json_array_append_new(list, json_pack("{so sf}", "function", text(fs_name(hot->body->function)),
-                                          "cycles", hot->cycles));
+    json_array_append_new(list, json_pack("{so sf}", "function",
+                                          name_of(fs_host_of(analysis->program, hot->id)->function),
+                                          "cycles", hot->score));
   set(report, "hottest", list);
   set(report, "vector_cycles", json_real(fs_vector_cycles(analysis)));
 }

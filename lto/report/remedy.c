@@ -3,8 +3,6 @@
  * holds all that come before it. */
 #include "lto/report/report.h"
 
-#include "lto/core/tuning.h"
-
 #include <inttypes.h>
 #include <math.h>
 

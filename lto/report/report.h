@@ -3,10 +3,6 @@
 #define FUNCSPEC_REPORT_REPORT_H
 
 #include "lto/clone/decide.h"
-#include "lto/core/plan.h"
-#include "lto/core/select.h"
-#include "lto/ir/body.h"
-#include "lto/propose/summarize.h"
 
 /* A candidate or a function that was not cloned, with the reason. */
 struct fs_rejection {
@@ -60,14 +56,8 @@ struct fs_trail fs_follow_trail(struct fs_analysis *analysis, const struct fs_bo
 /* ---- hottest.c ----
  * Where a profiled run spends its cycles, for the report. */
 
-struct fs_hot_function {
-  const struct fs_body *body;
-  double cycles;
-};
-typedef fs_vec(struct fs_hot_function) fs_hot_functions;
-
-/* The few functions with the most cycles of their own, hottest first. */
-fs_hot_functions fs_find_hottest(const struct fs_analysis *analysis);
+/* The few units with the most cycles of their own, hottest first. */
+fs_ranking fs_find_hottest(const struct fs_analysis *analysis);
 /* The cycles of the blocks that compute on vectors, which a newer CPU might do wider. */
 double fs_vector_cycles(const struct fs_analysis *analysis);
 

@@ -1,8 +1,6 @@
 #include "lto/report/report.h"
 
-#include "lto/bridge/describe.h"
 #include "lto/ir/describe.h"
-#include "lto/legal/legal.h"
 
 struct follower {
   struct fs_analysis *analysis;
@@ -13,19 +11,13 @@ struct follower {
 static const char train[] = "`funcspec train` finds the values that recur in real runs. Those past "
                             "4,096 need profile-values=all.";
 
-static const char *name_of(const struct follower *follower, LLVMValueRef function) {
-  char *demangled = fs_llvm_demangle(fs_name(function));
-  const char *name = fs_format(follower->arena, "%s", demangled);
-  LLVMDisposeMessage(demangled);
-  return name;
-}
-
 static struct fs_trail end_at(const struct follower *follower, LLVMValueRef end, const char *reason,
                               const char *what) {
   LLVMValueRef function = LLVMIsAFunction(end) ? end : fs_function_of(end);
-  return (struct fs_trail){
-      reason, .detail = fs_format(follower->arena, "%s %s", what, name_of(follower, function)),
-      .advice = train, .end = end};
+  return (struct fs_trail){reason,
+                           .detail = fs_format(follower->arena, "%s %s", what,
+                                               fs_demangled(follower->arena, fs_name(function))),
+                           .advice = train, .end = end};
 }
 
 /* Ends a trail that cannot be followed further, with what the value sets say of the value. */
@@ -91,7 +83,7 @@ static struct fs_trail follow(struct follower *follower, const struct fs_body *b
   if (callee && LLVMIsAFunction(callee) && LLVMIsDeclaration(callee))
     return end_at(follower, node->value, "input",
                   fs_format(follower->arena, "comes from input: the result of %s, in",
-                            name_of(follower, callee)));
+                            fs_demangled(follower->arena, fs_name(callee))));
   if (node->opcode == LLVMPHI && body->blocks[node->block].loop == node->block)
     return end_at(follower, fs_terminator(body, node->block)->value, "varies",
                   "changes in a loop in");

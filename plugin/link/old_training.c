@@ -1,7 +1,7 @@
 #include "plugin/link/old_training.h"
 
 #include "lto/bridge/trial/compile.h"
-#include "lto/bridge/tuning.h"
+
 #include "lto/bridge/vectors.h"
 #include "lto/core/tuning.h"
 #include "lto/ir/values.h"
@@ -63,7 +63,7 @@ void fs_add_weights(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   if (!LLVMGetModuleFlag(module, "ThinLTO", strlen("ThinLTO")))
     return;
   fs_drop_weights(module); /* objects of that time carry their own */
-  struct fs_llvm *llvm = fs_llvm_open(module, machine, 1, FS_MOST_REVEALED);
+  struct fs_llvm *llvm = fs_open_llvm(module, machine, 1);
   fs_each_function (function, module) {
     if (!fs_llvm_is_deferred(function) || fs_has(function, "noinline"))
       continue;

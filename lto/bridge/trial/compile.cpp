@@ -34,19 +34,16 @@ void funcspec::register_analyses(Analyses &analyses, TargetMachine &machine) {
 
 namespace {
 
-/* Unswitching turns a select whose condition a loop does not change into a branch. That would leak
- * the condition if it is a secret, so such a loop is not unswitched. */
-bool keeps_selects(StringRef pass, const Any &unit) {
+bool may_run(const fs_llvm_policy &policy, StringRef pass, const Any &unit) {
   const auto *loop = any_cast<const Loop *>(&unit);
-  return pass != "SimpleLoopUnswitchPass" || !loop ||
-         none_of((*loop)->blocks(), [&](const BasicBlock *block) {
-           return any_of(*block, [&](const Instruction &instruction) {
-             const auto *select = dyn_cast<SelectInst>(&instruction);
-             return select && !select->getType()->isIntegerTy(1) &&
-                    (!isa<CmpInst>(select->getCondition()) ||
-                     (*loop)->isLoopInvariant(select->getCondition()));
-           });
-         });
+  if (pass != "SimpleLoopUnswitchPass" || !loop)
+    return true;
+  for (const BasicBlock *block : (*loop)->blocks())
+    for (const Instruction &each : *block)
+      if (isa<SelectInst>(each) &&
+          policy.bars_unswitching(wrap(&each), (*loop)->isLoopInvariant(each.getOperand(0))))
+        return false;
+  return true;
 }
 
 /* Lends the function to a scratch module, which `prepare` may edit, and runs LLVM's passes there:
@@ -71,7 +68,8 @@ void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
     tuning.SLPVectorization = true;
     tuning.CallGraphProfile = false;
     PassInstrumentationCallbacks callbacks;
-    callbacks.registerShouldRunOptionalPassCallback(keeps_selects);
+    callbacks.registerShouldRunOptionalPassCallback(
+        [&](StringRef pass, const Any &unit) { return may_run(*llvm, pass, unit); });
     PassBuilder builder(&llvm->machine, tuning, std::nullopt, &callbacks);
     funcspec::Analyses analyses;
     analyses.functions.registerPass([&] { return TargetLibraryAnalysis(scratch.library()); });
@@ -95,20 +93,6 @@ void optimize_alone(fs_llvm *llvm, Function &function, bool simplifying,
   scratch.give_back();
 }
 
-/* Leaves only what forbids a transformation of a call. */
-void forget_promises(Function &stand_in) {
-  AttrBuilder kept(stand_in.getContext());
-  for (Attribute::AttrKind kind :
-       {Attribute::Convergent, Attribute::NoBuiltin, Attribute::NoDuplicate, Attribute::NoMerge,
-        Attribute::ReturnsTwice, Attribute::StrictFP})
-    if (stand_in.hasFnAttribute(kind))
-      kept.addAttribute(kind);
-  stand_in.setAttributes(
-      AttributeList::get(stand_in.getContext(), AttributeList::FunctionIndex, kept));
-}
-
-/* The passes see nothing of the program but the function. So it comes out the same when it is
- * measured and when it is installed, whichever clones it calls by then and in whichever module. */
 Function *finished_copy(fs_llvm *llvm, Function &function,
                         funcspec::InstructionCounter *counter = nullptr) {
   ValueToValueMapTy map;
@@ -117,11 +101,9 @@ Function *finished_copy(fs_llvm *llvm, Function &function,
     counter->follow(map);
   map.clear();
   copy->setComdat(nullptr);
-  optimize_alone(llvm, *copy, /*simplifying=*/false, [](Scratch &scratch) {
-    scratch.visit_functions([](Value *stand_in, Value *real) {
-      if (!cast<Function>(real)->isIntrinsic())
-        forget_promises(*cast<Function>(stand_in));
-    });
+  optimize_alone(llvm, *copy, /*simplifying=*/false, [&](Scratch &scratch) {
+    scratch.visit_functions(
+        [&](Value *stand_in, Value *) { llvm->vet_for_finishing(wrap(stand_in)); });
   });
   copy->setAttributes(function.getAttributes());
   return copy;
