@@ -1,5 +1,4 @@
 /* The pipeline. docs/design.md explains each stage. */
-#include "lto/bridge/describe.h"
 #include "lto/clone/clone.h"
 #include "lto/clone/decide.h"
 #include "lto/clone/rewrite.h"
@@ -21,7 +20,6 @@
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>
-#include <string.h>
 
 static const int64_t unlimited = INT64_MAX / 4;
 
@@ -74,26 +72,6 @@ static void set_terms(struct fs_planner *planner) {
   planner->proposer->fuel = FS_WALK_FUEL + FS_WALK_FUEL_RATE * program->instructions;
 }
 
-/* At -O0, clang leaves `optnone` off what is always inlined, and off the start-up code that it
- * writes itself. */
-static bool shows_optimization(LLVMValueRef function) {
-  const char *name = fs_name(function);
-  bool generated = strstr(name, "__") == name || strstr(name, "_GLOBAL__") == name;
-  return !fs_has(function, "optnone") && !fs_has(function, "alwaysinline") &&
-         !(generated && fs_has(function, "noinline"));
-}
-
-static void warn_if_unoptimized(const struct fs_program *program) {
-  bool any_optimized = false, any_unoptimized = false;
-  fs_each (body, program->bodies) {
-    any_unoptimized |= fs_has((*body)->function, "optnone");
-    any_optimized |= shows_optimization((*body)->function);
-  }
-  if (any_unoptimized && !any_optimized)
-    fs_say(program->link->sink, FS_WARNING,
-           "everything was compiled at -O0, so nothing was specialized; compile with -O2 or -O3");
-}
-
 static void be_frugal(struct fs_planner *planner) {
   int64_t instructions = planner->program->instructions,
           in_link = instructions + rest_of(planner->program)->size_cost;
@@ -136,37 +114,18 @@ static void decide(struct fs_planner *planner) {
 static void plan_clones(struct fs_planner *planner) {
   struct fs_program *program = planner->program;
   struct fs_analysis *analysis = planner->trials->analysis;
-  unsigned dump = program->options->dump;
-  warn_if_unoptimized(program);
+  fs_warn_if_unoptimized(program);
   weigh_run(planner);
-  if (dump & FS_DUMP_SUMMARIES)
-    fs_dump_summaries(analysis);
+  fs_dump_summaries(analysis);
   fs_place_guards(analysis, planner->proposer);
-  if (dump & FS_DUMP_HINTS)
-    fs_dump_hints(analysis);
+  fs_dump_hints(analysis);
   fs_propose(planner->proposer);
   if (analysis->counted_cycles == 0 && program->options->min_gain < 0)
     fs_warm_open_nests(analysis);
   decide(planner);
   if (fs_drop_clones(planner))
     fs_make_exact(planner);
-  if (dump & FS_DUMP_PLAN)
-    fs_dump_plan(program, &planner->plan);
-}
-
-static bool tell(struct fs_planner *planner) {
-  const struct fs_program *program = planner->program;
-  bool remarks = fs_llvm_wants_remarks(program->module), annotated = false;
-  fs_each (unit, program->graph.units)
-    annotated |= (*unit)->always_slots.count > 0;
-  if (!remarks && !annotated && !program->options->report)
-    return true;
-  fs_rejections rejections = fs_list_rejections(planner);
-  if (remarks)
-    fs_emit_remarks(planner, rejections);
-  if (!program->options->stress)
-    fs_warn_of_always(planner, rejections);
-  return !program->options->report || fs_write_report(planner, rejections, code_bytes_of(program));
+  fs_dump_plan(program, &planner->plan);
 }
 
 static bool rewrite(struct fs_planner *planner) {
@@ -217,7 +176,7 @@ static bool check_growth(const struct fs_planner *planner, int64_t bytes_before)
 static bool specialize(struct fs_planner *planner) {
   int64_t bytes_before = verified_bytes(planner->program);
   plan_clones(planner);
-  return tell(planner) && rewrite(planner) &&
+  return fs_tell(planner, code_bytes_of(planner->program)) && rewrite(planner) &&
          (!planner->plan.price.clones ||
           (check_form(planner->program) && check_growth(planner, bytes_before)));
 }
@@ -225,14 +184,14 @@ static bool specialize(struct fs_planner *planner) {
 /* One module of a split link has no report of its own. */
 static bool instrument(struct fs_planner *planner) {
   fs_plan_init(&planner->plan, &planner->program->graph);
-  return (planner->program->link->part || tell(planner)) &&
+  return (planner->program->link->part || fs_tell(planner, code_bytes_of(planner->program))) &&
          fs_add_probes(&planner->trials->analysis->heat, planner->program) &&
          check_form(planner->program);
 }
 
 static bool leave_alone(struct fs_planner *planner) {
   fs_plan_init(&planner->plan, &planner->program->graph);
-  return tell(planner) && rewrite(planner);
+  return fs_tell(planner, code_bytes_of(planner->program)) && rewrite(planner);
 }
 
 static struct fs_outcome outcome_of(const struct fs_planner *planner) {

@@ -1,7 +1,5 @@
 #include "lto/bridge/generate.hpp"
 
-#include "lto/bridge/machine_code.hpp"
-
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Support/thread.h>

@@ -1,4 +1,4 @@
-#include "lto/bridge/machine_code.hpp"
+#include "lto/bridge/generate.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/CodeGen/MachineFunction.h>

@@ -16,7 +16,7 @@
 /* A value that a fact decides inside the code becomes its constant at once. As with a region's
  * inputs, that arrives through a `freeze`, which tells it from a literal. */
 static void replace_decided(struct fs_trial *trial, const struct fs_walk *walk) {
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(trial->program->context);
+  fs_builder(builder, trial->program->context);
   for (fs_id id = walk->body->parameter_count; id < walk->body->node_count; id++) {
     LLVMValueRef value = trial->copy.values[id];
     if (!walk->seeded[id] || !value || (walk->region && !fs_in_region(walk->region, id)))
@@ -24,7 +24,6 @@ static void replace_decided(struct fs_trial *trial, const struct fs_walk *walk) 
     LLVMPositionBuilderBefore(builder, value);
     LLVMReplaceAllUsesWith(value, LLVMBuildFreeze(builder, walk->values[id], ""));
   }
-  LLVMDisposeBuilder(builder);
 }
 
 static LLVMValueRef copy_function(struct fs_trial *trial, const struct fs_body *original) {

@@ -32,8 +32,7 @@ const char *fs_features_for(struct fs_arena *arena, LLVMValueRef function, enum 
                             bool fusing);
 
 /* ---- rules.c ----
- * What code may be compiled for another CPU and still mean the same. docs/cpu.md has the argument.
- */
+ * What code means the same when it is compiled for another CPU. docs/cpu.md says why. */
 
 /* Whether the body's clone may use the fused multiply-add instruction. It may if it calls fma(),
  * which rounds once on every CPU, unless the instruction could change another of its results. */

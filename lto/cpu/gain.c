@@ -47,8 +47,8 @@ static bool feeds_dot_product(LLVMValueRef instruction) {
          feeds_dot_product(LLVMGetUser(use));
 }
 
-/* LLVM's costs for the baseline are those of the baseline's day. But the comparison is between two
- * loops on one machine, where the same arithmetic takes the same time. */
+/* LLVM prices the baseline's float arithmetic for the old CPUs that had only those features. Both
+ * loops would run on the same new CPU, so such arithmetic gets the new CPU's price in both. */
 static double cost_of(const struct pricer *pricer, LLVMValueRef instruction) {
   if (feeds_dot_product(instruction))
     return 0;

@@ -109,10 +109,9 @@ bool fs_has_cpu_work(const struct fs_cpus *cpus, const struct fs_body *body) {
 }
 
 static bool is_deferred_loop(const struct fs_body *body, fs_id header) {
-  fs_each (edge, body->blocks[header].incoming)
-    if (fs_llvm_loop_has(fs_terminator(body, body->edges.at[*edge].from)->value,
-                         FS_LLVM_DEFERRED) &&
-        fs_in_loop(body, body->edges.at[*edge].from, header))
+  fs_each_predecessor (from, body, header)
+    if (fs_llvm_loop_has(fs_terminator(body, from)->value, FS_LLVM_DEFERRED) &&
+        fs_in_loop(body, from, header))
       return true;
   return false;
 }
@@ -137,9 +136,9 @@ static double cycles_to_win(const struct fs_cpus *cpus, const struct fs_body *bo
   return fs_body_unit(body)->heat * fs_cpu_work(cpus, body, frequency) * FS_CYCLES_PER_COST;
 }
 
-/* A recursion's deepest levels do most of its work, in its shortest loops, and the guess of heat
- * has both the other way round. A guard there would also take the calls from clones on constants.
- */
+/* A recursion does most of its work at its deepest levels, where its loops are shortest. Guessed
+ * heat puts the work at the top, in long loops, and so overrates wider vectors. A guard there would
+ * also take the calls away from clones on constants. */
 static bool is_guessed_recursion(const struct fs_body *body) {
   const struct fs_graph *graph = &body->program->graph;
   if (body->program->options->stress || fs_body_unit(body)->counted)

@@ -9,12 +9,10 @@
 
 static const char fence[] = "llvm.arithmetic.fence";
 
-static LLVMValueRef call_intrinsic(const struct fs_program *program, LLVMBuilderRef builder,
-                                   const char *name, LLVMValueRef *operands, unsigned count) {
+static LLVMValueRef call_intrinsic(LLVMBuilderRef builder, const char *name,
+                                   LLVMValueRef *operands) {
   LLVMTypeRef type = LLVMTypeOf(operands[0]);
-  LLVMValueRef callee = LLVMGetIntrinsicDeclaration(
-      program->module, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
-  return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, operands, count, "");
+  return fs_build_call(builder, fs_intrinsic(builder, name, &type, 1), operands);
 }
 
 static void pin_rounding(const struct fs_program *program, LLVMBuilderRef builder,
@@ -24,22 +22,20 @@ static void pin_rounding(const struct fs_program *program, LLVMBuilderRef builde
     return;
   LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
                              LLVMGetOperand(call, 2)};
-  LLVMReplaceAllUsesWith(
-      call, rounding == FS_ROUNDS_ONCE
-                ? call_intrinsic(program, builder, "llvm.fma", operands, 3)
-                : LLVMBuildFAdd(builder, LLVMBuildFMul(builder, operands[0], operands[1], ""),
-                                operands[2], ""));
-  LLVMInstructionEraseFromParent(call);
+  fs_replace(call,
+             rounding == FS_ROUNDS_ONCE
+                 ? call_intrinsic(builder, "llvm.fma", operands)
+                 : LLVMBuildFAdd(builder, LLVMBuildFMul(builder, operands[0], operands[1], ""),
+                                 operands[2], ""));
 }
 
 /* The code generator picks between two zeros by what it knows of the operands. It knows nothing of
  * the original's (see legal/floats.c), and a fence keeps that so. */
-static void fence_operands(const struct fs_program *program, LLVMBuilderRef builder,
-                           LLVMValueRef call) {
+static void fence_operands(LLVMBuilderRef builder, LLVMValueRef call) {
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
     LLVMValueRef operand = LLVMGetOperand(call, i);
     if (!LLVMIsAConstant(operand) && !fs_calls_named(operand, fence))
-      LLVMSetOperand(call, i, call_intrinsic(program, builder, fence, &operand, 1));
+      LLVMSetOperand(call, i, call_intrinsic(builder, fence, &operand));
   }
 }
 
@@ -56,7 +52,7 @@ static void forbid_reordering(LLVMValueRef clone) {
 }
 
 void fs_pin_floats(const struct fs_program *program, LLVMValueRef clone) {
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
+  fs_builder(builder, program->context);
   bool has_ordered_floats = false;
   fs_each_block (block, clone)
     for (LLVMValueRef at = LLVMGetFirstInstruction(block), next; at; at = next) {
@@ -69,9 +65,8 @@ void fs_pin_floats(const struct fs_program *program, LLVMValueRef clone) {
       if (fs_calls_named(at, "llvm.fmuladd."))
         pin_rounding(program, builder, at);
       else if (fs_may_give_either_zero(at))
-        fence_operands(program, builder, at);
+        fence_operands(builder, at);
     }
-  LLVMDisposeBuilder(builder);
   if (has_ordered_floats)
     forbid_reordering(clone);
 }

@@ -11,10 +11,7 @@ static LLVMValueRef is_member(const struct fs_program *program, LLVMBuilderRef b
   for (size_t i = 0; i < string.length; i++)
     members[(unsigned char)string.bytes[i]] = 1;
   LLVMValueRef rows = LLVMConstStringInContext2(program->context, members, sizeof members, true);
-  LLVMValueRef table = LLVMAddGlobal(program->module, LLVMTypeOf(rows), "funcspec.members");
-  LLVMSetInitializer(table, rows);
-  LLVMSetGlobalConstant(table, true);
-  LLVMSetLinkage(table, LLVMPrivateLinkage);
+  LLVMValueRef table = fs_add_constant(program->module, "funcspec.members", rows);
   LLVMSetUnnamedAddress(table, LLVMGlobalUnnamedAddr);
   LLVMTypeRef word = LLVMIntPtrTypeInContext(program->context, program->layout);
   LLVMValueRef index = LLVMBuildZExt(builder, byte, word, "");
@@ -59,11 +56,9 @@ static void apply(struct fs_program *program, LLVMValueRef call, struct fs_strin
   bool searches = string.use == FS_STRING_SEARCHED && string.length > MOST_COMPARED_BYTES;
   if (!searches && string.use != FS_STRING_SPANNED)
     return;
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
+  fs_builder(builder, program->context);
   LLVMPositionBuilderBefore(builder, call);
-  LLVMReplaceAllUsesWith(call, (searches ? search : span)(program, builder, call, string));
-  LLVMInstructionEraseFromParent(call);
-  LLVMDisposeBuilder(builder);
+  fs_replace(call, (searches ? search : span)(program, builder, call, string));
 }
 
 fs_lookups fs_find_lookups(const struct fs_walk *walk) {

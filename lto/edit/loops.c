@@ -34,9 +34,9 @@ static bool is_remainder(const struct fs_body *body, fs_id header, LLVMValueRef 
 
 void fs_release_loops(const struct fs_body *body, const struct fs_unrolling *unrolling) {
   for (fs_id header = 0; header < body->block_count; header++)
-    fs_each (edge, body->blocks[header].incoming) {
-      LLVMValueRef latch = fs_terminator(body, body->edges.at[*edge].from)->value;
-      if (!fs_in_loop(body, body->edges.at[*edge].from, header) || !unrolling[header].may)
+    fs_each_predecessor (from, body, header) {
+      LLVMValueRef latch = fs_terminator(body, from)->value;
+      if (!fs_in_loop(body, from, header) || !unrolling[header].may)
         continue;
       if (is_remainder(body, header, latch))
         fs_llvm_loop_drop(latch, disable);

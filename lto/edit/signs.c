@@ -8,7 +8,7 @@ static bool needs_no_sign(LLVMValueRef division) {
 }
 
 void fs_drop_signs(const struct fs_program *program, LLVMValueRef clone) {
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
+  fs_builder(builder, program->context);
   fs_each_block (block, clone)
     for (LLVMValueRef old = LLVMGetFirstInstruction(block), next; old; old = next) {
       next = LLVMGetNextInstruction(old);
@@ -16,10 +16,7 @@ void fs_drop_signs(const struct fs_program *program, LLVMValueRef clone) {
       if ((opcode != LLVMSDiv && opcode != LLVMSRem) || !needs_no_sign(old))
         continue;
       LLVMPositionBuilderBefore(builder, old);
-      LLVMReplaceAllUsesWith(old,
-                             LLVMBuildBinOp(builder, opcode == LLVMSDiv ? LLVMUDiv : LLVMURem,
-                                            LLVMGetOperand(old, 0), LLVMGetOperand(old, 1), ""));
-      LLVMInstructionEraseFromParent(old);
+      fs_replace(old, LLVMBuildBinOp(builder, opcode == LLVMSDiv ? LLVMUDiv : LLVMURem,
+                                     LLVMGetOperand(old, 0), LLVMGetOperand(old, 1), ""));
     }
-  LLVMDisposeBuilder(builder);
 }

@@ -273,7 +273,7 @@ static void promote(LLVMBuilderRef builder, LLVMValueRef call, struct fs_targets
 static void apply(struct fs_copy *copy) {
   const struct fs_walk *walk = copy->walk;
   LLVMContextRef context = walk->body->program->context;
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  fs_builder(builder, context);
   fs_values values = {0}, constants = {0};
   fs_ids calls = {0};
   for (fs_id id = 0; id < walk->body->node_count; id++) {
@@ -293,7 +293,6 @@ static void apply(struct fs_copy *copy) {
     fs_llvm_fork(values.at, constants.at, values.count);
   fs_each (call, calls)
     promote(builder, copy->values[*call], fs_few_small_targets(copy->hinter, walk->body, *call));
-  LLVMDisposeBuilder(builder);
 }
 
 const struct fs_fact_kind fs_late_check_kind = {

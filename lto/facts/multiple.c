@@ -162,14 +162,13 @@ static void apply(struct fs_copy *copy) {
     LLVMValueRef count = copy->values[slot.a];
     if (!count || !LLVMIsAArgument(count))
       continue;
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
+    fs_builder(builder, program->context);
     LLVMPositionBuilderBefore(builder,
                               LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(copy->function)));
     LLVMValueRef masked = LLVMBuildAnd(
         builder, count, LLVMConstNot(LLVMConstInt(LLVMTypeOf(count), slot.b - 1, false)), "");
     LLVMReplaceAllUsesWith(count, masked);
     LLVMSetOperand(masked, 0, count);
-    LLVMDisposeBuilder(builder);
   }
 }
 

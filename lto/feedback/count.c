@@ -25,7 +25,7 @@ static void add_bookmarks(const struct counter *counter) {
               type =
                   LLVMFunctionType(LLVMVoidTypeInContext(program->context), &unit_type, 1, false);
   LLVMValueRef bookmark = LLVMAddFunction(program->module, BOOKMARK, type);
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
+  fs_builder(builder, program->context);
   struct fs_map marked = {0};
   fs_each (clone, counter->clones) {
     fs_id unit = fs_spec(&program->graph, *clone)->unit;
@@ -36,7 +36,6 @@ static void add_bookmarks(const struct counter *counter) {
     LLVMBuildCall2(builder, type, bookmark, (LLVMValueRef[]){LLVMConstInt(unit_type, unit, false)},
                    1, "");
   }
-  LLVMDisposeBuilder(builder);
 }
 
 static void add_probe(const struct counter *counter, probe_list *probes, LLVMValueRef before,

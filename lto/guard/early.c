@@ -284,10 +284,7 @@ static LLVMValueRef load_if(const struct fs_early *early, const struct fs_early_
   LLVMContextRef context = early->site.region->body->program->context;
   LLVMTypeRef types[] = {LLVMVectorType(step->cell.type, 1), LLVMTypeOf(address)},
               word = LLVMInt32TypeInContext(context);
-  static const char name[] = "llvm.masked.load";
-  LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(
-      LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder))),
-      LLVMLookupIntrinsicID(name, strlen(name)), types, 2);
+  LLVMValueRef intrinsic = fs_intrinsic(builder, "llvm.masked.load", types, 2);
   LLVMValueRef arguments[4] = {address};
   unsigned count = 1;
   if (LLVMCountParams(intrinsic) == 4) /* before LLVM 22, the alignment is an argument */
@@ -334,8 +331,7 @@ static LLVMValueRef build_pure(struct fs_early *early, fs_id id) {
       LLVMSetOperand(copy, i, fs_build_early(early, node->operands[i]));
   /* The region may not have come to it, so poison must stay harmless. */
   for (unsigned i = 0; fs_is_call(node) && i < node->operand_count; i++)
-    LLVMRemoveCallSiteEnumAttribute(copy, i,
-                                    LLVMGetEnumAttributeKindForName("noundef", strlen("noundef")));
+    fs_drop_attribute(copy, i, "noundef");
   LLVMInstructionSetDebugLoc(copy, NULL);
   LLVMInsertIntoBuilder(early->site.builder, copy);
   return copy;

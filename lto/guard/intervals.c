@@ -564,9 +564,8 @@ static struct count count_while(struct fs_intervals *intervals, struct exit_test
 static struct count count_loop(struct fs_intervals *intervals, fs_id header) {
   const struct fs_body *body = body_of(intervals);
   fs_id block = fs_loop_end(body, header) - 1;
-  fs_each (edge, body->blocks[header].incoming)
-    while (body->edges.at[*edge].from >= header &&
-           !fs_dominates(body, block, body->edges.at[*edge].from))
+  fs_each_predecessor (from, body, header)
+    while (from >= header && !fs_dominates(body, block, from))
       block = body->blocks[block].dominator;
   struct count count = {0};
   for (; block != FS_NONE && block >= header && !count.values.known;
@@ -626,9 +625,8 @@ static struct fs_interval bound_merge(struct fs_intervals *intervals, fs_id id) 
 static bool has_only_loops(const struct fs_region *region) {
   const struct fs_body *body = region->body;
   fs_each (block, region->blocks)
-    fs_each (edge, body->blocks[*block].incoming)
-      if (body->edges.at[*edge].from >= *block &&
-          !fs_dominates(body, *block, body->edges.at[*edge].from))
+    fs_each_predecessor (from, body, *block)
+      if (from >= *block && !fs_dominates(body, *block, from))
         return false;
   return true;
 }
@@ -699,9 +697,8 @@ static struct fs_interval bound_by_kind(struct fs_intervals *intervals, fs_id id
     return bound_field(intervals, id);
   if (node->opcode != LLVMPHI)
     return bound_operation(intervals, node);
-  fs_each (edge, body->blocks[node->block].incoming)
-    if (body->edges.at[*edge].from >= node->block &&
-        !fs_dominates(body, node->block, body->edges.at[*edge].from))
+  fs_each_predecessor (from, body, node->block)
+    if (from >= node->block && !fs_dominates(body, node->block, from))
       return unknown; /* a cycle with two ways in */
   return body->blocks[node->block].loop == node->block ? bound_counter(intervals, id)
                                                        : bound_incoming(intervals, node, false);

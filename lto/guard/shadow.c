@@ -76,11 +76,10 @@ static LLVMValueRef assumed(const void *context, fs_id node) {
   return fs_expected_in(assumption->body->generic, assumption->binding, node);
 }
 
-/* Back edges aside. */
-static bool is_entered_only_from(const struct fs_body *body, fs_id block, fs_id from) {
-  fs_each (edge, body->blocks[block].incoming)
-    if (body->edges.at[*edge].from != from &&
-        !fs_dominates(body, block, body->edges.at[*edge].from))
+/* Edges that close a loop do not count. */
+static bool is_entered_only_from(const struct fs_body *body, fs_id block, fs_id source) {
+  fs_each_predecessor (from, body, block)
+    if (from != source && !fs_dominates(body, block, from))
       return false;
   return true;
 }

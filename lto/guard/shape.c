@@ -65,13 +65,13 @@ static struct fs_region *shape_part(struct fs_body *body, fs_id start, fs_ids lo
   fs_each (header, loops)
     cover(region, *header, arena);
   for (uint32_t i = loops.count ? 1 : 0; i < region->blocks.count; i++) {
-    const struct fs_block *block = &body->blocks[region->blocks.at[i]];
+    fs_id block = region->blocks.at[i];
     if (loops.count) {
-      fs_each (edge, block->incoming)
-        cover(region, body->edges.at[*edge].from, arena);
+      fs_each_predecessor (from, body, block)
+        cover(region, from, arena);
       continue;
     }
-    fs_each_edge (edge, block)
+    fs_each_edge (edge, &body->blocks[block])
       if (may_hold(body, first, body->edges.at[edge].to))
         cover(region, body->edges.at[edge].to, arena);
   }
@@ -79,15 +79,15 @@ static struct fs_region *shape_part(struct fs_body *body, fs_id start, fs_ids lo
   for (uint32_t i = 1; i < region->blocks.count; i++) {
     if (!may_hold(body, first, region->blocks.at[i]))
       return NULL;
-    fs_each (edge, body->blocks[region->blocks.at[i]].incoming)
-      if (!region->covers[body->edges.at[*edge].from])
+    fs_each_predecessor (from, body, region->blocks.at[i])
+      if (!region->covers[from])
         return NULL;
   }
   finish(region);
   return region;
 }
 
-/* To compute it again in a clone, its operands may have to cross a border in its place. */
+/* A clone that computes the node again needs its operands, so those must be fit to pass. */
 static bool may_derive(const struct fs_body *body, const struct fs_node *node) {
   if (!fs_is_repeatable(node))
     return false;
@@ -157,8 +157,7 @@ static bool follows_landing_pad(const struct fs_body *body, fs_id first) {
   fs_scratch(scratch);
   bool *after = fs_new(&scratch, bool, first + 1);
   for (fs_id id = 1; id <= first; id++)
-    fs_each (edge, body->blocks[id].incoming) {
-      fs_id from = body->edges.at[*edge].from;
+    fs_each_predecessor (from, body, id) {
       const struct fs_node *last = fs_terminator(body, from);
       after[id] |=
           from < id && (after[from] || (last->opcode == LLVMInvoke &&

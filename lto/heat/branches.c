@@ -105,8 +105,8 @@ const struct fs_habits *fs_find_habits(struct fs_program *program, fs_ids order)
 
 static bool has_one_way_in(const struct fs_body *body, fs_id id) {
   uint32_t ways = 0;
-  fs_each (edge, body->blocks[id].incoming)
-    ways += body->edges.at[*edge].from < id;
+  fs_each_predecessor (from, body, id)
+    ways += from < id;
   return ways == 1;
 }
 

@@ -12,9 +12,9 @@
 static double stride_of(const struct fs_walk *walk, fs_id header) {
   const struct fs_body *body = walk->body;
   fs_id latch = FS_NONE;
-  fs_each (edge, body->blocks[header].incoming)
-    if (fs_in_loop(body, body->edges.at[*edge].from, header))
-      latch = body->edges.at[*edge].from;
+  fs_each_predecessor (from, body, header)
+    if (fs_in_loop(body, from, header))
+      latch = from;
   const struct fs_node *branch = fs_terminator(body, latch);
   if (!fs_is_choice(branch) || branch->operands[0] == FS_NONE)
     return 1;

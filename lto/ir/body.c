@@ -196,8 +196,8 @@ bool fs_is_inside(const struct fs_body *body, fs_id node, fs_id header) {
 
 fs_id fs_loop_end(const struct fs_body *body, fs_id header) {
   fs_id last = header;
-  fs_each (edge, body->blocks[header].incoming)
-    last = fs_max(last, body->edges.at[*edge].from);
+  fs_each_predecessor (from, body, header)
+    last = fs_max(last, from);
   return last + 1;
 }
 

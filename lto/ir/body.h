@@ -104,6 +104,12 @@ fs_id fs_block_of(const struct fs_body *body, LLVMBasicBlockRef block);
 #define fs_each_edge(edge, block)                                                                  \
   for (fs_id edge = (block)->first_edge; (edge) < (block)->end_edge; (edge)++)
 
+#define fs_each_predecessor(from, body, block)                                                     \
+  for (fs_id i_ = 0, from;                                                                         \
+       i_ < (body)->blocks[block].incoming.count &&                                                \
+       ((from) = (body)->edges.at[(body)->blocks[block].incoming.at[i_]].from, true);              \
+       i_++)
+
 static inline struct fs_unit *fs_body_unit(const struct fs_body *body) {
   return body->program->graph.units.at[body->unit];
 }
@@ -147,8 +153,7 @@ LLVMValueRef fs_tag_of(const struct fs_body *body, const struct fs_node *node);
 LLVMValueRef *fs_node_values(const struct fs_body *body, struct fs_arena *arena); /* by node */
 
 /* ---- evaluate.c ----
- * Folding: the value of an instruction, or of a small expression, once some operands are constants.
- */
+ * The value of an instruction, or of a small expression, once some operands are constants. */
 
 /* A pure node's value given `operands`, which are null where unknown: a constant, an existing value
  * that it equals, or null. */
@@ -165,8 +170,7 @@ LLVMValueRef fs_evaluate(const struct fs_body *body, const struct fs_node *user,
  * null: the address may have been tested for, and belong to a neighbour. */
 LLVMValueRef fs_load_constant(const struct fs_program *program, LLVMValueRef pointer,
                               int64_t offset, LLVMTypeRef type);
-/* The bytes from a constant address to the end of the constant array of bytes around it, or null.
- */
+/* The bytes from an address to the end of the constant byte array that holds it, or null. */
 const char *fs_constant_bytes(const struct fs_program *program, LLVMValueRef pointer,
                               size_t *length);
 

@@ -22,8 +22,7 @@ const char *fs_demangled(struct fs_arena *arena, const char *symbol);
  * line. */
 LLVMValueRef fs_anchor_of(const struct fs_program *program, fs_id unit);
 
-/* ---- source_names.c ----
- * Values as the source would write them, going by the debug information where there is any. */
+/* Values as the source would write them, going by the debug information where there is any. */
 
 const char *fs_describe_constant(const struct fs_program *program, struct fs_arena *arena,
                                  LLVMValueRef constant);

@@ -1,4 +1,4 @@
-/* Small questions about one LLVM value, which need no index of the program. */
+/* Small questions about LLVM values, and small edits, which need no index of the program. */
 #ifndef FUNCSPEC_IR_VALUES_H
 #define FUNCSPEC_IR_VALUES_H
 
@@ -108,6 +108,20 @@ bool fs_is_sanitized(LLVMValueRef function);
 /* Opens the bridge with the engine's policy, which is in passes.c. */
 struct fs_llvm *fs_open_llvm(LLVMModuleRef module, LLVMTargetMachineRef machine,
                              unsigned most_analysed);
+
+/* ---- build.c ---- */
+
+/* Declares a builder that is disposed of when its scope ends. */
+#define fs_builder(name, context)                                                                  \
+  __attribute__((cleanup(fs_dispose_builder))) LLVMBuilderRef name =                               \
+      LLVMCreateBuilderInContext(context)
+void fs_dispose_builder(LLVMBuilderRef *builder);
+/* Declares an intrinsic in the builder's module. The types count only if it is overloaded. */
+LLVMValueRef fs_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *types,
+                          size_t count);
+LLVMValueRef fs_build_call(LLVMBuilderRef builder, LLVMValueRef callee, LLVMValueRef *arguments);
+LLVMValueRef fs_add_constant(LLVMModuleRef module, const char *name, LLVMValueRef contents);
+void fs_replace(LLVMValueRef instruction, LLVMValueRef value); /* and erases the instruction */
 
 /* ---- floats.c ----
  * Which operations on floats have one right result. For the others, LLVM may give other bits than

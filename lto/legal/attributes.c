@@ -110,14 +110,13 @@ static void spread_condition(LLVMValueRef select) {
   LLVMContextRef context = LLVMGetTypeContext(type);
   LLVMTypeRef word = LLVMInt32TypeInContext(context);
   unsigned lanes = LLVMGetVectorSize(type);
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  fs_builder(builder, context);
   LLVMPositionBuilderBefore(builder, select);
   LLVMValueRef none = LLVMGetPoison(LLVMVectorType(bit, lanes)),
                first = LLVMBuildInsertElement(builder, none, condition, LLVMConstNull(word), "");
   LLVMSetOperand(
       select, 0,
       LLVMBuildShuffleVector(builder, first, none, LLVMConstNull(LLVMVectorType(word, lanes)), ""));
-  LLVMDisposeBuilder(builder);
 }
 
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone) {

@@ -91,7 +91,8 @@ double fs_counted_visits(const struct fs_counts *counts, const struct fs_body *b
   return match ? fs_match_block(match, body->blocks[block].block) : -1;
 }
 
-/* A loop that was left by `exit` or `longjmp` would look endless. Its exits share those turns. */
+/* A loop that was left by `exit` or `longjmp` has more entries than exits, and would look endless.
+ * The difference is spread over its exit edges. */
 static void close_loops(const struct fs_counts *counts, const struct fs_body *body, double *taken,
                         struct fs_arena *scratch) {
   struct loop {

@@ -26,17 +26,10 @@ static LLVMValueRef struct_of(LLVMModuleRef module, fs_values fields) {
   return LLVMConstStructInContext(LLVMGetModuleContext(module), fields.at, fields.count, false);
 }
 
-static LLVMValueRef add_constant(LLVMModuleRef module, const char *name, LLVMValueRef contents) {
-  LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(contents), name);
-  LLVMSetInitializer(global, contents);
-  LLVMSetGlobalConstant(global, true);
-  LLVMSetLinkage(global, LLVMPrivateLinkage);
-  return global;
-}
-
 LLVMValueRef fs_embed_bytes(LLVMModuleRef module, const void *bytes, size_t size) {
-  return add_constant(module, FS_SYMBOL_PREFIX "bytes",
-                      LLVMConstStringInContext2(LLVMGetModuleContext(module), bytes, size, false));
+  return fs_add_constant(
+      module, FS_SYMBOL_PREFIX "bytes",
+      LLVMConstStringInContext2(LLVMGetModuleContext(module), bytes, size, false));
 }
 
 static LLVMValueRef share(LLVMValueRef global) {
@@ -198,7 +191,8 @@ static const char *add_plan(struct fs_arena *arena, LLVMModuleRef module, const 
   fs_push(arena, plan, word_of(module, fs_profile_number(outline + FS_PROFILE_CHECKSUM_AT, 8)));
   fs_push(arena, plan, word_of(module, place_parts(arena, module, parts, count, &lists)));
   fs_push(arena, plan, word_of(module, size));
-  fs_push(arena, plan, add_constant(module, FS_SYMBOL_PREFIX "modules", struct_of(module, lists)));
+  fs_push(arena, plan,
+          fs_add_constant(module, FS_SYMBOL_PREFIX "modules", struct_of(module, lists)));
   fs_push(arena, plan, word_of(module, count));
   fs_push(arena, plan, word_of(module, kernel->o_creat));
   fs_push(arena, plan, word_of(module, kernel->map_anonymous));
@@ -206,7 +200,7 @@ static const char *add_plan(struct fs_arena *arena, LLVMModuleRef module, const 
   fs_push(arena, plan, word_of(module, kernel->sigset_bytes));
   for (size_t call = 0; call < FS_SYSTEM_CALLS; call++)
     fs_push(arena, plan, word_of(module, kernel->calls[call]));
-  share(add_constant(module, FS_PLAN_SYMBOL, struct_of(module, plan)));
+  share(fs_add_constant(module, FS_PLAN_SYMBOL, struct_of(module, plan)));
   free(outline);
   return NULL;
 }

@@ -63,8 +63,7 @@ double *fs_solve_counters(struct fs_arena *arena, const struct fs_counters *coun
                           const uint64_t *values);
 
 /* ---- literals.c ----
- * The numbers that a program spells out. They are in its binary anyway, so a profile may hold them.
- */
+ * The numbers in a program's source. Its binary shows them anyway, so a profile may hold them. */
 
 /* Each is an fs_literal_key. */
 struct fs_literals {

@@ -4,8 +4,6 @@
 
 #include "lto/bridge/edit.h"
 
-#include <string.h>
-
 struct fs_instrumenter {
   struct fs_arena *arena;
   struct fs_embedding embedding;
@@ -82,7 +80,8 @@ static LLVMValueRef add_phi(const struct job *job, LLVMBasicBlockRef block, LLVM
   return LLVMBuildPhi(job->builder, type, "");
 }
 
-/* Such a call might recurse, and count turns between a load before it and the loop. */
+/* The loop's count is loaded before the invoke. That call might recurse and run the same loop,
+ * whose turns would then be lost. */
 static bool follows_invoke(struct fs_arena *arena, LLVMBasicBlockRef block) {
   block_list sources = predecessors(arena, block);
   fs_each (source, sources)
@@ -91,8 +90,8 @@ static bool follows_invoke(struct fs_arena *arena, LLVMBasicBlockRef block) {
   return false;
 }
 
-/* A loop of one block may take a cycle a turn, far less than a trip through memory. So its count
- * runs in a register, and is only stored. */
+/* An iteration of a one-block loop may take one cycle, far less than a load and a store of its
+ * counter. So the count stays in a register, and each iteration only stores it. */
 static void count_turns(const struct job *job, struct fs_arena *scratch, LLVMBasicBlockRef block,
                         fs_id counter) {
   struct fs_map values = {0};
@@ -172,14 +171,6 @@ static void count_edges(const struct job *job, struct fs_arena *scratch) {
       count_arrivals(job, scratch, blocks[block].block, &arrivals[block]);
 }
 
-static LLVMValueRef call_runtime(const struct job *job, LLVMValueRef callee,
-                                 LLVMValueRef *arguments) {
-  LLVMValueRef call = LLVMBuildCall2(job->builder, LLVMGlobalGetValueType(callee), callee,
-                                     arguments, LLVMCountParams(callee), "");
-  LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
-  return call;
-}
-
 static LLVMValueRef read_as_word(const struct job *job, const struct fs_probed_value *probed,
                                  struct fs_column *column) {
   LLVMContextRef context = LLVMGetTypeContext(job->word);
@@ -216,8 +207,8 @@ static struct fs_probe_record add_probe(const struct job *job, const struct fs_p
     shape->types[i] = (struct fs_value_type){columns[i].kind, (uint8_t)columns[i].bits};
     instrumenter->probes_pointers |= columns[i].kind == FS_COLUMN_POINTER;
   }
-  call_runtime(
-      job, instrumenter->embedding.sample,
+  fs_build_call(
+      job->builder, instrumenter->embedding.sample,
       (LLVMValueRef[]){job->slab, word_at(job, number(job, sampler)),
                        fs_embed_bytes(instrumenter->embedding.module, shape, shape_bytes)});
   return (struct fs_probe_record){.key = probe->key, .width = probe->width, .columns = columns};
@@ -241,18 +232,16 @@ static LLVMValueRef join(const struct job *job, LLVMValueRef end, LLVMValueRef i
 }
 
 static LLVMValueRef identify_thread(const struct job *job) {
-  static const char name[] = "llvm.thread.pointer";
+
   const struct fs_embedding *embedding = &job->instrumenter->embedding;
   LLVMTypeRef pointer = LLVMTypeOf(job->slab);
   LLVMValueRef flag = field_at(job, embedding->threads, offsetof(struct fs_threads, have_pointers));
   LLVMValueRef end = fs_llvm_add_branch(
       LLVMBuildIsNotNull(job->builder, load_shared(job, job->word, flag), ""), job->slab, true);
   LLVMPositionBuilderBefore(job->builder, end);
-  unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-  LLVMValueRef intrinsic =
-      LLVMGetIntrinsicDeclaration(embedding->module, id, &pointer, LLVMIntrinsicIsOverloaded(id));
+  LLVMValueRef intrinsic = fs_intrinsic(job->builder, "llvm.thread.pointer", &pointer, 1);
   LLVMValueRef thread =
-      LLVMBuildPtrToInt(job->builder, call_runtime(job, intrinsic, NULL), job->word, "");
+      LLVMBuildPtrToInt(job->builder, fs_build_call(job->builder, intrinsic, NULL), job->word, "");
   return join(job, end, thread, number(job, FS_FIRST_THREAD));
 }
 
@@ -280,7 +269,7 @@ static void attach_after_forks(const struct job *job, LLVMValueRef *arguments) {
     if (LLVMIsACallInst(at) && LLVMGetCalledValue(at) == fork &&
         LLVMGetTailCallKind(at) != LLVMTailCallKindMustTail) {
       LLVMPositionBuilderBefore(job->builder, LLVMGetNextInstruction(at));
-      call_runtime(job, embedding->attach, arguments);
+      fs_build_call(job->builder, embedding->attach, arguments);
     }
 }
 
@@ -298,17 +287,16 @@ static void fetch_slab(const struct job *job) {
       LLVMBuildICmp(builder, LLVMIntNE, LLVMBuildLoad2(builder, job->word, owner, ""), thread, "");
   LLVMValueRef end = fs_llvm_add_branch(foreign, job->slab, false), arguments[] = {place, thread};
   LLVMPositionBuilderBefore(builder, end);
-  LLVMValueRef slab = join(job, end, call_runtime(job, embedding->attach, arguments), known);
+  LLVMValueRef slab =
+      join(job, end, fs_build_call(job->builder, embedding->attach, arguments), known);
   LLVMValueRef counts = field_at(job, slab, offsetof(struct fs_slab, counts));
   if (embedding->part) {
     LLVMValueRef start = LLVMBuildLoad2(builder, job->word, embedding->start, "");
     counts = LLVMBuildInBoundsGEP2(builder, job->word, counts, &start, 1, "");
   }
   attach_after_forks(job, arguments);
-  LLVMReplaceAllUsesWith(job->slab, slab);
-  LLVMReplaceAllUsesWith(job->counts, counts);
-  LLVMInstructionEraseFromParent(job->slab);
-  LLVMInstructionEraseFromParent(job->counts);
+  fs_replace(job->slab, slab);
+  fs_replace(job->counts, counts);
 }
 
 void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef function,
@@ -319,8 +307,9 @@ void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef f
   fs_scratch(scratch);
   struct fs_arena *arena = instrumenter->arena;
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+  fs_builder(builder, context);
   struct job job = {.instrumenter = instrumenter,
-                    .builder = LLVMCreateBuilderInContext(context),
+                    .builder = builder,
                     .word = LLVMInt64TypeInContext(context),
                     .counters = fs_place_counters(&scratch, function),
                     .first_counter = instrumenter->done.count_words};
@@ -347,7 +336,6 @@ void fs_instrument_function(struct fs_instrumenter *instrumenter, LLVMValueRef f
   fetch_slab(&job);
 
   fs_push(arena, instrumenter->done.outline, record);
-  LLVMDisposeBuilder(job.builder);
 }
 
 struct fs_instrumenter *fs_instrument_begin(struct fs_arena *arena, LLVMModuleRef module,

@@ -77,8 +77,7 @@ void fs_define_kernel_call(LLVMModuleRef runtime) {
   LLVMValueRef code =
       LLVMGetInlineAsm(type, convention->code, strlen(convention->code), convention->registers,
                        strlen(convention->registers), true, false, LLVMInlineAsmDialectATT, false);
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  fs_builder(builder, context);
   LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, function, ""));
   LLVMBuildRet(builder, LLVMBuildCall2(builder, type, code, operands, OPERANDS, ""));
-  LLVMDisposeBuilder(builder);
 }

@@ -2,11 +2,7 @@
 #ifndef FUNCSPEC_PROFILE_USE_H
 #define FUNCSPEC_PROFILE_USE_H
 
-#include "lto/core/graph.h"
-#include "lto/core/tuples.h"
 #include "lto/hints/hints.h"
-#include "lto/ir/body.h"
-#include "lto/ir/program.h"
 #include "lto/ir/region.h"
 #include "lto/profile/match.h"
 

@@ -1,14 +1,8 @@
 #include "lto/profile/use.h"
 
-#include "lto/bridge/analysis.h"
-#include "lto/core/tuning.h"
-#include "lto/core/tuples.h"
-#include "lto/hints/rules.h"
 #include "lto/ir/facts.h"
-#include "lto/ir/slots.h"
 #include "lto/legal/legal.h"
 #include "lto/profile/data/inputs.h"
-#include "lto/profile/match.h"
 
 #include <math.h>
 
@@ -34,7 +28,7 @@ struct fs_readings {
 
 /* ---- Reading ---- */
 
-/* The sizes that a table grows through, say, are each met once, and do unequal work. */
+/* Drops a column of many values that hardly recur, such as the sizes of a growing table. */
 static void drop_passing_values(struct reading *reading, uint32_t column) {
   uint32_t distinct = 0;
   fs_each (row, reading->rows) {
@@ -48,7 +42,7 @@ static void drop_passing_values(struct reading *reading, uint32_t column) {
       row->values[column] = NULL;
 }
 
-/* A place that is reached once in each run sees the size of each input once. */
+/* Drops a number that was seen once and looks like no setting. It is likely one input's size. */
 static void drop_lone_values(struct reading *reading, uint32_t column) {
   fs_each (row, reading->rows) {
     LLVMValueRef value = row->values[column];
@@ -374,8 +368,8 @@ fs_tuples fs_observe_tuples(const struct fs_observed *observed, struct fs_hinter
     return tuples;
 
   tuples = add_measured(observed, region, tuples, measured, arena);
-  /* These come on top. Entries taken from the measured tuples would seem to reach the guards
-   * further in, and buy clones there. */
+  /* These are added without lowering the measured tuples' shares. Entries taken from those would
+   * seem to reach the guards further in, and buy clones there. */
   fs_tuples unseen = guess(hinter, region, slots, arena),
             broader = fs_broader_tuples(region->body->program, tuples, unseen, arena);
   fs_each (tuple, broader)

@@ -50,10 +50,9 @@ static struct fs_region *shape_iteration(const struct fs_walk *walk, fs_id heade
 /* Whether the iteration folds a load that the whole walk does not, and the loop may be unrolled. */
 static bool reads_pattern(const struct fs_walk *iteration, const struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
-  fs_each (edge, body->blocks[iteration->blocks.at[0]].incoming)
-    if (iteration->region->covers[body->edges.at[*edge].from] &&
-        fs_llvm_loop_has(fs_terminator(body, body->edges.at[*edge].from)->value,
-                         "llvm.loop.unroll.disable"))
+  fs_each_predecessor (from, body, iteration->blocks.at[0])
+    if (iteration->region->covers[from] &&
+        fs_llvm_loop_has(fs_terminator(body, from)->value, "llvm.loop.unroll.disable"))
       return false;
   fs_each (block, iteration->blocks)
     fs_each_walked (id, iteration, *block)

@@ -29,8 +29,7 @@ unsigned fs_safe_alignment(const struct fs_body *body, fs_id start, const struct
                            const fs_binding *binding);
 
 /* ---- handoffs.c ----
- * What is certain of a callback that a run-time library calls; see the hand-offs in ir/library.h.
- */
+ * What is certain of a function that a run-time library calls back; see ir/library.h. */
 
 /* Whether a callback's parameter points to memory that nothing writes while the callback runs.
  * That holds of a variable that a parallel region captures and only reads. */

@@ -130,11 +130,9 @@ static unsigned search_backward(const struct fs_body *body, fs_id start, struct 
       least = fs_min(least, alignment);
       continue;
     }
-    fs_each (edge, block->incoming) {
-      fs_id from = body->edges.at[*edge].from;
+    fs_each_predecessor (from, body, stretch.block)
       if (fs_set_add(scratch, &seen, from))
         fs_push(scratch, pending, {from, body->blocks[from].end});
-    }
   }
   return least == UINT32_MAX ? 0 : least;
 }

@@ -16,6 +16,8 @@ static void print_sites(const struct fs_program *program, struct fs_arena *arena
 
 void fs_dump_summaries(const struct fs_analysis *analysis) {
   const struct fs_program *program = analysis->program;
+  if (!(program->options->dump & FS_DUMP_SUMMARIES))
+    return;
   fs_each (each, program->bodies) {
     const struct fs_body *body = *each;
     const struct fs_unit *unit = fs_body_unit(body);
@@ -51,6 +53,8 @@ static void print_hint(struct fs_hinter *hinter, struct fs_body *body, struct fs
 
 void fs_dump_hints(struct fs_analysis *analysis) {
   const struct fs_program *program = analysis->program;
+  if (!(program->options->dump & FS_DUMP_HINTS))
+    return;
   fs_each (each, program->bodies) {
     struct fs_body *body = *each;
     fs_scratch(arena);
@@ -63,6 +67,8 @@ void fs_dump_hints(struct fs_analysis *analysis) {
 }
 
 void fs_dump_plan(const struct fs_program *program, struct fs_plan *plan) {
+  if (!(program->options->dump & FS_DUMP_PLAN))
+    return;
   struct fs_plan_effects effects = fs_plan_effects(plan);
   fs_each (each, program->graph.specs) {
     const struct fs_spec *spec = *each;

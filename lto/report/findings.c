@@ -106,15 +106,6 @@ static void list_rejected_bindings(struct fs_planner *planner, fs_rejections *re
   }
 }
 
-fs_rejections fs_list_rejections(struct fs_planner *planner) {
-  fs_rejections rejections = {0};
-  list_refused_functions(planner->program, &rejections);
-  list_refused_parts(planner, &rejections);
-  list_rejected_bindings(planner, &rejections);
-  fs_find_remedies(planner, rejections);
-  return rejections;
-}
-
 static const char *subject_of(struct fs_program *program, const struct fs_spec *spec) {
   struct fs_arena *arena = &program->arena;
   return fs_format(arena, "%s'%s'%s%s", fs_region_of(program, spec->unit) ? "part of " : "",
@@ -136,7 +127,7 @@ static void remark(const struct fs_program *program, const struct fs_spec *spec,
                  LLVMIsAInstruction(fs_anchor_of(program, spec->unit)), passed, name, text);
 }
 
-void fs_emit_remarks(struct fs_planner *planner, fs_rejections rejections) {
+static void emit_remarks(struct fs_planner *planner, fs_rejections rejections) {
   struct fs_program *program = planner->program;
   struct fs_plan_effects effects = fs_plan_effects(&planner->plan);
   fs_each (id, effects.clones) {
@@ -150,7 +141,8 @@ void fs_emit_remarks(struct fs_planner *planner, fs_rejections rejections) {
            explanation_of(program, rejection));
 }
 
-void fs_warn_of_always(const struct fs_planner *planner, fs_rejections rejections) {
+/* Warns of each "always" annotation that could not be served. */
+static void warn_of_always(const struct fs_planner *planner, fs_rejections rejections) {
   struct fs_program *program = planner->program;
   bool *warned = fs_new(&program->arena, bool, program->graph.units.count);
   fs_each (rejection, rejections) {
@@ -166,4 +158,43 @@ void fs_warn_of_always(const struct fs_planner *planner, fs_rejections rejection
     fs_say(program->link->sink, FS_WARNING, "funcspec_always: %s",
            explanation_of(program, rejection));
   }
+}
+
+/* At -O0, clang leaves `optnone` off what is always inlined, and off the start-up code that it
+ * writes itself. */
+static bool shows_optimization(LLVMValueRef function) {
+  const char *name = fs_name(function);
+  bool generated = fs_starts_with(name, "__") || fs_starts_with(name, "_GLOBAL__");
+  return !fs_has(function, "optnone") && !fs_has(function, "alwaysinline") &&
+         !(generated && fs_has(function, "noinline"));
+}
+
+void fs_warn_if_unoptimized(const struct fs_program *program) {
+  bool any_optimized = false, any_unoptimized = false;
+  fs_each (body, program->bodies) {
+    any_unoptimized |= fs_has((*body)->function, "optnone");
+    any_optimized |= shows_optimization((*body)->function);
+  }
+  if (any_unoptimized && !any_optimized)
+    fs_say(program->link->sink, FS_WARNING,
+           "everything was compiled at -O0, so nothing was specialized; compile with -O2 or -O3");
+}
+
+bool fs_tell(struct fs_planner *planner, int64_t code_bytes) {
+  const struct fs_program *program = planner->program;
+  bool remarks = fs_llvm_wants_remarks(program->module), annotated = false;
+  fs_each (unit, program->graph.units)
+    annotated |= (*unit)->always_slots.count > 0;
+  if (!remarks && !annotated && !program->options->report)
+    return true;
+  fs_rejections rejections = {0};
+  list_refused_functions(planner->program, &rejections);
+  list_refused_parts(planner, &rejections);
+  list_rejected_bindings(planner, &rejections);
+  fs_find_remedies(planner, rejections);
+  if (remarks)
+    emit_remarks(planner, rejections);
+  if (!program->options->stress)
+    warn_of_always(planner, rejections);
+  return !program->options->report || fs_write_report(planner, rejections, code_bytes);
 }

@@ -21,10 +21,10 @@ static inline double fs_gain_per_byte(struct fs_verdict verdict) {
  * What was not cloned, and why: for the report, the remarks and the warnings alike. */
 
 bool *fs_find_cloned(struct fs_planner *planner); /* by body: it, or a part of it, has a clone */
-fs_rejections fs_list_rejections(struct fs_planner *planner);
-void fs_emit_remarks(struct fs_planner *planner, fs_rejections rejections);
-/* Warns of each "always" annotation that could not be served. */
-void fs_warn_of_always(const struct fs_planner *planner, fs_rejections rejections);
+void fs_warn_if_unoptimized(const struct fs_program *program);
+/* Emits whichever of the remarks, warnings and report are wanted. It must run before the rewrite,
+ * while every original can be named. Returns false after an error. */
+bool fs_tell(struct fs_planner *planner, int64_t code_bytes);
 
 /* ---- remedy.c ----
  * The options under which a link would make a clone that this one left out. */
@@ -76,11 +76,11 @@ fs_inlined_list fs_find_inlined(struct fs_program *program, const bool *cloned);
 /* ---- json.c ----
  * report=FILE. docs/report.md defines the fields. */
 
-/* Before the rewrite, while every original can be named. Returns false after an error. */
 bool fs_write_report(struct fs_planner *planner, fs_rejections rejections, int64_t code_bytes);
 
 /* ---- dump.c ----
- * dump=STAGE, for developers: the format is not stable. The estimate prints its own. */
+ * dump=STAGE, for developers: the format is not stable. Each does nothing unless its stage is
+ * named. The estimate prints its own. */
 
 void fs_dump_summaries(const struct fs_analysis *analysis);
 void fs_dump_hints(struct fs_analysis *analysis);

@@ -2,7 +2,7 @@
 
 #include "lto/bridge/context.h"
 #include "lto/bridge/generate.hpp"
-#include "lto/bridge/machine_code.hpp"
+
 #include "lto/bridge/trial/scratch.hpp"
 #include "lto/bridge/vectors.h"
 

@@ -13,7 +13,7 @@ Scratch::Scratch(Module &program) : module("trial", program.getContext()), progr
       module.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
 }
 
-// Two declarations are two objects to LLVM. Only a replaceable alias may be any of them.
+// LLVM assumes that two declarations have different addresses, but not so of a replaceable alias.
 GlobalValue *Scratch::declare_alias(Type *type, unsigned space, const Twine &name) {
   Type *byte = Type::getInt8Ty(module.getContext());
   auto *anchor = cast<GlobalVariable>(module.getOrInsertGlobal("funcspec.anchor", byte));

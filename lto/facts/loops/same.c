@@ -175,32 +175,24 @@ static void price(struct fs_pricing *pricing) {
 
 static LLVMValueRef build_join(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b) {
   static const char constraints[] = "=r,0,r";
-  static const char *const attributes[] = {"nounwind", "willreturn", "memory"}; /* 0 is none */
+
   LLVMTypeRef pointer = LLVMTypeOf(a),
               type = LLVMFunctionType(pointer, (LLVMTypeRef[]){pointer, pointer}, 2, false);
   LLVMValueRef nothing = LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false,
                                           false, LLVMInlineAsmDialectATT, false);
   LLVMValueRef call = LLVMBuildCall2(builder, type, nothing, (LLVMValueRef[]){a, b}, 2, "");
-  for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
-    LLVMAddCallSiteAttribute(
-        call, LLVMAttributeFunctionIndex,
-        LLVMCreateEnumAttribute(
-            LLVMGetTypeContext(type),
-            LLVMGetEnumAttributeKindForName(attributes[i], strlen(attributes[i])), 0));
+  fs_each_word (name, "nounwind", "willreturn", "memory") /* with no value, it touches none */
+    fs_add_attribute(call, FS_WHOLE, name);
   return call;
 }
 
 /* What the parameter promised of its own uses is not true of the other's. */
 static void drop_promises(LLVMValueRef function, LLVMValueRef value) {
-  static const char *const promises[] = {"noalias",  "readonly", "writeonly",
-                                         "readnone", "captures", "nocapture"};
   for (unsigned index = 0; index < LLVMCountParams(function); index++)
-    for (size_t i = 0;
-         LLVMGetParam(function, index) == value && i < sizeof promises / sizeof *promises; i++) {
-      unsigned kind = LLVMGetEnumAttributeKindForName(promises[i], strlen(promises[i]));
-      if (kind)
-        LLVMRemoveEnumAttributeAtIndex(function, index + 1, kind);
-    }
+    if (LLVMGetParam(function, index) == value)
+      fs_each_word (promise, "noalias", "readonly", "writeonly", "readnone", "captures",
+                    "nocapture")
+        fs_drop_attribute(function, index + 1, promise);
 }
 
 static bool comes_first(const struct fs_body *body, fs_id a, fs_id b) {
@@ -264,13 +256,12 @@ static void apply(struct fs_copy *copy) {
   const struct fs_walk *walk = copy->walk;
   if (!fs_binds_kind(copy->spec->binding, FS_SAME))
     return;
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(walk->body->program->context);
+  fs_builder(builder, walk->body->program->context);
   LLVMValueRef entry = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(copy->function));
   fs_each_of_kind (fact, copy->spec->binding, FS_SAME) {
     struct fs_slot slot = fs_slot_at(walk->body->program, fact->slot);
     join(copy, builder, entry, fs_min(slot.a, slot.b), fs_max(slot.a, slot.b));
   }
-  LLVMDisposeBuilder(builder);
   fs_each (block, walk->blocks)
     if (works_in_place(walk, copy->spec->binding, *block))
       fs_renew_loop(copy, *block);

@@ -207,8 +207,8 @@ static const char *claim(struct fs_recording *address) {
   return mapped < 0 ? explain(mapped) : error;
 }
 
-/* A signal handler in another instrumented library would wait for ever for its own thread's turn.
- */
+/* Signals are blocked meanwhile. A handler in another instrumented library would wait for ever for
+ * the lock that its own thread holds. */
 const char *fs_claim_recording(struct fs_recording *address) {
   static const uint64_t all[] = {UINT64_MAX, UINT64_MAX};
   uint64_t blocked[2];

@@ -5,7 +5,7 @@
  * Agrawal and El Abbadi): a newcomer takes over the smallest row, so whatever has more than an even
  * share of the weight stays. One noisy column, a length say, would make every tuple rare. So each
  * column has a table too. Once that is full, all but its common values enter tuples as "other". */
-#include "lto/profile/data/sampler.h"
+#include "lto/profile/data/recording.h"
 
 enum {
   VISITS_PER_GAP = 16, /* a gap is at most this fraction of the visits so far */
