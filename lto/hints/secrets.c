@@ -4,6 +4,8 @@
 #include "lto/core/tuning.h"
 #include "lto/ir/slots.h"
 
+#include <string.h>
+
 /* What a function does with a value, from the most harmless to test to the least. */
 enum use { UNUSED, STEERS, COMPUTES };
 
@@ -128,23 +130,32 @@ static void follow_uses(struct search *search) {
   }
 }
 
-static bool is_same_place(const struct fs_cell *a, const struct fs_cell *b) {
-  return a->base == b->base && a->offset == b->offset;
+/* A place in memory, as one function addresses it. */
+struct place {
+  struct fs_body *body;
+  LLVMValueRef base;
+  int64_t offset;
+};
+
+static struct place place_of(struct fs_body *body, const struct fs_node *user, uint32_t operand) {
+  struct fs_llvm_address address =
+      fs_llvm_address(body->program->llvm, LLVMGetOperand(user->value, operand));
+  return (struct place){body, address.base, address.offset};
 }
 
-static struct fs_cell place_of(const struct fs_body *body, const struct fs_node *load) {
-  struct fs_llvm_address address =
-      fs_llvm_address(body->program->llvm, LLVMGetOperand(load->value, 0));
-  return (struct fs_cell){.base = address.base, .offset = address.offset};
+static bool loads_from(const struct fs_node *node, struct place place) {
+  if (node->opcode != LLVMLoad)
+    return false;
+  struct place own = place_of(place.body, node, 0);
+  return own.base == place.base && own.offset == place.offset;
 }
 
 /* Every load of the place counts, whether or not a constant is wanted there. */
-static void start_from_cell(struct search *search, const struct fs_cell *cell) {
+static void start_from_place(struct search *search, struct place place) {
   const struct fs_body *body = search->body;
   for (fs_id id = body->parameter_count; id < body->node_count; id++) {
     const struct fs_node *node = &body->nodes[id];
-    struct fs_cell place = node->opcode == LLVMLoad ? place_of(body, node) : (struct fs_cell){0};
-    if (is_same_place(cell, &place))
+    if (loads_from(node, place))
       derive(search, (struct derived){id, FS_NONE});
     if (!fs_is_real_call(node))
       continue;
@@ -153,7 +164,7 @@ static void start_from_cell(struct search *search, const struct fs_cell *cell) {
       for (fs_id inner = 0; inner < targets.at[i]->cells.count; inner++) {
         struct fs_body *callee = targets.at[i];
         struct fs_cell outer = fs_cell_at_call(body, node->value, callee, callee->cells.at[inner]);
-        if (is_same_place(cell, &outer))
+        if (outer.base == place.base && outer.offset == place.offset)
           note(search,
                use_of(search->hinter, callee, fs_cell_slot(inner, false), search->depth + 1),
                node->block);
@@ -178,17 +189,61 @@ static bool comes_with(const struct fs_body *body, fs_id steering, fs_id block) 
   return false;
 }
 
+static bool is_steered(const struct search *search, fs_id block) {
+  fs_each (steering, search->steering)
+    if (comes_with(search->body, *steering, block))
+      return true;
+  return false;
+}
+
 /* A function may branch on a value in one mode, and in another treat it as a secret. So a block may
  * compute with the value only if every run through it also branches or indexes on the value. */
-static enum use conclude(const struct search *search) {
-  fs_each (block, search->computing) {
-    bool steered = false;
-    fs_each (steering, search->steering)
-      steered = steered || comes_with(search->body, *steering, *block);
-    if (!steered)
+static enum use conclude(struct search *search) {
+  follow_uses(search);
+  fs_each (block, search->computing)
+    if (!is_steered(search, *block))
       return COMPUTES;
-  }
   return search->steering.count ? STEERS : UNUSED;
+}
+
+/* Adds the place to `places` as each callee has it, if the call can run unsteered by its value. */
+static void pass_down(const struct search *search, struct place place, struct fs_table *places,
+                      struct fs_arena *arena) {
+  for (fs_id id = place.body->parameter_count; id < place.body->node_count; id++) {
+    const struct fs_node *call = &place.body->nodes[id];
+    if (!fs_is_real_call(call) || is_steered(search, call->block))
+      continue;
+    struct fs_targets targets = fs_possible_targets(search->hinter, place.body, id);
+    for (struct fs_body **callee = targets.at; callee < targets.at + targets.count; callee++) {
+      if (LLVMIsAConstant(place.base))
+        fs_intern(arena, places, &(struct place){*callee, place.base, place.offset}, sizeof place);
+      for (uint32_t i = 0; i < (*callee)->parameter_count; i++) {
+        LLVMValueRef parameter = (*callee)->nodes[i].value;
+        struct place passed =
+            fs_is_pointer(parameter) ? place_of(place.body, call, i) : (struct place){0};
+        if (passed.base == place.base)
+          fs_intern(arena, places,
+                    &(struct place){*callee, parameter, place.offset - passed.offset},
+                    sizeof place);
+      }
+    }
+  }
+}
+
+/* A callee that only computes with a place has no cell for it, so the calls are searched too. */
+static bool is_secret_below(struct search *search, struct place place) {
+  struct fs_table places = {0};
+  bool secret = false;
+  pass_down(search, place, &places, &search->arena);
+  for (uint32_t next = 0; next < places.keys.count && !secret; next++) {
+    memcpy(&place, places.keys.at[next].data, sizeof place);
+    struct search inner = {search->hinter, place.body, .depth = search->depth + 1};
+    start_from_place(&inner, place);
+    secret = conclude(&inner) == COMPUTES || next == FS_MOST_SCANNED;
+    pass_down(&inner, place, &places, &search->arena);
+    fs_arena_free(&inner.arena);
+  }
+  return secret;
 }
 
 static enum use run_search(struct search search, fs_id slot) {
@@ -198,16 +253,22 @@ static enum use run_search(struct search search, fs_id slot) {
   if (known != FS_NONE || search.depth > FS_MOST_CHAIN_DEPTH)
     return known == FS_NONE ? COMPUTES : (enum use)known;
   fs_map_put(body->arena, &body->uses, key, UNUSED); /* for a recursive call */
-  if (fs_slot_cell(body, slot)) {
-    start_from_cell(&search, fs_slot_cell(body, slot));
-  } else if (search.in_parts && body->nodes[slot].opcode == LLVMLoad) {
-    struct fs_cell place = place_of(body, &body->nodes[slot]);
-    start_from_cell(&search, &place);
-  } else {
+  const struct fs_cell *cell = fs_slot_cell(body, slot);
+  const struct fs_node *load =
+      !cell && body->nodes[slot].opcode == LLVMLoad ? &body->nodes[slot] : NULL;
+  struct place place = cell   ? (struct place){body, cell->base, cell->offset}
+                       : load ? place_of(body, load, 0)
+                              : (struct place){0};
+  bool of_place = cell || (load && search.in_parts);
+  if (of_place)
+    start_from_place(&search, place);
+  else
     derive(&search, (struct derived){slot, FS_NONE});
-  }
-  follow_uses(&search);
   enum use use = conclude(&search);
+  /* A guard on a load stands after it, and adds nothing if the load always leads to a branch. */
+  if (use == STEERS && (of_place || (load && !is_steered(&search, load->block))) &&
+      is_secret_below(&search, place))
+    use = COMPUTES;
   fs_arena_free(&search.arena);
   fs_map_put(body->arena, &body->uses, key, use);
   return use;
