@@ -95,8 +95,8 @@ static void share_surprise(struct fs_graph *graph, const struct fs_spec *tried, 
 }
 
 static void try_clone(struct fs_planner *planner, struct fs_spec *spec) {
-  double estimate = spec->saved_cycles;
   fs_make_clone(planner->trials, spec);
+  double estimate = spec->saved_cycles; /* which now includes that of the inlined callees */
   int64_t spent = fs_measure_clone(planner->trials, spec);
   fs_judge_compiled_clone(planner->trials, spec);
   fs_propose_below(planner->proposer, spec);
