@@ -8,12 +8,15 @@
 
 #include <string.h>
 
-/* It ends with the mark of an instrumented file, by which training finds and removes every copy. */
-static LLVMValueRef add_switch(struct fs_program *program, LLVMValueRef clone) {
-  const char *text =
-      fs_format(&program->arena, "\1" FS_SWITCH_MARK "%s\n" FS_INSTRUMENTED_MARK "%s",
-                fs_name(clone), program->options->switch_clones);
-  LLVMValueRef bytes = LLVMConstStringInContext2(program->context, text, strlen(text), false);
+/* It ends with the mark of an instrumented file, by which training finds and removes every copy.
+ * Under stress, half of the switches start off. */
+static LLVMValueRef add_switch(struct fs_program *program, const struct fs_clone *clone) {
+  const struct fs_options *options = program->options;
+  char *text = fs_format(&program->arena, "\1" FS_SWITCH_MARK "%s\n" FS_INSTRUMENTED_MARK "%s",
+                         fs_name(clone->function), options->switch_clones);
+  size_t length = strlen(text);
+  text[0] = (char)(!options->stress || fs_mix(options->stress_seed + clone->spec) % 2);
+  LLVMValueRef bytes = LLVMConstStringInContext2(program->context, text, length, false);
   LLVMValueRef global = LLVMAddGlobal(program->module, LLVMTypeOf(bytes), "funcspec.switch");
   LLVMSetInitializer(global, bytes);
   LLVMSetLinkage(global, LLVMInternalLinkage);
@@ -72,7 +75,7 @@ void fs_add_switches(struct fs_planner *planner) {
   fs_ids clones = fs_plan_effects(&planner->plan).clones;
   fs_each (id, clones) {
     struct fs_clone *clone = fs_clone_of(planner->trials, *id);
-    clone->on = add_switch(program, clone->function);
+    clone->on = add_switch(program, clone);
     if (!fs_region_of(program, fs_spec(&program->graph, *id)->unit))
       add_front(planner, clone);
   }

@@ -14,7 +14,7 @@ from .recipe import LINKERS, TRAITS
 from .trial import Outcome
 from .written import Campaign
 
-FEATURES = list(dict.fromkeys([*generator.FAMILIES, *TRAITS, "stock-bits", *LINKERS]))
+FEATURES = list(dict.fromkeys([*generator.FAMILIES, *TRAITS, "stock-bits", "switches", *LINKERS]))
 
 
 def features(text: str) -> list[str]:

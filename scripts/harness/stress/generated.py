@@ -86,6 +86,8 @@ class Comparison:
         """`plan` is `instrumented`, `default`, `budget` or `stress=SEED`."""
         name = "-".join([*plan.split("="), *[suffix] * bool(suffix)])
         options = [*self.args.options, *[plan] * plan.startswith("stress"), *more]
+        if plan.startswith("stress") and "switches" in self.batch.recipe.traits:
+            options.append("switch-clones=stress")
         if plan == "instrumented":
             options.append(f"profile-generate={PROFILE}")
         elif (self.batch.home / PROFILE).exists():

@@ -14,6 +14,8 @@ TRAITS = {
 }
 # Of batches whose reference is a stock build, since their results depend on the optimizer.
 STOCK_BITS_SHARE = 0.1
+# Of batches whose random plan has training's switches, half of them off.
+SWITCHES_SHARE = 0.2
 MATH_FLAGS = ["-fno-math-errno", "-fopenmp-simd"]
 IMPLIED = {"semantic-interposition": "shared", "split": "thin", "module-flags": "thin"}
 # These decide what the plugin is handed: rolled or vectorized loops, debug records, summaries.
@@ -54,7 +56,7 @@ class Recipe:
     budget_bytes: int | None = None  # for one more link, whose growth is measured
 
     def __str__(self) -> str:
-        words = [*sorted(self.traits & {*TRAITS, "stock-bits"}), self.linker, self.level]
+        words = [*sorted(self.traits & {*TRAITS, "stock-bits", "switches"}), self.linker, self.level]
         return " ".join(words + self.library_flags)
 
 
@@ -67,6 +69,8 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
     if "stock-bits" in wanted or random.Random(f"bits {seed}").random() < STOCK_BITS_SHARE:
         # Merged ThinLTO input is inlined, and so folded, in another way than stock's.
         traits = traits - {"thin", "split", "module-flags"} | {"stock-bits"}
+    if "switches" in wanted or random.Random(f"switches {seed}").random() < SWITCHES_SHARE:
+        traits.add("switches")
     if "c" in wanted:
         traits.discard("c++")
     if linker == "bfd":  # which folds no identical code
