@@ -167,15 +167,39 @@ static bool measure_hosts(struct fs_planner *planner) {
   return learnt;
 }
 
-/* If the plan and its overhead do not fit, later plans must leave that much room. */
+/* The clone that the most calls in originals go to, or null. */
+static struct fs_spec *most_called(struct fs_planner *planner) {
+  struct fs_plan *plan = &planner->plan;
+  uint32_t *calls = fs_new(&plan->arena, uint32_t, plan->graph->specs.count);
+  struct fs_spec *most = NULL;
+  fs_each (body, planner->program->bodies)
+    fs_each (call, (*body)->calls) {
+      struct fs_spec *callee = fs_spec(plan->graph, fs_target(plan, call->request));
+      if (callee->binding.count && ++calls[callee->id] > (most ? calls[most->id] : 0))
+        most = callee;
+    }
+  return most;
+}
+
+/* If the plan and its overhead do not fit, later plans must leave that much room. If callers that
+ * there is no fuel to check would take most of the budget, the clone with the most calls goes. */
 static bool check_overhead(struct fs_planner *planner) {
-  planner->overhead = fs_measure_overhead(planner->trials, &planner->plan, planner->room_bytes,
-                                          planner->check_fuel);
-  int64_t room_bytes =
-      planner->room_bytes - planner->overhead.bytes - planner->overhead.allowance_bytes;
-  if (!planner->plan.price.clones || planner->plan.price.bytes <= room_bytes)
+  struct fs_price price = planner->plan.price;
+  bool at_any_cost =
+      price.always || price.saved_cycles >= FS_LARGE_GAIN_SHARE * planner->run_cycles;
+  struct fs_overhead overhead = planner->overhead =
+      fs_measure_overhead(planner->trials, &planner->plan, planner->room_bytes,
+                          at_any_cost ? INT64_MAX : planner->check_fuel);
+  int64_t room_bytes = planner->room_bytes - overhead.bytes - overhead.allowance_bytes;
+  if (!price.clones || price.bytes <= room_bytes)
     return false;
-  planner->terms.budget_bytes = room_bytes;
+  planner->program->graph.limits_reached[FS_LIMIT_TRIAL_FUEL] += overhead.allowance_bytes > 0;
+  struct fs_spec *blamed =
+      overhead.allowance_bytes > fs_max(planner->room_bytes / 2, 0) ? most_called(planner) : NULL;
+  if (blamed)
+    blamed->refusal = FS_REASON_FUEL;
+  else
+    planner->terms.budget_bytes = room_bytes;
   return true;
 }
 
