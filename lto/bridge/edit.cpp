@@ -12,6 +12,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -300,6 +301,27 @@ bool fs_llvm_inline(fs_llvm *llvm, LLVMValueRef call_handle, bool folding) {
   InlineFunctionInfo info;
   info.UpdateProfile = false; /* the callee's counts steer its own code generation */
   return InlineFunction(call, info, /*MergeAttributes=*/true).isSuccess();
+}
+
+bool fs_llvm_inline_all(LLVMValueRef caller, LLVMValueRef callee) {
+  SmallVector<CallBase *> calls;
+  for (Instruction &each : instructions(unwrap<Function>(caller)))
+    if (auto *call = dyn_cast<CallBase>(&each); call && call->getCalledOperand() == unwrap(callee))
+      calls.push_back(call);
+  auto *copy = unwrap<Function>(fs_llvm_draft(callee, nullptr, 0));
+  for (Instruction &each : instructions(copy))
+    each.setMetadata(LLVMContext::MD_tbaa, nullptr);
+  bool inlined = all_of(calls, [&](CallBase *call) {
+    InlineFunctionInfo info;
+    info.UpdateProfile = false;
+    call->setCalledOperand(copy);
+    bool done = InlineFunction(*call, info, /*MergeAttributes=*/true).isSuccess();
+    if (!done)
+      call->setCalledOperand(unwrap(callee));
+    return done;
+  });
+  copy->eraseFromParent();
+  return inlined;
 }
 
 bool fs_llvm_peel(fs_llvm *llvm, LLVMBasicBlockRef header, unsigned trips) {

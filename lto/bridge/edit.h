@@ -49,6 +49,9 @@ bool fs_llvm_can_hold(struct fs_llvm *llvm, LLVMValueRef caller, LLVMValueRef ca
 /* Inlines the call if LLVM's inliner would at -O3. Unless `folding`, each constant argument passes
  * through a `freeze`, so that the copied code is not yet folded on it. */
 bool fs_llvm_inline(struct fs_llvm *llvm, LLVMValueRef call, bool folding);
+/* Inlines each call of a finished function, whatever it costs. Its alias tags are left behind,
+ * since they may hold for only one call. False if LLVM cannot inline one. */
+bool fs_llvm_inline_all(LLVMValueRef caller, LLVMValueRef callee);
 /* Puts copies of the first iterations of a loop before it. Returns whether it could. */
 bool fs_llvm_peel(struct fs_llvm *llvm, LLVMBasicBlockRef header, unsigned trips);
 bool fs_llvm_loop_has(LLVMValueRef latch_branch, const char *property);

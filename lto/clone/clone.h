@@ -36,6 +36,7 @@ struct fs_trials {
   struct fs_map detector_bytes;     /* host -> the size of the CPU detector that it needs */
   struct fs_table measured_callers; /* hashes of callers with their new callees */
   fs_vec(int64_t) caller_bytes;     /* the growth of each of `measured_callers` */
+  int64_t inlining_bytes;           /* that the allowance has for inlining each short clone */
   struct fs_call_graph call_graph;
   LLVMValueRef last_function, last_global; /* the module's last ones before any trial */
 };

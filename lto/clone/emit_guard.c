@@ -64,6 +64,19 @@ LLVMValueRef fs_read_switch(LLVMBuilderRef builder, const struct fs_clone *clone
   return LLVMBuildIsNotNull(builder, load, "");
 }
 
+/* A clone that is inlined competes with the generic code for registers, by these weights. */
+static void weigh(const struct guarder *guarder, LLVMValueRef branch, double hits) {
+  static const char tag[] = "branch_weights";
+  LLVMContextRef context = guarder->program->context;
+  LLVMTypeRef word = LLVMInt32TypeInContext(context);
+  uint64_t percent = (uint64_t)(100 * fs_min(hits, 1));
+  LLVMValueRef weights[] = {LLVMMDStringInContext(context, tag, sizeof tag - 1),
+                            LLVMConstInt(word, 1 + percent, false),
+                            LLVMConstInt(word, 101 - percent, false)};
+  LLVMSetMetadata(branch, fs_metadata_kind(branch, "prof"),
+                  LLVMMDNodeInContext(context, weights, 3));
+}
+
 /* In the binding's order, values before cells: a cell may be safe to load only once they fit. */
 static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
                          LLVMBasicBlockRef otherwise) {
@@ -81,9 +94,11 @@ static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
         read_slot(guarder, fact->slot, clone->alignments[fact - binding.at], first_test);
     LLVMBasicBlockRef fits = new_block(guarder);
     LLVMValueRef constant = bits_of(guarder, guarder->program->constants.at[fact->value]);
-    LLVMBuildCondBr(guarder->builder,
-                    LLVMBuildICmp(guarder->builder, LLVMIntEQ, value, constant, ""), fits,
-                    otherwise);
+    LLVMValueRef branch = LLVMBuildCondBr(
+        guarder->builder, LLVMBuildICmp(guarder->builder, LLVMIntEQ, value, constant, ""), fits,
+        otherwise);
+    if (fs_is_short(guarder->program, fs_spec(&guarder->program->graph, clone->spec)))
+      weigh(guarder, branch, fs_guard_hits(guarder->region, binding));
     LLVMPositionBuilderAtEnd(guarder->builder, fits);
     first_test = false;
   }

@@ -86,9 +86,7 @@ struct fs_growth fs_measure_growth(struct fs_trials *trials, const struct fs_bod
                                    fs_ids specs) {
   struct fs_code_size before = trials->sizes[host->unit],
                       after = measure_draft(trials, host, specs);
-  int64_t bytes = trials->padding.uneven
-                      ? after.bytes - before.least_bytes
-                      : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
+  int64_t bytes = fs_growth_between(trials->padding, before, after);
   if (fs_may_be_discarded(host->program, host->function))
     bytes = fs_max(bytes, 0);
   return (struct fs_growth){before.compiled && after.compiled, bytes, after.frame_bytes,

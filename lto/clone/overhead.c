@@ -4,10 +4,14 @@
 #include "lto/clone/rewrite.h"
 #include "lto/core/tuning.h"
 #include "lto/cpu/cpu.h"
+#include "lto/guard/guard.h"
 
 #include <string.h>
 
 static const int64_t too_many_bytes = INT32_MAX; /* for code that does not compile */
+enum {
+  INLINING_BYTES = 48
+}; /* an inlined clone may take this much more, as for its loops' alignment */
 
 static bool has_flag(LLVMModuleRef module, const char *name) {
   LLVMMetadataRef flag = LLVMGetModuleFlag(module, name, strlen(name));
@@ -99,11 +103,13 @@ static caller_list find_callers(const struct fs_trials *trials, struct fs_plan *
 }
 
 /* The allowance for growth that has not been measured. */
-static int64_t allowance_for(struct fs_plan *plan, fs_ids clones, caller_list callers) {
+static int64_t allowance_for(const struct fs_program *program, struct fs_plan *plan, fs_ids clones,
+                             caller_list callers) {
   struct fs_map blocks = {0};
   int64_t bytes = 0;
   fs_each (id, clones)
-    bytes += (int64_t)((double)fs_spec(plan->graph, *id)->bytes * FS_ALLOWANCE_SHARE);
+    bytes += (int64_t)((double)fs_spec(plan->graph, *id)->bytes * FS_ALLOWANCE_SHARE) +
+             (fs_is_short(program, fs_spec(plan->graph, *id)) ? INLINING_BYTES : 0);
   fs_each (caller, callers)
     fs_each (call, caller->calls) {
       LLVMBasicBlockRef block = LLVMGetInstructionParent(call->instruction);
@@ -178,9 +184,10 @@ struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan 
   overhead.bytes = overhead.linker_bytes + detector_bytes(trials, effects.clones, &plan->arena);
   caller_list callers = find_callers(trials, plan, effects);
   int64_t room_bytes = budget_bytes - plan->price.bytes - overhead.bytes,
-          allowance_bytes = allowance_for(plan, effects.clones, callers);
+          allowance_bytes = allowance_for(trials->program, plan, effects.clones, callers);
   overhead.near_budget =
       allowance_bytes > room_bytes && fuel_to_check(trials->program, callers) <= fuel;
+  trials->inlining_bytes = allowance_bytes > room_bytes ? 0 : INLINING_BYTES;
   if (!overhead.near_budget) {
     overhead.allowance_bytes = allowance_bytes;
     return overhead;

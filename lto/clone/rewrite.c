@@ -42,13 +42,14 @@ static void redirect(const struct fs_trials *trials, const struct fs_plan *plan,
   }
 }
 
+static void drop_body(const struct fs_program *program, LLVMValueRef function) {
+  fs_llvm_forget(program->llvm, function);
+  fs_llvm_drop_body(function);
+}
+
 /* Trials have left clones, declarations and tables at the end of the module. */
-static void sweep(const struct fs_trials *trials, fs_values doomed) {
+static void sweep(const struct fs_trials *trials) {
   const struct fs_program *program = trials->program;
-  fs_each (function, doomed) {
-    fs_llvm_forget(program->llvm, *function);
-    fs_llvm_drop_body(*function);
-  }
   for (LLVMValueRef global = LLVMGetLastGlobal(program->module), before;
        global != trials->last_global; global = before) {
     before = LLVMGetPreviousGlobal(global);
@@ -68,14 +69,14 @@ void fs_rewrite(const struct fs_trials *trials, struct fs_plan *plan) {
   struct fs_arena *arena = &program->arena;
   struct fs_plan_effects effects = fs_plan_effects(plan);
   struct fs_edits *edits = program->link->edits;
+  struct fs_map origins = {0};
   fs_each (body, program->bodies)
     redirect(trials, plan, (*body)->calls, (*body)->function);
   fs_each (spec, effects.clones) {
     const struct fs_clone *clone = fs_clone_of(trials, *spec);
     redirect(trials, plan, clone->calls, NULL);
-    fs_note_edit(edits, FS_ADDED,
-                 fs_host_of(program, fs_spec(&program->graph, *spec)->unit)->function,
-                 clone->function);
+    fs_map_put(arena, &origins, (uintptr_t)clone->function,
+               fs_host_of(program, fs_spec(&program->graph, *spec)->unit)->unit);
   }
   fs_guarded_hosts hosts = fs_find_hosts(program, effects.clones, arena);
   fs_each (guarded, hosts) {
@@ -83,20 +84,30 @@ void fs_rewrite(const struct fs_trials *trials, struct fs_plan *plan) {
     LLVMValueRef generic = fs_insert_guards(trials, guarded->host, guarded->specs, host,
                                             fs_node_values(guarded->host, arena));
     fs_note_edit(edits, FS_REPLACED, host, NULL);
-    if (generic)
-      fs_note_edit(edits, FS_ADDED, host, generic);
+    if (!generic)
+      continue;
+    fs_note_edit(edits, FS_ADDED, host, generic);
+    fs_map_put(arena, &origins, (uintptr_t)generic, guarded->host->unit);
   }
 
-  fs_values removed = {0}, doomed = {0};
+  fs_values removed = {0};
   fs_each (spec, effects.removed) {
-    fs_push(arena, removed, program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function);
-    fs_push(arena, doomed, removed.at[removed.count - 1]);
-    fs_note_edit(edits, FS_REMOVED, removed.at[removed.count - 1], NULL);
+    LLVMValueRef original = program->bodies.at[fs_spec(&program->graph, *spec)->unit]->function;
+    fs_push(arena, removed, original);
+    fs_note_edit(edits, FS_REMOVED, original, NULL);
+    drop_body(program, original);
   }
   fs_each (clone, trials->clones)
     if (!plan->chosen[(*clone)->spec])
-      fs_push(arena, doomed, (*clone)->function);
-  sweep(trials, doomed);
+      drop_body(program, (*clone)->function);
+  fs_inline_clones(trials, effects.clones, &origins);
+  fs_each (spec, effects.clones) {
+    LLVMValueRef clone = fs_clone_of(trials, *spec)->function;
+    if (!LLVMIsDeclaration(clone))
+      fs_note_edit(edits, FS_ADDED,
+                   program->bodies.at[fs_map_get(&origins, (uintptr_t)clone)]->function, clone);
+  }
+  sweep(trials);
   fs_each (function, removed)
     LLVMDeleteFunction(*function);
 }

@@ -16,5 +16,8 @@ fs_guarded_hosts fs_find_hosts(const struct fs_program *program, fs_ids clones,
 
 void fs_set_callee(LLVMValueRef call, LLVMValueRef callee);
 void fs_rewrite(const struct fs_trials *trials, struct fs_plan *plan);
+/* The rewrite's last step. `origins` maps each new function to the unit that it was made from. An
+ * inlined clone is left with no body. */
+void fs_inline_clones(const struct fs_trials *trials, fs_ids clones, const struct fs_map *origins);
 
 #endif

@@ -62,6 +62,11 @@ double fs_guard_hits(const struct fs_region *region, fs_binding binding) {
   return hits;
 }
 
+bool fs_is_short(const struct fs_program *program, const struct fs_spec *spec) {
+  return fs_body_unit(fs_host_of(program, spec->unit))->counted &&
+         (spec->cycles - spec->saved_cycles) * FS_RECOMPILATION_SHARE < FS_PART_CALL_CYCLES;
+}
+
 void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
   /* A guard stands ahead of a loop, and not in it, unless it is there for a callee's sake. A call
    * in each iteration costs the host its registers, which is more than any estimate can show. */
@@ -88,7 +93,9 @@ void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
     spec->saved_cycles -= FS_BRANCH_CYCLES;
   else
     spec->saved_cycles -=
-        passed * FS_PASS_CYCLES + (region->tail ? FS_TAIL_CALL_CYCLES : FS_PART_CALL_CYCLES);
+        passed * FS_PASS_CYCLES + (region->tail || fs_is_short(region->body->program, spec)
+                                       ? FS_TAIL_CALL_CYCLES
+                                       : FS_PART_CALL_CYCLES);
 
   if (!tests) /* the generic code dies */
     spec->guard_bytes -= (int64_t)((double)region->size_cost * FS_LEAST_BYTES_PER_COST);

@@ -138,7 +138,7 @@ struct fs_call_graph {
 };
 
 /* Whether `code`, which is `host` or a clone of it, may take that much stack where the host took
- * `before_bytes`. */
+ * `before_bytes`. With no graph, it may recur unless LLVM has shown otherwise. */
 bool fs_fits_stack(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code,
                    int64_t before_bytes, int64_t after_bytes);
 /* Whether a clone of `host` has room to inline the callee. */

@@ -72,6 +72,8 @@ static void build(struct fs_call_graph *graph, struct fs_program *program) {
 static bool may_recur(struct fs_call_graph *graph, const struct fs_body *host, LLVMValueRef code) {
   if (fs_has(host->function, "norecurse"))
     return false;
+  if (!graph)
+    return true;
   if (!graph->callees.count)
     build(graph, host->program);
   fs_scratch(scratch);

@@ -90,6 +90,13 @@ struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding p
   return tally.size;
 }
 
+int64_t fs_growth_between(struct fs_padding padding, struct fs_code_size before,
+                          struct fs_code_size after) {
+  return padding.uneven
+             ? after.bytes - before.least_bytes
+             : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
+}
+
 int64_t fs_object_bytes(const char *bytes, size_t size) {
   struct tally tally = {0};
   return fs_llvm_read_object(bytes, size, (struct fs_llvm_code_reader){&tally, add_section, NULL})

@@ -39,5 +39,8 @@ struct fs_code_size {
 /* Compiles one function alone. */
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
                                  LLVMValueRef function);
+/* The most that the program can grow by when a function changes. */
+int64_t fs_growth_between(struct fs_padding padding, struct fs_code_size before,
+                          struct fs_code_size after);
 
 #endif

@@ -103,7 +103,18 @@ static bool may_leave_loop(const struct fs_pricing *pricing, const struct fs_nod
 static void price(struct fs_pricing *pricing) {
   const struct fs_body *body = pricing->walk->body;
   fs_each_of_kind (fact, pricing->spec->binding, FS_RARE_CALL) {
-    fs_id header = body->nodes[fs_slot_node(body, fact->slot)].block;
+    struct fs_slot slot = fs_slot_at(body->program, fact->slot);
+    const fs_ids *calls = fs_plan_in(pricing->walk->region, slot);
+    fs_id header = body->nodes[slot.a].block;
+    /* Another fact may leave none of the calls, or make them frequent. */
+    bool remains = false;
+    double frequency = 0;
+    fs_each (call, *calls) {
+      remains |= pricing->walk->live_blocks[body->nodes[*call].block];
+      frequency += pricing->weights.frequency[body->nodes[*call].block];
+    }
+    if (!remains || frequency >= most_share * pricing->weights.frequency[header])
+      continue;
     fs_each_in_nest (id, body, header)
       if (may_leave_loop(pricing, &body->nodes[id]))
         pricing->spec->saved_cycles +=
