@@ -54,7 +54,8 @@ unsigned fs_test_alignment(const struct fs_region *region, fs_binding binding, u
 enum fs_reason fs_judge_guard(const struct fs_region *region, fs_binding binding);
 /* The share of the region's entries that a clone with this binding could serve. */
 double fs_guard_hits(const struct fs_region *region, fs_binding binding);
-/* Whether a profile shows the clone to run so briefly that its call matters, and is inlined. */
+/* Whether a profile shows the clone to run so briefly that its call matters, and is inlined. The
+ * answer does not change with trials, since the bytes of a guard depend on it. */
 bool fs_is_short(const struct fs_program *program, const struct fs_spec *spec);
 /* Adds the guard's cycles and bytes to an estimate. */
 void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec);

@@ -64,7 +64,7 @@ double fs_guard_hits(const struct fs_region *region, fs_binding binding) {
 
 bool fs_is_short(const struct fs_program *program, const struct fs_spec *spec) {
   return fs_body_unit(fs_host_of(program, spec->unit))->counted &&
-         (spec->cycles - spec->saved_cycles) * FS_RECOMPILATION_SHARE < FS_PART_CALL_CYCLES;
+         spec->cycles * FS_RECOMPILATION_SHARE < FS_PART_CALL_CYCLES;
 }
 
 void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
