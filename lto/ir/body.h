@@ -72,6 +72,8 @@ struct fs_body {
   bool exact;                       /* this body is the one that runs */
   bool address_taken, calls_setjmp; /* the latter also stands for whatever else returns twice */
 
+  /* Later stages fill in the rest. It is kept here since a clone has no unit to index a table by.
+   */
   fs_vec(struct fs_cell) cells; /* those worth following */
   fs_vec(struct fs_wanted {
     fs_id slot;
@@ -81,14 +83,14 @@ struct fs_body {
   fs_vec(struct fs_region *) regions; /* those that may get a guard */
   uint64_t region_refusals; /* why other parts of it may not: a bit for each enum fs_reason */
 
-  struct fs_map uses; /* slot -> what the function does with it; see hints/secrets.c */
-
-  /* What has been proved of it. Only prove/ writes these. */
-  struct fs_effects *effects;
-  struct fs_kills *kills;  /* by node */
   struct fs_walk *generic; /* its walk with nothing assumed */
-  struct fs_map results;   /* request -> the constant that it then returns, plus 1; or 0 */
-  struct fs_map escapes;   /* node -> whether a pointer to its object may be kept */
+
+  /* Caches, each private to one file. */
+  struct fs_effects *effects; /* prove/effects.c */
+  struct fs_kills *kills;     /* prove/effects.c: by node */
+  struct fs_map results; /* prove/walk.c: request -> the constant that it returns, plus 1; or 0 */
+  struct fs_map uses;    /* hints/secrets.c: slot -> what the function does with it */
+  struct fs_map escapes; /* facts/unshared.c: node -> whether a pointer to its object may be kept */
 };
 
 struct fs_body *fs_index(struct fs_program *program, struct fs_arena *arena, LLVMValueRef function);

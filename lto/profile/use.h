@@ -62,7 +62,7 @@ struct fs_slot_keys fs_slot_keys(const struct fs_body *body, struct fs_arena *ar
 uint64_t fs_slot_key(const struct fs_slot_keys *keys, fs_id slot);
 
 /* ---- values.c ----
- * Values. A reading is what one place saw of a few slots: a probe of ours, or the targets that
+ * A reading is the values that one place saw in a few slots: a probe of ours, or the targets that
  * clang counted at an indirect call. A value that was steady in some reading counts as hinted, so
  * guards are placed for it as for any other. A guard's tuples then come from the readings that best
  * match its place and its slots. */

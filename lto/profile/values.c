@@ -2,7 +2,6 @@
 
 #include "lto/ir/facts.h"
 #include "lto/legal/legal.h"
-#include "lto/profile/data/inputs.h"
 
 #include <math.h>
 
@@ -42,15 +41,20 @@ static void drop_passing_values(struct reading *reading, uint32_t column) {
       row->values[column] = NULL;
 }
 
+static double share_of(const struct reading *reading, uint32_t column, LLVMValueRef value) {
+  double share = 0;
+  fs_each (row, reading->rows)
+    share += row->values[column] == value ? row->share : 0;
+  return share;
+}
+
 /* Drops a number that was seen once and looks like no setting. It is likely one input's size. */
 static void drop_lone_values(struct reading *reading, uint32_t column) {
   fs_each (row, reading->rows) {
     LLVMValueRef value = row->values[column];
-    double share = 0;
-    fs_each (other, reading->rows)
-      share += other->values[column] == value ? other->share : 0;
+
     if (value && LLVMIsAConstantInt(value) && reading->visits > 1 &&
-        lround(share * reading->visits) <= 1 &&
+        lround(share_of(reading, column, value) * reading->visits) <= 1 &&
         !fs_looks_like_setting(LLVMConstIntGetSExtValue(value)))
       row->values[column] = NULL;
   }
@@ -158,13 +162,9 @@ static void read_body(const struct fs_counts *counts, const struct fs_body *body
 /* ---- Steady values ---- */
 
 static bool is_steady(const struct reading *reading, uint32_t column) {
-  fs_each (row, reading->rows) {
-    double share = 0;
-    fs_each (other, reading->rows)
-      share += other->values[column] == row->values[column] ? other->share : 0;
-    if (row->values[column] && share >= FS_STEADY_SHARE)
+  fs_each (row, reading->rows)
+    if (row->values[column] && share_of(reading, column, row->values[column]) >= FS_STEADY_SHARE)
       return true;
-  }
   return false;
 }
 
@@ -208,15 +208,10 @@ void fs_observe_requests(struct fs_observed *observed, struct fs_program *progra
       fs_push(&program->arena, observed->readings[(*spec)->unit].requests, (*spec)->id);
 }
 
-static const struct fs_readings *readings_of(const struct fs_observed *observed,
-                                             const struct fs_body *body) {
-  return &observed->readings[body->unit];
-}
-
 static fs_id column_of(const struct fs_observed *observed, const struct fs_body *body,
                        const struct reading *reading, fs_id slot) {
   LLVMTypeRef type = fs_slot_type(body, slot);
-  uint64_t key = fs_slot_key(&readings_of(observed, body)->keys, slot);
+  uint64_t key = fs_slot_key(&observed->readings[body->unit].keys, slot);
   for (fs_id i = 0; i < reading->width; i++)
     if (reading->keys[i] == key && reading->types[i] == type)
       return i;
@@ -242,7 +237,7 @@ static double share_with(const struct fs_observed *observed, const struct fs_bod
 LLVMValueRef fs_usual_value(const struct fs_observed *observed, const struct fs_body *body,
                             fs_binding binding, fs_id slot) {
   static const double usual_share = 0.85;
-  fs_each (reading, readings_of(observed, body)->all) {
+  fs_each (reading, observed->readings[body->unit].all) {
     fs_id column = column_of(observed, body, reading, slot);
     if (column == FS_NONE)
       continue;
@@ -257,7 +252,7 @@ LLVMValueRef fs_usual_value(const struct fs_observed *observed, const struct fs_
 
 static bool is_measured(const struct fs_observed *observed, const struct fs_region *region,
                         fs_id slot) {
-  fs_each (reading, readings_of(observed, region->body)->all)
+  fs_each (reading, observed->readings[region->body->unit].all)
     if (column_of(observed, region->body, reading, slot) != FS_NONE)
       return true;
   return false;
@@ -266,7 +261,7 @@ static bool is_measured(const struct fs_observed *observed, const struct fs_regi
 /* Whether the calls that enter the function know the slot's value nearly every time. */
 static bool is_told(const struct fs_observed *observed, const struct fs_body *body, fs_id slot) {
   const struct fs_graph *graph = &body->program->graph;
-  const struct fs_readings *readings = readings_of(observed, body);
+  const struct fs_readings *readings = &observed->readings[body->unit];
   uint64_t key = fs_slot_key(&readings->keys, slot);
   double heat = 0;
   fs_each (id, readings->requests) {
@@ -332,7 +327,7 @@ static fs_tuples project(const struct fs_observed *observed, const struct fs_reg
 /* Each of `tuples` with each measured tuple of the slots. */
 static fs_tuples add_measured(const struct fs_observed *observed, const struct fs_region *region,
                               fs_tuples tuples, fs_ids slots, struct fs_arena *arena) {
-  const struct fs_readings *readings = readings_of(observed, region->body);
+  const struct fs_readings *readings = &observed->readings[region->body->unit];
   double unguessed = 1;
   fs_each (tuple, tuples)
     unguessed -= tuple->likelihood;

@@ -361,7 +361,7 @@ static void give_up(struct fs_walk *walk) {
   }
 }
 
-static void plant(struct fs_walk *walk, struct fs_seeds seeds) {
+static void apply_seeds(struct fs_walk *walk, struct fs_seeds seeds) {
   const struct fs_body *body = walk->body;
   walk->entry.values = fs_new(walk->arena, LLVMValueRef, body->cells.count);
   fs_each (seed, seeds.list) {
@@ -384,6 +384,7 @@ static void plant(struct fs_walk *walk, struct fs_seeds seeds) {
         walk->values[*id] = evaluate_pure(walk, &body->nodes[*id]);
 }
 
+/* Once the values are final, finds what each call requests and what the code returns. */
 static void conclude(struct fs_walk *walk) {
   const struct fs_body *body = walk->body;
   bool returned = false;
@@ -432,7 +433,7 @@ struct fs_walk *fs_walk(struct fs_body *body, const struct fs_region *region, st
   for (fs_id block = 0; !region && block < body->block_count; block++)
     fs_push(arena, walk->blocks, block);
 
-  plant(walk, seeds);
+  apply_seeds(walk, seeds);
   walk->live_blocks[region ? region->blocks.at[0] : 0] = true;
 
   bool changed = true;

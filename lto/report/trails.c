@@ -95,8 +95,7 @@ static struct fs_trail follow(struct follower *follower, const struct fs_body *b
   return judge_set(follower, body, fs_set_of(hinter->trace, body, id), node->value);
 }
 
-/* Ranks the values to follow: divisors and callees, bounds, then flags; parameters before
- * memory. */
+/* Divisors and callees are followed first, then bounds, then flags; parameters before memory. */
 static int worth_of(const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
   if (!node->want ||

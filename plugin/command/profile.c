@@ -1,5 +1,5 @@
 /* `funcspec profile`: prints profiles, and adds them up. */
-#include "lto/profile/data/inputs.h"
+#include "lto/profile/data/profile.h"
 #include "plugin/command/commands.h"
 #include "plugin/viewer/view.h"
 

@@ -1,6 +1,6 @@
 #include "plugin/train/training.h"
 
-#include "lto/profile/data/inputs.h"
+#include "lto/profile/data/profile.h"
 #include "plugin/bridge/bridge.h"
 
 #include <string.h>

@@ -6,7 +6,7 @@ add_library(funcspec_profile_format STATIC
 # The run-time, as bitcode of the LLVM that will read it. embed.c includes the file.
 set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/runtime.bc)
 set(parts)
-file(GLOB headers *.h)
+file(GLOB headers CONFIGURE_DEPENDS *.h)
 foreach(source IN LISTS shared_sources ITEMS claim.c runtime.c)
   add_custom_command(OUTPUT ${source}.bc
     COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang -std=c11 -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}

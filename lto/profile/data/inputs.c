@@ -1,4 +1,4 @@
-#include "lto/profile/data/inputs.h"
+#include "lto/profile/data/profile.h"
 
 #include "lto/profile/data/tuning.h"
 

@@ -60,7 +60,7 @@ struct fs_probe_record {
 struct fs_function_record {
   struct fs_identity identity;
   size_t counter_count, probe_count;
-  uint64_t *counters; /* entries, then the edges that counters.h chooses */
+  uint64_t *counters; /* entries, then the edges that counters.c chooses */
   struct fs_probe_record *probes;
 };
 
@@ -114,5 +114,18 @@ const char *fs_profile_read(struct fs_profile *profile, const char *path);
 /* Replaces the file in one step. One that is not a profile, or that a running program counts in, is
  * left alone. An old file keeps its permissions, and a new one gets `mode` less the umask. */
 const char *fs_profile_write(const struct fs_profile *profile, const char *path, unsigned mode);
+
+/* ---- inputs.c ----
+ * Telling a program's settings from its data. A setting, such as a number of channels, is the same
+ * for the next input, and is worth a clone. The height of an image is not. */
+
+/* Whether it is the kind of number that people choose: small, a power of two, or a mask. */
+bool fs_looks_like_setting(int64_t number);
+
+/* As fs_profile_merge, for profiles in normal form that were each recorded on another input. A
+ * number that one input alone gave, at a probe that others reached too, becomes "other". If it
+ * looks like a setting it keeps a part of its count. */
+const char *fs_profile_merge_inputs(struct fs_profile *into, struct fs_profile *inputs,
+                                    size_t count);
 
 #endif
