@@ -1,6 +1,7 @@
 # Lowest first: a folder uses only those before it. docs/design.md says what each is for.
-add_library(funcspec_options STATIC options.c sink.c traits.c)
 funcspec_folder(funcspec_core core m) # built without LLVM's include path
+add_library(funcspec_options STATIC options.c sink.c traits.c)
+target_link_libraries(funcspec_options PUBLIC funcspec_core)
 funcspec_folder(funcspec_bridge bridge funcspec_llvm)
 funcspec_folder(funcspec_trial bridge/trial funcspec_bridge)
 target_link_libraries(funcspec_bridge PUBLIC funcspec_trial) # for register_analyses

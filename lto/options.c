@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -52,16 +53,16 @@ static bool spells(struct span text, const char *name) {
 
 /* Values. Each parser returns false for a bad value, and then leaves the options as they were. */
 
+/* A list of these ends in a null text. */
 struct name {
   const char *text;
   int value;
 };
 
-static const struct name *find_name(const struct name *names, size_t count, struct span text) {
-  for (size_t i = 0; i < count; i++)
-    if (spells(text, names[i].text))
-      return &names[i];
-  return NULL;
+static const struct name *find_name(const struct name *names, struct span text) {
+  while (names->text && !spells(text, names->text))
+    names++;
+  return names->text ? names : NULL;
 }
 
 static struct span whole(const char *text) {
@@ -107,15 +108,23 @@ static bool read_count(const char *text, uint64_t most, uint64_t *count) {
 
 /* The bytes in one of each unit; a percentage has none. */
 static const struct name *find_unit(struct span text) {
-  static const struct name units[] = {
-      {"%", 0},        {"", 1},          {"B", 1},       {"bytes", 1},    {"K", 1 << 10},
-      {"KB", 1 << 10}, {"KiB", 1 << 10}, {"M", 1 << 20}, {"MB", 1 << 20}, {"MiB", 1 << 20}};
-  return find_name(units, COUNT(units), text);
+  static const struct name units[] = {{"%", 0},
+                                      {"", 1},
+                                      {"B", 1},
+                                      {"bytes", 1},
+                                      {"K", 1 << 10},
+                                      {"KB", 1 << 10},
+                                      {"KiB", 1 << 10},
+                                      {"M", 1 << 20},
+                                      {"MB", 1 << 20},
+                                      {"MiB", 1 << 20},
+                                      {0}};
+  return find_name(units, text);
 }
 
 static bool parse_budget(struct fs_options *options, const char *value) {
-  static const struct name kinds[] = {{"auto", FS_BUDGET_AUTO}, {"off", FS_BUDGET_OFF}};
-  const struct name *kind = find_name(kinds, COUNT(kinds), whole(value));
+  static const struct name kinds[] = {{"auto", FS_BUDGET_AUTO}, {"off", FS_BUDGET_OFF}, {0}};
+  const struct name *kind = find_name(kinds, whole(value));
   if (kind) {
     options->budget = (struct fs_budget){.kind = (enum fs_budget_kind)kind->value};
     return true;
@@ -139,55 +148,10 @@ static bool parse_budget(struct fs_options *options, const char *value) {
   return true;
 }
 
-static bool parse_linker(struct fs_options *options, const char *value) {
-  static const struct name linkers[] = {{"gold", FS_LINKER_GOLD},
-                                        {"bfd", FS_LINKER_BFD},
-                                        {"lld", FS_LINKER_LLD},
-                                        {"mold", FS_LINKER_MOLD}};
-  const struct name *linker = find_name(linkers, COUNT(linkers), whole(value));
-  if (linker)
-    options->linker = (enum fs_linker)linker->value;
-  return linker;
-}
-
 /* No shell expands the `~` inside `--funcspec=report=~/r.json`. */
-static bool parse_path(char **path, const char *value) {
+static char *path_of(struct fs_options *options, const char *value) {
   const char *home = strncmp(value, "~/", 2) ? NULL : getenv("HOME");
-  char *copy;
-  if (asprintf(&copy, "%s%s", home ? home : "", home ? value + 1 : value) < 0)
-    return false;
-  free(*path);
-  *path = copy;
-  return true;
-}
-
-static bool parse_report(struct fs_options *options, const char *value) {
-  return parse_path(&options->report, value);
-}
-
-static bool parse_profile_generate(struct fs_options *options, const char *value) {
-  return !options->profile_use && !options->count_clones &&
-         parse_path(&options->profile_generate, value);
-}
-
-static bool parse_count_clones(struct fs_options *options, const char *value) {
-  return !options->profile_generate && parse_path(&options->count_clones, value);
-}
-
-static bool parse_switch_clones(struct fs_options *options, const char *value) {
-  return parse_path(&options->switch_clones, value);
-}
-
-static bool parse_profile_use(struct fs_options *options, const char *value) {
-  return !options->profile_generate && parse_path(&options->profile_use, value);
-}
-
-static bool parse_profile_values(struct fs_options *options, const char *value) {
-  static const struct name modes[] = {{"small", false}, {"all", true}};
-  const struct name *mode = find_name(modes, COUNT(modes), whole(value));
-  if (mode)
-    options->all_profile_values = mode->value;
-  return mode;
+  return fs_format(&options->arena, "%s%s", home ? home : "", home ? value + 1 : value);
 }
 
 /* `0.9` may be meant as a share, so a fraction needs its percent sign. */
@@ -197,50 +161,6 @@ static bool parse_min_match(struct fs_options *options, const char *value) {
   if (!rest || percent > 100 || (!spells(whole(rest), "%") && (*rest || strchr(value, '.'))))
     return false;
   options->min_match_percent = percent;
-  return true;
-}
-
-static bool add_glob(struct fs_globs *globs, const char *value) {
-  char **patterns =
-      (char **)reallocarray((void *)globs->patterns, globs->count + 1, sizeof(char *));
-  if (!patterns)
-    return false;
-  globs->patterns = patterns;
-  patterns[globs->count] = strdup(value);
-  if (!patterns[globs->count])
-    return false;
-  globs->count++;
-  return true;
-}
-
-bool fs_globs_match(const struct fs_globs *globs, const char *name) {
-  for (size_t i = 0; i < globs->count; i++)
-    if (!fnmatch(globs->patterns[i], name, 0))
-      return true;
-  return false;
-}
-
-static bool parse_drop(struct fs_options *options, const char *value) {
-  return add_glob(&options->drop, value);
-}
-
-static bool parse_untrained(struct fs_options *options, const char *value) {
-  return add_glob(&options->untrained, value);
-}
-
-static bool parse_only(struct fs_options *options, const char *value) {
-  return add_glob(&options->only, value);
-}
-
-static bool parse_skip(struct fs_options *options, const char *value) {
-  return add_glob(&options->skip, value);
-}
-
-static bool parse_limit(struct fs_options *options, const char *value) {
-  uint64_t limit;
-  if (!read_count(value, INT64_MAX, &limit))
-    return false;
-  options->limit = (int64_t)limit;
   return true;
 }
 
@@ -262,28 +182,23 @@ static bool parse_gain(struct fs_options *options, const char *value) {
   const char *rest = read_decimal(colon + 1 + loss, &percent);
   if (!rest || !spells(whole(rest), "%") || percent > MAX_MIN_GAIN)
     return false;
-  struct fs_measured_gain *gains =
-      reallocarray(options->gains, options->gain_count + 1, sizeof *gains);
-  if (!gains)
-    return false;
-  options->gains = gains;
-  char *symbol = strndup(value, (size_t)(colon - value));
-  if (symbol)
-    gains[options->gain_count++] =
-        (struct fs_measured_gain){symbol, (loss ? -percent : percent) / 100};
-  return symbol;
+  if (options->gain_count == options->gain_capacity)
+    options->gains =
+        fs_grow(&options->arena, options->gains, &options->gain_capacity, sizeof *options->gains);
+  options->gains[options->gain_count++] =
+      (struct fs_measured_gain){fs_format(&options->arena, "%.*s", (int)(colon - value), value),
+                                (loss ? -percent : percent) / 100};
+  return true;
 }
 
 static bool parse_dump(struct fs_options *options, const char *value) {
-  static const struct name stages[] = {{"summaries", FS_DUMP_SUMMARIES},
-                                       {"hints", FS_DUMP_HINTS},
-                                       {"estimate", FS_DUMP_ESTIMATE},
-                                       {"plan", FS_DUMP_PLAN},
-                                       {"jobs", FS_DUMP_JOBS}};
+  static const struct name stages[] = {{"summaries", FS_DUMP_SUMMARIES}, {"hints", FS_DUMP_HINTS},
+                                       {"estimate", FS_DUMP_ESTIMATE},   {"plan", FS_DUMP_PLAN},
+                                       {"jobs", FS_DUMP_JOBS},           {0}};
   unsigned dump = options->dump;
   do {
     size_t length = strcspn(value, ",");
-    const struct name *stage = find_name(stages, COUNT(stages), trimmed(value, length));
+    const struct name *stage = find_name(stages, trimmed(value, length));
     if (!stage)
       return false;
     dump |= (unsigned)stage->value;
@@ -294,12 +209,13 @@ static bool parse_dump(struct fs_options *options, const char *value) {
 }
 
 /* The first name of each is its own. */
-static const struct name cpu_names[] = {
-    {"x86-64-v2", FS_X86_64_V2}, {"x86-64-v3", FS_X86_64_V3}, {"x86-64-v4", FS_X86_64_V4},
-    {"dotprod", FS_DOTPROD},     {"i8mm", FS_I8MM},           {"sve", FS_SVE},
-    {"sve2", FS_SVE2},           {"x86_64-v2", FS_X86_64_V2}, {"x86_64-v3", FS_X86_64_V3},
-    {"x86_64-v4", FS_X86_64_V4}, {"v2", FS_X86_64_V2},        {"v3", FS_X86_64_V3},
-    {"v4", FS_X86_64_V4}};
+static const struct name cpu_names[] = {{"x86-64-v2", FS_X86_64_V2}, {"x86-64-v3", FS_X86_64_V3},
+                                        {"x86-64-v4", FS_X86_64_V4}, {"dotprod", FS_DOTPROD},
+                                        {"i8mm", FS_I8MM},           {"sve", FS_SVE},
+                                        {"sve2", FS_SVE2},           {"x86_64-v2", FS_X86_64_V2},
+                                        {"x86_64-v3", FS_X86_64_V3}, {"x86_64-v4", FS_X86_64_V4},
+                                        {"v2", FS_X86_64_V2},        {"v3", FS_X86_64_V3},
+                                        {"v4", FS_X86_64_V4},        {0}};
 enum { AUTO_CPUS = 1 << FS_X86_64_V3 };
 
 const char *fs_cpu_name(enum fs_cpu cpu) {
@@ -309,12 +225,12 @@ const char *fs_cpu_name(enum fs_cpu cpu) {
 /* `-Wl,` splits at commas, so a plus sign separates too. */
 static bool parse_cpus(struct fs_options *options, const char *value) {
   static const char separators[] = ",+" SPACES;
-  static const struct name sets[] = {{"auto", AUTO_CPUS}, {"none", 0}, {"off", 0}};
-  const struct name *set = find_name(sets, COUNT(sets), whole(value));
+  static const struct name sets[] = {{"auto", AUTO_CPUS}, {"none", 0}, {"off", 0}, {0}};
+  const struct name *set = find_name(sets, whole(value));
   unsigned cpus = set ? (unsigned)set->value : 0;
   while (!set && *(value += strspn(value, separators))) {
     struct span word = {value, strcspn(value, separators)};
-    const struct name *cpu = find_name(cpu_names, COUNT(cpu_names), word);
+    const struct name *cpu = find_name(cpu_names, word);
     if (!cpu)
       return false;
     cpus |= 1U << cpu->value;
@@ -334,49 +250,11 @@ unsigned fs_cpus_to_defer_for(const struct fs_options *options) {
   return (options->cpus ? options->cpus : AUTO_CPUS) | (options->old_training ? 1U << FS_SVE2 : 0);
 }
 
-static bool parse_cpu_math(struct fs_options *options, const char *value) {
-  static const struct name modes[] = {{"exact", false}, {"fast", true}};
-  const struct name *mode = find_name(modes, COUNT(modes), whole(value));
-  if (mode)
-    options->fast_cpu_math = mode->value;
-  return mode;
-}
-
-static bool parse_switch(bool *on, const char *value) {
-  static const struct name states[] = {{"on", 1},  {"yes", 1}, {"true", 1},  {"1", 1},
-                                       {"off", 0}, {"no", 0},  {"false", 0}, {"0", 0}};
-  const struct name *state = find_name(states, COUNT(states), whole(value));
-  if (state)
-    *on = state->value;
-  return state;
-}
-
-static bool parse_defer(struct fs_options *options, const char *value) {
-  bool on;
-  if (!parse_switch(&on, value))
-    return false;
-  options->defer = on ? FS_DEFER_ON : FS_DEFER_OFF;
-  return true;
-}
-
-static bool parse_verify(struct fs_options *options, const char *value) {
-  return parse_switch(&options->verify, value);
-}
-
 static bool parse_stress(struct fs_options *options, const char *value) {
   if (!read_count(value, UINT64_MAX, &options->stress_seed))
     return false;
   options->stress = true;
   return true;
-}
-
-static bool parse_thin(struct fs_options *options, const char *value) {
-  static const struct name modes[] = {
-      {"auto", FS_THIN_AUTO}, {"merge", FS_THIN_MERGE}, {"split", FS_THIN_SPLIT}};
-  const struct name *mode = find_name(modes, COUNT(modes), whole(value));
-  if (mode)
-    options->thin = (enum fs_thin)mode->value;
-  return mode;
 }
 
 static bool parse_jobs(struct fs_options *options, const char *value) {
@@ -387,103 +265,110 @@ static bool parse_jobs(struct fs_options *options, const char *value) {
   return true;
 }
 
-static bool parse_slice(struct fs_options *options, const char *value) {
-  uint64_t instructions;
-  if (!read_count(value, INT64_MAX, &instructions))
-    return false;
-  options->slice = (int64_t)instructions;
-  return true;
-}
-
-static bool parse_cache_directory(struct fs_options *options, const char *value) {
-  return parse_path(&options->cache_directory, value);
-}
-
-/* LLVM checks it, where it is used. */
-static bool parse_cache_policy(struct fs_options *options, const char *value) {
-  return parse_path(&options->cache_policy, value);
-}
-
-static bool parse_distributor(struct fs_options *options, const char *value) {
-  return parse_path(&options->distributor, value);
-}
-
-static bool parse_distributor_argument(struct fs_options *options, const char *value) {
-  return add_glob(&options->distributor_arguments, value);
-}
-
 /* Only the first counts, so that `funcspec train` can overrule the one that a build names. */
 static bool parse_use(struct fs_options *options, const char *value) {
-  char *given = NULL;
-  if (!options->use && parse_path(&given, value))
-    options->use = realpath(given, NULL);
-  free(given);
+  char path[PATH_MAX];
+  if (!options->use && realpath(path_of(options, value), path))
+    options->use = fs_format(&options->arena, "%s", path);
   return options->use;
 }
+
+/* The words of the options that choose among a few. */
+/* clang-format off */
+static const struct name
+    linkers[] = {{"gold", FS_LINKER_GOLD}, {"bfd", FS_LINKER_BFD}, {"lld", FS_LINKER_LLD},
+                 {"mold", FS_LINKER_MOLD}, {0}},
+    thin_modes[] = {{"auto", FS_THIN_AUTO}, {"merge", FS_THIN_MERGE}, {"split", FS_THIN_SPLIT},
+                    {0}},
+    value_modes[] = {{"small", false}, {"all", true}, {0}},
+    math_modes[] = {{"exact", false}, {"fast", true}, {0}},
+    states[] = {{"on", 1}, {"yes", 1}, {"true", 1}, {"1", 1},
+                {"off", 0}, {"no", 0}, {"false", 0}, {"0", 0}, {0}};
+/* clang-format on */
+
+static bool parse_defer(struct fs_options *options, const char *value) {
+  const struct name *state = find_name(states, whole(value));
+  if (state)
+    options->defer = state->value ? FS_DEFER_ON : FS_DEFER_OFF;
+  return state;
+}
+
+/* How a value is stored: by a parser of its own, or in a member of one of these types. */
+enum kind { PARSED, PATH, GLOBS, NUMBER, ENUM, BOOLEAN };
+#define IN(type, member) .kind = (type), .offset = offsetof(struct fs_options, member)
 
 static const struct option {
   const char *key;
   const char *placeholder; /* null for a switch, which is on when it has no value */
-  bool (*parse)(struct fs_options *options, const char *value);
   const char *allowed;
   const char *help;
+  bool (*parse)(struct fs_options *options, const char *value);
+  enum kind kind;
+  size_t offset;
+  const struct name *names; /* of an ENUM or a BOOLEAN */
+  bool neutral;             /* it cannot change the plan, so a cached one still holds */
 } table[] = {
-    {"budget", "SIZE", parse_budget,
+    {"budget", "SIZE",
      "auto, off, a size up to 1024M such as 600 or 4K, or a percentage up to 10000% such as 5%",
-     "Most code growth: auto, off, 600, 4K or 5%"},
-    {"linker", "NAME", parse_linker, "gold, bfd, lld or mold",
-     "The linker to run: gold, bfd, lld or mold"},
-    {"report", "PATH", parse_report, "a file or a directory", "Write what the link did as JSON"},
-    {"only", "GLOB", parse_only, "a pattern such as 'fft_*'", "Clone only these functions"},
-    {"skip", "GLOB", parse_skip, "a pattern such as 'crypto_*'", "Never clone these functions"},
-    {"drop", "GLOB", parse_drop, "a clone's symbol, or a pattern such as 'fft.funcspec.*'",
-     "Leave out these clones, and spend nothing instead"},
-    {"limit", "N", parse_limit, "a whole number from 0 to 2^63-1", "Stop after N clones"},
-    {"min-gain", "N", parse_min_gain, "a number from 0 to 1e18 such as 0.5",
-     "Least estimated cycles saved per byte"},
-    {"gain", "CLONE:N%", parse_gain,
-     "a clone's symbol and a percentage, such as fft.funcspec.01234567:2.5%",
-     "A clone's measured gain, for its estimate"},
-    {"cpus", "LIST", parse_cpus,
+     "Most code growth: auto, off, 600, 4K or 5%", .parse = parse_budget},
+    {"linker", "NAME", "gold, bfd, lld or mold", "The linker to run: gold, bfd, lld or mold",
+     IN(ENUM, linker), .names = linkers, .neutral = true},
+    {"report", "PATH", "a file or a directory", "Write what the link did as JSON", IN(PATH, report),
+     .neutral = true},
+    {"only", "GLOB", "a pattern such as 'fft_*'", "Clone only these functions", IN(GLOBS, only)},
+    {"skip", "GLOB", "a pattern such as 'crypto_*'", "Never clone these functions",
+     IN(GLOBS, skip)},
+    {"drop", "GLOB", "a clone's symbol, or a pattern such as 'fft.funcspec.*'",
+     "Leave out these clones, and spend nothing instead", IN(GLOBS, drop)},
+    {"limit", "N", "a whole number from 0 to 2^63-1", "Stop after N clones", IN(NUMBER, limit)},
+    {"min-gain", "N", "a number from 0 to 1e18 such as 0.5",
+     "Least estimated cycles saved per byte", .parse = parse_min_gain},
+    {"gain", "CLONE:N%", "a clone's symbol and a percentage, such as fft.funcspec.01234567:2.5%",
+     "A clone's measured gain, for its estimate", .parse = parse_gain},
+    {"cpus", "LIST",
      "auto, none, or some of x86-64-v2, x86-64-v3, x86-64-v4, dotprod, i8mm, sve and sve2, with "
      "commas or plus signs",
-     "CPUs to clone for: auto, none or v2,v3"},
-    {"cpu-math", "MODE", parse_cpu_math, "exact or fast",
-     "Results on each CPU: exact (same) or fast"},
-    {"defer", "MODE", parse_defer, "on or off", "Compilers leave loops to the link: on or off"},
-    {"use", "DIR", parse_use, "a directory that `funcspec train` has written",
-     "Build what `funcspec train` kept there"},
-    {"profile-generate", "FILE", parse_profile_generate,
-     "a file, in a link that has no profile-use or count-clones",
-     "Link a program that writes a profile"},
-    {"profile-use", "FILE", parse_profile_use, "a file, in a link that has no profile-generate",
-     "Choose clones by that profile"},
-    {"profile-values", "MODE", parse_profile_values, "small or all",
-     "Values in profiles: small, or all (keys too)"},
-    {"min-match", "PERCENT", parse_min_match, "a percentage up to 100% such as 90%",
-     "Fail if less of the profile still matches"},
-    {"untrained", "GLOB", parse_untrained, "the name of a linked file, or a pattern",
-     "Link these files without that profile"},
-    {"count-clones", "FILE", parse_count_clones, "a file, in a link that has no profile-generate",
-     "Link a program that counts its clones' use"},
-    {"switch-clones", "TAG", parse_switch_clones, "any text",
-     "For train: give each clone an off switch"},
-    {"thin", "MODE", parse_thin, "auto, merge or split", "ThinLTO input: auto, merge or split"},
-    {"slice", "N", parse_slice, "a whole number from 0 to 2^63-1",
-     "Most instructions analysed in a split link"},
-    {"jobs", "N", parse_jobs, "a whole number up to 1024, or all", "Compile on N threads"},
-    {"cache-dir", "DIR", parse_cache_directory, "a directory", "Reuse the steps of split links"},
-    {"cache-policy", "POLICY", parse_cache_policy, "a ThinLTO cache policy such as prune_after=24h",
-     "When to prune that directory"},
-    {"distributor", "PROGRAM", parse_distributor, "a program such as funcspec-parallel",
-     "Hand the steps to a DTLTO distributor"},
-    {"distributor-arg", "ARG", parse_distributor_argument, "any text", "An argument for it"},
-    {"verify", NULL, parse_verify, "on or off", "Measure the growth; fail if over budget"},
-    {"dump", "STAGE", parse_dump,
-     "jobs, summaries, hints, estimate or plan, or several with commas",
-     "Print jobs, summaries, hints, estimate or plan"},
-    {"stress", "SEED", parse_stress, "a whole number from 0 to 2^64-1",
-     "For testing: apply a large random plan"},
+     "CPUs to clone for: auto, none or v2,v3", .parse = parse_cpus},
+    {"cpu-math", "MODE", "exact or fast", "Results on each CPU: exact (same) or fast",
+     IN(BOOLEAN, fast_cpu_math), .names = math_modes},
+    {"defer", "MODE", "on or off", "Compilers leave loops to the link: on or off",
+     .parse = parse_defer},
+    {"use", "DIR", "a directory that `funcspec train` has written",
+     "Build what `funcspec train` kept there", .parse = parse_use},
+    {"profile-generate", "FILE", "a file, in a link that has no profile-use or count-clones",
+     "Link a program that writes a profile", IN(PATH, profile_generate)},
+    {"profile-use", "FILE", "a file, in a link that has no profile-generate",
+     "Choose clones by that profile", IN(PATH, profile_use)},
+    {"profile-values", "MODE", "small or all", "Values in profiles: small, or all (keys too)",
+     IN(BOOLEAN, all_profile_values), .names = value_modes},
+    {"min-match", "PERCENT", "a percentage up to 100% such as 90%",
+     "Fail if less of the profile still matches", .parse = parse_min_match},
+    {"untrained", "GLOB", "the name of a linked file, or a pattern",
+     "Link these files without that profile", IN(GLOBS, untrained)},
+    {"count-clones", "FILE", "a file, in a link that has no profile-generate",
+     "Link a program that counts its clones' use", IN(PATH, count_clones)},
+    {"switch-clones", "TAG", "any text", "For train: give each clone an off switch",
+     IN(PATH, switch_clones)},
+    {"thin", "MODE", "auto, merge or split", "ThinLTO input: auto, merge or split", IN(ENUM, thin),
+     .names = thin_modes},
+    {"slice", "N", "a whole number from 0 to 2^63-1", "Most instructions analysed in a split link",
+     IN(NUMBER, slice)},
+    {"jobs", "N", "a whole number up to 1024, or all", "Compile on N threads", .parse = parse_jobs,
+     .neutral = true},
+    {"cache-dir", "DIR", "a directory", "Reuse the steps of split links", IN(PATH, cache_directory),
+     .neutral = true},
+    {"cache-policy", "POLICY", "a ThinLTO cache policy such as prune_after=24h",
+     "When to prune that directory", IN(PATH, cache_policy), .neutral = true},
+    {"distributor", "PROGRAM", "a program such as funcspec-parallel",
+     "Hand the steps to a DTLTO distributor", IN(PATH, distributor), .neutral = true},
+    {"distributor-arg", "ARG", "any text", "An argument for it", IN(GLOBS, distributor_arguments),
+     .neutral = true},
+    {"verify", NULL, "on or off", "Measure the growth; fail if over budget", IN(BOOLEAN, verify),
+     .names = states, .neutral = true},
+    {"dump", "STAGE", "jobs, summaries, hints, estimate or plan, or several with commas",
+     "Print jobs, summaries, hints, estimate or plan", .parse = parse_dump, .neutral = true},
+    {"stress", "SEED", "a whole number from 0 to 2^64-1", "For testing: apply a large random plan",
+     .parse = parse_stress},
 };
 
 static const struct option *find_option(struct span key) {
@@ -493,38 +378,48 @@ static const struct option *find_option(struct span key) {
   return NULL;
 }
 
-static bool out_of_memory(const struct fs_sink *sink) {
-  fs_say(sink, FS_ERROR, "out of memory while reading options");
-  return false;
-}
-
-static bool refuse_key(struct span key, const struct fs_sink *sink) {
-  char *keys;
-  size_t size;
-  FILE *out = open_memstream(&keys, &size);
-  if (!out)
-    return out_of_memory(sink);
-  for (size_t i = 0; i < COUNT(table); i++)
-    fprintf(out, "%s%s", i ? ", " : "", table[i].key);
-  fclose(out);
+static bool refuse_key(struct fs_arena *arena, struct span key, const struct fs_sink *sink) {
+  const char *keys = table[0].key;
+  for (size_t i = 1; i < COUNT(table); i++)
+    keys = fs_format(arena, "%s, %s", keys, table[i].key);
   fs_say(sink, FS_ERROR, "unknown option '%.*s'; the options are %s", (int)key.length, key.start,
          keys);
-  free(keys);
   return false;
 }
 
-/* A cached plan is good only for the same digest. An option counts unless it is listed here. */
-static void add_to_digest(struct fs_options *options, const char *key, const char *value) {
-  static const char *const neutral[] = {"linker",       "report",      "verify",
-                                        "dump",         "jobs",        "cache-dir",
-                                        "cache-policy", "distributor", "distributor-arg"};
-  for (size_t i = 0; i < COUNT(neutral); i++)
-    if (!strcmp(key, neutral[i]))
-      return;
-  const char *texts[] = {key, value};
-  for (size_t i = 0; i < COUNT(texts); i++)
-    for (size_t at = 0, length = strlen(texts[i]); at <= length; at++) /* FNV-1a */
-      options->digest = (options->digest ^ (unsigned char)texts[i][at]) * 0x100000001b3;
+/* A link either records a profile, or uses one and counts its clones. */
+static bool conflicts(const struct fs_options *options, const void *field) {
+  if (field == &options->profile_generate)
+    return options->profile_use || options->count_clones;
+  return options->profile_generate &&
+         (field == &options->profile_use || field == &options->count_clones);
+}
+
+static void add_glob(struct fs_arena *arena, struct fs_globs *globs, const char *value) {
+  if (globs->count == globs->capacity)
+    globs->patterns =
+        (char **)fs_grow(arena, (void *)globs->patterns, &globs->capacity, sizeof(char *));
+  globs->patterns[globs->count++] = fs_format(arena, "%s", value);
+}
+
+static bool store(struct fs_options *options, const struct option *option, const char *value) {
+  void *field = (char *)options + option->offset;
+  const struct name *name = option->names ? find_name(option->names, whole(value)) : NULL;
+  if (option->kind == PARSED)
+    return option->parse(options, value);
+  if (option->kind == NUMBER)
+    return read_count(value, INT64_MAX, field);
+  if (option->kind == GLOBS)
+    add_glob(&options->arena, field, value);
+  else if (option->kind == PATH && !conflicts(options, field))
+    *(char **)field = path_of(options, value);
+  else if (option->kind == ENUM && name)
+    *(int *)field = name->value;
+  else if (option->kind == BOOLEAN && name)
+    *(bool *)field = name->value;
+  else
+    return false;
+  return true;
 }
 
 /* A setting made long ago is easy to forget, so its errors say where it is. */
@@ -564,9 +459,8 @@ static bool apply_lines(struct fs_options *options, FILE *file, const struct fs_
 
 /* Applies the options that are kept in the directory of use=. Their profile is in it too. */
 static bool apply_directory(struct fs_options *options, const struct fs_sink *sink) {
-  char *path, *earlier_profile = options->profile_use;
-  if (asprintf(&path, "%s/" FS_TRAINED_OPTIONS, options->use) < 0)
-    return out_of_memory(sink);
+  const char *path = fs_format(&options->arena, "%s/" FS_TRAINED_OPTIONS, options->use);
+  char *earlier_profile = options->profile_use;
   enum fs_defer earlier_defer = options->defer;
   options->profile_use = NULL;
   options->defer = FS_DEFER_UNSAID;
@@ -578,21 +472,14 @@ static bool apply_directory(struct fs_options *options, const struct fs_sink *si
                                 &(struct fs_sink){emit_with_origin, &(struct origin){path, sink}});
   if (file)
     fclose(file);
-  free(path);
   options->old_training = options->defer == FS_DEFER_UNSAID;
   if (options->old_training)
     options->defer = earlier_defer == FS_DEFER_OFF ? FS_DEFER_OFF : FS_DEFER_ON;
 
-  char *profile = options->profile_use;
-  options->profile_use = earlier_profile;
-  if (!profile)
-    return ok;
-  free(earlier_profile);
-  if (asprintf(&options->profile_use, "%s/%s", *profile == '/' ? "" : options->use, profile) < 0) {
-    options->profile_use = NULL;
-    ok = out_of_memory(sink);
-  }
-  free(profile);
+  const char *profile = options->profile_use;
+  options->profile_use =
+      profile ? fs_format(&options->arena, "%s/%s", *profile == '/' ? "" : options->use, profile)
+              : earlier_profile;
   return ok;
 }
 
@@ -601,7 +488,7 @@ static bool apply(struct fs_options *options, struct span key, const char *value
                   const struct fs_sink *sink) {
   const struct option *option = find_option(key);
   if (!option)
-    return refuse_key(key, sink);
+    return refuse_key(&options->arena, key, sink);
   if (!value && !option->placeholder)
     value = "on";
   if (!value || !*value) {
@@ -609,8 +496,9 @@ static bool apply(struct fs_options *options, struct span key, const char *value
     return false;
   }
   bool had_directory = options->use;
-  if (option->parse(options, value)) {
-    add_to_digest(options, option->key, value);
+  if (store(options, option, value)) {
+    if (!option->neutral)
+      options->digest = fs_hash(options->digest + (uint64_t)(option - table), value, strlen(value));
     return had_directory || !options->use || apply_directory(options, sink);
   }
   fs_say(sink, FS_ERROR, "bad option '%s=%s'; %s takes %s", option->key, value, option->key,
@@ -641,12 +529,10 @@ bool fs_options_knows(const char *word) {
 
 bool fs_options_set(struct fs_options *options, const char *word, const struct fs_sink *sink) {
   struct word parts = split_word(word);
-  char *value = parts.value.start ? strndup(parts.value.start, parts.value.length) : NULL;
-  if (parts.value.start && !value)
-    return out_of_memory(sink);
-  bool ok = apply(options, parts.key, value, sink);
-  free(value);
-  return ok;
+  const char *value = parts.value.start ? fs_format(&options->arena, "%.*s",
+                                                    (int)parts.value.length, parts.value.start)
+                                        : NULL;
+  return apply(options, parts.key, value, sink);
 }
 
 void fs_options_write_word(FILE *out, const char *word) {
@@ -698,8 +584,7 @@ static bool continues(const char *word, const char *next) {
     return !find_option((struct span){next, strcspn(next, SPACES "=")});
   if (spells(trimmed(word, (size_t)(equals - word)), "cpus"))
     return *next == ',' || (word[strlen(word) - 1] == ',' &&
-                            find_name(cpu_names, COUNT(cpu_names),
-                                      (struct span){next, strcspn(next, SPACES ",+")}));
+                            find_name(cpu_names, (struct span){next, strcspn(next, SPACES ",+")}));
   if (spells(trimmed(word, (size_t)(equals - word)), "min-match"))
     return *next == '%';
   return spells(trimmed(word, (size_t)(equals - word)), "budget") &&
@@ -752,9 +637,7 @@ static bool copy_word(const char **text, char *word, bool in_file) {
 
 static bool set_words(struct fs_options *options, const char *words, bool in_file,
                       const struct fs_sink *sink) {
-  char *word = strdup(words); /* no word is longer */
-  if (!word)
-    return out_of_memory(sink);
+  char *word = fs_alloc(&options->arena, strlen(words) + 1); /* no word is longer */
   bool ok = true;
   for (const char *next = skip_spaces(words); ok && *next && !(in_file && *next == '#');) {
     if (!copy_word(&next, word, in_file)) {
@@ -767,7 +650,6 @@ static bool set_words(struct fs_options *options, const char *words, bool in_fil
                  word[key_length] ? word + key_length + 1 : NULL, sink);
     }
   }
-  free(word);
   return ok;
 }
 
@@ -797,29 +679,14 @@ void fs_options_init(struct fs_options *options) {
       (struct fs_options){.limit = -1, .min_gain = -1, .cpus = AUTO_CPUS, .jobs = -1, .slice = -1};
 }
 
-static void free_globs(struct fs_globs *globs) {
-  for (size_t i = 0; i < globs->count; i++)
-    free(globs->patterns[i]);
-  free((void *)globs->patterns);
+void fs_options_free(struct fs_options *options) {
+  fs_arena_free(&options->arena);
+  fs_options_init(options);
 }
 
-void fs_options_free(struct fs_options *options) {
-  free(options->report);
-  free(options->profile_generate);
-  free(options->profile_use);
-  free(options->count_clones);
-  free(options->switch_clones);
-  for (size_t i = 0; i < options->gain_count; i++)
-    free(options->gains[i].symbol);
-  free(options->gains);
-  free(options->use);
-  free(options->cache_directory);
-  free(options->cache_policy);
-  free(options->distributor);
-  free_globs(&options->distributor_arguments);
-  free_globs(&options->only);
-  free_globs(&options->skip);
-  free_globs(&options->drop);
-  free_globs(&options->untrained);
-  fs_options_init(options);
+bool fs_globs_match(const struct fs_globs *globs, const char *name) {
+  for (size_t i = 0; i < globs->count; i++)
+    if (!fnmatch(globs->patterns[i], name, 0))
+      return true;
+  return false;
 }

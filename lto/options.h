@@ -3,11 +3,9 @@
 #ifndef FUNCSPEC_OPTIONS_H
 #define FUNCSPEC_OPTIONS_H
 
+#include "lto/core/base.h"
 #include "lto/sink.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -52,7 +50,7 @@ enum fs_stage {
 
 struct fs_globs {
   char **patterns;
-  size_t count;
+  uint32_t count, capacity;
 };
 bool fs_globs_match(const struct fs_globs *globs, const char *name);
 
@@ -92,7 +90,7 @@ struct fs_options {
   bool old_training;  /* the directory of use= has no defer= line: see link/old_training.h */
   bool fast_cpu_math; /* floating-point results may depend on the CPU */
   struct fs_measured_gain *gains;
-  size_t gain_count;
+  uint32_t gain_count, gain_capacity;
   unsigned dump;
   bool verify;
   bool stress;
@@ -104,7 +102,8 @@ struct fs_options {
   char *cache_directory, *cache_policy, *distributor; /* or null */
   struct fs_globs distributor_arguments;
 
-  uint64_t digest; /* a hash of the options that may change the plan */
+  uint64_t digest;       /* a hash of the options that may change the plan */
+  struct fs_arena arena; /* holds the strings and lists */
 };
 
 void fs_options_init(struct fs_options *options);

@@ -38,7 +38,7 @@ install(TARGETS funcspec-lto LIBRARY DESTINATION lib)
 
 # What every command and wrapper needs. It has no LLVM in it, because a build starts the wrappers
 # thousands of times.
-funcspec_folder(funcspec_support support funcspec_core funcspec_options PkgConfig::JANSSON)
+funcspec_folder(funcspec_support support funcspec_options PkgConfig::JANSSON)
 target_sources(funcspec_support PRIVATE link/run_log.c)
 target_compile_definitions(funcspec_support PUBLIC
   FUNCSPEC_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"

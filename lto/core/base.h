@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* A dense index. Ids are handed out in an order that no address affects. */
 typedef uint32_t fs_id;
 #define FS_NONE UINT32_MAX
@@ -22,7 +26,7 @@ struct fs_arena {
 void *fs_alloc(struct fs_arena *arena, size_t bytes) __attribute__((returns_nonnull)); /* zeroed */
 void fs_arena_free(struct fs_arena *arena);
 /* Declares an arena that is freed when its scope ends. */
-#define fs_scratch(name) __attribute__((cleanup(fs_arena_free))) struct fs_arena name = {0}
+#define fs_scratch(name) __attribute__((cleanup(fs_arena_free))) struct fs_arena name = {}
 /* Gives freed pages back to the system, so that a large arena does not add to the link's peak. */
 void fs_return_memory(void);
 void *fs_copy(struct fs_arena *arena, const void *data, size_t bytes);
@@ -105,4 +109,7 @@ fs_id fs_find_key(const struct fs_table *table, const void *key, size_t bytes); 
 uint64_t fs_mix(uint64_t word);
 uint64_t fs_hash(uint64_t seed, const void *data, size_t bytes);
 
+#ifdef __cplusplus
+}
+#endif
 #endif

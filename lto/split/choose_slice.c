@@ -31,8 +31,8 @@ struct symbol {
   bool visible, eligible, supplied, in_assembly;
 };
 
-struct fs_choice {
-  struct fs_arena arena;
+struct chooser {
+  struct fs_arena *arena;
   struct fs_split_terms terms;
   fs_vec(struct symbol) symbols;
   struct fs_placing *placings;
@@ -56,21 +56,21 @@ static bool is(const struct symbol *symbol, uint32_t flags) {
   return (symbol->own->flags & flags) == flags;
 }
 
-static fs_id target_of(const struct fs_choice *choice, const struct symbol *user,
+static fs_id target_of(const struct chooser *choice, const struct symbol *user,
                        const struct fs_summary_use *use) {
   return choice->symbols.at[user->first + use->symbol].definition;
 }
 
-static double heat_of(const struct fs_choice *choice, fs_id id) {
+static double heat_of(const struct chooser *choice, fs_id id) {
   return choice->graph.units.at[id]->heat;
 }
 
-static const struct fs_activity *activity_of(const struct fs_choice *choice, fs_id id) {
+static const struct fs_activity *activity_of(const struct chooser *choice, fs_id id) {
   return fs_activity_of(choice->terms.records, id);
 }
 
 /* The instructions that the function executes in a whole run. */
-static double work_of(const struct fs_choice *choice, fs_id id) {
+static double work_of(const struct chooser *choice, fs_id id) {
   return activity_of(choice, id) ? activity_of(choice, id)->work
                                  : heat_of(choice, id) * choice->symbols.at[id].own->work;
 }
@@ -78,44 +78,44 @@ static double work_of(const struct fs_choice *choice, fs_id id) {
 /* ---- The program ---- */
 
 /* The hash of the module settings that most of the code was compiled with. */
-static uint32_t usual_settings(struct fs_choice *choice) {
+static uint32_t usual_settings(struct chooser *choice) {
   struct fs_map sizes = {0};
   uint32_t best = 0, most = 0;
   fs_each (symbol, choice->symbols) {
     uint32_t settings = symbol->summary->header.settings,
              size = fs_map_get(&sizes, settings + 1ULL);
     size = (size == FS_NONE ? 0 : size) + symbol->own->size_cost;
-    fs_map_put(&choice->arena, &sizes, settings + 1ULL, size);
+    fs_map_put(choice->arena, &sizes, settings + 1ULL, size);
     if (size > most)
       best = settings, most = size;
   }
   return best;
 }
 
-static void list_symbols(struct fs_choice *choice, const struct fs_summary *summaries,
+static void list_symbols(struct chooser *choice, const struct fs_summary *summaries,
                          uint32_t count) {
-  choice->firsts = fs_new(&choice->arena, fs_id, count);
+  choice->firsts = fs_new(choice->arena, fs_id, count);
   for (uint32_t module = 0; module < count; module++) {
     const struct fs_summary *summary = &summaries[module];
     choice->firsts[module] = choice->symbols.count;
     for (uint32_t i = 0; i < summary->header.symbol_count; i++) {
       const char *name = summary->names + summary->symbols[i].name;
-      fs_push(&choice->arena, choice->symbols,
+      fs_push(choice->arena, choice->symbols,
               {summary, &summary->symbols[i], choice->firsts[module], module,
-               .name = fs_intern(&choice->arena, &choice->names, name, strlen(name))});
+               .name = fs_intern(choice->arena, &choice->names, name, strlen(name))});
     }
   }
-  choice->placings = fs_new(&choice->arena, struct fs_placing, choice->symbols.count);
+  choice->placings = fs_new(choice->arena, struct fs_placing, choice->symbols.count);
   for (fs_id id = 0; id < choice->symbols.count; id++)
     choice->placings[id].name = choice->placings[id].slice_name =
         choice->symbols.at[id].summary->names + choice->symbols.at[id].own->name;
 }
 
-static void resolve(struct fs_choice *choice) {
+static void resolve(struct chooser *choice) {
   struct definers {
     uint32_t count;
     fs_id last;
-  } *by_name = fs_new(&choice->arena, struct definers, choice->names.keys.count);
+  } *by_name = fs_new(choice->arena, struct definers, choice->names.keys.count);
   for (fs_id id = 0; id < choice->symbols.count; id++) {
     const struct symbol *symbol = &choice->symbols.at[id];
     if (is(symbol, FS_IS_DEFINED) && !is(symbol, FS_IS_LOCAL))
@@ -141,11 +141,11 @@ static void resolve(struct fs_choice *choice) {
 
 /* Assembly may name another module's symbol with no declaration. That symbol must stay, and the
  * assembly must not move to a module that has a local one of that name. */
-static void follow_assembly(struct fs_choice *choice, const struct fs_summary *summaries,
+static void follow_assembly(struct chooser *choice, const struct fs_summary *summaries,
                             uint32_t count) {
-  bool *named = fs_new(&choice->arena, bool, choice->names.keys.count);
-  bool *local = fs_new(&choice->arena, bool, choice->names.keys.count);
-  bool *ambiguous = fs_new(&choice->arena, bool, count);
+  bool *named = fs_new(choice->arena, bool, choice->names.keys.count);
+  bool *local = fs_new(choice->arena, bool, choice->names.keys.count);
+  bool *ambiguous = fs_new(choice->arena, bool, count);
   fs_each (symbol, choice->symbols)
     local[symbol->name] |= is(symbol, FS_IS_LOCAL);
   for (uint32_t module = 0; module < count; module++) {
@@ -167,8 +167,8 @@ static void follow_assembly(struct fs_choice *choice, const struct fs_summary *s
 }
 
 /* By symbol: whether a chain of uses leads to it from the `pending` symbols. */
-static bool *follow_uses(struct fs_choice *choice, fs_ids pending, bool only_calls) {
-  bool *reached = fs_new(&choice->arena, bool, choice->symbols.count);
+static bool *follow_uses(struct chooser *choice, fs_ids pending, bool only_calls) {
+  bool *reached = fs_new(choice->arena, bool, choice->symbols.count);
   while (pending.count) {
     fs_id id = fs_pop(pending);
     if (id == FS_NONE || reached[id])
@@ -177,22 +177,22 @@ static bool *follow_uses(struct fs_choice *choice, fs_ids pending, bool only_cal
     const struct symbol *symbol = &choice->symbols.at[id];
     each_use (use, symbol) /* an alias leads on to its function */
       if (!only_calls || use->is_call || !is(symbol, FS_IS_FUNCTION))
-        fs_push(&choice->arena, pending, target_of(choice, symbol, use));
+        fs_push(choice->arena, pending, target_of(choice, symbol, use));
   }
   return reached;
 }
 
-static void mark_early(struct fs_choice *choice) {
+static void mark_early(struct chooser *choice) {
   fs_ids starts = {0};
   for (fs_id id = 0; id < choice->symbols.count; id++)
     if (is(&choice->symbols.at[id], FS_RUNS_EARLY))
-      fs_push(&choice->arena, starts, id);
+      fs_push(choice->arena, starts, id);
   const bool *early = follow_uses(choice, starts, true);
   for (fs_id id = 0; id < choice->symbols.count; id++)
     choice->placings[id].early = early[id];
 }
 
-static bool is_visible(const struct fs_choice *choice, fs_id id) {
+static bool is_visible(const struct chooser *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   if (is(symbol, FS_IS_LOCAL))
     return false;
@@ -206,13 +206,13 @@ static bool is_visible(const struct fs_choice *choice, fs_id id) {
   return !named_elsewhere || (choice->terms.exports_all && !is(symbol, FS_IS_HIDDEN));
 }
 
-static void link_users(struct fs_choice *choice, fs_id id) {
+static void link_users(struct chooser *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   each_use (use, symbol) {
     if (target_of(choice, symbol, use) == FS_NONE)
       continue;
     struct symbol *target = &choice->symbols.at[target_of(choice, symbol, use)];
-    fs_push(&choice->arena, target->users, {id, use});
+    fs_push(choice->arena, target->users, {id, use});
     /* The slice would only declare the alias, and so take it for an object of its own. */
     if (!use->is_call && is(target, FS_IS_ALIAS) && !is(symbol, FS_IS_ANNOTATIONS))
       choice->symbols.at[id].eligible = false;
@@ -226,7 +226,7 @@ static bool is_only_called_back(const struct symbol *symbol) {
   return symbol->users.count;
 }
 
-static void find_heat(struct fs_choice *choice) {
+static void find_heat(struct chooser *choice) {
   struct fs_graph *graph = &choice->graph;
   for (fs_id id = 0; id < choice->symbols.count; id++)
     fs_add_unit(graph);
@@ -245,14 +245,14 @@ static void find_heat(struct fs_choice *choice) {
           activity_of(choice, id) ? activity_of(choice, id)->entries : symbol->own->entries;
     each_use (use, symbol)
       if (use->is_call && target_of(choice, symbol, use) != FS_NONE)
-        fs_push(&choice->arena, fs_original(graph, id)->sites,
+        fs_push(choice->arena, fs_original(graph, id)->sites,
                 {graph->units.at[target_of(choice, symbol, use)]->original, use->frequency});
     fs_merge_sites(&fs_original(graph, id)->sites);
   }
   fs_spread_heat(graph);
 }
 
-static double calls_by(const struct fs_choice *choice, const struct user *user) {
+static double calls_by(const struct chooser *choice, const struct user *user) {
   return heat_of(choice, user->symbol) * user->use->frequency;
 }
 
@@ -264,22 +264,22 @@ static int by_calls(const void *left, const void *right, void *choice) {
   return order ? order : fs_order(a->use, b->use);
 }
 
-static void list_setters(struct fs_choice *choice, fs_id id) {
+static void list_setters(struct chooser *choice, fs_id id) {
   each_field (field, &choice->symbols.at[id]) {
     if (field->how == FS_FIELD_WANTED)
       continue;
     if (!fs_map_has(&choice->setter_lists, field->key + 1ULL)) {
-      fs_map_put(&choice->arena, &choice->setter_lists, field->key + 1ULL, choice->setters.count);
-      fs_push(&choice->arena, choice->setters, {0});
+      fs_map_put(choice->arena, &choice->setter_lists, field->key + 1ULL, choice->setters.count);
+      fs_push(choice->arena, choice->setters, {0});
     }
     fs_ids *list = &choice->setters.at[fs_map_get(&choice->setter_lists, field->key + 1ULL)];
     if (!list->count || list->at[list->count - 1] != id)
-      fs_push(&choice->arena, *list, id);
+      fs_push(choice->arena, *list, id);
   }
 }
 
 /* The functions that store to a wanted field. None if they are too many for it to be constant. */
-static fs_ids setters_of(const struct fs_choice *choice, const struct fs_summary_field *field) {
+static fs_ids setters_of(const struct chooser *choice, const struct fs_summary_field *field) {
   fs_id list = fs_map_get(&choice->setter_lists, field->key + 1ULL);
   return field->how != FS_FIELD_WANTED || list == FS_NONE ||
                  choice->setters.at[list].count > FS_SLICE_SUPPLIERS
@@ -294,7 +294,7 @@ static int64_t weight_of(const struct symbol *symbol) {
                                     : symbol->own->size / FS_SLICE_BYTES_PER_INSTRUCTION;
 }
 
-static bool admit(struct fs_choice *choice, fs_id id) {
+static bool admit(struct chooser *choice, fs_id id) {
   if (!choice->symbols.at[id].eligible || choice->placings[id].in_slice)
     return false;
   choice->placings[id].in_slice = true;
@@ -303,7 +303,7 @@ static bool admit(struct fs_choice *choice, fs_id id) {
 }
 
 /* The code generator reads the constants that a function names, so its trials must have them. */
-static void take_data(struct fs_choice *choice, fs_id id, int depth) {
+static void take_data(struct chooser *choice, fs_id id, int depth) {
   const struct symbol *symbol = &choice->symbols.at[id];
   each_use (use, symbol) {
     fs_id target = target_of(choice, symbol, use);
@@ -318,14 +318,14 @@ static void take_data(struct fs_choice *choice, fs_id id, int depth) {
 }
 
 /* Returns whether the function is in the slice now. */
-static bool take(struct fs_choice *choice, fs_id id) {
+static bool take(struct chooser *choice, fs_id id) {
   if (weight_of(&choice->symbols.at[id]) <= choice->room && admit(choice, id))
     take_data(choice, id, 0);
   return choice->placings[id].in_slice;
 }
 
 /* Takes a function and the small ones that it names, which may be inlined or bound as callbacks. */
-static void take_with_helpers(struct fs_choice *choice, fs_id id, bool callees) {
+static void take_with_helpers(struct chooser *choice, fs_id id, bool callees) {
   const struct symbol *symbol = &choice->symbols.at[id];
   if (!take(choice, id))
     return;
@@ -342,7 +342,7 @@ static bool supplies(const struct user *user, uint32_t parameters) {
   return !user->use->is_call || ((user->use->constants | user->use->forwarded) & parameters);
 }
 
-static void take_suppliers(struct fs_choice *choice, fs_id id, uint32_t parameters, int depth) {
+static void take_suppliers(struct chooser *choice, fs_id id, uint32_t parameters, int depth) {
   struct symbol *symbol = &choice->symbols.at[id];
   if (!choice->placings[id].in_slice || symbol->supplied || depth == FS_SLICE_DEPTH)
     return;
@@ -364,7 +364,7 @@ static void take_suppliers(struct fs_choice *choice, fs_id id, uint32_t paramete
   }
 }
 
-static double promise_of(const struct fs_choice *choice, fs_id id) {
+static double promise_of(const struct chooser *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   if (is(symbol, FS_IS_REQUESTED))
     return INFINITY;
@@ -383,13 +383,13 @@ static double promise_of(const struct fs_choice *choice, fs_id id) {
 }
 
 /* The callbacks and tables that a profile has met in the function. */
-static void take_seen(struct fs_choice *choice, fs_id id) {
+static void take_seen(struct chooser *choice, fs_id id) {
   const struct fs_activity *activity = activity_of(choice, id);
   for (uint32_t i = 0; activity && choice->placings[id].in_slice && i < activity->seen_count; i++)
     take(choice, activity->seen[i]);
 }
 
-static void grow_from_seeds(struct fs_choice *choice) {
+static void grow_from_seeds(struct chooser *choice) {
   fs_ranking seeds = {0};
   for (fs_id id = 0; id < choice->symbols.count; id++) {
     struct symbol *symbol = &choice->symbols.at[id];
@@ -399,7 +399,7 @@ static void grow_from_seeds(struct fs_choice *choice) {
   }
   for (fs_id id = 0; id < choice->symbols.count; id++)
     if (promise_of(choice, id) > 0)
-      fs_push(&choice->arena, seeds, {promise_of(choice, id), id});
+      fs_push(choice->arena, seeds, {promise_of(choice, id), id});
   fs_sort(seeds, fs_by_rank);
   fs_each (seed, seeds) {
     const struct symbol *symbol = &choice->symbols.at[seed->id];
@@ -410,7 +410,7 @@ static void grow_from_seeds(struct fs_choice *choice) {
   }
 }
 
-static void fill_slice(struct fs_choice *choice) {
+static void fill_slice(struct chooser *choice) {
   int64_t instructions = 0;
   fs_each (symbol, choice->symbols)
     instructions += is(symbol, FS_IS_FUNCTION) ? symbol->own->size : 0;
@@ -428,7 +428,7 @@ static void fill_slice(struct fs_choice *choice) {
 
 /* ---- The slice's boundary ---- */
 
-static void look_outside(struct fs_choice *choice, fs_id id) {
+static void look_outside(struct chooser *choice, fs_id id) {
   const struct symbol *symbol = &choice->symbols.at[id];
   struct fs_placing *placing = &choice->placings[id];
   struct fs_outside outside = {symbol->visible || symbol->in_assembly, symbol->entries,
@@ -446,7 +446,7 @@ static void look_outside(struct fs_choice *choice, fs_id id) {
 }
 
 /* Finds what the linker will keep or may fold, as legal/linker.c does, for the whole program. */
-static void foresee_linker(struct fs_choice *choice) {
+static void foresee_linker(struct chooser *choice) {
   fs_ids roots = {0};
   struct fs_map first_ids = {0}; /* by shape */
   for (fs_id id = 0; id < choice->symbols.count; id++) {
@@ -455,12 +455,12 @@ static void foresee_linker(struct fs_choice *choice) {
       continue;
     if (!is(symbol, FS_IS_LOCAL) &&
         fs_is_root(&choice->terms.traits, choice->placings[id].name, is(symbol, FS_IS_HIDDEN)))
-      fs_push(&choice->arena, roots, id);
+      fs_push(choice->arena, roots, id);
     if (!is(symbol, FS_IS_FUNCTION))
       continue;
     fs_id first = fs_map_get(&first_ids, symbol->own->shape + 1ULL);
     if (first == FS_NONE)
-      fs_map_put(&choice->arena, &first_ids, symbol->own->shape + 1ULL, id);
+      fs_map_put(choice->arena, &first_ids, symbol->own->shape + 1ULL, id);
     else
       choice->placings[first].outside.repeated = choice->placings[id].outside.repeated = true;
   }
@@ -470,8 +470,8 @@ static void foresee_linker(struct fs_choice *choice) {
 }
 
 /* Renames the local symbols that would clash in the slice, or pass there for a library function. */
-static void name_locals(struct fs_choice *choice, const struct fs_summary *summaries) {
-  uint32_t *mentions = fs_new(&choice->arena, uint32_t, choice->names.keys.count);
+static void name_locals(struct chooser *choice, const struct fs_summary *summaries) {
+  uint32_t *mentions = fs_new(choice->arena, uint32_t, choice->names.keys.count);
   fs_each (symbol, choice->symbols)
     mentions[symbol->name]++;
   for (fs_id id = 0; id < choice->symbols.count; id++) {
@@ -480,24 +480,13 @@ static void name_locals(struct fs_choice *choice, const struct fs_summary *summa
     if (!is(symbol, FS_IS_LOCAL) || (mentions[symbol->name] == 1 && choice->placings[id].in_slice))
       continue;
     do
-      *name = fs_format(&choice->arena, "%s.%td", *name, symbol->summary - summaries);
+      *name = fs_format(choice->arena, "%s.%td", *name, symbol->summary - summaries);
     while (fs_find_key(&choice->names, *name, strlen(*name)) != FS_NONE);
-    fs_intern(&choice->arena, &choice->names, *name, strlen(*name));
+    fs_intern(choice->arena, &choice->names, *name, strlen(*name));
   }
 }
 
-struct fs_choice *fs_choose_slice(const struct fs_summary *summaries, uint32_t count,
-                                  struct fs_split_terms terms) {
-  struct fs_choice *choice = calloc(1, sizeof *choice);
-  if (!choice)
-    abort();
-  choice->terms = terms;
-  choice->graph.arena = &choice->arena;
-  list_symbols(choice, summaries, count);
-  resolve(choice);
-  mark_early(choice);
-  if (!terms.most_instructions)
-    return choice;
+static void draw_slice(struct chooser *choice, const struct fs_summary *summaries, uint32_t count) {
   follow_assembly(choice, summaries, count);
   for (fs_id id = 0; id < choice->symbols.count; id++)
     link_users(choice, id);
@@ -508,31 +497,28 @@ struct fs_choice *fs_choose_slice(const struct fs_summary *summaries, uint32_t c
       look_outside(choice, id);
   foresee_linker(choice);
   name_locals(choice, summaries);
-  return choice;
 }
 
-void fs_choice_free(struct fs_choice *choice) {
-  fs_arena_free(&choice->arena);
-  free(choice);
-}
+struct fs_choice fs_choose_slice(struct fs_arena *arena, const struct fs_summary *summaries,
+                                 uint32_t count, struct fs_split_terms terms) {
+  struct chooser *choice = &(struct chooser){arena, terms, .graph.arena = arena};
+  list_symbols(choice, summaries, count);
+  resolve(choice);
+  mark_early(choice);
+  if (terms.most_instructions)
+    draw_slice(choice, summaries, count);
 
-const struct fs_placing *fs_choice_placings(const struct fs_choice *choice, uint32_t module) {
-  return choice->placings + choice->firsts[module];
-}
-
-double fs_choice_counted_share(const struct fs_choice *choice) {
   double inside = 0, all = 0;
-  for (fs_id id = 0; id < choice->graph.units.count; id++) {
-    double work = choice->graph.units.at[id]->counted ? work_of(choice, id) : 0;
-    inside += choice->placings[id].in_slice ? work : 0;
+  int64_t rest_size_cost = 0;
+  for (fs_id id = 0; id < choice->symbols.count; id++) {
+    bool counted = id < choice->graph.units.count && choice->graph.units.at[id]->counted;
+    double work = counted ? work_of(choice, id) : 0;
     all += work;
+    if (choice->placings[id].in_slice)
+      inside += work;
+    else
+      rest_size_cost += choice->symbols.at[id].own->size_cost;
   }
-  return all > 0 ? inside / all : 0;
-}
-
-int64_t fs_choice_rest_size_cost(const struct fs_choice *choice) {
-  int64_t size_cost = 0;
-  for (fs_id id = 0; id < choice->symbols.count; id++)
-    size_cost += choice->placings[id].in_slice ? 0 : choice->symbols.at[id].own->size_cost;
-  return size_cost;
+  return (struct fs_choice){choice->placings, choice->firsts, all > 0 ? inside / all : 0,
+                            rest_size_cost};
 }

@@ -33,19 +33,16 @@ struct fs_placing {
   struct fs_outside outside;
 };
 
-struct fs_choice;
+struct fs_choice {
+  const struct fs_placing *placings; /* for each symbol of each summary */
+  const fs_id *firsts;               /* where each module's begin */
+  double counted_share;   /* of the work that a profile has counted, the part in the slice; or 0 */
+  int64_t rest_size_cost; /* of the functions that are not in the slice */
+};
 
 /* The summaries must outlive the choice. */
-struct fs_choice *fs_choose_slice(const struct fs_summary *summaries, uint32_t count,
-                                  struct fs_split_terms terms);
-void fs_choice_free(struct fs_choice *choice);
-
-/* One for each symbol of the module's summary. */
-const struct fs_placing *fs_choice_placings(const struct fs_choice *choice, uint32_t module);
-/* Of the work that a profile has counted, the part that is in the slice; or 0. */
-double fs_choice_counted_share(const struct fs_choice *choice);
-/* The size cost of the functions that are not in the slice. */
-int64_t fs_choice_rest_size_cost(const struct fs_choice *choice);
+struct fs_choice fs_choose_slice(struct fs_arena *arena, const struct fs_summary *summaries,
+                                 uint32_t count, struct fs_split_terms terms);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-// Several byte strings as one, for the files of a split link. Each part is aligned for any use.
+// What the C++ of a split link has in common: errors, and the form of its files.
 #ifndef FUNCSPEC_SPLIT_CONTAINER_HPP
 #define FUNCSPEC_SPLIT_CONTAINER_HPP
 
@@ -13,6 +13,7 @@
 
 namespace funcspec {
 
+// A file is several byte strings as one. Each part is aligned for any use.
 inline void add_part(std::string &whole, llvm::StringRef part) {
   char size[sizeof(uint64_t)];
   llvm::support::endian::write64le(size, part.size());
@@ -45,6 +46,26 @@ inline std::vector<llvm::StringRef> parts_of(llvm::StringRef whole) {
 inline llvm::Error fault(const llvm::Twine &message) {
   return llvm::make_error<llvm::StringError>(message, llvm::inconvertibleErrorCode());
 }
+
+inline llvm::Error error_of(llvm::Error &result) {
+  return std::move(result);
+}
+inline void content_of(llvm::Error &) {}
+template <typename T> llvm::Error error_of(llvm::Expected<T> &result) {
+  return result.takeError();
+}
+template <typename T> T content_of(llvm::Expected<T> &result) {
+  return std::move(*result);
+}
+
+// Returns from the calling function if an Error or Expected has failed, and else gives its value.
+#define FS_TRY(...)                                                                                \
+  ({                                                                                               \
+    auto result_ = (__VA_ARGS__);                                                                  \
+    if (llvm::Error error_ = funcspec::error_of(result_))                                          \
+      return error_;                                                                               \
+    funcspec::content_of(result_);                                                                 \
+  })
 
 } // namespace funcspec
 

@@ -205,8 +205,7 @@ Error Slice::cut(ArrayRef<fs_edit> edits, MutableArrayRef<Patch> patches) {
     if (edit.kind == FS_ADDED)
       plan.homes[unwrap<Function>(edit.value)] = originals.at(edit.original).module;
   follow(plan, edits);
-  if (Error error = house_the_rest(plan))
-    return error;
+  FS_TRY(house_the_rest(plan));
 
   std::vector<std::vector<const GlobalValue *>> definitions(patches.size());
   for (auto [global, home] : plan.homes)

@@ -6,8 +6,6 @@
 #include "lto/split/tuning.h"
 
 #include <llvm-c/Comdat.h>
-#include <stdlib.h>
-#include <string.h>
 
 static bool is_movable(const struct fs_assembly *assembly, LLVMValueRef function) {
   const char *section = LLVMGetSection(function);
@@ -42,9 +40,8 @@ static bool shares_label(LLVMValueRef function) {
   return false;
 }
 
-struct fs_deal fs_deal_functions(LLVMModuleRef module) {
-  fs_scratch(arena);
-  struct fs_assembly assembly = fs_scan_assembly(&arena, module);
+struct fs_deal fs_deal_functions(struct fs_arena *arena, LLVMModuleRef module) {
+  struct fs_assembly assembly = fs_scan_assembly(arena, module);
   fs_ids sizes = {0}; /* 0 for a function that stays */
   uint64_t total = 0, dealt = 0;
   bool whole = fs_binds_helper(&assembly);
@@ -53,24 +50,16 @@ struct fs_deal fs_deal_functions(LLVMModuleRef module) {
     fs_each_in_function (instruction, at)
       size++;
     bool movable = is_movable(&assembly, at);
-    fs_push(&arena, sizes, movable ? size : 0);
+    fs_push(arena, sizes, movable ? size : 0);
     whole |= shares_label(at);
     total += size;
     dealt += movable ? 0 : size;
   }
   uint64_t worth = whole ? 1 : total / FS_PARTITION_INSTRUCTIONS;
   struct fs_deal deal = {(unsigned)fs_min(fs_max(worth, 1), FS_MOST_PARTITIONS),
-                         calloc(sizes.count + 1, sizeof *deal.homes),
-                         strdup(assembly.import_versions)};
-  if (!deal.homes || !deal.assembly)
-    abort();
+                         fs_new(arena, unsigned, sizes.count), assembly.import_versions};
   for (fs_id id = 0; id < sizes.count; dealt += sizes.at[id++])
     if (sizes.at[id])
       deal.homes[id] = (unsigned)(dealt * deal.count / fs_max(total, 1));
   return deal;
-}
-
-void fs_deal_free(struct fs_deal *deal) {
-  free(deal->homes);
-  free(deal->assembly);
 }

@@ -3,6 +3,8 @@
 #ifndef FUNCSPEC_SPLIT_DEAL_H
 #define FUNCSPEC_SPLIT_DEAL_H
 
+#include "lto/core/base.h"
+
 #include <llvm-c/Types.h>
 
 #ifdef __cplusplus
@@ -11,12 +13,11 @@ extern "C" {
 
 struct fs_deal {
   unsigned count; /* of partitions; it does not depend on the threads, so neither does the output */
-  unsigned *homes; /* the partition of each function of the module, in order */
-  char *assembly;  /* the module's assembly that every partition but the first must repeat */
+  unsigned *homes;      /* the partition of each function of the module, in order */
+  const char *assembly; /* the module's assembly that every partition but the first must repeat */
 };
 
-struct fs_deal fs_deal_functions(LLVMModuleRef module);
-void fs_deal_free(struct fs_deal *deal);
+struct fs_deal fs_deal_functions(struct fs_arena *arena, LLVMModuleRef module);
 
 #ifdef __cplusplus
 }

@@ -1,11 +1,10 @@
 // LLVM's own splitter would not do, because every function must keep the size that was
 // measured: it hides the constants that the code generator copies from, and gives local functions
 // a linkage that can add to their code.
-#include "lto/split/partition.hpp"
+#include "lto/split/patch.hpp"
 
 #include "lto/bridge/context.h"
 #include "lto/split/deal.h"
-#include "lto/split/patch.hpp"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -59,8 +58,8 @@ void leave_to_first(Module &part, StringRef assembly) {
 } // namespace
 
 bool funcspec::cut_into_partitions(Module &module, function_ref<void(Module &)> take) {
-  fs_deal deal = fs_deal_functions(wrap(&module));
-  std::unique_ptr<fs_deal, decltype(&fs_deal_free)> owner(&deal, fs_deal_free);
+  fs_scratch(arena);
+  fs_deal deal = fs_deal_functions(&arena, wrap(&module));
   if (deal.count == 1)
     return false;
   Homes homes;

@@ -69,9 +69,7 @@ class Patcher {
   }
 
   Error link(StringRef bitcode) {
-    auto source = parseBitcodeFile({bitcode, "patch"}, module.getContext());
-    if (!source)
-      return source.takeError();
+    auto source = FS_TRY(parseBitcodeFile({bitcode, "patch"}, module.getContext()));
     std::vector<WeakTrackingVH> order;
     for (Function &function : module)
       order.emplace_back(&function);
@@ -87,13 +85,12 @@ class Patcher {
     });
 
     std::vector<GlobalValue *> wanted;
-    for (GlobalValue &global : (*source)->global_values())
+    for (GlobalValue &global : source->global_values())
       if (!global.isDeclaration() && !global.hasLocalLinkage() &&
           !(global.hasAvailableExternallyLinkage() && module.getNamedValue(global.getName())))
         wanted.push_back(&global);
-    if (Error error = IRMover(module).move(
-            std::move(*source), wanted, [](GlobalValue &, const IRMover::ValueAdder &) {}, false))
-      return error;
+    FS_TRY(IRMover(module).move(
+        std::move(source), wanted, [](GlobalValue &, const IRMover::ValueAdder &) {}, false));
 
     for (const Identity &identity : reverse(identities))
       identity.restore();
@@ -139,16 +136,15 @@ public:
         bitcode.empty())
       return false;
     retarget();
-    if (Error error = bitcode.empty() ? Error::success() : link(bitcode))
-      return error;
+    if (!bitcode.empty())
+      FS_TRY(link(bitcode));
     for_each(Edit::Export,
              [](const Edit &edit, GlobalValue &local) { add_hidden_alias(local, edit.other); });
     for (const auto &pair : edits)
       if (GlobalValue *clone = module.getNamedValue(pair.first.symbol);
           clone && pair.first.kind == Edit::Confine)
         clone->setLinkage(GlobalValue::InternalLinkage);
-    if (Error error = remove())
-      return error;
+    FS_TRY(remove());
     return true;
   }
 };
@@ -203,8 +199,8 @@ Expected<bool> funcspec::apply_patch(Module &module, StringRef patch, const fs_s
     parts[i + 3].getAsInteger(10, edit.call);
     if (edit.kind == Edit::Runtime)
       runtime = std::move(edit);
-    else if (Error error = patcher.add(std::move(edit)))
-      return error;
+    else
+      FS_TRY(patcher.add(std::move(edit)));
   }
   Expected<bool> changed = patcher.apply(parts[0]);
   return changed && runtime ? embed_runtime(module, *runtime, sink) : std::move(changed);

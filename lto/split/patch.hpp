@@ -43,6 +43,10 @@ std::string write_part(const fs_profile_part &part);
 // Its outline points into the bytes.
 std::optional<fs_profile_part> read_part(llvm::StringRef bytes);
 
+// partition.cpp: one finished module as several that can be compiled side by side. Returns false,
+// and takes nothing, if the module is best left whole.
+bool cut_into_partitions(llvm::Module &module, llvm::function_ref<void(llvm::Module &)> take);
+
 // A name by which other modules can reach a local symbol.
 void add_hidden_alias(llvm::GlobalValue &local, const llvm::Twine &name);
 

@@ -177,10 +177,6 @@ void fs_lend_records(struct fs_records *records, const struct fs_placing *placin
   rest->symbols = &records->in_slice;
 }
 
-char *fs_recording_path(const struct fs_link *link) {
-  fs_scratch(scratch);
-  char *path = strdup(fs_counts_path(&scratch, link));
-  if (!path)
-    abort();
-  return path;
+const char *fs_recording_path(struct fs_arena *arena, const struct fs_link *link) {
+  return fs_counts_path(arena, link);
 }

@@ -37,8 +37,8 @@ const char *fs_records_bytes(const struct fs_records *records, size_t *size);
 void fs_lend_records(struct fs_records *records, const struct fs_placing *placings,
                      LLVMModuleRef slice, struct fs_rest *rest);
 
-/* The absolute path that profile-generate names for this link. Free it with free(). */
-char *fs_recording_path(const struct fs_link *link);
+/* The absolute path that profile-generate names for this link. */
+const char *fs_recording_path(struct fs_arena *arena, const struct fs_link *link);
 
 #ifdef __cplusplus
 }

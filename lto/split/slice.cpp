@@ -37,13 +37,10 @@ Slice::Slice(LLVMContext &context, bool executable)
 Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> placings) {
   if (none_of(placings, [](const fs_placing &placing) { return placing.in_slice; }))
     return Error::success();
-  std::unique_ptr<Module> source;
-  if (Error error = getLazyBitcodeModule(bitcode, module.getContext(),
-                                         /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true)
-                        .moveInto(source))
-    return error;
-  if (Error error = source->materializeMetadata())
-    return error;
+  std::unique_ptr<Module> source =
+      FS_TRY(getLazyBitcodeModule(bitcode, module.getContext(),
+                                  /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true));
+  FS_TRY(source->materializeMetadata());
   drop_known_flags(*source, module);
 
   std::vector<GlobalValue *> wanted;
@@ -72,8 +69,7 @@ Error Slice::add(uint32_t index, MemoryBufferRef bitcode, ArrayRef<fs_placing> p
     if (placing.sealed && global->hasExternalLinkage() && !global->hasComdat())
       sealed.push_back(&placing);
     cast<GlobalObject>(global)->setComdat(nullptr);
-    if (Error error = global->materialize())
-      return error;
+    FS_TRY(global->materialize());
     wanted.push_back(global);
   }
   TargetLibraryInfoImpl library{Triple(source->getTargetTriple())};

@@ -1,7 +1,5 @@
 // funcspec-backend: a step of a split link as a command. Links run it; people need not.
 #include "plugin/backend/jobs.hpp"
-#include "plugin/backend/lld.hpp"
-#include "plugin/link/outputs.h"
 #include "plugin/link/session.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -86,8 +84,8 @@ std::optional<Step> parse_step(StringRef verb, ArrayRef<const char *> files) {
 Error run_step(Step step, fs_settings settings, const char *moves) {
   StringMap<std::string> files;
   Bytes list;
-  if (Error error = moves ? read_file(moves).moveInto(list) : Error::success())
-    return error;
+  if (moves)
+    list = FS_TRY(read_file(moves));
   for (StringRef rest = list ? list->getBuffer() : "", path, file; !rest.empty();) {
     std::tie(path, rest) = rest.split('\0');
     std::tie(file, rest) = rest.split('\0');

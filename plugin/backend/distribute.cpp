@@ -50,8 +50,7 @@ Error Jobs::distribute(ArrayRef<Job *> jobs) {
   for (const Job *job : jobs) {
     for (const std::string &path : job->needs.inputs)
       if (auto found = held.find(path); found != held.end() && spilled.insert(path).second)
-        if (Error error = write_file(path, found->second->getBuffer()))
-          return error;
+        FS_TRY(write_file(path, found->second->getBuffer()));
     const Step &step = *job->step;
     std::vector<std::string> arguments = {step.verb(), step.module, step.guide, step.output};
     std::vector<std::string> outputs = {step.output};
@@ -76,10 +75,8 @@ Error Jobs::distribute(ArrayRef<Job *> jobs) {
   std::string list = scratch + "/jobs.json", text;
   raw_string_ostream(text) << json::Value(
       json::Object{{"common", std::move(common)}, {"jobs", std::move(entries)}});
-  if (Error error = write_file(list, text))
-    return error;
-  if (Error error = call(options, backend, list))
-    return error;
+  FS_TRY(write_file(list, text));
+  FS_TRY(call(options, backend, list));
   for (const Job *job : jobs) {
     auto bytes = read_file(job->step->output);
     if (!bytes)
@@ -88,8 +85,7 @@ Error Jobs::distribute(ArrayRef<Job *> jobs) {
     if (!is_result_of(*job->step, **bytes))
       return fault("the distributor returned a damaged file for " + job->step->name);
     if (cache && !job->needs.digest.empty())
-      if (Error error = job->keep((*bytes)->getBuffer()))
-        return error;
+      FS_TRY(job->keep((*bytes)->getBuffer()));
   }
   return Error::success();
 }

@@ -1,6 +1,6 @@
 // The guide is a list of words: the module's number, the options that say what probes record,
 // an empty word, and the functions that must have no counters at all.
-#include "plugin/backend/instrument.hpp"
+#include "plugin/backend/steps.hpp"
 
 #include <llvm/Target/TargetMachine.h>
 
@@ -32,9 +32,7 @@ Expected<std::string> funcspec::instrument(Module &module, StringRef guide,
   for (StringRef name : make_range(names + 1, words.end()))
     if (Function *function = module.getFunction(name))
       function->addFnAttr(Attribute::NoProfile);
-  auto machine = machine_for(module, settings);
-  if (!machine)
-    return machine.takeError();
+  auto machine = FS_TRY(machine_for(module, settings));
 
   fs_options options;
   fs_options_init(&options);
@@ -44,7 +42,7 @@ Expected<std::string> funcspec::instrument(Module &module, StringRef guide,
   fs_link link = {};
   link.options = &options;
   link.sink = &sink;
-  link.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
+  link.machine = reinterpret_cast<LLVMTargetMachineRef>(machine.get());
   link.part = &part;
   fs_outcome outcome;
   good = good && fs_run(wrap(&module), &link, &outcome);

@@ -37,8 +37,8 @@ Expected<std::unique_ptr<Jobs>> Jobs::open(const fs_settings &settings, const fs
     return createFileError(binary, code);
   jobs->backend =
       (sys::path::parent_path(sys::path::parent_path(path)) + "/bin/funcspec-backend").str();
-  if (Error error = options.cache_directory ? jobs->open_cache(path) : Error::success())
-    return error;
+  if (options.cache_directory)
+    FS_TRY(jobs->open_cache(path));
 
   // Other machines are likelier to see the output's directory than this one's TMPDIR.
   SmallString<0> parent(sys::path::parent_path(settings.output));
@@ -64,10 +64,8 @@ Error Jobs::open_cache(StringRef binary) {
   parts.emplace_back(LLVM_VERSION_STRING);
   files.emplace_back(binary);
   for (const std::string &path : files) {
-    auto file = read_file(path);
-    if (!file)
-      return file.takeError();
-    parts.push_back(digest_of({(*file)->getBuffer()}));
+    auto file = FS_TRY(read_file(path));
+    parts.push_back(digest_of({file->getBuffer()}));
   }
   link_digest = digest_of(SmallVector<StringRef>(parts.begin(), parts.end()));
 
@@ -130,8 +128,7 @@ Expected<bool> Jobs::recall(StringRef digest, const std::string &path, Keep &kee
   AddStreamFn open_entry;
   // A damaged entry that cannot be removed costs only the caching of this step.
   for (int attempt = 0; attempt < 2 && !open_entry; attempt++) {
-    if (Error error = look_up(0, key, path).moveInto(open_entry))
-      return error;
+    open_entry = FS_TRY(look_up(0, key, path));
     std::string damaged = open_entry ? "" : unseal(key, path);
     if (!open_entry && damaged.empty())
       return true;
@@ -140,11 +137,8 @@ Expected<bool> Jobs::recall(StringRef digest, const std::string &path, Keep &kee
   }
   if (open_entry)
     keep = [this, open_entry, key, path](StringRef bytes) -> Error {
-      auto entry = open_entry(0, path);
-      if (!entry)
-        return entry.takeError();
-      if (Error error = write_entry(std::move(*entry), {bytes, checksum_of(key, bytes)}))
-        return error;
+      auto entry = FS_TRY(open_entry(0, path));
+      FS_TRY(write_entry(std::move(entry), {bytes, checksum_of(key, bytes)}));
       return unseal(key, path).empty() ? Error::success() : write_file(path, bytes);
     };
   return false;
@@ -156,10 +150,8 @@ void Jobs::trace(StringRef verb, StringRef name, bool cached) const {
 }
 
 Error Jobs::start(Job &job) {
-  if (Error error = needs_of(*job.step, settings, *this).moveInto(job.needs))
-    return error;
-  if (Error error = recall(job.needs.digest, job.step->output, job.keep).moveInto(job.cached))
-    return error;
+  job.needs = FS_TRY(needs_of(*job.step, settings, *this));
+  job.cached = FS_TRY(recall(job.needs.digest, job.step->output, job.keep));
   if (job.cached || options.distributor)
     return Error::success();
   auto bytes = perform(*job.step, settings, *this, sink);
@@ -171,10 +163,8 @@ Error Jobs::run(ArrayRef<Step> steps) {
   std::vector<std::pair<size_t, size_t>>
       largest_first; // so that no thread ends long after the rest
   for (const Step &step : steps) {
-    auto module = read(step.module);
-    if (!module)
-      return module.takeError();
-    largest_first.emplace_back((*module)->getBufferSize(), jobs.size());
+    auto module = FS_TRY(read(step.module));
+    largest_first.emplace_back(module->getBufferSize(), jobs.size());
     jobs.push_back({&step});
   }
   sort(largest_first, std::greater());

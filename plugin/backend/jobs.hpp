@@ -9,6 +9,7 @@
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/Caching.h>
 
+#include <llvm/ADT/DenseSet.h>
 #include <mutex>
 
 namespace funcspec {
@@ -68,6 +69,33 @@ private:
   llvm::StringMap<Bytes> held;
   llvm::StringSet<> spilled;
 };
+
+// A split link, from the end of LLVM's thin link to the objects. docs/thinlto.md has the design.
+
+struct SplitLink {
+  struct Unit {
+    std::string name;   // for messages
+    std::string module; // ThinLTO bitcode, or else an optimized module
+    std::string index;  // empty for the latter
+  };
+  std::vector<Unit> units;
+
+  // The symbols that anything but the units names, by GUID. lld does not say.
+  std::optional<llvm::DenseSet<uint64_t>> visible;
+  bool exports_all = false;
+  int64_t spent_bytes = 0; // of the budget
+};
+
+// Both return the paths of the objects, one for each unit.
+llvm::Expected<std::vector<std::string>> compile_split(const SplitLink &link, Jobs &jobs);
+// For optimized modules that need no plan.
+llvm::Expected<std::vector<std::string>> compile_as_is(llvm::ArrayRef<SplitLink::Unit> units,
+                                                       Jobs &jobs);
+
+// Does the whole of a split link as lld's distributor, which is how it takes lld's backends over.
+// `path` is lld's JSON file.
+llvm::Error serve_lld(llvm::StringRef path, fs_settings settings, fs_options options,
+                      bool exports_all, const fs_sink &sink, llvm::StringRef binary);
 
 } // namespace funcspec
 

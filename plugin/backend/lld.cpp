@@ -2,9 +2,8 @@
 // once, each with its part of the index. So ld.funcspec names us as the distributor. We do not run
 // the clang commands that lld lists: we only take the files' names from them, and write their
 // outputs.
-#include "plugin/backend/lld.hpp"
+#include "plugin/backend/jobs.hpp"
 
-#include "plugin/backend/split.hpp"
 #include "plugin/link/session.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -55,10 +54,8 @@ bool names_one_file(StringRef report) {
 
 Error funcspec::serve_lld(StringRef path, fs_settings settings, fs_options options,
                           bool exports_all, const fs_sink &sink, StringRef binary) {
-  Bytes text;
   List list;
-  if (Error error = read_file(path).moveInto(text))
-    return error;
+  Bytes text = FS_TRY(read_file(path));
   if (Error error = json::parse<List>(text->getBuffer()).moveInto(list))
     return createFileError(path, std::move(error));
 
@@ -89,18 +86,11 @@ Error funcspec::serve_lld(StringRef path, fs_settings settings, fs_options optio
   }
   settings.output = list.output.c_str();
 
-  std::unique_ptr<Jobs> jobs;
-  std::vector<std::string> objects;
-  if (Error error = Jobs::open(settings, options, sink, binary).moveInto(jobs))
-    return error;
-  if (Error error = compile_split(link, *jobs).moveInto(objects))
-    return error;
+  std::unique_ptr<Jobs> jobs = FS_TRY(Jobs::open(settings, options, sink, binary));
+  std::vector<std::string> objects = FS_TRY(compile_split(link, *jobs));
   for (auto [job, object] : zip(list.jobs, objects)) {
-    auto bytes = jobs->read(object);
-    if (!bytes)
-      return bytes.takeError();
-    if (Error error = write_file(job.outputs.front(), (*bytes)->getBuffer()))
-      return error;
+    auto bytes = FS_TRY(jobs->read(object));
+    FS_TRY(write_file(job.outputs.front(), bytes->getBuffer()));
   }
   return Error::success();
 }

@@ -1,13 +1,12 @@
 // Optimize each module; choose a slice from their summaries; run the engine on it; cut the result
 // into patches; generate each module's code. Only the middle is serial, and it is cached as a
 // whole.
-#include "plugin/backend/split.hpp"
+#include "plugin/backend/jobs.hpp"
 
 #include "lto/size/object_size.h"
 #include "lto/split/slice.hpp"
 #include "lto/split/tuning.h"
-#include "plugin/backend/instrument.hpp"
-#include "plugin/link/advice.h"
+#include "plugin/backend/steps.hpp"
 #include "plugin/link/session.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -16,15 +15,19 @@
 #include <llvm/Support/MD5.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <malloc.h>
-
 using namespace llvm;
 using namespace funcspec;
 
 namespace {
 
 using Unit = SplitLink::Unit;
-using Choice = std::unique_ptr<fs_choice, decltype(&fs_choice_free)>;
+
+std::vector<std::string> written(ArrayRef<Patch> patches) {
+  std::vector<std::string> all;
+  for (const Patch &patch : patches)
+    all.push_back(patch.write());
+  return all;
+}
 
 struct Plan {
   fs_outcome outcome = {};
@@ -57,8 +60,7 @@ Expected<std::vector<Unit>> optimize_all(ArrayRef<Unit> units, Jobs &jobs) {
                        remarks_path(jobs.settings, Twine(index + 1))});
     optimized.push_back({unit.name, path, ""});
   }
-  if (Error error = jobs.run(steps))
-    return error;
+  FS_TRY(jobs.run(steps));
   return optimized;
 }
 
@@ -96,10 +98,8 @@ struct Objects {
   Expected<int64_t> code_bytes(Jobs &jobs) const {
     int64_t total = 0;
     for (const std::string &path : paths) {
-      auto file = jobs.read(path);
-      if (!file)
-        return file.takeError();
-      int64_t bytes = fs_object_bytes((*file)->getBufferStart(), (*file)->getBufferSize());
+      auto file = FS_TRY(jobs.read(path));
+      int64_t bytes = fs_object_bytes(file->getBufferStart(), file->getBufferSize());
       if (bytes < 0)
         return fault(path + " is no object file");
       total += bytes;
@@ -128,7 +128,7 @@ class Planner {
     return engine_link;
   }
 
-  Choice choose(int64_t most_instructions) const {
+  fs_choice choose(fs_arena &arena, int64_t most_instructions) const {
     auto is_visible = [](const void *context, const char *name) {
       return static_cast<const SplitLink *>(context)->visible->contains(
           MD5Hash(GlobalValue::dropLLVMManglingEscape(name)));
@@ -141,17 +141,17 @@ class Planner {
                             &link,
                             records.get(),
                             jobs.options.cpus != 0};
-    return {fs_choose_slice(summaries.data(), summaries.size(), terms), fs_choice_free};
+    return fs_choose_slice(&arena, summaries.data(), summaries.size(), terms);
   }
 
   bool is_executable() const { return fs_is_executable(&jobs.settings); }
 
-  ArrayRef<fs_placing> placings(const Choice &choice, size_t index) const {
-    return {fs_choice_placings(choice.get(), index), summaries[index].header.symbol_count};
+  ArrayRef<fs_placing> placings(const fs_choice &choice, size_t index) const {
+    return {choice.placings + choice.firsts[index], summaries[index].header.symbol_count};
   }
 
   // With budget=off too: a module alone cannot tell that what it declares is in the same output.
-  std::vector<Patch> mark_direct(const Choice &choice) const {
+  std::vector<Patch> mark_direct(const fs_choice &choice) const {
     std::vector<Patch> patches(units.size());
     for (auto [index, patch] : enumerate(patches))
       for (const fs_placing &placing : placings(choice, index))
@@ -172,11 +172,9 @@ class Planner {
     return options.thin == FS_THIN_MERGE ? INT64_MAX : FS_SLICE_INSTRUCTIONS;
   }
 
-  Error load(Slice &slice, const Choice &choice) {
+  Error load(Slice &slice, const fs_choice &choice) {
     for (auto [index, unit] : enumerate(units)) {
-      Optimized optimized;
-      if (Error error = Optimized::read(unit.module, jobs).moveInto(optimized))
-        return error;
+      Optimized optimized = FS_TRY(Optimized::read(unit.module, jobs));
       if (Error error = slice.add(index, {optimized.bitcode, unit.name}, placings(choice, index)))
         return createFileError(unit.name, std::move(error));
     }
@@ -185,7 +183,8 @@ class Planner {
   }
 
   Expected<Plan> make(HeldErrors &held, int64_t cut_bytes) {
-    Choice choice = choose(slice_limit());
+    fs_scratch(arena);
+    fs_choice choice = choose(arena, slice_limit());
     LLVMContext context;
     context.setDiscardValueNames(true);
     context.enableDebugTypeODRUniquing();
@@ -195,33 +194,28 @@ class Planner {
     };
     context.setDiagnosticHandlerCallBack(diagnose, &held, /*RespectFilters=*/true);
     Slice slice(context, is_executable());
-    if (Error error = load(slice, choice))
-      return error;
+    FS_TRY(load(slice, choice));
     if (Triple(slice.module.getTargetTriple()).getArch() == Triple::UnknownArch)
-      if (Error error = take_target(slice.module))
-        return error;
-    auto machine = machine_for(slice.module, jobs.settings);
-    if (!machine)
-      return machine.takeError();
+      FS_TRY(take_target(slice.module));
+    auto machine = FS_TRY(machine_for(slice.module, jobs.settings));
 
     auto outside = [](const void *context, LLVMValueRef global) {
       return static_cast<const Slice *>(context)->outside(*unwrap<GlobalValue>(global));
     };
     fs_rest rest = {};
-    rest.size_cost = fs_choice_rest_size_cost(choice.get());
+    rest.size_cost = choice.rest_size_cost;
     rest.spent_bytes = link.spent_bytes;
     rest.cut_bytes = cut_bytes;
     rest.outside = outside;
     rest.context = &slice;
-    rest.counted_share = fs_choice_counted_share(choice.get());
+    rest.counted_share = choice.counted_share;
     if (records)
-      fs_lend_records(records.get(), fs_choice_placings(choice.get(), 0), wrap(&slice.module),
-                      &rest);
+      fs_lend_records(records.get(), choice.placings, wrap(&slice.module), &rest);
     fs_edits edits = {};
     std::unique_ptr<fs_edits, decltype(&fs_edits_free)> owner(&edits, fs_edits_free);
     HeldErrors engines(advice);
     fs_link engine_link = link_with(engines.sink);
-    engine_link.machine = reinterpret_cast<LLVMTargetMachineRef>(machine->get());
+    engine_link.machine = reinterpret_cast<LLVMTargetMachineRef>(machine.get());
     fs_options options = jobs.options;
     options.verify = false;                               // the objects are checked instead
     if (std::exchange(options.profile_generate, nullptr)) // each module is instrumented by itself
@@ -230,31 +224,25 @@ class Planner {
     engine_link.rest = &rest;
     engine_link.edits = &edits;
     Plan plan;
-    if (Error error = with_remarks(context, remarks_path(jobs.settings, "0"), jobs.settings, [&] {
-          fs_run(wrap(&slice.module), &engine_link, &plan.outcome);
-          return joinErrors(engines.take(), held.take());
-        }))
-      return error;
+    FS_TRY(with_remarks(context, remarks_path(jobs.settings, "0"), jobs.settings, [&] {
+      fs_run(wrap(&slice.module), &engine_link, &plan.outcome);
+      return joinErrors(engines.take(), held.take());
+    }));
     held.warned |= engines.warned;
     std::vector<Patch> patches = mark_direct(choice);
     if (plan.outcome.clones || jobs.options.count_clones)
-      if (Error error = slice.cut({edits.at, edits.count}, patches))
-        return error;
-    for (const Patch &patch : patches)
-      plan.patches.push_back(patch.write());
+      FS_TRY(slice.cut({edits.at, edits.count}, patches));
+    plan.patches = written(patches);
     return plan;
   }
 
   // An empty slice still gets its report.
   Error take_target(Module &empty) {
-    Optimized optimized;
-    if (Error error = Optimized::read(units.front().module, jobs).moveInto(optimized))
-      return error;
-    auto first = getLazyBitcodeModule({optimized.bitcode, "optimized"}, empty.getContext(), true);
-    if (!first)
-      return first.takeError();
-    empty.setTargetTriple((*first)->getTargetTriple());
-    empty.setDataLayout((*first)->getDataLayout());
+    Optimized optimized = FS_TRY(Optimized::read(units.front().module, jobs));
+    auto first =
+        FS_TRY(getLazyBitcodeModule({optimized.bitcode, "optimized"}, empty.getContext(), true));
+    empty.setTargetTriple(first->getTargetTriple());
+    empty.setDataLayout(first->getDataLayout());
     return Error::success();
   }
 
@@ -281,19 +269,14 @@ class Planner {
 
   // The slice only approximates each module, so the plan's growth is taken from real objects.
   Expected<int64_t> measure_growth(const Objects &objects) {
-    int64_t after = 0;
     if (!plain_bytes) {
       Objects plain = objects;
-      std::vector<std::string> patches;
-      for (const Patch &patch : mark_direct(choose(0)))
-        patches.push_back(patch.write());
-      if (Error error = plain.update(units, patches, jobs, /*only_to_measure=*/true))
-        return error;
-      if (Error error = plain.code_bytes(jobs).moveInto(plain_bytes))
-        return error;
+      fs_scratch(arena);
+      std::vector<std::string> patches = written(mark_direct(choose(arena, 0)));
+      FS_TRY(plain.update(units, patches, jobs, /*only_to_measure=*/true));
+      plain_bytes = FS_TRY(plain.code_bytes(jobs));
     }
-    if (Error error = objects.code_bytes(jobs).moveInto(after))
-      return error;
+    int64_t after = FS_TRY(objects.code_bytes(jobs));
     return after - plain_bytes.value_or(0);
   }
 
@@ -303,7 +286,7 @@ class Planner {
     const fs_options &options = jobs.options;
     for (int64_t cut_bytes = 0;;) {
       Expected<Plan> plan = make(held, cut_bytes);
-      malloc_trim(0);
+      fs_return_memory();
       if (!plan || !plan->outcome.clones || options.stress || options.count_clones ||
           options.switch_clones)
         return plan;
@@ -311,11 +294,8 @@ class Planner {
       bool may_be_over = outcome.near_budget || cut_bytes;
       if (!may_be_over && !options.verify)
         return plan;
-      int64_t growth = 0;
-      if (Error error = objects.update(units, plan->patches, jobs))
-        return error;
-      if (Error error = measure_growth(objects).moveInto(growth))
-        return error;
+      FS_TRY(objects.update(units, plan->patches, jobs));
+      int64_t growth = FS_TRY(measure_growth(objects));
       if (!may_be_over && growth > outcome.budget_bytes)
         return fault("verify: the code grew by " + Twine(growth) + " bytes, past the budget of " +
                      Twine(outcome.budget_bytes));
@@ -333,9 +313,7 @@ public:
 
   Error read_summaries() {
     for (auto [unit, bytes, summary] : zip(units, summary_bytes, summaries)) {
-      Optimized optimized;
-      if (Error error = Optimized::read(unit.module, jobs).moveInto(optimized))
-        return error;
+      Optimized optimized = FS_TRY(Optimized::read(unit.module, jobs));
       bytes = optimized.summary;
       digests.emplace_back(optimized.digest);
       if (!fs_summary_read(bytes.data(), bytes.size(), &summary))
@@ -351,7 +329,8 @@ public:
 
   // Returns the instrumented modules, and gives the plan their patches.
   Expected<std::vector<Unit>> instrument_all(Plan &plan) {
-    Choice choice = choose(0);
+    fs_scratch(arena);
+    fs_choice choice = choose(arena, 0);
     std::vector<Unit> instrumented;
     std::vector<Step> steps;
     for (auto [index, unit] : enumerate(units)) {
@@ -361,22 +340,16 @@ public:
       jobs.hold(steps.back().guide, MemoryBuffer::getMemBufferCopy(guide_to_instrument(
                                         index, placings(choice, index), jobs.options)));
     }
-    if (Error error = jobs.run(steps))
-      return error;
+    FS_TRY(jobs.run(steps));
     std::vector<std::string> parts;
     for (const Unit &unit : instrumented) {
-      Optimized module;
-      if (Error error = Optimized::read(unit.module, jobs).moveInto(module))
-        return error;
+      Optimized module = FS_TRY(Optimized::read(unit.module, jobs));
       parts.emplace_back(module.summary);
     }
     fs_link engine_link = link_with(jobs.sink);
-    std::unique_ptr<char, decltype(&free)> path(fs_recording_path(&engine_link), free);
     std::vector<Patch> patches = mark_direct(choice);
-    if (Error error = add_runtime(parts, path.get(), patches))
-      return error;
-    for (auto [bytes, patch] : zip(plan.patches, patches))
-      bytes = patch.write();
+    FS_TRY(add_runtime(parts, fs_recording_path(&arena, &engine_link), patches));
+    plan.patches = written(patches);
     return instrumented;
   }
 
@@ -384,19 +357,17 @@ public:
   Expected<Plan> plan(Objects &objects) {
     std::string path = jobs.scratch_path(0, "plan");
     Jobs::Keep keep;
-    bool cached = false;
-    if (Error error = jobs.recall(digest(), path, keep).moveInto(cached))
-      return error;
+    bool cached = FS_TRY(jobs.recall(digest(), path, keep));
     jobs.trace("plan", jobs.settings.output, cached);
     if (cached) {
-      auto file = jobs.read(path);
-      return file ? Plan::read(**file, units.size()) : file.takeError();
+      Bytes file = FS_TRY(jobs.read(path));
+      return Plan::read(*file, units.size());
     }
     HeldErrors held(jobs.sink);
-    malloc_trim(0); // what the threads have freed is of no use to this one
-    Expected<Plan> plan = make_to_fit(held, objects);
-    if (Error error = plan && !held.warned ? keep(plan->write()) : Error::success())
-      return error;
+    fs_return_memory(); // what the threads have freed is of no use to this one
+    Plan plan = FS_TRY(make_to_fit(held, objects));
+    if (!held.warned)
+      FS_TRY(keep(plan.write()));
     return plan;
   }
 };
@@ -404,22 +375,14 @@ public:
 } // namespace
 
 Expected<std::vector<std::string>> funcspec::compile_split(const SplitLink &link, Jobs &jobs) {
-  std::vector<Unit> units;
-  if (Error error = optimize_all(link.units, jobs).moveInto(units))
-    return error;
+  std::vector<Unit> units = FS_TRY(optimize_all(link.units, jobs));
   Planner planner(link, units, jobs);
-  Plan plan;
   Objects objects;
-  if (Error error = planner.read_summaries())
-    return error;
-  if (Error error = planner.plan(objects).moveInto(plan))
-    return error;
-  std::vector<Unit> ready = units;
+  FS_TRY(planner.read_summaries());
+  Plan plan = FS_TRY(planner.plan(objects));
   if (jobs.options.profile_generate)
-    if (Error error = planner.instrument_all(plan).moveInto(ready))
-      return error;
-  if (Error error = objects.update(ready, plan.patches, jobs))
-    return error;
+    units = FS_TRY(planner.instrument_all(plan));
+  FS_TRY(objects.update(units, plan.patches, jobs));
   fs_sink advice = fs_advice_sink(&jobs.sink);
   fs_log_link(jobs.settings.output, &plan.outcome, &advice);
   return objects.paths;
@@ -427,7 +390,6 @@ Expected<std::vector<std::string>> funcspec::compile_split(const SplitLink &link
 
 Expected<std::vector<std::string>> funcspec::compile_as_is(ArrayRef<Unit> units, Jobs &jobs) {
   Objects objects;
-  if (Error error = objects.update(units, std::vector(units.size(), Patch().write()), jobs))
-    return error;
+  FS_TRY(objects.update(units, std::vector(units.size(), Patch().write()), jobs));
   return objects.paths;
 }

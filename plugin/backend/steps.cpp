@@ -3,7 +3,6 @@
 
 #define FUNCSPEC_WITH_THIN_LTO
 #include "lto/bridge/version.h"
-#include "plugin/backend/instrument.hpp"
 #include "plugin/link/waiting.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -37,10 +36,8 @@ struct Imports {
   GVSummaryMapTy defined;
 
   Error read(const Step &step, Reader reader) {
-    if (Error error = reader(step.guide).moveInto(file))
-      return error;
-    if (Error error = getModuleSummaryIndex(*file).moveInto(index))
-      return error;
+    file = FS_TRY(reader(step.guide));
+    index = FS_TRY(getModuleSummaryIndex(*file));
     LLVMContext context;
     lto::initImportList(Module(step.module, context), *index, list.map);
     for (const auto &[guid, copies] : *index)
@@ -63,48 +60,38 @@ struct Imports {
 Expected<std::string> optimize(const Step &step, const fs_settings &settings, Reader read,
                                const fs_sink &sink) {
   Imports imports;
-  if (Error error = imports.read(step, read))
-    return error;
+  FS_TRY(imports.read(step, read));
   std::vector<std::string> paths = imports.modules(step);
   std::vector<Bytes> files;
   ThinModules modules;
   for (const std::string &path : paths) {
-    if (Error error = read(path).moveInto(files.emplace_back()))
-      return error;
-    auto module = lto::findThinLTOModule(MemoryBufferRef(files.back()->getBuffer(), path));
-    if (!module)
-      return module.takeError();
-    modules.insert({path, *module});
+    Bytes file = FS_TRY(read(path));
+    auto module = FS_TRY(lto::findThinLTOModule(MemoryBufferRef(file->getBuffer(), path)));
+    files.push_back(std::move(file));
+    modules.insert({path, module});
   }
 
   lto::Config config = config_for(settings, sink);
   config.PreCodeGenModuleHook = [](unsigned, const Module &) { return false; };
   lto::LTOLLVMContext context(config);
-  std::unique_ptr<Module> module;
-  if (Error error = modules.front().second.parseModule(context).moveInto(module))
-    return error;
+  std::unique_ptr<Module> module = FS_TRY(modules.front().second.parseModule(context));
   // LLVM's backend sets the context's hotness from these.
-  if (Error error = step.remarks.empty() ? Error::success() : configure_remarks(config, settings))
-    return error;
+  if (!step.remarks.empty())
+    FS_TRY(configure_remarks(config, settings));
   Waiting waiting(*module);
-  if (Error error = with_remarks(context, step.remarks, settings, [&] {
-        return run_thin_backend(config, *module, *imports.index, imports.list, imports.defined,
-                                modules);
-      }))
-    return error;
+  FS_TRY(with_remarks(context, step.remarks, settings, [&] {
+    return run_thin_backend(config, *module, *imports.index, imports.list, imports.defined,
+                            modules);
+  }));
   return Optimized::write(*module, &settings);
 }
 
 Error apply(Module &module, StringRef patch, bool planned, const fs_settings &settings,
             const fs_sink &sink) {
-  bool changed = false;
-  if (Error error = apply_patch(module, patch, sink).moveInto(changed))
-    return error;
+  bool changed = FS_TRY(apply_patch(module, patch, sink));
   if (planned) { // a partition has been finished as a whole
-    auto machine = machine_for(module, settings);
-    if (!machine)
-      return machine.takeError();
-    changed |= fs_finish(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine->get()));
+    auto machine = FS_TRY(machine_for(module, settings));
+    changed |= fs_finish(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine.get()));
   }
   std::string complaint;
   raw_string_ostream stream(complaint);
@@ -118,12 +105,8 @@ Error apply(Module &module, StringRef patch, bool planned, const fs_settings &se
 // Instruments it, or generates its code.
 Expected<std::string> take_further(const Step &step, const fs_settings &settings, Reader read,
                                    const fs_sink &sink) {
-  Bytes guide;
-  Optimized optimized;
-  if (Error error = read(step.guide).moveInto(guide))
-    return error;
-  if (Error error = Optimized::read(step.module, read).moveInto(optimized))
-    return error;
+  Bytes guide = FS_TRY(read(step.guide));
+  Optimized optimized = FS_TRY(Optimized::read(step.module, read));
 
   lto::Config config = config_for(settings, sink);
   config.CodeGenOnly = true;
@@ -131,30 +114,25 @@ Expected<std::string> take_further(const Step &step, const fs_settings &settings
   config.SplitDwarfFile = step.dwo;
   config.SplitDwarfOutput = step.dwo_file.empty() ? step.dwo : step.dwo_file;
   lto::LTOLLVMContext context(config);
-  std::unique_ptr<Module> module;
-  if (Error error = parseBitcodeFile({optimized.bitcode, "optimized"}, context).moveInto(module))
-    return error;
+  std::unique_ptr<Module> module =
+      FS_TRY(parseBitcodeFile({optimized.bitcode, "optimized"}, context));
   if (step.kind == Step::Instrument)
     return instrument(*module, guide->getBuffer(), settings, sink);
-  if (Error error = apply(*module, guide->getBuffer(), !optimized.summary.empty(), settings, sink))
-    return error;
+  FS_TRY(apply(*module, guide->getBuffer(), !optimized.summary.empty(), settings, sink));
 
   SmallString<0> object;
   ModuleSummaryIndex no_index(/*HaveGVs=*/false);
   auto open_object = [&](unsigned, const Twine &) {
     return std::make_unique<CachedFileStream>(std::make_unique<raw_svector_ostream>(object));
   };
-  if (Error error = with_remarks(context, step.remarks, settings, [&] {
-        return lto::backend(config, open_object, 1, *module, no_index);
-      }))
-    return error;
+  FS_TRY(with_remarks(context, step.remarks, settings,
+                      [&] { return lto::backend(config, open_object, 1, *module, no_index); }));
   return std::string(object);
 }
 
 Expected<Needs> needs_to_optimize(const Step &step, const fs_settings &settings, Reader read) {
   Imports imports;
-  if (Error error = imports.read(step, read))
-    return error;
+  FS_TRY(imports.read(step, read));
   Needs needs = {imports.modules(step), ""};
   // LLVM's key knows a module by the hash inside it, which not every compiler writes.
   auto has_hash = [&](const std::string &path) {
@@ -172,12 +150,8 @@ Expected<Needs> needs_to_optimize(const Step &step, const fs_settings &settings,
 }
 
 Expected<Needs> needs_to_go_on(const Step &step, Reader read) {
-  Bytes guide;
-  Optimized optimized;
-  if (Error error = read(step.guide).moveInto(guide))
-    return error;
-  if (Error error = Optimized::read(step.module, read).moveInto(optimized))
-    return error;
+  Bytes guide = FS_TRY(read(step.guide));
+  Optimized optimized = FS_TRY(Optimized::read(step.module, read));
   return Needs{{step.module, step.guide},
                digest_of({step.verb(), optimized.digest, guide->getBuffer()})};
 }
@@ -197,8 +171,7 @@ Expected<std::string> funcspec::perform(const Step &step, const fs_settings &set
   HeldErrors held(sink); // LLVM reports some errors only as diagnostics, and goes on
   auto result =
       (step.kind == Step::Optimize ? optimize : take_further)(step, settings, read, held.sink);
-  if (Error error = joinErrors(result.takeError(), held.take()))
-    return error;
+  FS_TRY(joinErrors(result.takeError(), held.take()));
   return result;
 }
 
@@ -267,8 +240,7 @@ Error funcspec::with_remarks(LLVMContext &context, StringRef path, const fs_sett
   if (path.empty())
     return work();
   lto::Config config;
-  if (Error error = configure_remarks(config, settings))
-    return error;
+  FS_TRY(configure_remarks(config, settings));
   auto file =
       setupLLVMOptimizationRemarks(context, path, config.RemarksPasses, config.RemarksFormat,
                                    config.RemarksWithHotness, config.RemarksHotnessThreshold);
@@ -295,25 +267,20 @@ Expected<std::string> Optimized::write(Module &module, const fs_settings *settin
   if (!settings)
     return write_with(module, "");
 
-  auto machine = machine_for(module, *settings);
-  if (!machine)
-    return machine.takeError();
+  auto machine = FS_TRY(machine_for(module, *settings));
   size_t size = 0;
   std::unique_ptr<char, decltype(&free)> summary(
-      fs_summary_write(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine->get()),
-                       &size),
+      fs_summary_write(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine.get()), &size),
       free);
   return write_with(module, {summary.get(), size});
 }
 
 Expected<Optimized> Optimized::read(StringRef path, Reader reader) {
-  auto file = reader(path);
-  if (!file)
-    return file.takeError();
-  std::vector<StringRef> parts = parts_of((*file)->getBuffer());
+  auto file = FS_TRY(reader(path));
+  std::vector<StringRef> parts = parts_of(file->getBuffer());
   if (parts.size() != 3)
-    return fault((*file)->getBufferIdentifier() + " is no optimized module, or is damaged");
-  return Optimized{std::move(*file), parts[0], parts[1], parts[2]};
+    return fault(file->getBufferIdentifier() + " is no optimized module, or is damaged");
+  return Optimized{std::move(file), parts[0], parts[1], parts[2]};
 }
 
 // As LLVM makes the one that generates the code, in a function that it does not export.

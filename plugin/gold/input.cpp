@@ -3,6 +3,7 @@
 // bitcode and writes it anew.
 #include "plugin/gold/input.hpp"
 
+#include "lto/split/container.hpp"
 #include "plugin/fat/fat.hpp"
 
 #include <llvm/Analysis/ModuleSummaryAnalysis.h>
@@ -19,7 +20,7 @@ using namespace llvm;
 namespace {
 
 // A damaged object counts as native, and the linker reports it.
-void classify_object(fs_input &input) {
+void classify_object(Input &input) {
   if (auto bitcode = funcspec::bitcode_of_fat_object(*input.storage)) {
     input.kind = FS_INPUT_BITCODE;
     input.bitcode = *bitcode;
@@ -38,7 +39,7 @@ void classify_object(fs_input &input) {
     input.kind = FS_INPUT_GCC_SLIM;
 }
 
-void classify(fs_input &input) {
+void classify(Input &input) {
   file_magic magic = identify_magic(input.storage->getBuffer());
   if (magic == file_magic::bitcode) {
     input.kind = FS_INPUT_BITCODE;
@@ -48,7 +49,7 @@ void classify(fs_input &input) {
   }
 }
 
-Error read_symbols(fs_input &input) {
+Error read_symbols(Input &input) {
   return lto::InputFile::create(input.bitcode).moveInto(input.file);
 }
 
@@ -65,22 +66,17 @@ void mark_full(Module &module) {
 }
 
 // Writes the input again. A split LTO unit is two modules in one file.
-Error rewrite(fs_input &input, function_ref<void(Module &)> edit) {
-  auto parts = getBitcodeModuleList(input.bitcode);
-  if (!parts)
-    return parts.takeError();
+Error rewrite(Input &input, function_ref<void(Module &)> edit) {
+  auto parts = FS_TRY(getBitcodeModuleList(input.bitcode));
   LLVMContext context;
   std::vector<std::unique_ptr<Module>> modules; // the writer reads them until its last table
   SmallVector<char, 0> bytes;
   {
     BitcodeWriter writer(bytes);
-    for (BitcodeModule &part : *parts) {
-      BitcodeLTOInfo info = {};
-      if (Error error = part.getLTOInfo().moveInto(info))
-        return error;
-      if (Error error = part.parseModule(context).moveInto(modules.emplace_back()))
-        return error;
-      Module &module = *modules.back();
+    for (BitcodeModule &part : parts) {
+      BitcodeLTOInfo info = FS_TRY(part.getLTOInfo());
+      auto parsed = FS_TRY(part.parseModule(context));
+      Module &module = *modules.emplace_back(std::move(parsed));
       edit(module);
       // With its summary a module is merged in command-line order, and without its dead code.
       ProfileSummaryInfo profile(module);
@@ -125,6 +121,39 @@ ld_plugin_symbol_visibility visibility_of(const lto::InputFile::Symbol &symbol) 
   return symbol.getVisibility() == GlobalValue::ProtectedVisibility ? LDPV_PROTECTED : LDPV_DEFAULT;
 }
 
+Error wrap_references(Input &input, ArrayRef<const char *> wraps) {
+  // A split unit refers from one of its modules to what the other defines.
+  std::vector<std::string> undefined, defined;
+  for (const lto::InputFile::Symbol &symbol : input.file->symbols())
+    if (is_contained(wraps, symbol.getName()))
+      (symbol.isUndefined() ? undefined : defined).push_back(symbol.getName().str());
+  erase_if(undefined, [&](const std::string &name) { return is_contained(defined, name); });
+  auto edit = [&](Module &module) {
+    for (const std::string &name : undefined)
+      redirect(module, name, FS_WRAP_PREFIX + name);
+  };
+  return undefined.empty() ? Error::success() : rewrite(input, edit);
+}
+
+void list_symbols(Input &input) {
+  input.symbol_count = input.file->symbols().size();
+  input.symbols = input.memory.Allocate<fs_symbol>(input.symbol_count);
+  input.declared = input.memory.Allocate<ld_plugin_symbol>(input.symbol_count);
+  for (auto [index, symbol] : enumerate(input.file->symbols())) {
+    ld_plugin_symbol &declared = input.declared[index] = {};
+    declared.name = input.save(symbol.getName());
+    declared.def = kind_of(symbol);
+    declared.visibility = visibility_of(symbol);
+    declared.size = symbol.isCommon() ? symbol.getCommonSize() : 0;
+    if (symbol.getComdatIndex() >= 0) {
+      auto [group, selection] = input.file->getComdatTable()[symbol.getComdatIndex()];
+      declared.comdat_key = selection == Comdat::NoDeduplicate ? nullptr : input.save(group);
+    }
+    input.symbols[index] = {
+        &declared, input.save(symbol.getSectionName()), symbol.canBeOmittedFromSymbolTable(), {}};
+  }
+}
+
 } // namespace
 
 bool fs_input_check(const fs_input &input, Error error, const fs_sink *sink) {
@@ -133,46 +162,39 @@ bool fs_input_check(const fs_input &input, Error error, const fs_sink *sink) {
   fs_say(sink, FS_ERROR,
          "%s: cannot use this bitcode: %s; compile it again, with LLVM %d or older and the "
          "options of the other inputs",
-         input.name.c_str(), toString(std::move(error)).c_str(), LLVM_VERSION_MAJOR);
+         input.name, toString(std::move(error)).c_str(), LLVM_VERSION_MAJOR);
   return false;
 }
 
-Error fs_input_make_full(fs_input &input) {
+Error fs_input_make_full(Input &input) {
   // Of a split unit's two modules, the first is the thin one.
-  auto parts = getBitcodeModuleList(input.bitcode);
-  if (!parts)
-    return parts.takeError();
-  BitcodeLTOInfo info = {};
-  if (Error error = parts->front().getLTOInfo().moveInto(info))
-    return error;
+  auto parts = FS_TRY(getBitcodeModuleList(input.bitcode));
+  BitcodeLTOInfo info = FS_TRY(parts.front().getLTOInfo());
   if (!info.IsThinLTO && !info.UnifiedLTO)
     return Error::success();
 
   std::unique_ptr<MemoryBuffer> old_storage = std::exchange(input.storage, nullptr);
   std::unique_ptr<lto::InputFile> old_file = std::exchange(input.file, nullptr);
-  if (Error error = rewrite(input, mark_full))
-    return error;
+  FS_TRY(rewrite(input, mark_full));
   auto same_name = [](const auto &a, const auto &b) { return a.getName() == b.getName(); };
   if (!equal(old_file->symbols(), input.file->symbols(), same_name))
     return createStringError("its symbol table does not match its contents");
   return Error::success();
 }
 
-Expected<bool> fs_input_take_thin(fs_input &input, StringRef path) {
+Expected<bool> fs_input_take_thin(Input &input, StringRef path) {
   if (fs_input_thin_instructions(&input, false) < 0)
     return false;
   // A step would find this out only later, and could not name the remedy.
-  if (Error error = getBitcodeProducerString(input.bitcode).takeError())
-    return error;
-  input.bitcode = {input.bitcode.getBuffer(), StringSaver(input.strings).save(path)};
-  if (Error error = read_symbols(input))
-    return error;
+  FS_TRY(getBitcodeProducerString(input.bitcode).takeError());
+  input.bitcode = {input.bitcode.getBuffer(), input.save(path)};
+  FS_TRY(read_symbols(input));
   return true;
 }
 
 int64_t fs_input_thin_instructions(const fs_input *input, bool count) {
   // Damage is reported when the input is added.
-  auto parts = expectedToOptional(getBitcodeModuleList(input->bitcode));
+  auto parts = expectedToOptional(getBitcodeModuleList(static_cast<const Input *>(input)->bitcode));
   auto info =
       parts && !parts->empty() ? expectedToOptional(parts->front().getLTOInfo()) : std::nullopt;
   if (!info || !(info->IsThinLTO || info->UnifiedLTO))
@@ -190,7 +212,7 @@ int64_t fs_input_thin_instructions(const fs_input *input, bool count) {
 void fs_input_inspect(const fs_input *input, void (*look)(void *, LLVMModuleRef, bool thin),
                       void *context) {
   // Damage and warnings are reported when the input is added.
-  auto parts = expectedToOptional(getBitcodeModuleList(input->bitcode));
+  auto parts = expectedToOptional(getBitcodeModuleList(static_cast<const Input *>(input)->bitcode));
   for (BitcodeModule &part : parts.value_or(std::vector<BitcodeModule>())) {
     LLVMContext owner;
     owner.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
@@ -201,85 +223,35 @@ void fs_input_inspect(const fs_input *input, void (*look)(void *, LLVMModuleRef,
   }
 }
 
-fs_input *fs_input_open(const ld_plugin_input_file *file, const fs_sink *sink) {
-  auto input = std::make_unique<fs_input>();
-  input->name = file->name;
-  if (file->offset)
-    input->name += "(member at offset " + std::to_string(file->offset) + ")";
+fs_input *fs_input_open(const ld_plugin_input_file *file, fs_words wraps, const fs_sink *sink) {
+  auto input = std::make_unique<Input>();
+  input->handle = file->handle;
+  input->name =
+      input->save(file->offset ? file->name + ("(member at offset " + Twine(file->offset)) + ")"
+                               : Twine(file->name));
 
   // A mapping of our own: the linkers disagree on how long their views and descriptors last.
   auto storage =
       MemoryBuffer::getOpenFileSlice(file->fd, input->name, file->filesize, file->offset);
   if (!storage) {
-    fs_say(sink, FS_ERROR, "cannot read %s: %s", input->name.c_str(),
-           storage.getError().message().c_str());
+    fs_say(sink, FS_ERROR, "cannot read %s: %s", input->name, storage.getError().message().c_str());
     return nullptr;
   }
   input->storage = std::move(*storage);
   classify(*input);
-  if (input->kind == FS_INPUT_BITCODE && !fs_input_check(*input, read_symbols(*input), sink))
+  if (input->kind != FS_INPUT_BITCODE)
+    return input.release();
+  if (!fs_input_check(*input, read_symbols(*input), sink) ||
+      !fs_input_check(*input, wrap_references(*input, {wraps.at, wraps.count}), sink))
     return nullptr;
+  list_symbols(*input);
+  input->contents = {file->offset
+                         ? input->save(file->name + ("(" + input->file->getSourceFileName()) + ")")
+                         : input->name,
+                     input->bitcode.getBufferStart(), input->bitcode.getBufferSize()};
   return input.release();
 }
 
 void fs_input_free(fs_input *input) {
-  delete input;
-}
-
-enum fs_input_kind fs_input_kind(const fs_input *input) {
-  return input->kind;
-}
-
-const char *fs_input_name(const fs_input *input) {
-  return input->name.c_str();
-}
-
-fs_linked_file fs_input_file(fs_input *input) {
-  auto [archive, member] = StringRef(input->name).split("(member at offset ");
-  StringRef name = member.empty()
-                       ? archive
-                       : StringSaver(input->strings)
-                             .save(archive + "(" + input->file->getSourceFileName() + ")");
-  const char *terminated = name.data(); // both sources end in a null
-  return {terminated, input->bitcode.getBufferStart(), input->bitcode.getBufferSize()};
-}
-
-size_t fs_input_symbol_count(const fs_input *input) {
-  return input->file->symbols().size();
-}
-
-fs_symbol fs_input_symbol(fs_input *input, size_t index) {
-  const lto::InputFile::Symbol &symbol = input->file->symbols()[index];
-  StringSaver saver(input->strings);
-  fs_symbol result = {};
-  result.name = saver.save(symbol.getName()).data();
-  result.section = saver.save(symbol.getSectionName()).data();
-  if (symbol.getComdatIndex() >= 0) {
-    auto [group, selection] = input->file->getComdatTable()[symbol.getComdatIndex()];
-    if (selection != Comdat::NoDeduplicate)
-      result.comdat = saver.save(group).data();
-  }
-  result.kind = kind_of(symbol);
-  result.visibility = visibility_of(symbol);
-  result.common_bytes = symbol.isCommon() ? symbol.getCommonSize() : 0;
-  result.omittable = symbol.canBeOmittedFromSymbolTable();
-  return result;
-}
-
-bool fs_input_redirect(fs_input *input, const char *const *names, size_t count, const char *prefix,
-                       const fs_sink *sink) {
-  ArrayRef<const char *> wanted(names, count);
-  // A split unit refers from one of its modules to what the other defines.
-  std::vector<std::string> undefined, defined;
-  for (const lto::InputFile::Symbol &symbol : input->file->symbols())
-    if (is_contained(wanted, symbol.getName()))
-      (symbol.isUndefined() ? undefined : defined).push_back(symbol.getName().str());
-  erase_if(undefined, [&](const std::string &name) { return is_contained(defined, name); });
-  if (undefined.empty())
-    return true;
-  auto edit = [&](Module &module) {
-    for (const std::string &name : undefined)
-      redirect(module, name, prefix + name);
-  };
-  return fs_input_check(*input, rewrite(*input, edit), sink);
+  delete static_cast<Input *>(input);
 }

@@ -2,8 +2,8 @@
 // a split link LLVM stops after the thin link, and plugin/backend takes over.
 #define FUNCSPEC_WITH_THIN_LTO
 #include "lto/bridge/version.h"
-#include "lto/split/partition.hpp"
-#include "plugin/backend/split.hpp"
+#include "lto/split/patch.hpp"
+#include "plugin/backend/jobs.hpp"
 #include "plugin/gold/input.hpp"
 #include "plugin/link/waiting.hpp"
 
@@ -53,8 +53,7 @@ Error configure_records(lto::Config &config, const fs_settings &settings) {
   config.DebugPassManager = settings.debug_passes;
   config.StatsFile = or_empty(settings.statistics_file);
   config.RemarksFilename = or_empty(settings.remarks_file);
-  if (Error error = configure_remarks(config, settings))
-    return error;
+  FS_TRY(configure_remarks(config, settings));
   return settings.save_temps ? config.addSaveTemps(std::string(settings.output) + ".")
                              : Error::success();
 }
@@ -119,13 +118,11 @@ void configure_partitions(lto::Config &config, fs_lto &lto) {
   };
 }
 
-Error prepare_input(fs_lto &lto, fs_input &input) {
+Error prepare_input(fs_lto &lto, Input &input) {
   if (lto.shape != FS_SPLIT)
     return fs_input_make_full(input);
   std::string path = lto.jobs->scratch_path(lto.split.units.size(), "bc");
-  bool thin = false;
-  if (Error error = fs_input_take_thin(input, path).moveInto(thin))
-    return error;
+  bool thin = FS_TRY(fs_input_take_thin(input, path));
   if (thin) {
     lto.jobs->hold(path, MemoryBuffer::getMemBuffer(input.bitcode, false));
     lto.split.units.push_back({input.name, path, path + ".thinlto.bc"});
@@ -150,7 +147,7 @@ bool compile_units(fs_lto &lto, bool (*deliver)(unsigned, const char *, size_t))
 }
 
 // LLVM would only warn, and compile everything for the first target.
-bool check_target(fs_lto &lto, const fs_input &input) {
+bool check_target(fs_lto &lto, const Input &input) {
   Triple target(input.file->getTargetTriple());
   if (lto.settings->triple || target.getArch() == Triple::UnknownArch)
     return true;
@@ -164,8 +161,7 @@ bool check_target(fs_lto &lto, const fs_input &input) {
        target.isLittleEndian() == lto.target.isLittleEndian()))
     return true;
   fs_say(lto.sink, FS_ERROR, "%s is for %s, but %s is for %s; compile every input for one target",
-         input.name.c_str(), target.str().c_str(), lto.target_input.c_str(),
-         lto.target.str().c_str());
+         input.name, target.str().c_str(), lto.target_input.c_str(), lto.target.str().c_str());
   return false;
 }
 
@@ -208,19 +204,20 @@ void fs_lto_remove_temporary(void) {
   Jobs::remove_scratch();
 }
 
-bool fs_lto_add(fs_lto *lto, fs_input *input, const fs_resolution *resolutions) {
-  if (!check_target(*lto, *input) ||
-      !fs_input_check(*input, prepare_input(*lto, *input), lto->sink))
+bool fs_lto_add(fs_lto *lto, fs_input *claimed) {
+  Input &input = *static_cast<Input *>(claimed);
+  if (!check_target(*lto, input) || !fs_input_check(input, prepare_input(*lto, input), lto->sink))
     return false;
-  std::vector<lto::SymbolResolution> converted(fs_input_symbol_count(input));
+  std::vector<lto::SymbolResolution> converted(input.symbol_count);
   for (auto [index, resolution] : enumerate(converted)) {
-    resolution.Prevailing = resolutions[index].prevailing;
-    resolution.FinalDefinitionInLinkageUnit = resolutions[index].final;
-    resolution.VisibleToRegularObj = resolutions[index].visible_outside;
-    resolution.ExportDynamic = resolutions[index].exported;
-    resolution.LinkerRedefined = resolutions[index].redefined;
+    const fs_resolution &ours = input.symbols[index].resolution;
+    resolution.Prevailing = ours.prevailing;
+    resolution.FinalDefinitionInLinkageUnit = ours.final;
+    resolution.VisibleToRegularObj = ours.visible_outside;
+    resolution.ExportDynamic = ours.exported;
+    resolution.LinkerRedefined = ours.redefined;
   }
-  return fs_input_check(*input, lto->link->add(std::move(input->file), converted), lto->sink) &&
+  return fs_input_check(input, lto->link->add(std::move(input.file), converted), lto->sink) &&
          !lto->failed;
 }
 

@@ -3,10 +3,7 @@
 #ifndef FUNCSPEC_LTO_H
 #define FUNCSPEC_LTO_H
 
-#include "plugin/link/config.h"
-#include "plugin/link/untrained.h"
-
-#include <llvm-c/Types.h>
+#include "plugin/link/session.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,29 +13,38 @@ extern "C" {
 
 enum fs_input_kind { FS_INPUT_NATIVE, FS_INPUT_BITCODE, FS_INPUT_GCC_FAT, FS_INPUT_GCC_SLIM };
 
-/* Strings live as long as the input. */
-struct fs_symbol {
-  const char *name;
-  const char *comdat;  /* null outside a group that the linker deduplicates */
-  const char *section; /* empty unless the source names one */
-  enum ld_plugin_symbol_kind kind;
-  enum ld_plugin_symbol_visibility visibility;
-  uint64_t common_bytes;
-  bool omittable; /* every user has its own copy, and none compares addresses */
+/* The fields of llvm::lto::SymbolResolution. */
+struct fs_resolution {
+  bool prevailing, final, visible_outside, exported, redefined;
 };
 
-struct fs_input;
+struct fs_symbol {
+  struct ld_plugin_symbol *declared; /* what the linker is told, and its verdict */
+  const char *section;               /* empty unless the source names one */
+  bool omittable;                    /* every user has its own copy, and none compares addresses */
+  struct fs_resolution resolution;
+};
 
-struct fs_input *fs_input_open(const struct ld_plugin_input_file *file, const struct fs_sink *sink);
+struct fs_input {
+  const char *name;
+  enum fs_input_kind kind;
+  /* The rest is for bitcode only. */
+  struct fs_linked_file contents; /* here an archive's member is named by its source */
+  struct fs_symbol *symbols;
+  struct ld_plugin_symbol *declared; /* the same symbols, as the linker takes them */
+  size_t symbol_count;
+  void *handle; /* the linker's */
+};
+typedef fs_vec(struct fs_input *) fs_inputs;
+typedef fs_vec(const char *) fs_words;
+
+#define FS_WRAP_PREFIX "__wrap_"
+
+/* A linker wraps only undefined references, and merging would define them. So each such reference
+ * to one of the `wraps` is renamed here. */
+struct fs_input *fs_input_open(const struct ld_plugin_input_file *file, fs_words wraps,
+                               const struct fs_sink *sink);
 void fs_input_free(struct fs_input *input);
-enum fs_input_kind fs_input_kind(const struct fs_input *input);
-const char *fs_input_name(const struct fs_input *input);
-
-/* The rest is for bitcode only. */
-/* The input's bitcode, and its name for a message. An archive's member is named by its source. */
-struct fs_linked_file fs_input_file(struct fs_input *input);
-size_t fs_input_symbol_count(const struct fs_input *input);
-struct fs_symbol fs_input_symbol(struct fs_input *input, size_t index);
 
 /* The instructions of a ThinLTO input, or 0 unless `count` is set. Negative for any other input. */
 int64_t fs_input_thin_instructions(const struct fs_input *input, bool count);
@@ -47,16 +53,19 @@ int64_t fs_input_thin_instructions(const struct fs_input *input, bool count);
 void fs_input_inspect(const struct fs_input *input,
                       void (*look)(void *context, LLVMModuleRef module, bool thin), void *context);
 
-/* Makes each reference to an undefined symbol among `names` refer to `prefix` + name. */
-bool fs_input_redirect(struct fs_input *input, const char *const *names, size_t count,
-                       const char *prefix, const struct fs_sink *sink);
+/* --- Decisions, which are in C --- */
+
+/* From the linker's verdict on each symbol to its `resolution`: what LLVM may assume of it. `wraps`
+ * has the NAME of each --wrap, and `defsyms` the NAME=EXPRESSION of each --defsym. */
+void fs_resolve(fs_inputs inputs, fs_words wraps, fs_words defsyms,
+                enum ld_plugin_output_file_type output_kind);
+
+/* Says why merging the inputs could change the program, or returns null. A stock link compiles each
+ * ThinLTO module to an object of its own, so its flags and its assembly reach no other. In one
+ * module they would reach all. */
+const char *fs_find_merge_conflict(struct fs_arena *arena, fs_inputs inputs);
 
 /* --- The program --- */
-
-/* The fields of llvm::lto::SymbolResolution. */
-struct fs_resolution {
-  bool prevailing, final, visible_outside, exported, redefined;
-};
 
 struct fs_lto;
 
@@ -67,9 +76,8 @@ void fs_lto_free(struct fs_lto *lto);
 /* Before an exit that skips fs_lto_free. */
 void fs_lto_remove_temporary(void);
 
-/* Takes one resolution for each symbol. The input must outlive `lto`. */
-bool fs_lto_add(struct fs_lto *lto, struct fs_input *input,
-                const struct fs_resolution *resolutions);
+/* The input must be resolved, and must outlive `lto`. */
+bool fs_lto_add(struct fs_lto *lto, struct fs_input *input);
 
 /* Optimizes and compiles, then hands over each object file, in a fixed order. */
 bool fs_lto_compile(struct fs_lto *lto,

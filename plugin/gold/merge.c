@@ -1,6 +1,6 @@
 /* A unit is what a stock link compiles to one object: a ThinLTO module, or all the full-LTO input
  * together. Each unit's facts are compared with those of the units before it. */
-#include "plugin/gold/merge.h"
+#include "plugin/gold/lto.h"
 
 #include "lto/ir/values.h"
 #include "lto/split/portable.h"
@@ -56,7 +56,7 @@ static void survey_module(void *context, LLVMModuleRef module, bool thin) {
   fs_id id = thin ? survey->units.count : 0;
   if (thin)
     fs_push(survey->arena, survey->units, {0});
-  struct fs_arena scratch = {0};
+  fs_scratch(scratch);
   struct fs_assembly assembly = fs_scan_assembly(&scratch, module);
   struct unit *unit = &survey->units.at[id];
   size_t length;
@@ -81,7 +81,6 @@ static void survey_module(void *context, LLVMModuleRef module, bool thin) {
   mention_globals(survey, id, LLVMGetFirstGlobal(module), LLVMGetNextGlobal);
   mention_globals(survey, id, LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias);
   mention_globals(survey, id, LLVMGetFirstGlobalIFunc(module), LLVMGetNextGlobalIFunc);
-  fs_arena_free(&scratch);
 }
 
 /* Assembly at file scope is joined end to end, so one unit's could leave the next in the wrong
@@ -123,13 +122,12 @@ static const char *compare_names(const struct survey *survey) {
   return NULL;
 }
 
-const char *fs_find_merge_conflict(struct fs_arena *arena, struct fs_input *const *inputs,
-                                   size_t count) {
+const char *fs_find_merge_conflict(struct fs_arena *arena, fs_inputs inputs) {
   struct survey survey = {.arena = arena};
   fs_push(arena, survey.units, {0});
-  for (size_t i = 0; i < count; i++) {
-    survey.input = fs_input_name(inputs[i]);
-    fs_input_inspect(inputs[i], survey_module, &survey);
+  fs_each (input, inputs) {
+    survey.input = (*input)->name;
+    fs_input_inspect(*input, survey_module, &survey);
   }
   const char *conflict = compare_names(&survey);
   return conflict ? conflict : compare_units(&survey);

@@ -10,26 +10,11 @@
  * it needs it starts over in a new process. So nothing is said or written before
  * all_symbols_read, except errors. No callback has a context, hence the one global. */
 #include "plugin/gold/lto.h"
-#include "plugin/gold/merge.h"
-#include "plugin/gold/objects.h"
-#include "plugin/gold/resolve.h"
-#include "plugin/link/command_line.h"
-#include "plugin/link/outputs.h"
-#include "plugin/link/session.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-struct claim {
-  struct claim *next;
-  void *handle;
-  struct fs_input *input;
-  bool linked; /* false for an archive member that was not needed after all */
-  size_t count;
-  struct fs_symbol *symbols;
-  struct ld_plugin_symbol *declared; /* the linker keeps this pointer */
-};
 
 static struct {
   ld_plugin_message message;
@@ -40,18 +25,22 @@ static struct {
   bool is_mold;
 
   struct fs_settings settings;
-  struct fs_renames renames;
-  struct claim *claims, **last_claim;
+  struct fs_arena arena; /* never freed: a linker may keep our paths until it exits */
+  fs_words wraps, defsyms, temporary_objects;
+  fs_inputs claims;
   enum fs_skip why_no_bitcode;
-} linker = {.settings = FS_DEFAULT_SETTINGS,
-            .last_claim = &linker.claims,
-            .why_no_bitcode = FS_SKIP_NO_BITCODE};
+} linker = {.settings = FS_DEFAULT_SETTINGS, .why_no_bitcode = FS_SKIP_NO_BITCODE};
+
+static void remove_temporary_objects(void) {
+  while (linker.temporary_objects.count)
+    unlink(fs_pop(linker.temporary_objects));
+}
 
 /* An error is fatal: a linker that went on would bury it under undefined symbols. */
 static void emit(void *context, enum fs_severity severity, const char *message) {
   (void)context;
   if (severity == FS_ERROR) {
-    fs_objects_remove_temporary();
+    remove_temporary_objects();
     fs_lto_remove_temporary();
   }
   linker.message(severity == FS_ERROR ? LDPL_FATAL : LDPL_WARNING, FS_MESSAGE_PREFIX "%s", message);
@@ -63,13 +52,6 @@ static void remark(const char *message) {
   linker.message(LDPL_INFO, "%s", message);
 }
 
-static void *allocate(size_t count, size_t size) {
-  void *memory = calloc(count + 1, size);
-  if (!memory)
-    abort();
-  return memory;
-}
-
 static bool succeeded(enum ld_plugin_status status, const char *request, const char *subject) {
   if (status != LDPS_OK)
     fs_say(&sink, FS_ERROR, "the linker failed to %s %s", request, subject);
@@ -78,40 +60,18 @@ static bool succeeded(enum ld_plugin_status status, const char *request, const c
 
 /* --- claim_file --- */
 
-static bool claim_bitcode(void *handle, struct fs_input *input) {
-  struct claim *claim = allocate(1, sizeof *claim);
-  *claim = (struct claim){.handle = handle, .input = input};
-  *linker.last_claim = claim;
-  linker.last_claim = &claim->next;
-
-  /* A linker wraps only undefined references, and merging would define them. */
-  const struct fs_operands *wraps = &linker.renames.wraps;
-  if (!fs_input_redirect(input, wraps->items, wraps->count, FS_WRAP_PREFIX, &sink))
-    return false;
-
-  claim->count = fs_input_symbol_count(input);
-  claim->symbols = allocate(claim->count, sizeof *claim->symbols);
-  claim->declared = allocate(claim->count, sizeof *claim->declared);
-  for (size_t i = 0; i < claim->count; i++) {
-    struct fs_symbol symbol = claim->symbols[i] = fs_input_symbol(input, i);
-    claim->declared[i] = (struct ld_plugin_symbol){.name = (char *)symbol.name,
-                                                   .def = (char)symbol.kind,
-                                                   .visibility = (int)symbol.visibility,
-                                                   .size = symbol.common_bytes,
-                                                   .comdat_key = (char *)symbol.comdat};
-  }
-  return succeeded(linker.add_symbols(handle, (int)claim->count, claim->declared),
-                   "take the symbols of", fs_input_name(input));
-}
-
 static enum ld_plugin_status claim_file(const struct ld_plugin_input_file *file, int *claimed) {
-  struct fs_input *input = fs_input_open(file, &sink);
+  struct fs_input *input = fs_input_open(file, linker.wraps, &sink);
   if (!input)
     return LDPS_ERR;
-  enum fs_input_kind kind = fs_input_kind(input);
+  enum fs_input_kind kind = input->kind;
   *claimed = kind == FS_INPUT_BITCODE;
-  if (*claimed)
-    return claim_bitcode(file->handle, input) ? LDPS_OK : LDPS_ERR;
+  if (*claimed) {
+    fs_push(&linker.arena, linker.claims, input);
+    enum ld_plugin_status status =
+        linker.add_symbols(file->handle, (int)input->symbol_count, input->declared);
+    return succeeded(status, "take the symbols of", input->name) ? LDPS_OK : LDPS_ERR;
+  }
 
   if (kind == FS_INPUT_GCC_FAT || kind == FS_INPUT_GCC_SLIM)
     linker.why_no_bitcode = FS_SKIP_GCC_LTO;
@@ -119,101 +79,100 @@ static enum ld_plugin_status claim_file(const struct ld_plugin_input_file *file,
     fs_say(&sink, FS_ERROR,
            "%s is an LTO object of GCC, which LLVM cannot read; compile it with clang -flto, or "
            "with gcc -ffat-lto-objects",
-           fs_input_name(input));
+           input->name);
   fs_input_free(input);
   return kind == FS_INPUT_GCC_SLIM ? LDPS_ERR : LDPS_OK;
 }
 
 /* --- all_symbols_read --- */
 
-static bool fetch_verdicts(size_t *symbol_count, size_t *input_count) {
-  for (struct claim *claim = linker.claims; claim; claim = claim->next) {
+/* An archive's member may not be needed after all, and is then left out. */
+static bool fetch_verdicts(fs_inputs *linked) {
+  fs_each (claim, linker.claims) {
+    struct fs_input *input = *claim;
     enum ld_plugin_status status =
-        linker.get_symbols(claim->handle, (int)claim->count, claim->declared);
+        linker.get_symbols(input->handle, (int)input->symbol_count, input->declared);
     if (status == LDPS_NO_SYMS)
       continue;
-    if (!succeeded(status, "resolve the symbols of", fs_input_name(claim->input)))
+    if (!succeeded(status, "resolve the symbols of", input->name))
       return false;
-    claim->linked = true;
-    *symbol_count += claim->count;
-    ++*input_count;
+    fs_push(&linker.arena, *linked, input);
   }
   return true;
 }
 
-/* The resolutions of all linked inputs, end to end. */
-static struct fs_resolution *resolve(size_t symbol_count) {
-  struct fs_resolution *resolutions = allocate(symbol_count, sizeof *resolutions);
-  struct fs_mention *mentions = allocate(symbol_count, sizeof *mentions);
-  size_t next = 0;
-  for (const struct claim *claim = linker.claims; claim; claim = claim->next)
-    for (size_t i = 0; claim->linked && i < claim->count; i++, next++)
-      mentions[next] =
-          (struct fs_mention){claim->symbols[i], claim->declared[i].resolution, &resolutions[next]};
-  fs_resolve(mentions, symbol_count, &linker.renames, linker.settings.output_kind);
-  free(mentions);
-  return resolutions;
-}
-
-static bool add_inputs(struct fs_lto *lto, size_t symbol_count) {
-  struct fs_resolution *resolutions = resolve(symbol_count), *next = resolutions;
-  bool good = true;
-  for (const struct claim *claim = linker.claims; good && claim; claim = claim->next)
-    if (claim->linked) {
-      good = fs_lto_add(lto, claim->input, next);
-      next += claim->count;
-    }
-  free(resolutions);
-  return good;
-}
-
-static enum fs_shape choose_shape(const struct fs_options *options) {
-  struct fs_arena arena = {0};
-  fs_vec(struct fs_input *) inputs = {0};
+static enum fs_shape choose_shape(fs_inputs inputs, const struct fs_options *options) {
+  fs_scratch(arena);
   fs_vec(struct fs_linked_file) files = {0};
   int64_t total = -1;
-  for (const struct claim *claim = linker.claims; claim; claim = claim->next) {
-    if (!claim->linked)
-      continue;
-    fs_push(&arena, inputs, claim->input);
-    fs_push(&arena, files, fs_input_file(claim->input));
-    int64_t own = fs_input_thin_instructions(claim->input, options->thin == FS_THIN_AUTO);
+  fs_each (input, inputs) {
+    fs_push(&arena, files, (*input)->contents);
+    int64_t own = fs_input_thin_instructions(*input, options->thin == FS_THIN_AUTO);
     if (own >= 0)
       total = own + (total < 0 ? 0 : total);
   }
   fs_warn_of_untrained(files.at, files.count, options, &sink);
   /* The search for a conflict reads every module, so it is made only before a merge. */
   bool merging = total >= 0 && !fs_settings_split(&linker.settings, options, total);
-  const char *conflict = merging ? fs_find_merge_conflict(&arena, inputs.at, inputs.count) : NULL;
-  enum fs_shape shape = fs_settings_shape(&linker.settings, options, total, conflict, &sink);
-  fs_arena_free(&arena);
-  return shape;
+  const char *conflict = merging ? fs_find_merge_conflict(&arena, inputs) : NULL;
+  return fs_settings_shape(&linker.settings, options, total, conflict, &sink);
+}
+
+/* A linker accepts objects only by name. Unless the settings give one, the file is temporary, and
+ * ends in .o because linker scripts match on that. */
+static FILE *open_object(unsigned index, char **path, bool *temporary) {
+  const struct fs_settings *settings = &linker.settings;
+  const char *stem = settings->emit_assembly ? settings->output : settings->object_path;
+  *temporary = !stem && !settings->save_temps;
+  if (!*temporary) { /* with no digits of precision, 0 prints as nothing */
+    *path = fs_format(&linker.arena, "%s%s%.0u", stem ? stem : settings->output,
+                      stem ? "" : ".lto.o", index);
+    return fopen(*path, "wb");
+  }
+  const char *directory = getenv("TMPDIR");
+  *path = fs_format(&linker.arena, "%s/funcspec-lto-XXXXXX.o",
+                    directory && *directory ? directory : P_tmpdir);
+  int descriptor = mkstemps(*path, (int)strlen(".o"));
+  if (descriptor < 0)
+    return NULL;
+  fs_push(&linker.arena, linker.temporary_objects, *path);
+  return fdopen(descriptor, "wb");
 }
 
 static bool deliver(unsigned index, const char *bytes, size_t size) {
-  const char *path = fs_object_write(&linker.settings, index, bytes, size, &sink);
-  return path &&
-         (linker.settings.emit_assembly || succeeded(linker.add_input_file(path), "add", path));
+  char *path;
+  bool temporary;
+  FILE *file = open_object(index, &path, &temporary);
+  bool complete = file && fwrite(bytes, 1, size, file) == size;
+  if (file && !fclose(file) && complete)
+    return linker.settings.emit_assembly || succeeded(linker.add_input_file(path), "add", path);
+  fs_say(&sink, FS_ERROR, "cannot write %s: %s%s", path, strerror(errno),
+         temporary ? "; set TMPDIR to a writable directory with room" : "");
+  return false;
 }
 
 static enum ld_plugin_status all_symbols_read(void) {
   const struct fs_settings *settings = &linker.settings;
-  size_t symbol_count = 0, input_count = 0;
-  if (!fetch_verdicts(&symbol_count, &input_count))
+  fs_inputs inputs = {0};
+  if (!fetch_verdicts(&inputs))
     return LDPS_ERR;
-  if (input_count == 0) {
+  if (!inputs.count) {
     fs_session_skip(linker.why_no_bitcode, &sink);
     return LDPS_OK;
   }
 
   bool instead_of_link = settings->emit_bitcode || settings->emit_assembly || settings->no_output;
   const struct fs_options *options = fs_session_options(&sink);
-  struct fs_lto *lto = fs_lto_new(settings, options, choose_shape(options), &sink);
-  bool good = lto && add_inputs(lto, symbol_count) && fs_lto_compile(lto, deliver);
+  struct fs_lto *lto = fs_lto_new(settings, options, choose_shape(inputs, options), &sink);
+  fs_resolve(inputs, linker.wraps, linker.defsyms, settings->output_kind);
+  bool good = lto != NULL;
+  fs_each (input, inputs)
+    good = good && fs_lto_add(lto, *input);
+  good = good && fs_lto_compile(lto, deliver);
   fs_lto_free(lto);
   /* mold has mapped the objects by now, and never calls cleanup when its link fails. */
   if (linker.is_mold)
-    fs_objects_remove_temporary();
+    remove_temporary_objects();
   if (good && instead_of_link)
     exit(EXIT_SUCCESS); /* the protocol has no way to say that the work is done */
   if (good && settings->library_path)
@@ -223,33 +182,26 @@ static enum ld_plugin_status all_symbols_read(void) {
 }
 
 static enum ld_plugin_status cleanup(void) {
-  fs_objects_remove_temporary();
-  while (linker.claims) {
-    struct claim *claim = linker.claims;
-    linker.claims = claim->next;
-    fs_input_free(claim->input);
-    free(claim->symbols);
-    free(claim->declared);
-    free(claim);
-  }
+  remove_temporary_objects();
+  while (linker.claims.count)
+    fs_input_free(fs_pop(linker.claims));
   return LDPS_OK;
 }
 
 /* --- onload --- */
 
 /* The values of `-NAME=VALUE` and `-NAME VALUE`, with one dash or two. */
-static struct fs_operands operands_of(const char *name, const char *const *arguments,
-                                      size_t count) {
-  struct fs_operands operands = {allocate(count, sizeof *operands.items), 0};
+static fs_words operands_of(const char *name, const char *const *arguments) {
+  fs_words operands = {0};
   size_t length = strlen(name);
-  for (size_t i = 1; i < count; i++) {
-    const char *option = arguments[i] + (strncmp(arguments[i], "--", 2) == 0);
+  for (; *arguments; arguments++) {
+    const char *option = *arguments + (strncmp(*arguments, "--", 2) == 0);
     if (strncmp(option, name, length) != 0)
       continue;
     if (option[length] == '=')
-      operands.items[operands.count++] = option + length + 1;
-    else if (!option[length] && i + 1 < count)
-      operands.items[operands.count++] = arguments[++i];
+      fs_push(&linker.arena, operands, option + length + 1);
+    else if (!option[length] && arguments[1])
+      fs_push(&linker.arena, operands, *++arguments);
   }
   return operands;
 }
@@ -258,34 +210,30 @@ static bool read_command_line(void) {
   const char *const *arguments = fs_command_line(&sink);
   if (!arguments)
     return false;
-  size_t count = 0;
-  for (; arguments[count]; count++)
-    if (strcmp(basename(arguments[count]), "LLVMgold.so") == 0)
+  for (size_t i = 0; arguments[i]; i++)
+    if (strcmp(basename(arguments[i]), "LLVMgold.so") == 0)
       linker.why_no_bitcode = FS_SKIP_LLVMGOLD;
   linker.settings.traits = fs_traits_of(arguments);
-  linker.renames.wraps = operands_of("-wrap", arguments, count);
-  linker.renames.defsyms = operands_of("-defsym", arguments, count);
+  linker.wraps = operands_of("-wrap", arguments);
+  linker.defsyms = operands_of("-defsym", arguments);
   return true;
 }
 
-static bool read_options(const struct ld_plugin_tv *vector, size_t length) {
+static bool read_options(const struct ld_plugin_tv *entry) {
   struct fs_options *options = fs_session_options(&sink);
-  const char **llvm_words = allocate(length, sizeof *llvm_words);
-  size_t llvm_count = 0;
+  fs_words llvm_words = {0};
   bool good = options != NULL;
-  for (size_t i = 0; good && i < length; i++) {
-    if (vector[i].tv_tag != LDPT_OPTION)
+  for (; good && entry->tv_tag != LDPT_NULL; entry++) {
+    if (entry->tv_tag != LDPT_OPTION)
       continue;
-    const char *word = vector[i].tv_u.tv_string;
+    const char *word = entry->tv_u.tv_string;
     if (*word == '-')
-      llvm_words[llvm_count++] = word;
+      fs_push(&linker.arena, llvm_words, word);
     else
       good = fs_settings_take(&linker.settings, options, word, &sink);
   }
-  good = good && fs_spares_inputs(&linker.settings, options, &sink) &&
-         fs_lto_set_llvm_options(llvm_words, llvm_count, &sink);
-  free((void *)llvm_words);
-  return good;
+  return good && fs_spares_inputs(&linker.settings, options, &sink) &&
+         fs_lto_set_llvm_options(llvm_words.at, llvm_words.count, &sink);
 }
 
 static void take_entry(const struct ld_plugin_tv *entry) {
@@ -335,10 +283,9 @@ static void take_entry(const struct ld_plugin_tv *entry) {
 }
 
 __attribute__((visibility("default"))) enum ld_plugin_status onload(struct ld_plugin_tv *vector) {
-  size_t length = 0;
-  for (; vector[length].tv_tag != LDPT_NULL; length++)
-    take_entry(&vector[length]);
+  for (const struct ld_plugin_tv *entry = vector; entry->tv_tag != LDPT_NULL; entry++)
+    take_entry(entry);
   fs_session_set_output(linker.settings.output);
   fs_lto_start(&sink, remark);
-  return read_command_line() && read_options(vector, length) ? LDPS_OK : LDPS_ERR;
+  return read_command_line() && read_options(vector) ? LDPS_OK : LDPS_ERR;
 }

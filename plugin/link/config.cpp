@@ -12,6 +12,9 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <mutex>
 
 using namespace llvm;
@@ -111,4 +114,26 @@ bool fs_lto_set_llvm_options(const char *const *words, size_t count, const fs_si
   fs_say(sink, FS_ERROR, "bad LLVM option in -plugin-opt%s%s", complaint.empty() ? "" : ": ",
          StringRef(complaint).split("  Try:").first.rtrim().str().c_str());
   return false;
+}
+
+const char *const *fs_command_line(const fs_sink *sink) {
+  static BumpPtrAllocator strings;
+  static SmallVector<const char *> arguments;
+
+  auto text = MemoryBuffer::getFileAsStream("/proc/self/cmdline");
+  if (!text) {
+    fs_say(sink, FS_ERROR, "cannot read /proc/self/cmdline: %s; mount /proc",
+           text.getError().message().c_str());
+    return nullptr;
+  }
+  arguments.clear();
+  for (StringRef argument : split((*text)->getBuffer(), '\0'))
+    arguments.push_back(StringSaver(strings).save(argument).begin());
+  cl::ExpansionContext expansion(strings, cl::TokenizeGNUCommandLine);
+  if (Error error = expansion.expandResponseFiles(arguments)) {
+    fs_say(sink, FS_ERROR, "%s", toString(std::move(error)).c_str());
+    return nullptr;
+  }
+  arguments.push_back(nullptr);
+  return arguments.data();
 }

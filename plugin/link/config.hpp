@@ -2,7 +2,7 @@
 #ifndef FUNCSPEC_CONFIG_HPP
 #define FUNCSPEC_CONFIG_HPP
 
-#include "plugin/link/config.h"
+#include "plugin/link/settings.h"
 
 #include <llvm/ADT/ArrayRef.h>
 

@@ -1,8 +1,7 @@
-#include "plugin/link/outputs.h"
+#include "plugin/link/session.h"
 
 #include "lto/core/output_name.h"
 #include "lto/report/path.h"
-#include "plugin/link/command_line.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -29,17 +28,23 @@ static const char *file_in(const char *argument) {
   return argument;
 }
 
+enum { START_BYTES = 256 };
+
+/* The start of a file, as a string. It is empty if the file cannot be read. */
+static const char *read_start(const char *path, char start[START_BYTES]) {
+  FILE *file = fopen(path, "rb");
+  start[file ? fread(start, 1, START_BYTES - 1, file) : 0] = 0;
+  if (file)
+    (void)fclose(file);
+  return start;
+}
+
 /* Libraries and the members of thin archives are inputs that no argument spells out. */
 static bool holds_code(const char *path) {
   static const char *const magics[] = {"\177ELF", "BC\xC0\xDE", "!<arch>", "!<thin>"};
-  char start[8] = {0};
-  FILE *file = fopen(path, "rb");
-  if (!file)
-    return false;
-  size_t length = fread(start, 1, sizeof start, file);
-  (void)fclose(file);
+  const char *start = read_start(path, (char[START_BYTES]){0});
   for (size_t i = 0; i < sizeof magics / sizeof *magics; i++)
-    if (length >= strlen(magics[i]) && !memcmp(start, magics[i], strlen(magics[i])))
+    if (!strncmp(start, magics[i], strlen(magics[i])))
       return true;
   return false;
 }
@@ -47,16 +52,9 @@ static bool holds_code(const char *path) {
 /* An earlier report is known by a field near its start. An empty file has nothing to lose. */
 static bool may_replace_with_report(const char *path) {
   struct stat status;
-  if (!strncmp(path, "/dev/", strlen("/dev/")) || stat(path, &status) || !S_ISREG(status.st_mode) ||
-      !status.st_size)
-    return true;
-  char start[256] = {0};
-  FILE *file = fopen(path, "rb");
-  if (!file)
-    return false;
-  (void)!fread(start, 1, sizeof start - 1, file);
-  (void)fclose(file);
-  return strstr(start, "\"tool_version\"");
+  return !strncmp(path, "/dev/", strlen("/dev/")) || stat(path, &status) ||
+         !S_ISREG(status.st_mode) || !status.st_size ||
+         strstr(read_start(path, (char[START_BYTES]){0}), "\"tool_version\"");
 }
 
 static bool replaces_input(struct output output, const char *const *arguments,
@@ -79,7 +77,7 @@ static const char *expand(struct fs_arena *arena, const char *pattern,
 
 bool fs_spares_inputs(const struct fs_settings *settings, const struct fs_options *options,
                       const struct fs_sink *sink) {
-  struct fs_arena arena = {0};
+  fs_scratch(arena);
   const struct output outputs[] = {
       {"report", options->report ? fs_report_path(&arena, options->report, settings->output) : NULL,
        false},
@@ -103,6 +101,5 @@ bool fs_spares_inputs(const struct fs_settings *settings, const struct fs_option
   if (good && report && !(good = may_replace_with_report(report)))
     fs_say(sink, FS_ERROR, "report= would overwrite %s, which is not a report; name another file",
            report);
-  fs_arena_free(&arena);
   return good;
 }

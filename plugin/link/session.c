@@ -2,11 +2,7 @@
  * story. */
 #include "plugin/link/session.h"
 
-#include "plugin/link/advice.h"
-#include "plugin/link/command_line.h"
-#include "plugin/link/outputs.h"
 #include "plugin/link/run_log.h"
-#include "plugin/link/untrained.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,6 +27,18 @@ static struct {
   enum { UNREAD, GOOD, BAD } environment;
   const char *output;
 } session;
+
+static void emit(void *context, enum fs_severity severity, const char *message) {
+  const struct fs_sink *linker = context;
+  if (severity == FS_WARNING)
+    fprintf(stderr, "warning: " FS_MESSAGE_PREFIX "%s\n", message);
+  else
+    linker->emit(linker->context, severity, message);
+}
+
+struct fs_sink fs_advice_sink(const struct fs_sink *linker) {
+  return (struct fs_sink){emit, (void *)linker};
+}
 
 struct fs_options *fs_session_options(const struct fs_sink *sink) {
   if (session.environment == UNREAD) {

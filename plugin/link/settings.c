@@ -3,7 +3,7 @@
 #include "plugin/link/settings.h"
 
 #include "lto/split/tuning.h"
-#include "plugin/link/advice.h"
+#include "plugin/link/session.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -62,6 +62,11 @@ enum fs_shape fs_settings_shape(const struct fs_settings *settings,
                                 const struct fs_options *options, int64_t thin_instructions,
                                 const char *conflict, const struct fs_sink *sink);
 
+/* Prepares LLVM. Its remarks go to `remark`, and its other messages to the sink, which must stay
+ * valid. */
+void fs_lto_start(const struct fs_sink *sink, void (*remark)(const char *message));
+bool fs_lto_set_llvm_options(const char *const *words, size_t count, const struct fs_sink *sink);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,7 +1,4 @@
-#include "plugin/link/untrained.h"
-
-#include "lto/core/base.h"
-#include "plugin/link/advice.h"
+#include "plugin/link/session.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/Config/llvm-config.h>
@@ -20,7 +17,7 @@ void fs_warn_of_untrained(const struct fs_linked_file *files, size_t count,
                           const struct fs_options *options, const struct fs_sink *sink) {
   if (!options->use)
     return;
-  struct fs_arena arena = {0};
+  fs_scratch(arena);
   bool has_pgo = !access(fs_format(&arena, "%s/" FS_TRAINED_CLANG_PROFILE, options->use), F_OK);
   bool defers = LLVM_VERSION_MAJOR >= 22 && fs_cpus_to_defer_for(options); /* no older one can */
   const char *names = "";
@@ -40,13 +37,12 @@ void fs_warn_of_untrained(const struct fs_linked_file *files, size_t count,
            "%s %s compiled without the training in %s, so this is not the build that was measured; "
            "compile again under `funcspec run use=DIRECTORY`",
            names, untrained == 1 ? "was" : "were", options->use);
-  fs_arena_free(&arena);
 }
 
 void fs_warn_of_untrained_arguments(const char *const *arguments, const struct fs_options *options,
                                     const struct fs_sink *sink) {
   static const char bitcode_start[] = "BC\xC0\xDE\x35\x14";
-  struct fs_arena arena = {0};
+  fs_scratch(arena);
   fs_vec(LLVMMemoryBufferRef) buffers = {0};
   fs_vec(struct fs_linked_file) files = {0};
   for (; options->use && *arguments; arguments++) {
@@ -68,5 +64,4 @@ void fs_warn_of_untrained_arguments(const char *const *arguments, const struct f
   fs_warn_of_untrained(files.at, files.count, options, sink);
   fs_each (buffer, buffers)
     LLVMDisposeMemoryBuffer(*buffer);
-  fs_arena_free(&arena);
 }

@@ -1,9 +1,6 @@
 #include "plugin/measure/comparison.h"
 
 #include <math.h>
-#include <string.h>
-
-enum { LEAST_NAME_WIDTH = 12, COST_WIDTH = 14 };
 
 static const struct {
   const char *unit, *cost_title, *gain_title;
@@ -57,49 +54,36 @@ static const char *gain_cell(const struct fs_comparison *comparison, const struc
   return fs_format_gain(comparison->workload, fs_gain_over(comparison, base, variant));
 }
 
-static void print_result(FILE *out, const char *cost, const char *gain, int gain_width,
-                         const char *peer_gain) {
-  fprintf(out, " %*s", COST_WIDTH, cost);
-  if (*gain)
-    fprintf(out, "  %-*s", *peer_gain ? gain_width + 2 : 0, gain);
-  fprintf(out, "%s\n", peer_gain);
+static const char *verdict_cell(const struct fs_comparison *comparison,
+                                const struct fs_variant *variant) {
+  if (variant->fault)
+    return fs_sprintf("left out: %s", variant->fault);
+  if (variant->same_as)
+    return fs_sprintf("the same file%s as %s", fs_plural(variant->files.count),
+                      variant->same_as->name);
+  return gain_cell(comparison, fs_base_of(comparison), variant);
 }
 
 void fs_print_table(FILE *out, const struct fs_comparison *comparison, const char *heading) {
   const struct fs_workload *workload = comparison->workload;
   const struct fs_variant *base = fs_base_of(comparison), *peer = comparison->peer;
-  const char *gain_title = words[workload->measure].gain_title;
-  int width = LEAST_NAME_WIDTH, gain_width = (int)strlen(gain_title);
-  bool peer_column = false;
-  fs_each_variant (variant, comparison) {
-    width = (int)fmax(width, (double)strlen(variant->name));
-    gain_width = (int)fmax(gain_width, (double)strlen(gain_cell(comparison, base, variant)));
-    peer_column |= *gain_cell(comparison, peer, variant) != 0;
-  }
-  fprintf(out, "%-*s %6s %11s %9s", width, heading, "Clones", "Code bytes", "Growth");
-  print_result(out, words[workload->measure].cost_title, gain_title, gain_width,
-               peer && peer_column ? fs_sprintf("Against %s", peer->name) : "");
+  struct fs_grid grid =
+      fs_new_grid(NULL, "tnnnntt",
+                  FS_LIST(heading, "Clones", "Code bytes", "Growth",
+                          words[workload->measure].cost_title, words[workload->measure].gain_title,
+                          peer ? fs_sprintf("Against %s", peer->name) : ""));
   fs_each_variant (variant, comparison) {
     int64_t bytes = variant->timings.code_bytes;
     bool built = variant->files.count;
-    fprintf(out, "%-*s %6s %11s %9s", width, variant->name,
-            variant->only_shown ? "-" : fs_grouped(variant->clones),
-            built ? fs_grouped(bytes) : "-",
-            built ? fs_grouped(bytes - base->timings.code_bytes) : "-");
-    if (variant->fault)
-      print_result(out, "", fs_sprintf("left out: %s", variant->fault), 0, "");
-    else if (variant->same_as)
-      print_result(out, "",
-                   fs_sprintf("the same file%s as %s", fs_plural((int64_t)variant->files.count),
-                              variant->same_as->name),
-                   0, "");
-    else if (has_timings(variant))
-      print_result(out, cost_text(workload, fs_median(&variant->timings)),
-                   gain_cell(comparison, base, variant), gain_width,
-                   gain_cell(comparison, peer, variant));
-    else
-      fputc('\n', out);
+    fs_add_row(
+        &grid,
+        FS_LIST(variant->name, variant->only_shown ? "-" : fs_grouped(variant->clones),
+                built ? fs_grouped(bytes) : "-",
+                built ? fs_grouped(bytes - base->timings.code_bytes) : "-",
+                has_timings(variant) ? cost_text(workload, fs_median(&variant->timings)) : "",
+                verdict_cell(comparison, variant), gain_cell(comparison, peer, variant)));
   }
+  fs_print_grid(out, &grid);
 }
 
 static const char *gain_phrase(const struct fs_workload *workload, struct fs_gain gain) {

@@ -1,7 +1,6 @@
-#include "plugin/measure/verdict.h"
+#include "plugin/measure/comparison.h"
 
 #include "plugin/measure/tuning.h"
-#include "plugin/support/support.h"
 
 #include <math.h>
 

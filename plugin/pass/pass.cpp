@@ -24,9 +24,11 @@ cl::list<std::string> option_words("funcspec-lto", cl::value_desc("key=value ...
 // Trial sizes are real only on the machine that will compile the module, and under lld nothing but
 // a private member of PassBuilder leads to it. An explicit instantiation is exempt from access
 // checks ([temp.spec]), and this one hands the member pointer to a friend.
-TargetMachine *machine_of(PassBuilder &builder);
+LLVMTargetMachineRef machine_of(PassBuilder &builder);
 template <TargetMachine *PassBuilder::*member> struct MachineAccess {
-  friend TargetMachine *machine_of(PassBuilder &builder) { return builder.*member; }
+  friend LLVMTargetMachineRef machine_of(PassBuilder &builder) {
+    return reinterpret_cast<LLVMTargetMachineRef>(builder.*member);
+  }
 };
 template struct MachineAccess<&PassBuilder::TM>;
 
@@ -49,37 +51,26 @@ bool read_options(const fs_sink &sink) {
   return good;
 }
 
-struct SpecializePass : PassInfoMixin<SpecializePass> {
-  SpecializePass(PassBuilder &builder, bool linking)
-      : machine(machine_of(builder)), linking(linking) {}
+// `step` returns whether it may have changed the code.
+struct Step : PassInfoMixin<Step> {
+  explicit Step(std::function<bool(Module &)> step) : step(std::move(step)) {}
   static StringRef name() { return "funcspec"; }
 
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
+    return step(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  std::function<bool(Module &)> step;
+};
+
+Step specializer(LLVMTargetMachineRef machine, bool linking) {
+  return Step([=](Module &module) {
     fs_sink sink = sink_of(module);
     bool changed = fs_drop_weights(wrap(&module));
-    changed |= read_options(sink) &&
-               fs_session_run(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine),
-                              linking, &sink);
-    if (machine)
-      changed |= fs_finish(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine));
-    return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
-  }
-
-  TargetMachine *machine;
-  bool linking;
-};
-
-struct StepPass : PassInfoMixin<StepPass> {
-  explicit StepPass(std::function<void(Module &)> step) : step(std::move(step)) {}
-  static StringRef name() { return "funcspec-defer"; }
-
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
-    step(module);
-    return PreservedAnalyses::all();
-  }
-
-  std::function<void(Module &)> step;
-};
+    changed |= read_options(sink) && fs_session_run(wrap(&module), machine, linking, &sink);
+    return (machine && fs_finish(wrap(&module), machine)) || changed;
+  });
+}
 
 // In a compiler. A build that loads the plugin there asks for CPU clones, unless its options say
 // otherwise. A bad option is left for the link to report.
@@ -96,13 +87,14 @@ fs_deferral read_deferral() {
 }
 
 // See link/old_training.h.
-void prepare_for_old_training(Module &module, TargetMachine *machine) {
+bool prepare_for_old_training(Module &module, LLVMTargetMachineRef machine) {
   fs_sink sink = sink_of(module);
   if (!machine || !read_options(sink) || !fs_session_options(&sink)->old_training)
-    return;
+    return false;
   if (cl::Option *most_clones = cl::getRegisteredOptions().lookup("funcspec-max-clones"))
     most_clones->addOccurrence(0, most_clones->ArgStr, "0");
-  fs_add_weights(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine));
+  fs_add_weights(wrap(&module), machine);
+  return false; // no analysis has run yet
 }
 
 // Deferred functions wait only where something will finish them: in the compiler while it makes
@@ -125,17 +117,18 @@ void register_deferral(PassBuilder &builder) {
            (... || (phase == ThinOrFullLTOPhase::FullLTOPreLink ||
                     phase == ThinOrFullLTOPhase::ThinLTOPreLink));
   };
-  auto *machine = reinterpret_cast<LLVMTargetMachineRef>(machine_of(builder));
+  auto *machine = machine_of(builder);
   builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &passes, auto... when) {
     if (fs_deferral deferral = read_deferral(); makes_bitcode(when...) && deferral.cpus)
-      passes.addPass(StepPass([=](Module &module) {
+      passes.addPass(Step([=](Module &module) {
         module.setModuleFlag(Module::Max, FS_DEFERRAL_FLAG, 1);
         *waiting = fs_defer_loops(wrap(&module), machine, deferral);
+        return false; // it only marks functions
       }));
   });
   builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, auto... when) {
     if (makes_bitcode(when...))
-      passes.addPass(StepPass([=](Module &) { *waiting = false; }));
+      passes.addPass(Step([=](Module &) { return *waiting = false; }));
   });
 }
 
@@ -157,19 +150,15 @@ void register_restraint(PassBuilder &builder) {
 }
 
 // Only lld runs ThinLTO backends, one thread for each module.
-struct ThinWarningPass : PassInfoMixin<ThinWarningPass> {
-  static StringRef name() { return "funcspec-thin-warning"; }
-
-  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    static std::once_flag once;
-    std::call_once(once, [&] {
-      fs_sink sink = sink_of(module);
-      if (read_options(sink))
-        fs_session_skip(FS_SKIP_THIN_LLD, &sink);
-    });
-    return PreservedAnalyses::all();
-  }
-};
+bool warn_of_thin_input(Module &module) {
+  static std::once_flag once;
+  std::call_once(once, [&] {
+    fs_sink sink = sink_of(module);
+    if (read_options(sink))
+      fs_session_skip(FS_SKIP_THIN_LLD, &sink);
+  });
+  return false;
+}
 
 void register_passes(PassBuilder &builder) {
   register_deferral(builder);
@@ -177,19 +166,19 @@ void register_passes(PassBuilder &builder) {
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [machine = machine_of(builder)](ModulePassManager &passes, OptimizationLevel) {
         passes.addPass(
-            StepPass([=](Module &module) { prepare_for_old_training(module, machine); }));
+            Step([=](Module &module) { return prepare_for_old_training(module, machine); }));
       });
   builder.registerFullLinkTimeOptimizationLastEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel) {
-        passes.addPass(SpecializePass(builder, /*linking=*/true));
+        passes.addPass(specializer(machine_of(builder), /*linking=*/true));
       });
   funcspec::after_thin_backend(
-      builder, [](ModulePassManager &passes) { passes.addPass(ThinWarningPass()); });
+      builder, [](ModulePassManager &passes) { passes.addPass(Step(warn_of_thin_input)); });
   builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
                                                      ArrayRef<PassBuilder::PipelineElement>) {
-    if (name != SpecializePass::name())
+    if (name != Step::name())
       return false;
-    passes.addPass(SpecializePass(builder, /*linking=*/false));
+    passes.addPass(specializer(machine_of(builder), /*linking=*/false));
     return true;
   });
 }

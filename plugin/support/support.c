@@ -1,5 +1,6 @@
 #include "plugin/support/support.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
@@ -51,6 +52,14 @@ uint64_t fs_digest(uint64_t digest, const char *data, size_t size) {
   for (size_t i = 0; i < size; i++) /* FNV-1a */
     digest = (digest ^ (unsigned char)data[i]) * 0x100000001b3;
   return digest;
+}
+
+const char *fs_printable(const char *text) {
+  char *copy = fs_sprintf("%s", text);
+  for (char *c = copy; *c; c++)
+    if (iscntrl((unsigned char)*c))
+      *c = '?';
+  return copy;
 }
 
 const char *fs_plural(int64_t count) {

@@ -40,6 +40,8 @@ uint64_t fs_digest(uint64_t digest, const char *data, size_t size);
 #define FS_EMPTY_DIGEST UINT64_C(0xcbf29ce484222325)
 /* The text, with each of the `special` characters printed by `format`. */
 char *fs_escaped(const char *text, const char *special, const char *format);
+/* The text with each control character replaced, so that it cannot steer a terminal. */
+const char *fs_printable(const char *text);
 const char *fs_plural(int64_t count);
 /* The text, quoted as one word of a shell command. */
 const char *fs_shell_word(const char *text);
@@ -71,6 +73,21 @@ void fs_append_all(struct fs_strings *list, const char *const *items);
 const char *const *fs_split(const char *text, const char *separators);
 /* The words, each quoted unless `quote` is null, and followed by `end`. */
 char *fs_join(const char *const *words, const char *(*quote)(const char *word), const char *end);
+
+/* ---- Tables ---- */
+
+struct fs_grid {
+  const char *title;
+  /* A letter for each column: `n` for numbers, `t` for text, `l` for a list that may be cut short,
+   * and `-` for text that is too long for a terminal. */
+  const char *kinds;
+  size_t width, height;
+  struct fs_strings cells; /* the headings, and then `height` rows */
+};
+struct fs_grid fs_new_grid(const char *title, const char *kinds, const char *const *headings);
+void fs_add_row(struct fs_grid *grid, const char *const *cells);
+/* For a terminal. A column with no contents is left out. With a title, the rows are indented. */
+void fs_print_grid(FILE *out, const struct fs_grid *grid);
 
 /* ---- JSON ---- */
 

@@ -57,11 +57,3 @@ bool fs_name_matches(const char *query, const char *symbol) {
          names_function(query, without_brackets(name)) || fnmatch(query, symbol, 0) == 0 ||
          fnmatch(query, name, 0) == 0;
 }
-
-const char *fs_printable(const char *text) {
-  char *copy = fs_sprintf("%s", text);
-  for (char *c = copy; *c; c++)
-    if (iscntrl((unsigned char)*c))
-      *c = '?';
-  return copy;
-}

@@ -4,69 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* A longer cell pushes its own row along, and does not widen the whole column. */
-enum { MAX_COLUMN_WIDTH = 44, REJECTED_SHOWN = 5 };
-
-static int width_of(const char *text) {
-  int width = 0;
-  for (; *text; text++)
-    width += (*text & 0xC0) != 0x80; /* UTF-8 continuation bytes take no room */
-  return width;
-}
-
-static const char *shortened(const char *names) {
-  const char *rest = ", ...", *end = strstr(names, ", ");
-  if (!end || width_of(names) <= MAX_COLUMN_WIDTH)
-    return names;
-  for (const char *next;
-       (next = strstr(end + 1, ", ")) && next - names + strlen(rest) <= MAX_COLUMN_WIDTH;)
-    end = next;
-  return fs_sprintf("%.*s%s", (int)(end - names), names, rest);
-}
-
-/* Row 0 is the heading. */
-static const char *cell(const struct fs_grid *table, size_t row, size_t column) {
-  const char *text = table->cells.items[row * table->width + column];
-  return table->kinds[column] == 'l' ? shortened(text) : text;
-}
-
-/* 0 for a column that has nothing to show. */
-static int column_width(const struct fs_grid *table, size_t column) {
-  int widest = width_of(cell(table, 0, column));
-  bool used = false;
-  for (size_t row = 1; row <= table->height; row++) {
-    int width = width_of(cell(table, row, column));
-    used |= width > 0;
-    if (width > widest && width <= MAX_COLUMN_WIDTH)
-      widest = width;
-  }
-  return used ? widest : 0;
-}
-
-static void print_table(FILE *out, const struct fs_grid *table, size_t columns) {
-  if (!table->height)
-    return;
-  int *widths = fs_allocate(columns, sizeof *widths);
-  for (size_t column = 0; column < columns; column++)
-    widths[column] = column_width(table, column);
-  fprintf(out, "\n%s\n", table->title);
-  for (size_t row = 0; row <= table->height; row++) {
-    int owed = 0; /* spaces, written only if something follows them */
-    for (size_t column = 0; column < columns; column++) {
-      const char *text = cell(table, row, column);
-      int slack = widths[column] > width_of(text) ? widths[column] - width_of(text) : 0;
-      if (!widths[column])
-        continue;
-      owed += 2 + (table->kinds[column] == 'n' ? slack : 0);
-      if (*text) {
-        fprintf(out, "%*s%s", owed, "", fs_printable(text));
-        owed = 0;
-      }
-      owed += table->kinds[column] == 'n' ? 0 : slack;
-    }
-    fputc('\n', out);
-  }
-}
+enum { REJECTED_SHOWN = 5 };
 
 #define print_line(out, ...) fprintf(out, "%s\n", fs_printable(fs_sprintf(__VA_ARGS__)))
 
@@ -93,7 +31,7 @@ void fs_print_report(FILE *out, const json_t *report, bool all_rejected) {
   size_t hidden = all_rejected ? 0 : rejected->height - fs_min(rejected->height, REJECTED_SHOWN);
   rejected->height -= hidden;
   for (const struct fs_grid *grid = grids; grid < grids + FS_GRIDS; grid++) {
-    print_table(out, grid, grid->width - (grid == rejected)); /* the details are for --why */
+    fs_print_grid(out, grid);
     if (grid == rejected && hidden)
       fprintf(out, "  and %zu more: --all lists them, and --why FUNCTION explains one\n", hidden);
   }

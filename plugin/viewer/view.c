@@ -113,24 +113,13 @@ static const char *gain_cell(const json_t *report, const json_t *entry) {
   return fs_json_number(entry, "saved_cycles") > 0 ? fs_gain_text(report, entry) : "-";
 }
 
-static struct fs_grid new_grid(const char *title, const char *kinds, const char *const *headings) {
-  struct fs_grid grid = {title, kinds, .width = strlen(kinds)};
-  fs_append_all(&grid.cells, headings);
-  return grid;
-}
-
-static void add_row(struct fs_grid *grid, const char *const *cells) {
-  fs_append_all(&grid->cells, cells);
-  grid->height++;
-}
-
 static struct fs_grid use_grid(const json_t *report) {
   size_t first = json_object_get(report, "measured") ? 0 : 1; /* only training measures */
   struct fs_grid grid =
-      new_grid("On the workload", &"nnnnntt"[first],
-               FS_LIST("Measured gain", "Entries", "Guard passed", "Cycles expected",
-                       "By the count", "Function", "Constants") +
-                   first);
+      fs_new_grid("On the workload", &"nnnnntt"[first],
+                  FS_LIST("Measured gain", "Entries", "Guard passed", "Cycles expected",
+                          "By the count", "Function", "Constants") +
+                      first);
   const json_t *clones = fs_sorted_by(json_object_get(report, "clones"), "counted_entries");
   fs_each_item (clone, clones) {
     const json_t *measured = json_object_get(clone, "measured");
@@ -140,41 +129,43 @@ static struct fs_grid use_grid(const json_t *report) {
         measured ? fs_sprintf("%.1f%%", 100 * fs_json_number(measured, "saved")) : "not measured";
     const char *passed = visits > 0 ? fs_sprintf("%.1f%%", 100 * fmin(entries / visits, 1)) : "";
     if (json_object_get(clone, "counted_entries"))
-      add_row(&grid, FS_LIST(gain, count_cell(clone, "counted_entries"), passed,
-                             fs_rounded(fs_json_number(clone, "saved_cycles")),
-                             fs_rounded(entries * fs_json_number(clone, "saved_cycles_per_entry")),
-                             fs_entry_name(clone), fs_entry_constants(clone)) +
-                         first);
+      fs_add_row(&grid,
+                 FS_LIST(gain, count_cell(clone, "counted_entries"), passed,
+                         fs_rounded(fs_json_number(clone, "saved_cycles")),
+                         fs_rounded(entries * fs_json_number(clone, "saved_cycles_per_entry")),
+                         fs_entry_name(clone), fs_entry_constants(clone)) +
+                     first);
   }
   return grid;
 }
 
 void fs_report_grids(const json_t *report, struct fs_grid grids[FS_GRIDS]) {
   const char *gain = fs_wording_of(report)->title;
-  grids[FS_CLONES] = new_grid("Clones", "nnttlt",
-                              FS_LIST(gain, "Bytes", "Function", "Constants", "Callers", "Source"));
+  grids[FS_CLONES] = fs_new_grid(
+      "Clones", "nnttlt", FS_LIST(gain, "Bytes", "Function", "Constants", "Callers", "Source"));
   const json_t *entries = fs_sorted_by(json_object_get(report, "clones"), "saved_cycles");
   fs_each_item (clone, entries)
-    add_row(&grids[FS_CLONES], FS_LIST(gain_cell(report, clone), count_cell(clone, "bytes"),
-                                       fs_entry_name(clone), fs_entry_constants(clone),
-                                       fs_entry_symbols(clone, "callers"), fs_entry_place(clone)));
+    fs_add_row(&grids[FS_CLONES],
+               FS_LIST(gain_cell(report, clone), count_cell(clone, "bytes"), fs_entry_name(clone),
+                       fs_entry_constants(clone), fs_entry_symbols(clone, "callers"),
+                       fs_entry_place(clone)));
 
   grids[FS_USE] = use_grid(report);
 
   grids[FS_REJECTED] =
-      new_grid("Not cloned", "nnttttt",
-               FS_LIST(gain, "Bytes", "Function", "Constants", "Reason", "Remedy", "Detail"));
+      fs_new_grid("Not cloned", "nntttt-",
+                  FS_LIST(gain, "Bytes", "Function", "Constants", "Reason", "Remedy", "Detail"));
   entries = fs_sorted_by(json_object_get(report, "rejected"), "saved_cycles");
   fs_each_item (entry, entries)
-    add_row(&grids[FS_REJECTED],
-            FS_LIST(gain_cell(report, entry), count_cell(entry, "bytes"), fs_entry_name(entry),
-                    fs_entry_constants(entry), fs_json_text(entry, "reason"),
-                    fs_json_text(entry, "remedy"), fs_json_text(entry, "detail")));
+    fs_add_row(&grids[FS_REJECTED],
+               FS_LIST(gain_cell(report, entry), count_cell(entry, "bytes"), fs_entry_name(entry),
+                       fs_entry_constants(entry), fs_json_text(entry, "reason"),
+                       fs_json_text(entry, "remedy"), fs_json_text(entry, "detail")));
 
-  grids[FS_LIMITS] = new_grid("Limits reached", "ntt", FS_LIST("Times", "Limit", "Effect"));
+  grids[FS_LIMITS] = fs_new_grid("Limits reached", "ntt", FS_LIST("Times", "Limit", "Effect"));
   fs_each_entry (limit, report, "limits")
-    add_row(&grids[FS_LIMITS], FS_LIST(count_cell(limit, "count"), fs_json_text(limit, "limit"),
-                                       fs_json_text(limit, "detail")));
+    fs_add_row(&grids[FS_LIMITS], FS_LIST(count_cell(limit, "count"), fs_json_text(limit, "limit"),
+                                          fs_json_text(limit, "detail")));
 }
 
 static int64_t sum_bytes(const json_t *report, const char *list) {

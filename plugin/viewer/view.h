@@ -36,15 +36,6 @@ const char *fs_gain_text(const json_t *report, const json_t *entry);
 /* `a guessed 3.1% of the run saved`. */
 const char *fs_gain_phrase(const json_t *report, const json_t *entry);
 
-struct fs_grid {
-  const char *title;
-  /* A letter for each column: `n` for numbers, `t` for text, `l` for a list that may be cut short.
-   */
-  const char *kinds;
-  size_t width, height;
-  struct fs_strings cells; /* the headings, and then `height` rows */
-};
-
 /* The use of the clones is empty unless they were counted. */
 enum { FS_CLONES, FS_USE, FS_REJECTED, FS_LIMITS, FS_GRIDS };
 void fs_report_grids(const json_t *report, struct fs_grid grids[FS_GRIDS]);
@@ -75,8 +66,5 @@ const char *fs_demangle(const char *symbol);
 /* Whether a user who typed `query` means this symbol: by its mangled or demangled name, with or
  * without its scope, parameters and template arguments, by the name of a clone, or by a glob. */
 bool fs_name_matches(const char *query, const char *symbol);
-
-/* The text with each control character replaced, so that it cannot steer a terminal. */
-const char *fs_printable(const char *text);
 
 #endif

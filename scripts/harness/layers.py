@@ -9,7 +9,8 @@ from pathlib import Path
 
 # Lowest first. Folders on one line do not include each other. A file takes the longest match.
 LAYERS = [
-    ["lto/core", "lto/bridge", "lto/profile/data", "lto"],
+    ["lto/core", "lto/bridge", "lto/profile/data"],
+    ["lto"],
     ["lto/bridge/trial"],
     ["lto/ir"],
     ["lto/legal"],

@@ -1,5 +1,5 @@
 /* The judgement of `tune` and `train`, on made-up timings whose truth is known. */
-#include "plugin/measure/verdict.h"
+#include "plugin/measure/comparison.h"
 #include "tests/driver/fuzz.h"
 
 enum { VARIANTS = 4, ROUNDS = 15, TRIALS = 1000 };
