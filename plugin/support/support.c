@@ -74,9 +74,12 @@ char *fs_escaped(const char *text, const char *special, const char *format) {
   return fs_text_close(&escaped);
 }
 
+const char *fs_shell_quoted(const char *text) {
+  return fs_sprintf("'%s'", fs_escaped(text, "'", "'\\%c'"));
+}
+
 const char *fs_shell_word(const char *text) {
-  bool plain = fs_matches(text, "+([-+=/.,:@_a-zA-Z0-9])");
-  return plain ? text : fs_sprintf("'%s'", fs_escaped(text, "'", "'\\%c'"));
+  return fs_matches(text, "+([-+=/.,:@_a-zA-Z0-9])") ? text : fs_shell_quoted(text);
 }
 
 char *fs_grouped(int64_t number) {

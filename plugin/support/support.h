@@ -43,7 +43,8 @@ char *fs_escaped(const char *text, const char *special, const char *format);
 /* The text with each control character replaced, so that it cannot steer a terminal. */
 const char *fs_printable(const char *text);
 const char *fs_plural(int64_t count);
-/* The text, quoted as one word of a shell command. */
+/* The text as one word of a shell command: in quotes, or in them only where it needs them. */
+const char *fs_shell_quoted(const char *text);
 const char *fs_shell_word(const char *text);
 char *fs_grouped(int64_t number); /* 12,345 */
 char *fs_rounded(double number);  /* 12.3M */

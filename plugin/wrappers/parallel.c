@@ -87,7 +87,7 @@ static int run_parallel(struct fs_strings defaults, const char *const *options,
 static int run_here(job_list jobs, const char *const *options) {
   struct fs_strings commands = {0};
   for (size_t i = 0; i < jobs.count; i++)
-    fs_append(&commands, fs_join(jobs.at[i].command.items, fs_shell_word, " "));
+    fs_append(&commands, fs_join(jobs.at[i].command.items, fs_shell_quoted, " "));
   return run_parallel((struct fs_strings){0}, options, commands, NULL);
 }
 
@@ -127,7 +127,7 @@ static void pack(struct job *job, const char *folder) {
   fs_append_all(&command, job->command.items + 1);
   fs_write_file(fs_sprintf("%s/run", folder),
                 fs_sprintf("%s\nstatus=$?\n[ -L %s/0 ] || rm -r %s\nexit $status\n",
-                           fs_join(command.items, fs_shell_word, " "), name, name));
+                           fs_join(command.items, fs_shell_quoted, " "), name, name));
 }
 
 static bool has_returned(const struct job *job) {
