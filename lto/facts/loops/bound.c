@@ -28,7 +28,9 @@ static LLVMValueRef bound_of(const struct fs_node *node) {
 /* It follows the kind of values, which has marked what would gain from a constant. */
 static void follow(struct fs_demand *demand) {
   struct fs_body *body = demand->body;
-  for (fs_id id = body->parameter_count; demand->hinter->profiled && id < body->node_count; id++)
+  if (!fs_seeks_measured_facts(demand->hinter, body))
+    return;
+  for (fs_id id = body->parameter_count; id < body->node_count; id++)
     if (body->nodes[id].want == FS_STRONG && body->nodes[id].opcode == LLVMCall &&
         bound_of(&body->nodes[id]))
       fs_want(body, (struct fs_slot){FS_BOUND, id, FS_NONE}, FS_STRONG);
@@ -49,12 +51,6 @@ static LLVMValueRef read(struct fs_test_site site, struct fs_slot slot) {
   LLVMValueRef value = fs_build_early(&early, slot.a);
   return fs_end_early(&early, LLVMBuildICmp(site.builder, LLVMIntEQ, value,
                                             bound_of(&site.region->body->nodes[slot.a]), ""));
-}
-
-static double likelihood(struct fs_hinter *hinter, const struct fs_body *body, struct fs_slot slot,
-                         fs_binding given) {
-  (void)hinter, (void)body, (void)slot, (void)given;
-  return 0;
 }
 
 /* The outcome of comparing every value from `near` to `far` with a constant, or null. */
@@ -100,7 +96,7 @@ const struct fs_fact_kind fs_bound_kind = {.follow = follow,
                                            .offer = offer,
                                            .read = read,
                                            .code = "bound",
-                                           .likelihood = likelihood,
+                                           .likelihood = fs_unmeasured_likelihood,
                                            .assume = assume,
                                            .describe = fs_describe_node,
                                            .name = name};

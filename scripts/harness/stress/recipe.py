@@ -56,7 +56,8 @@ class Recipe:
     budget_bytes: int | None = None  # for one more link, whose growth is measured
 
     def __str__(self) -> str:
-        words = [*sorted(self.traits & {*TRAITS, "stock-bits", "switches"}), self.linker, self.level]
+        named = self.traits & {*TRAITS, "stock-bits", "switches"}
+        words = [*sorted(named), self.linker, self.level]
         return " ".join(words + self.library_flags)
 
 
