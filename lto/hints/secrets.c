@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_CALLEES = 256 }; /* searched for one place. Past that, it is taken for a secret. */
+
 /* What a function does with a value, from the most harmless to test to the least. */
 enum use { UNUSED, STEERS, COMPUTES };
 
@@ -143,32 +145,65 @@ static struct place place_of(struct fs_body *body, const struct fs_node *user, u
   return (struct place){body, address.base, address.offset};
 }
 
-static bool loads_from(const struct fs_node *node, struct place place) {
-  if (node->opcode != LLVMLoad)
-    return false;
-  struct place own = place_of(place.body, node, 0);
-  return own.base == place.base && own.offset == place.offset;
+/* The keys of a body's `uses` are pairs. The first two kinds lead to a slot's `enum use`. The rest
+ * chain the loads of each place: from a hash of the place to one load, and from each to the next.
+ */
+enum { OF_SLOT, OF_PARTS, IS_INDEXED, NEXT_LOAD };
+
+static uint64_t key_of(struct place place) {
+  return fs_hash(0, &place, sizeof place) | (uint64_t)1 << 63;
 }
 
 /* Every load of the place counts, whether or not a constant is wanted there. */
-static void start_from_place(struct search *search, struct place place) {
-  const struct fs_body *body = search->body;
-  for (fs_id id = body->parameter_count; id < body->node_count; id++) {
-    const struct fs_node *node = &body->nodes[id];
-    if (loads_from(node, place))
-      derive(search, (struct derived){id, FS_NONE});
-    if (!fs_is_real_call(node))
-      continue;
-    struct fs_targets targets = fs_likely_targets(search->hinter, body, id);
-    for (uint32_t i = 0; i < targets.count; i++)
-      for (fs_id inner = 0; inner < targets.at[i]->cells.count; inner++) {
-        struct fs_body *callee = targets.at[i];
-        struct fs_cell outer = fs_cell_at_call(body, node->value, callee, callee->cells.at[inner]);
-        if (outer.base == place.base && outer.offset == place.offset)
+static void start_from_loads(struct search *search, struct place place) {
+  struct fs_body *body = place.body;
+  if (fs_set_add(body->arena, &body->uses, fs_pair(IS_INDEXED, 0)))
+    for (fs_id id = body->node_count; id-- > body->parameter_count;) {
+      if (body->nodes[id].opcode != LLVMLoad)
+        continue;
+      uint64_t key = key_of(place_of(body, &body->nodes[id], 0));
+      if (fs_map_has(&body->uses, key))
+        fs_map_put(body->arena, &body->uses, fs_pair(NEXT_LOAD, id), fs_map_get(&body->uses, key));
+      fs_map_put(body->arena, &body->uses, key, id);
+    }
+  for (fs_id id = fs_map_get(&body->uses, key_of(place)); id != FS_NONE;
+       id = fs_map_get(&body->uses, fs_pair(NEXT_LOAD, id)))
+    derive(search, (struct derived){id, FS_NONE});
+}
+
+typedef fs_vec(struct place) places;
+
+/* The place as each target of a call addresses it: as a global, or through a parameter. */
+static places in_callees(struct search *search, struct place place, fs_id call) {
+  struct fs_targets targets = fs_possible_targets(search->hinter, place.body, call);
+  places found = {0};
+  for (struct fs_body **callee = targets.at; callee < targets.at + targets.count; callee++) {
+    if (LLVMIsAConstant(place.base))
+      fs_push(&search->arena, found, {*callee, place.base, place.offset});
+    for (uint32_t i = 0; i < (*callee)->parameter_count; i++) {
+      LLVMValueRef parameter = (*callee)->nodes[i].value;
+      struct place passed = fs_is_pointer(parameter)
+                                ? place_of(place.body, &place.body->nodes[call], i)
+                                : (struct place){0};
+      if (passed.base == place.base)
+        fs_push(&search->arena, found, {*callee, parameter, place.offset - passed.offset});
+    }
+  }
+  return found;
+}
+
+/* A call counts as the uses that its callees make of their cells for the place. */
+static void start_from_calls(struct search *search, struct place place) {
+  for (fs_id id = place.body->parameter_count; id < place.body->node_count; id++) {
+    const struct fs_node *call = &place.body->nodes[id];
+    places passed = fs_is_real_call(call) ? in_callees(search, place, id) : (places){0};
+    fs_each (inner, passed)
+      for (fs_id cell = 0; cell < inner->body->cells.count; cell++)
+        if (inner->body->cells.at[cell].base == inner->base &&
+            inner->body->cells.at[cell].offset == inner->offset)
           note(search,
-               use_of(search->hinter, callee, fs_cell_slot(inner, false), search->depth + 1),
-               node->block);
-      }
+               use_of(search->hinter, inner->body, fs_cell_slot(cell, false), search->depth + 1),
+               call->block);
   }
 }
 
@@ -206,41 +241,30 @@ static enum use conclude(struct search *search) {
   return search->steering.count ? STEERS : UNUSED;
 }
 
-/* Adds the place to `places` as each callee has it, if the call can run unsteered by its value. */
-static void pass_down(const struct search *search, struct place place, struct fs_table *places,
+/* Queues the place for the callees of each call that can run unsteered by its value. */
+static void pass_down(struct search *search, struct place place, struct fs_table *queue,
                       struct fs_arena *arena) {
   for (fs_id id = place.body->parameter_count; id < place.body->node_count; id++) {
     const struct fs_node *call = &place.body->nodes[id];
     if (!fs_is_real_call(call) || is_steered(search, call->block))
       continue;
-    struct fs_targets targets = fs_possible_targets(search->hinter, place.body, id);
-    for (struct fs_body **callee = targets.at; callee < targets.at + targets.count; callee++) {
-      if (LLVMIsAConstant(place.base))
-        fs_intern(arena, places, &(struct place){*callee, place.base, place.offset}, sizeof place);
-      for (uint32_t i = 0; i < (*callee)->parameter_count; i++) {
-        LLVMValueRef parameter = (*callee)->nodes[i].value;
-        struct place passed =
-            fs_is_pointer(parameter) ? place_of(place.body, call, i) : (struct place){0};
-        if (passed.base == place.base)
-          fs_intern(arena, places,
-                    &(struct place){*callee, parameter, place.offset - passed.offset},
-                    sizeof place);
-      }
-    }
+    places passed = in_callees(search, place, id);
+    fs_each (inner, passed)
+      fs_intern(arena, queue, inner, sizeof *inner);
   }
 }
 
 /* A callee that only computes with a place has no cell for it, so the calls are searched too. */
 static bool is_secret_below(struct search *search, struct place place) {
-  struct fs_table places = {0};
+  struct fs_table queue = {0};
   bool secret = false;
-  pass_down(search, place, &places, &search->arena);
-  for (uint32_t next = 0; next < places.keys.count && !secret; next++) {
-    memcpy(&place, places.keys.at[next].data, sizeof place);
+  pass_down(search, place, &queue, &search->arena);
+  for (uint32_t next = 0; next < queue.keys.count && !secret; next++) {
+    memcpy(&place, queue.keys.at[next].data, sizeof place);
     struct search inner = {search->hinter, place.body, .depth = search->depth + 1};
-    start_from_place(&inner, place);
-    secret = conclude(&inner) == COMPUTES || next == FS_MOST_SCANNED;
-    pass_down(&inner, place, &places, &search->arena);
+    start_from_loads(&inner, place);
+    secret = conclude(&inner) == COMPUTES || next == MOST_CALLEES;
+    pass_down(&inner, place, &queue, &search->arena);
     fs_arena_free(&inner.arena);
   }
   return secret;
@@ -248,7 +272,7 @@ static bool is_secret_below(struct search *search, struct place place) {
 
 static enum use run_search(struct search search, fs_id slot) {
   struct fs_body *body = search.body;
-  uint64_t key = fs_pair(search.in_parts, slot);
+  uint64_t key = fs_pair(search.in_parts ? OF_PARTS : OF_SLOT, slot);
   fs_id known = fs_map_get(&body->uses, key);
   if (known != FS_NONE || search.depth > FS_MOST_CHAIN_DEPTH)
     return known == FS_NONE ? COMPUTES : (enum use)known;
@@ -260,10 +284,12 @@ static enum use run_search(struct search search, fs_id slot) {
                        : load ? place_of(body, load, 0)
                               : (struct place){0};
   bool of_place = cell || (load && search.in_parts);
-  if (of_place)
-    start_from_place(&search, place);
-  else
+  if (of_place) {
+    start_from_loads(&search, place);
+    start_from_calls(&search, place);
+  } else {
     derive(&search, (struct derived){slot, FS_NONE});
+  }
   enum use use = conclude(&search);
   /* A guard on a load stands after it, and adds nothing if the load always leads to a branch. */
   if (use == STEERS && (of_place || (load && !is_steered(&search, load->block))) &&
