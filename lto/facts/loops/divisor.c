@@ -4,7 +4,10 @@
  *
  * The method is Granlund and Montgomery's, "Division by invariant integers using multiplication"
  * (1994), and is exact for every dividend and every divisor but 0. The reciprocal may be worked out
- * where the loop would not have divided, so that of 0 or of poison does not trap. */
+ * where the loop would not have divided, so that of 0 or of poison does not trap. A divisor that
+ * the loop might overwrite is compared with the last one, and gets a new reciprocal if it differs.
+ */
+#include "lto/bridge/edit.h"
 #include "lto/core/tuning.h"
 #include "lto/facts/kinds.h"
 #include "lto/facts/loops/nest.h"
@@ -47,14 +50,14 @@ static bool is_reloaded(const struct fs_body *body, fs_id id, fs_id header) {
 }
 
 /* A division that waits for its own last result is as quick as the multiplications would be. */
-static bool is_candidate(const struct fs_body *body, fs_id id, fs_id header, bool reloaded_too) {
+static bool is_candidate(const struct fs_body *body, fs_id id, fs_id header) {
   const struct fs_node *node = &body->nodes[id];
   return fs_is_division(node) && node->operands[1] != FS_NONE &&
          LLVMGetTypeKind(LLVMTypeOf(node->value)) == LLVMIntegerTypeKind &&
          (bits_of(node->value) <= 32 || bits_of(node->value) == 64) &&
          body->nodes[node->operands[1]].opcode != LLVMInvoke &&
          (!fs_is_inside(body, node->operands[1], header) ||
-          (reloaded_too && is_reloaded(body, node->operands[1], header))) &&
+          is_reloaded(body, node->operands[1], header)) &&
          !leads_to(body, id, id, &(int){MOST_CHAIN});
 }
 
@@ -64,7 +67,7 @@ static void want(struct fs_demand *demand) {
     return;
   for (fs_id id = body->parameter_count; id < body->node_count; id++)
     for (fs_id header = body->blocks[body->nodes[id].block].loop;
-         header != FS_NONE && is_candidate(body, id, header, true);
+         header != FS_NONE && is_candidate(body, id, header);
          header = body->blocks[header].outer_loop)
       fs_want(body, (struct fs_slot){FS_DIVISOR, body->blocks[header].first, FS_NONE}, FS_STRONG);
 }
@@ -84,7 +87,7 @@ static void offer_nest(struct fs_offer *offer, struct fs_slot slot) {
   int64_t divisions = 0;
   bool nested = false;
   fs_each_in_nest (id, body, header)
-    if (is_candidate(body, id, header, true)) {
+    if (is_candidate(body, id, header)) {
       if (!fs_is_public_ahead(offer->hinter, body, body->nodes[id].operands[1]) ||
           is_hinted(offer->hinter, body, body->nodes[id].operands[1]))
         return;
@@ -122,17 +125,20 @@ static double likelihood(struct fs_hinter *hinter, const struct fs_body *body, s
                                                                             : long_loop_likelihood;
 }
 
-/* A constant divisor has a better sequence. A reloaded one leaves the loop, and its reciprocal with
- * it, once the clone knows that nothing there writes it. */
-static bool is_replaced(const struct fs_walk *walk, fs_binding binding, fs_id id, fs_id header) {
+/* A constant divisor has a better sequence. */
+static bool is_replaced(const struct fs_walk *walk, fs_id id, fs_id header) {
   const struct fs_body *body = walk->body;
-  bool apart = false;
-  if (!fs_is_division(&body->nodes[id]))
-    return false;
-  fs_each_of_kind (fact, binding, FS_APART)
-    apart |= body->nodes[fs_slot_node(body, fact->slot)].block == header;
-  return is_candidate(body, id, header, apart) && walk->live_blocks[body->nodes[id].block] &&
+  return is_candidate(body, id, header) && walk->live_blocks[body->nodes[id].block] &&
          !fs_operand(walk, &body->nodes[id], 1);
+}
+
+/* A reloaded divisor leaves the loop, and its reciprocal with it, once the clone knows that nothing
+ * there writes it. */
+static bool may_change(const struct fs_body *body, fs_binding binding, fs_id id, fs_id header) {
+  fs_each_of_kind (fact, binding, FS_APART)
+    if (body->nodes[fs_slot_node(body, fact->slot)].block == header)
+      return false;
+  return fs_is_inside(body, body->nodes[id].operands[1], header);
 }
 
 static void price(struct fs_pricing *pricing) {
@@ -142,7 +148,10 @@ static void price(struct fs_pricing *pricing) {
     fs_ids divisors = {0};
     fs_each_in_nest (id, body, header) {
       const struct fs_node *node = &body->nodes[id];
-      if (!is_replaced(pricing->walk, pricing->spec->binding, id, header))
+      /* Only a profile shows that a loop is long enough to pay for the comparisons. */
+      if (!is_replaced(pricing->walk, id, header) ||
+          (may_change(body, pricing->spec->binding, id, header) &&
+           !pricing->weights.body->profiled))
         continue;
       bool wide = bits_of(node->value) > 32;
       pricing->spec->saved_cycles +=
@@ -161,7 +170,7 @@ struct reciprocal {
   bool is_signed;
   LLVMBuilderRef builder;
   LLVMTypeRef word, wide; /* of 32 or 64 bits, and of twice as many */
-  LLVMValueRef frozen, sign, magnitude, factor, first_shift, last_shift;
+  LLVMValueRef sign, magnitude, factor, first_shift, last_shift;
 };
 
 static LLVMValueRef number(LLVMValueRef like, uint64_t value) {
@@ -231,8 +240,8 @@ static void work_out(struct reciprocal *of) {
   unsigned bits = bits_of(of->divisor) > 32 ? 64 : 32;
   of->word = LLVMIntTypeInContext(context, bits);
   of->wide = LLVMIntTypeInContext(context, 2 * bits);
-  LLVMValueRef d = of->frozen = LLVMBuildIntCast2(
-      builder, LLVMBuildFreeze(builder, of->divisor, ""), of->word, of->is_signed, "");
+  LLVMValueRef d = LLVMBuildIntCast2(builder, LLVMBuildFreeze(builder, of->divisor, ""), of->word,
+                                     of->is_signed, "");
   LLVMValueRef one = number(d, 1);
   if (of->is_signed)
     d = with_sign(builder, d, of->sign = sign_of(builder, d));
@@ -264,6 +273,41 @@ static void work_out(struct reciprocal *of) {
       builder,
       LLVMBuildAdd(builder, LLVMBuildIntCast2(builder, of->factor, of->word, false, ""), one, ""),
       "");
+}
+
+/* A variable that lasts for one call of the clone, and starts at 0. */
+static LLVMValueRef new_variable(LLVMValueRef user, LLVMTypeRef type) {
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(type));
+  LLVMPositionBuilderBefore(builder,
+                            LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fs_function_of(user))));
+  LLVMValueRef variable = LLVMBuildAlloca(builder, type, "");
+  LLVMBuildStore(builder, LLVMConstNull(type), variable);
+  LLVMDisposeBuilder(builder);
+  return variable;
+}
+
+/* Keeps the last divisor and its reciprocal in variables. No division is by their first value. */
+static void work_out_if_new(struct reciprocal *of, LLVMValueRef division) {
+  LLVMBuilderRef builder = of->builder;
+  LLVMTypeRef type = LLVMTypeOf(of->divisor);
+  LLVMValueRef last = new_variable(division, type);
+  LLVMValueRef differs =
+      LLVMBuildICmp(builder, LLVMIntNE, of->divisor, LLVMBuildLoad2(builder, type, last, ""), "");
+  LLVMValueRef renewal = fs_llvm_add_branch(differs, division, false);
+  LLVMPositionBuilderBefore(builder, renewal);
+  LLVMBuildStore(builder, of->divisor, last);
+  work_out(of);
+  LLVMValueRef *parts[] = {&of->sign, &of->magnitude, &of->factor, &of->first_shift,
+                           &of->last_shift};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    if (!*parts[i])
+      continue;
+    LLVMValueRef variable = new_variable(division, LLVMTypeOf(*parts[i]));
+    LLVMPositionBuilderBefore(builder, renewal);
+    LLVMBuildStore(builder, *parts[i], variable);
+    LLVMPositionBuilderBefore(builder, division);
+    *parts[i] = LLVMBuildLoad2(builder, LLVMTypeOf(*parts[i]), variable, "");
+  }
 }
 
 static LLVMValueRef quotient_of_magnitudes(const struct reciprocal *of, LLVMValueRef n) {
@@ -312,8 +356,7 @@ static void apply_to_nest(struct fs_copy *copy, LLVMBuilderRef builder, fs_id he
   fs_each_in_nest (id, body, header) {
     const struct fs_node *node = &body->nodes[id];
     LLVMValueRef division = copy->values[id];
-    if (!division || !entry_of(copy, header) ||
-        !is_replaced(copy->walk, copy->spec->binding, id, header))
+    if (!division || !entry_of(copy, header) || !is_replaced(copy->walk, id, header))
       continue;
     struct reciprocal own = {LLVMGetOperand(division, 1),
                              node->opcode == LLVMSDiv || node->opcode == LLVMSRem,
@@ -325,7 +368,10 @@ static void apply_to_nest(struct fs_copy *copy, LLVMBuilderRef builder, fs_id he
     if (!own.factor) {
       LLVMPositionBuilderBefore(builder, inside ? division : entry_of(copy, header));
       LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(division));
-      work_out(&own);
+      if (may_change(body, copy->spec->binding, id, header))
+        work_out_if_new(&own, division);
+      else
+        work_out(&own);
       if (!inside)
         fs_push(copy->arena, known, own);
     }
@@ -348,7 +394,7 @@ static const char *describe(const struct fs_body *body, struct fs_arena *arena,
                             struct fs_slot slot) {
   fs_id header = body->nodes[slot.a].block;
   fs_each_in_nest (id, body, header)
-    if (is_candidate(body, id, header, true))
+    if (is_candidate(body, id, header))
       return fs_describe_number(body, arena, LLVMGetOperand(body->nodes[id].value, 1), "a divisor");
   return "a divisor";
 }
