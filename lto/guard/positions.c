@@ -2,6 +2,7 @@
 
 #include "lto/core/tuning.h"
 #include "lto/hints/sources.h"
+#include "lto/ir/slots.h"
 #include "lto/prove/walk.h"
 
 static fs_id earliest_start(const struct fs_body *body, fs_id block) {
@@ -15,7 +16,15 @@ static fs_id earliest_start(const struct fs_body *body, fs_id block) {
   return start;
 }
 
-/* After each run of sources in a block that no call or division interrupts. */
+static bool is_wanted_at_bound(const struct fs_body *body, fs_id id) {
+  bool wanted = false;
+  if (body->nodes[id].want == FS_STRONG && body->nodes[id].opcode == LLVMCall)
+    fs_each_of_kind (other, body->wanted, FS_BOUND)
+      wanted |= fs_slot_node(body, other->slot) == id;
+  return wanted;
+}
+
+/* After each run of sources and clamps in a block that no call or division interrupts. */
 static void place_after_sources(const struct fs_hinter *hinter, const struct fs_body *body,
                                 fs_id block, const double *hottest, fs_positions *found,
                                 struct fs_arena *arena) {
@@ -28,7 +37,7 @@ static void place_after_sources(const struct fs_hinter *hinter, const struct fs_
       fs_push(arena, *found, {start, {0}, hottest[block]});
       start = FS_NONE;
     }
-    if (!last && fs_is_source(hinter, body, id))
+    if (!last && (fs_is_source(hinter, body, id) || is_wanted_at_bound(body, id)))
       start = fs_max(id + 1, earliest);
   }
 }

@@ -50,20 +50,38 @@ static void want(struct fs_demand *demand) {
   }
 }
 
+/* 1 if the two compare the same operands alike, -1 if one is the other's opposite, or else 0. */
+static int agreement(const struct fs_node *a, const struct fs_node *b) {
+  if (a->opcode != b->opcode || a->opcode == LLVMTrunc ||
+      LLVMGetOperand(a->value, 0) != LLVMGetOperand(b->value, 0) ||
+      LLVMGetOperand(a->value, 1) != LLVMGetOperand(b->value, 1))
+    return 0;
+  if (a->opcode == LLVMFCmp)
+    return LLVMGetFCmpPredicate(a->value) == LLVMGetFCmpPredicate(b->value) &&
+           !fs_has_fast_math(a->value);
+  static const LLVMIntPredicate opposites[] = {LLVMIntNE,  LLVMIntEQ,  LLVMIntULE, LLVMIntULT,
+                                               LLVMIntUGE, LLVMIntUGT, LLVMIntSLE, LLVMIntSLT,
+                                               LLVMIntSGE, LLVMIntSGT};
+  LLVMIntPredicate own = LLVMGetICmpPredicate(a->value), other = LLVMGetICmpPredicate(b->value);
+  return (own == other) - (opposites[own - LLVMIntEQ] == other);
+}
+
 static void offer(struct fs_offer *offer) {
   struct fs_region *region = offer->region;
   const struct fs_body *body = region->body;
-  int tests = 0;
+  fs_ids tests = {0};
   fs_each_of_kind (wanted, body->wanted, FS_OUTCOME) {
     fs_id id = fs_slot_node(body, wanted->slot);
-    bool may = tests < MOST_TESTS && fs_holds_loop(region) && fs_is_used_in(region, id) &&
+    bool may = tests.count < MOST_TESTS && fs_holds_loop(region) && fs_is_used_in(region, id) &&
                !body->generic->values[id];
+    fs_each (test, tests)
+      may &= !agreement(&body->nodes[*test], &body->nodes[id]);
     for (uint32_t i = 0; may && i < body->nodes[id].operand_count; i++)
       may = body->nodes[id].operands[i] == FS_NONE ||
             fs_is_public_ahead(offer->hinter, body, body->nodes[id].operands[i]);
     if (may && fs_plan_invariant(region, id)) {
       fs_offer(offer, wanted->slot, NULL);
-      tests++;
+      fs_push(offer->arena, tests, id);
     }
   }
 }
@@ -75,7 +93,14 @@ static LLVMValueRef read(struct fs_test_site site, struct fs_slot slot) {
 }
 
 static void assume(struct fs_seeds *seeds, struct fs_slot slot, LLVMValueRef constant) {
+  const struct fs_body *body = seeds->body;
   fs_seed_node(seeds, slot.a, constant);
+  fs_each_of_kind (wanted, body->wanted, FS_OUTCOME) {
+    fs_id id = fs_slot_node(body, wanted->slot);
+    int sign = id == slot.a ? 0 : agreement(&body->nodes[slot.a], &body->nodes[id]);
+    if (sign)
+      fs_seed_node(seeds, id, sign > 0 ? constant : LLVMConstNot(constant));
+  }
 }
 
 static const char *describe_operand(const struct fs_body *body, struct fs_arena *arena,
