@@ -94,13 +94,14 @@ static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body
                                 struct fs_arena *arena) {
   probe_list probes = {0};
   const double *frequency = heat->bodies[body->unit].frequency;
-  if (!frequency || !fs_may_want_guard(heat->hinter, body))
+  if (!frequency || fs_never_ran(body) || !fs_may_want_guard(heat->hinter, body))
     return probes;
   fs_scratch(scratch);
   struct fs_slot_keys keys = fs_slot_keys(body, &scratch);
   const LLVMValueRef *values = fs_node_values(body, arena);
-  fs_positions positions =
-      fs_find_positions(heat->hinter, body, frequency, FS_MOST_PROBES, &scratch);
+  /* Where clang's counts show the hot places already, only those can get a guard. */
+  uint32_t most = fs_body_unit(body)->counted ? FS_MOST_REGIONS : FS_MOST_PROBES;
+  fs_positions positions = fs_find_positions(heat->hinter, body, frequency, most, &scratch);
   fs_each (position, positions) {
     struct fs_region *region = fs_shape_region(body, position->start, position->loops, arena);
     if (!region || !could_profit(region))

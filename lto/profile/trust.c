@@ -2,6 +2,8 @@
 
 #include "lto/profile/data/tuning.h"
 
+#include <math.h>
+
 /* How far a measured value is expected to hold, from the least to the most. */
 enum trust { DATA, SETTING, WRITTEN };
 
@@ -13,10 +15,11 @@ static enum trust trust_in(const struct fs_program *program, struct fs_fact fact
   fs_each (tuple, written)
     if (fs_satisfies(tuple->binding, (fs_binding){&fact, 1, 1}))
       return WRITTEN;
-  if (!LLVMIsAConstantInt(constant))
-    return LLVMIsNull(constant) ? SETTING : DATA;
-  long long number = LLVMConstIntGetSExtValue(constant);
-  return number >= -FS_LARGEST_SETTING && number <= FS_LARGEST_SETTING ? SETTING : DATA;
+  double number = LLVMIsAConstantInt(constant)  ? (double)LLVMConstIntGetSExtValue(constant)
+                  : LLVMIsAConstantFP(constant) ? LLVMConstRealGetDouble(constant, &(LLVMBool){0})
+                                                : NAN;
+  return fabs(number) <= FS_LARGEST_SETTING && fmod(number, FS_FINEST_SETTING) == 0 ? SETTING
+                                                                                    : DATA;
 }
 
 static fs_binding trusted_part(const struct fs_program *program, fs_binding binding,
@@ -37,8 +40,10 @@ fs_tuples fs_broader_tuples(const struct fs_program *program, fs_tuples measured
     fs_binding narrow = tuple->binding;
     for (enum trust least = SETTING; least <= WRITTEN; least++) {
       fs_binding part = trusted_part(program, narrow, least, written, arena);
-      if (part.count && part.count < narrow.count)
+      if (part.count && part.count < narrow.count) {
         fs_push(arena, broader, {part, tuple->likelihood * shares[least]});
+        tuple->likelihood *= 1 - shares[least];
+      }
       narrow = part;
     }
   }

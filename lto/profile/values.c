@@ -332,14 +332,21 @@ static fs_tuples add_measured(const struct fs_observed *observed, const struct f
   fs_each (tuple, tuples)
     unguessed -= tuple->likelihood;
   fs_push(arena, tuples, {.likelihood = fs_max(unguessed, 0)});
-  while (slots.count) {
+  for (bool varied = false; slots.count;) {
     const struct reading *best = readings->all.at;
     fs_each (reading, readings->all)
       best =
           fitness_of(observed, region, reading, slots) > fitness_of(observed, region, best, slots)
               ? reading
               : best;
-    tuples = fs_multiply_tuples(arena, tuples, project(observed, region, best, &slots, arena));
+    /* Two probes do not show which of their values go together, so only one of them may vary. */
+    fs_tuples own = project(observed, region, best, &slots, arena);
+    fs_rank_tuples(&own);
+    bool varies =
+        own.count > 1 && own.at[1].binding.count && own.at[1].likelihood > FS_STEADY_SHARE;
+    if (!varied || !varies)
+      tuples = fs_multiply_tuples(arena, tuples, own);
+    varied |= varies;
   }
   return tuples;
 }
@@ -363,8 +370,8 @@ fs_tuples fs_observe_tuples(const struct fs_observed *observed, struct fs_hinter
     return tuples;
 
   tuples = add_measured(observed, region, tuples, measured, arena);
-  /* These are added without lowering the measured tuples' shares. Entries taken from those would
-   * seem to reach the guards further in, and buy clones there. */
+  /* The unseen tuples do not lower the measured ones' shares. Entries taken from those would seem
+   * to reach the guards further in, and buy clones there. */
   fs_tuples unseen = guess(hinter, region, slots, arena),
             broader = fs_broader_tuples(region->body->program, tuples, unseen, arena);
   fs_each (tuple, broader)
