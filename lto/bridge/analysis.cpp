@@ -114,7 +114,9 @@ struct fs_llvm_trips fs_llvm_trips(fs_llvm *llvm, LLVMBasicBlockRef header,
   auto lookup = [&](LLVMValueRef value) { return constant_of(context, value); };
   if (constant_of)
     repeats = Assume(evolution, lookup).visit(repeats);
-  const auto *number = dyn_cast<SCEVConstant>(repeats);
+  // Where one exit has a bound and no count, the bound is only the range of the counter's type.
+  bool is_range = loop->getExitingBlock() && !evolution.hasLoopInvariantBackedgeTakenCount(loop);
+  const auto *number = is_range ? nullptr : dyn_cast<SCEVConstant>(repeats);
   return {true, number ? number->getAPInt().getLimitedValue() + 1 : 0,
           evolution.getSmallConstantMaxTripCount(loop)};
 }

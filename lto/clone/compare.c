@@ -31,12 +31,27 @@ static double cycles_of_work(struct fs_llvm_work work) {
          2;
 }
 
+/* Whether it loads a variable that its loop keeps in memory, and so waits for the last store. */
+static bool awaits_store(const struct fs_body *body, const struct fs_node *load) {
+  fs_id loop = body->blocks[load->block].loop;
+  if (load->opcode != LLVMLoad || loop == FS_NONE || fs_is_inside(body, load->operands[0], loop))
+    return false;
+  int steps = FS_MOST_SCANNED;
+  fs_each_use (use, LLVMGetOperand(load->value, 0)) {
+    if (--steps < 0)
+      break;
+    LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
+    if (store && LLVMGetOperandUse(store, 1) == use &&
+        fs_is_inside(body, fs_node_of(body, store), loop))
+      return true;
+  }
+  return false;
+}
+
 /* What an instruction takes beyond being one. */
 static double delay_of(const struct fs_weights *weights, const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
-  bool same_address = node->opcode == LLVMStore && body->blocks[node->block].loop != FS_NONE &&
-                      !fs_is_inside(body, node->operands[1], body->blocks[node->block].loop);
-  if (same_address)
+  if (awaits_store(body, node))
     return FS_FORWARDING_CYCLES;
   /* A constant divisor has become other instructions, which are counted. */
   bool slow = fs_is_division(node) ? node->operands[1] != FS_NONE
