@@ -94,8 +94,7 @@ static void weigh_run(struct fs_planner *planner) {
   bool guessed = counted_cycles == 0 && options->budget.kind == FS_BUDGET_AUTO;
   if (options->min_gain < 0)
     planner->terms.min_gain =
-        fs_max(FS_MIN_GAIN, guessed ? FS_MIN_GUESSED_GAIN * planner->run_cycles
-                                    : FS_MIN_MEASURED_GAIN * counted_cycles);
+        fs_max(FS_MIN_GAIN, FS_MIN_GAIN_SHARE * (guessed ? planner->run_cycles : counted_cycles));
   if (guessed && options->min_gain < 0 && !options->stress && !options->switch_clones &&
       !options->gain_count)
     be_frugal(planner);

@@ -10,9 +10,8 @@
 #define FS_AUTO_BUDGET_BYTES 16384
 /* The least cycles that a clone must save per byte. Below this, a guess of heat is mostly noise. */
 #define FS_MIN_GAIN 0.3
-/* The least gain per byte, as a share of a guessed run: with budget=auto, 1,000 bytes must save
- * 0.1% of the run. */
-#define FS_MIN_GUESSED_GAIN 1e-6
+/* The least gain per byte, as a share of the run: 1,000 bytes must save 0.1% of it. */
+#define FS_MIN_GAIN_SHARE 1e-6
 /* Cycles per byte that a byte is worth even with min-gain=0, so that the smaller plan wins ties. */
 #define FS_LEAST_BYTE_WORTH 1e-6
 /* Factors by which a remedy allows for a clone to be larger than this link found it. An estimate
@@ -136,6 +135,8 @@
 #define FS_SHORT_STRING_BYTES 2
 /* The cycles for each byte that strspn passes over. */
 #define FS_SPAN_CYCLES 2.5
+/* What the C library adds to a call of getc or putc: its way in, and its lock. */
+#define FS_STREAM_CALL_CYCLES 8.0
 /* A call that raises a float to a whole power, against the few products of a known one. */
 #define FS_POWER_CALL_CYCLES 12.0
 /* Unshared pointers count as a gain only if the code that could then be hoisted has this size cost,
@@ -218,8 +219,6 @@
 #define FS_LEAST_RECURRENCE 4
 /* A rarer tuple is dropped. It is low, since one entry in a thousand may do much of the work. */
 #define FS_LEAST_TUPLE_SHARE 0.001
-/* The least gain per byte, as a share of a measured run: 1,000 bytes must save 0.02% of the run. */
-#define FS_MIN_MEASURED_GAIN 2e-7
 /* Places in a function that may get a probe. Which of them are hot is not known yet. */
 #define FS_MOST_PROBES 256
 

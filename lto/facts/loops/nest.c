@@ -76,6 +76,12 @@ void fs_offer_plan(struct fs_offer *offer, struct fs_slot slot, const void *plan
   fs_offer(offer, id, NULL);
 }
 
+void fs_offer_proved_plan(struct fs_offer *offer, fs_id slot, const void *plan, size_t bytes) {
+  fs_push(offer->arena, offer->region->plans, {slot, fs_copy(offer->arena, plan, bytes)});
+  fs_offer(offer, slot,
+           LLVMConstAllOnes(LLVMInt1TypeInContext(offer->region->body->program->context)));
+}
+
 const void *fs_plan_in(const struct fs_region *region, struct fs_slot slot) {
   fs_id id = fs_slot_id(region->body->program, slot);
   fs_each (known, region->plans)

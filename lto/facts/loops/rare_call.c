@@ -76,11 +76,8 @@ static void offer(struct fs_offer *offer) {
          outer = body->blocks[outer].outer_loop)
       if (rare_calls(offer, outer).count)
         calls.count = 0;
-    if (!calls.count)
-      continue;
-    fs_push(offer->arena, region->plans,
-            {wanted->slot, fs_copy(offer->arena, &calls, sizeof calls)});
-    fs_offer(offer, wanted->slot, LLVMConstAllOnes(LLVMInt1TypeInContext(body->program->context)));
+    if (calls.count)
+      fs_offer_proved_plan(offer, wanted->slot, &calls, sizeof calls);
   }
 }
 

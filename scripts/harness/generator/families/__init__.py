@@ -59,6 +59,8 @@ FAMILIES = {
     "apart": Family(nests.add_apart),
     "appends": Family(nests.add_appends, 0.5),
     "divisors": Family(nests.add_divisors),
+    "reloaded-divisors": Family(nests.add_reloaded_divisors, 0.7),
+    "streams": Family(nests.add_streams, 0.7),
     "ranges": Family(nests.add_ranges),
     "outcomes": Family(invariants.add_outcomes, 6, ("profile",)),
     "bounds": Family(invariants.add_bounds, 4, ("profile",)),

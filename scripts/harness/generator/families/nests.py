@@ -27,7 +27,7 @@ def loop_over(world: World, index: str, first: str, end: str) -> str:
     ])
 
 
-def add_rounds(world: World, name: str, element: str, lines: list[str]) -> None:
+def add_rounds(world: World, name: str, element: str, lines: list[str], steps: int = 100) -> None:
     """`lines` run in each round. They have the pool, and a random word `r`."""
     world.define(f"u32 @{name}_rounds(u32 h)", "\n".join([
         f"  {element} *pool = ({element} *)malloc({POOL} * sizeof *pool);",
@@ -42,7 +42,7 @@ def add_rounds(world: World, name: str, element: str, lines: list[str]) -> None:
     ]), noinline=1)
 
     def call(body: Body) -> None:
-        if body.spend(100):
+        if body.spend(steps):
             body.absorb(f"@{name}_rounds(h)")
 
     world.statements += [call, call]
@@ -176,6 +176,48 @@ def add_divisors(world: World) -> None:
         "for (int i = 0; i < 8; i++) pool[i] = edges[i];",
         f"h += @{name}(pool + 1024, pool, (r >> 4) % 90, ({type})d);",
     ])
+
+
+def add_reloaded_divisors(world: World) -> None:
+    """The divisor lies in the pool, where the loop's own stores sometimes change it."""
+    choice, name = world.random.choice, world.fresh("spread")
+    type, element = choice([("u32", "u32"), ("int", "u32"), ("u64", "u64"), ("long long", "u64")])
+    work = f"h += (from[i] >> 1) {choice('/%')} *d" if type[0] == "u" else (
+        f"h += (({type})(from[i] >> 1) - 99999) {choice('/%')} *d")
+    store = choice(["to[i] = h >> 40 | 1;", "to[h % 64] = -(h % 999) - 2;", "to[i] |= 4;"])
+    head = f"u32 @{name}({element} *to, const {element} *from, int n, const {type} *d)"
+    nest = f"{loop_over(world, 'i', '0', 'n')} {{ {work}; {store} }}"
+    world.define(head, f"  u64 h = 1;\n  {nest}\n  return fold(h);", noinline=1)
+    add_rounds(world, name, element, [
+        f"{element} *d = pool + 1024 + r % 200;",
+        "*d = r >> 8 & 1 ? *d | 1 : 1 + (r >> 9) % 700;",
+        f"h += @{name}(pool + 1024, pool, (r >> 4) % 90, (const {type} *)d);",
+    ])
+
+
+def add_streams(world: World) -> None:
+    """Bytes go out to a stream and come back. Its buffer, if it has one, often runs out."""
+    choice, name = world.random.choice, world.fresh("relay")
+    mode, put = choice(["_IOFBF", "_IOFBF", "_IOLBF", "_IONBF"]), choice(["putc", "fputc"])
+    after_write = choice(["", "if (i % 17 == 0) fflush(file);", "h += ftell(file);"])
+    after_read = choice([
+        "", "if (c % 5 == 0 && ungetc(c + 1, file) != EOF) h += getc(file);", "h += ftell(file);",
+        "if (c == 7) break;",
+    ])
+    world.includes.add("stdio.h")
+    world.define(f"u32 @{name}(FILE *file, const u16 *from, int n)", f"""\
+  u32 h = 1;
+  for (int i = 0; i < n; i++) {{ h = h * 3 + {put}(from[i] - 300, file); {after_write} }}
+  rewind(file);
+  for (int c; (c = {choice(["getc", "fgetc"])}(file)) != EOF;) {{ h = h * 5 + c; {after_read} }}
+  return h + !feof(file);""", noinline=1)
+    add_rounds(world, name, "u16", [
+        "char buffer[160] = {0}, contents[512] = {0};",
+        'FILE *file = fmemopen(contents, sizeof contents, "w+");',
+        f"setvbuf(file, buffer, {mode}, 128 + r % 32);",
+        f"h += @{name}(file, pool + r % 99, (r >> 7) % 400);",
+        "fclose(file);",
+    ], steps=5000)
 
 
 def add_ranges(world: World) -> None:
