@@ -16,44 +16,28 @@
 #include "lto/propose/inclusive.h"
 #include "lto/propose/tuning.h"
 
-/* How the constants of a slot reach it, from the way that most needs a guard to the least. */
-enum delivery { THROUGH_MEMORY, THROUGH_CALLERS, AS_LITERALS };
-
-static enum delivery delivery_to(const struct fs_body *body, fs_id node, int *steps) {
+static bool is_passed_only_literals(const struct fs_body *body, fs_id node) {
   if (node >= body->parameter_count || fs_body_unit(body)->pinned)
-    return THROUGH_MEMORY;
-  enum delivery delivery = AS_LITERALS;
+    return false;
+  int steps = FS_MOST_CALLERS;
   fs_each_use (use, body->function) {
     LLVMValueRef call = LLVMGetUser(use);
-    if (--*steps < 0)
+    if (--steps < 0)
       break;
-    if (!fs_entered(body->program, call, body->function))
-      return THROUGH_MEMORY;
-    LLVMValueRef argument = LLVMGetOperand(call, node);
-    if (LLVMIsAConstant(argument))
-      continue;
-    const struct fs_body *caller = fs_body_of(body->program, fs_function_of(call));
-    if (!caller || !LLVMIsAArgument(argument) ||
-        (caller != body &&
-         delivery_to(caller, fs_node_of(caller, argument), steps) == THROUGH_MEMORY))
-      return THROUGH_MEMORY;
-    delivery = THROUGH_CALLERS;
+    if (!fs_entered(body->program, call, body->function) ||
+        !LLVMIsAConstant(LLVMGetOperand(call, node)))
+      return false;
   }
-  return delivery;
+  return true;
 }
 
-static enum delivery delivery_of(const struct fs_region *region, fs_ids slots) {
-  enum delivery delivery = AS_LITERALS;
-  fs_each (slot, slots) {
-    int steps = FS_MOST_CALLERS;
-    bool passed =
-        fs_kind_of(region->body->program, *slot)->prove && !fs_slot_cell(region->body, *slot);
-    enum delivery own = passed
-                            ? delivery_to(region->body, fs_slot_node(region->body, *slot), &steps)
-                            : THROUGH_MEMORY;
-    delivery = fs_min(delivery, own);
-  }
-  return delivery;
+/* Whether every call proves every slot, so that no guard is needed. */
+static bool come_as_literals(const struct fs_body *body, fs_ids slots) {
+  fs_each (slot, slots)
+    if (!fs_kind_of(body->program, *slot)->prove || fs_slot_cell(body, *slot) ||
+        !is_passed_only_literals(body, fs_slot_node(body, *slot)))
+      return false;
+  return true;
 }
 
 /* Splits each tuple by whether the condition holds. Entries that fit no tuple are split too. */
@@ -106,9 +90,6 @@ static fs_tuples hinted_tuples(struct fs_hinter *hinter, const struct fs_region 
   fs_each (slot, slots)
     if (fs_kind_of(region->body->program, *slot)->likelihood)
       arriving = add_condition(hinter, region->body, *slot, arriving, arena);
-  if (delivery_of(region, slots) != THROUGH_MEMORY)
-    fs_each (tuple, arriving)
-      tuple->likelihood *= FS_CARRIED_CONFIDENCE;
   return arriving;
 }
 
@@ -119,25 +100,6 @@ static void request_tuples(struct fs_region *region, fs_tuples tuples) {
     fs_push(graph->arena, region->sites,
             {fs_request(graph, region->unit, tuple->binding), tuple->likelihood});
   region->checks_late = tuples.count && fs_binds_kind(tuples.at[0].binding, FS_LATE_CHECK);
-}
-
-/* Drops the weakly wanted facts if together they gain little. Most are flags that are worth
- * nothing, so one estimate may dismiss them all. */
-static fs_id without_weak_facts(struct fs_proposer *proposer, const struct fs_region *region,
-                                fs_binding binding, struct fs_arena *arena) {
-  fs_binding strong = {0};
-  fs_each (fact, binding)
-    if (fs_want_of(region->body, fact->slot) == FS_STRONG)
-      fs_push(arena, strong, *fact);
-  fs_id all = fs_request(proposer->graph, region->unit, binding),
-        fewer = fs_request(proposer->graph, region->unit, strong);
-  if (!strong.count ||
-      fs_promise(proposer, fewer) < fs_promise(proposer, all) * (1 - FS_TESTED_FACT_SHARE))
-    return all;
-  double growth = (double)fs_spec(proposer->graph, fewer)->bytes /
-                      (double)fs_max(fs_spec(proposer->graph, all)->bytes, 1) -
-                  1;
-  return growth > FS_TESTED_FACT_BYTES_SHARE ? all : fewer;
 }
 
 /* The slots that bring a fair share of the gain in some tuple. It tries the likeliest tuple,
@@ -162,7 +124,7 @@ static fs_ids screen_slots(struct fs_proposer *proposer, const struct fs_region 
       break;
     fs_each (fact, newest->binding)
       fs_set_add(arena, &tried, fs_pair(fact->slot, fact->value));
-    fs_id request = without_weak_facts(proposer, region, newest->binding, arena);
+    fs_id request = fs_request(proposer->graph, region->unit, newest->binding);
     const struct fs_spec *useful =
         fs_spec(proposer->graph, fs_useful_part(proposer, request, FS_TESTED_FACT_SHARE));
     fs_each (fact, useful->binding)
@@ -197,7 +159,7 @@ static bool appraise(struct fs_analysis *analysis, struct prospect *prospect,
   prospect->tuples = fs_observe_tuples(&analysis->observed, &analysis->hinter, region,
                                        region->slots, hinted_tuples, arena);
   if (!prospect->tuples.count ||
-      (!proposer->everything && delivery_of(region, region->slots) == AS_LITERALS))
+      (!proposer->everything && come_as_literals(region->body, region->slots)))
     return false;
   add_unit(region->body->program, region);
   uint32_t count = proposer->everything ? 0 : fs_min(prospect->tuples.count, FS_SCREENED_TUPLES);
@@ -239,7 +201,7 @@ static void choose_tuples(struct fs_analysis *analysis, struct prospect prospect
   struct fs_region *region = prospect.region;
   fs_ids slots =
       proposer->everything ? region->slots : screen_slots(proposer, region, prospect.tuples, arena);
-  if (proposer->everything || delivery_of(region, slots) != AS_LITERALS)
+  if (proposer->everything || !come_as_literals(region->body, slots))
     request_tuples(region, fs_observe_tuples(&analysis->observed, &analysis->hinter, region, slots,
                                              hinted_tuples, arena));
 }
