@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -69,29 +70,15 @@ static struct span whole(const char *text) {
   return trimmed(text, strlen(text));
 }
 
-/* Reads an unsigned decimal and returns what follows it, or null. strtod would follow the host's
- * locale, and take `nan` and `inf`; without the point, a number is the same in every locale. */
+/* Reads an unsigned decimal and returns what follows it, or null. Plain strtod would follow the
+ * host's locale, and take `nan`, `inf` and hexadecimal. */
 static const char *read_decimal(const char *text, double *number) {
-  int units = (int)strspn(text, DIGITS);
-  const char *fraction = text + units + (text[units] == '.');
-  int decimals = (int)strspn(fraction, DIGITS);
-  if (units + decimals == 0)
-    return NULL;
-  const char *rest = fraction + decimals;
-  long exponent = 0;
-  if (is_one_of(*rest, "eE") && is_one_of(rest[1 + is_one_of(rest[1], "+-")], DIGITS)) {
-    char *end;
-    exponent = strtol(rest + 1, &end, 10);
-    if (exponent < -999 || exponent > 999)
-      return NULL;
-    rest = end;
-  }
-  char *plain;
-  if (asprintf(&plain, "%.*s%.*se%ld", units, text, decimals, fraction, exponent - decimals) < 0)
-    return NULL;
-  *number = strtod(plain, NULL);
-  free(plain);
-  return rest;
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  char *rest;
+  *number = strtod_l(text, &rest, plain);
+  freelocale(plain);
+  return is_one_of(*text, DIGITS ".") && rest > text && strncasecmp(text, "0x", 2) != 0 ? rest
+                                                                                        : NULL;
 }
 
 static bool read_count(const char *text, uint64_t most, uint64_t *count) {
@@ -209,13 +196,13 @@ static bool parse_dump(struct fs_options *options, const char *value) {
 }
 
 /* The first name of each is its own. */
-static const struct name cpu_names[] = {{"x86-64-v2", FS_X86_64_V2}, {"x86-64-v3", FS_X86_64_V3},
-                                        {"x86-64-v4", FS_X86_64_V4}, {"dotprod", FS_DOTPROD},
-                                        {"i8mm", FS_I8MM},           {"sve", FS_SVE},
-                                        {"sve2", FS_SVE2},           {"x86_64-v2", FS_X86_64_V2},
-                                        {"x86_64-v3", FS_X86_64_V3}, {"x86_64-v4", FS_X86_64_V4},
-                                        {"v2", FS_X86_64_V2},        {"v3", FS_X86_64_V3},
-                                        {"v4", FS_X86_64_V4},        {0}};
+/* clang-format off */
+static const struct name cpu_names[] = {
+    {"x86-64-v2", FS_X86_64_V2}, {"x86-64-v3", FS_X86_64_V3}, {"x86-64-v4", FS_X86_64_V4},
+    {"dotprod", FS_DOTPROD}, {"i8mm", FS_I8MM}, {"sve", FS_SVE}, {"sve2", FS_SVE2},
+    {"x86_64-v2", FS_X86_64_V2}, {"x86_64-v3", FS_X86_64_V3}, {"x86_64-v4", FS_X86_64_V4},
+    {"v2", FS_X86_64_V2}, {"v3", FS_X86_64_V3}, {"v4", FS_X86_64_V4}, {0}};
+/* clang-format on */
 enum { AUTO_CPUS = 1 << FS_X86_64_V3 };
 
 const char *fs_cpu_name(enum fs_cpu cpu) {
@@ -582,13 +569,13 @@ static bool continues(const char *word, const char *next) {
     return *next == '=';
   if (!equals[1])
     return !find_option((struct span){next, strcspn(next, SPACES "=")});
-  if (spells(trimmed(word, (size_t)(equals - word)), "cpus"))
+  struct span key = trimmed(word, (size_t)(equals - word));
+  if (spells(key, "cpus"))
     return *next == ',' || (word[strlen(word) - 1] == ',' &&
                             find_name(cpu_names, (struct span){next, strcspn(next, SPACES ",+")}));
-  if (spells(trimmed(word, (size_t)(equals - word)), "min-match"))
+  if (spells(key, "min-match"))
     return *next == '%';
-  return spells(trimmed(word, (size_t)(equals - word)), "budget") &&
-         find_unit((struct span){next, strcspn(next, SPACES)});
+  return spells(key, "budget") && find_unit((struct span){next, strcspn(next, SPACES)});
 }
 
 static bool has_key(const char *word, const char *const *keys) {

@@ -87,7 +87,7 @@ struct fs_options {
   unsigned cpus;   /* a bit for each enum fs_cpu, of any architecture; 0 for none */
   bool names_cpus; /* cpus= was given */
   enum fs_defer defer;
-  bool old_training;  /* the directory of use= has no defer= line: see link/old_training.h */
+  bool old_training;  /* the directory of use= has no defer= line: see link/session.h */
   bool fast_cpu_math; /* floating-point results may depend on the CPU */
   struct fs_measured_gain *gains;
   uint32_t gain_count, gain_capacity;

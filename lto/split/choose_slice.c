@@ -2,7 +2,7 @@
  * the engine needs to find and use its constants: the callers that pass them, the functions that
  * store them, callbacks and tables. Any slice is correct, because everything that names a part of
  * it from outside is told to the engine. */
-#include "lto/split/choose_slice.h"
+#include "lto/split/summary.h"
 
 #include "lto/core/graph.h"
 #include "lto/core/heat.h"

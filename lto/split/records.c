@@ -1,7 +1,6 @@
-#include "lto/split/records.h"
+#include "lto/split/summary.h"
 
 #include "lto/profile/use.h"
-#include "lto/split/choose_slice.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -112,26 +111,24 @@ static struct fs_matching match(struct fs_records *records) {
   return matching;
 }
 
-bool fs_find_records(const struct fs_link *link, const struct fs_summary *summaries, uint32_t count,
-                     struct fs_records **found) {
-  *found = NULL;
+struct fs_records *fs_find_records(const struct fs_link *link, const struct fs_summary *summaries,
+                                   uint32_t count) {
   if (!fs_uses_profile(link))
-    return true;
-  struct fs_records *records = *found = calloc(1, sizeof *records);
+    return NULL;
+  struct fs_records *records = calloc(1, sizeof *records);
   if (!records)
     abort();
   if (!fs_read_link_profile(link, &records->whole))
-    return false;
+    return records;
   list_entries(records, summaries, count);
   struct fs_matching matching = match(records);
   if (fs_profile_encode(&records->own, &records->bytes, &records->size))
     abort();
-  return fs_check_drift(&records->drift, &matching, link, &records->arena);
+  fs_check_drift(&records->drift, &matching, link, &records->arena);
+  return records;
 }
 
 void fs_records_free(struct fs_records *records) {
-  if (!records)
-    return;
   free(records->bytes);
   fs_profile_free(&records->whole);
   fs_arena_free(&records->arena);

@@ -4,8 +4,8 @@
 #define FUNCSPEC_SPLIT_SLICE_HPP
 
 #include "lto/ir/edits.h"
-#include "lto/split/choose_slice.h"
 #include "lto/split/patch.hpp"
+#include "lto/split/summary.h"
 
 #include <llvm/IR/ValueMap.h>
 #include <llvm/Linker/IRMover.h>

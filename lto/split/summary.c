@@ -12,7 +12,6 @@
 #include "lto/propose/summarize.h"
 #include "lto/split/portable.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct writer {
@@ -247,9 +246,11 @@ static void describe_all(struct writer *writer, LLVMModuleRef module) {
     describe(writer, *global);
 }
 
-#define write_all(vec, out) ((vec).count ? fwrite((vec).at, sizeof *(vec).at, (vec).count, out) : 0)
+#define bytes_of(vec) ((vec).count * sizeof *(vec).at)
+#define append(to, vec) ((vec).count ? mempcpy(to, (vec).at, bytes_of(vec)) : (to))
 
-char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_t *size) {
+const char *fs_summary_write(struct fs_arena *arena, LLVMModuleRef module,
+                             LLVMTargetMachineRef machine, size_t *size) {
   struct fs_options options; /* the defaults, so that a cached summary serves any link */
   fs_options_init(&options);
   fs_options_set(&options, "cpus=none", &fs_silence); /* the analysis need not ask for clones */
@@ -273,19 +274,16 @@ char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_
                                      .name_bytes = writer.names.count,
                                      .first_word = first_word,
                                      .settings = fs_hash_module_settings(&writer.program.assembly)};
-  char *bytes;
-  FILE *out = open_memstream(&bytes, size);
-  if (!out)
-    abort();
-  fwrite(&header, sizeof header, 1, out);
-  write_all(writer.symbols, out);
-  write_all(writer.fields, out);
-  write_all(writer.uses, out);
-  write_all(writer.names, out);
-  if (fclose(out))
-    abort();
+  *size = sizeof header + bytes_of(writer.symbols) + bytes_of(writer.fields) +
+          bytes_of(writer.uses) + bytes_of(writer.names);
+  char *bytes = fs_alloc(arena, *size), *end = mempcpy(bytes, &header, sizeof header);
+  end = append(end, writer.symbols);
+  end = append(end, writer.fields);
+  end = append(end, writer.uses);
+  (void)append(end, writer.names);
   fs_analysis_free(writer.analysis);
   fs_program_close(&writer.program);
+  fs_options_free(&options);
   return bytes;
 }
 

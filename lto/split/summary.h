@@ -1,5 +1,6 @@
-/* What a split link knows of one optimized module without loading it. The summary is one block of
- * plain data with no pointers: a header, then its symbols, fields, uses and names. */
+/* What a split link decides with no IR loaded. It goes by a summary of each optimized module: one
+ * block of plain data with no pointers, which has a header, then symbols, fields, uses and names.
+ */
 #ifndef FUNCSPEC_SPLIT_SUMMARY_H
 #define FUNCSPEC_SPLIT_SUMMARY_H
 
@@ -74,12 +75,87 @@ struct fs_summary {
   const char *names;
 };
 
-/* Every global of the module must have a name. Free the result with free(). */
-char *fs_summary_write(LLVMModuleRef module, LLVMTargetMachineRef machine, size_t *size);
+/* Every global of the module must have a name. */
+const char *fs_summary_write(struct fs_arena *arena, LLVMModuleRef module,
+                             LLVMTargetMachineRef machine, size_t *size);
 
 /* Points into `bytes`, which must be aligned. Returns false if they are no summary of this
  * version. */
 bool fs_summary_read(const char *bytes, size_t size, struct fs_summary *summary);
+
+/* ---- Profiles ---- */
+
+/* A profile as the summaries see it: which record is whose. A symbol is known by the identity that
+ * it has in its own module, where it was instrumented. Symbols are numbered across all modules. */
+
+struct fs_records;
+struct fs_placing;
+
+/* Reads the link's profile and warns if the code has changed. Null if the link uses none. Errors go
+ * to its sink. The summaries must outlive the records. */
+struct fs_records *fs_find_records(const struct fs_link *link, const struct fs_summary *summaries,
+                                   uint32_t count);
+void fs_records_free(struct fs_records *records);
+
+/* What the recorded runs did in one function. */
+struct fs_activity {
+  double entries;
+  double work;          /* instructions run, roughly */
+  bool saw_values;      /* some probe kept a constant */
+  const uint32_t *seen; /* the symbols whose addresses the probes kept */
+  uint32_t seen_count;
+};
+/* Null if the profile does not know the symbol, or if `records` is null. */
+const struct fs_activity *fs_activity_of(const struct fs_records *records, uint32_t symbol);
+
+/* The records that belong to this link, encoded: a plan depends on no others. */
+const char *fs_records_bytes(const struct fs_records *records, size_t *size);
+
+/* Gives the engine the profile in the terms of a slice. There is a placing for each symbol. */
+void fs_lend_records(struct fs_records *records, const struct fs_placing *placings,
+                     LLVMModuleRef slice, struct fs_rest *rest);
+
+/* The absolute path that profile-generate names for this link. */
+const char *fs_recording_path(struct fs_arena *arena, const struct fs_link *link);
+
+/* ---- The slice ---- */
+
+/* The definitions, of bounded size together, that the engine will see. */
+
+struct fs_split_terms {
+  struct fs_traits traits;
+  int64_t most_instructions; /* in the slice */
+  bool executable;           /* the output is no library */
+  bool exports_all;          /* it offers its symbols of default visibility to other files */
+  /* Whether anything but the modules names a symbol. Null where the linker does not say. */
+  bool (*is_visible)(const void *context, const char *name);
+  const void *context;
+  const struct fs_records *records; /* null without a profile */
+  bool for_cpus;                    /* the link may clone for CPUs */
+};
+
+/* One symbol of one module. */
+struct fs_placing {
+  const char *name;
+  const char *slice_name; /* its name in the slice: a local one is renamed if it is ambiguous */
+  bool in_slice;
+  bool in_link; /* a module of the link defines it */
+  bool direct;  /* a declaration of what another module defines, and no other file can replace */
+  bool sealed;  /* only the slice names it, so it may count as local there, and be removed */
+  bool early;   /* it may run before its thread can have counters */
+  struct fs_outside outside;
+};
+
+struct fs_choice {
+  const struct fs_placing *placings; /* for each symbol of each summary */
+  const fs_id *firsts;               /* where each module's begin */
+  double counted_share;   /* of the work that a profile has counted, the part in the slice; or 0 */
+  int64_t rest_size_cost; /* of the functions that are not in the slice */
+};
+
+/* The summaries must outlive the choice. */
+struct fs_choice fs_choose_slice(struct fs_arena *arena, const struct fs_summary *summaries,
+                                 uint32_t count, struct fs_split_terms terms);
 
 #ifdef __cplusplus
 }

@@ -135,7 +135,7 @@ class Planner {
     };
     fs_split_terms terms = {jobs.settings.traits,
                             most_instructions,
-                            is_executable(),
+                            fs_is_executable(&jobs.settings),
                             link.exports_all,
                             link.visible ? +is_visible : nullptr,
                             &link,
@@ -143,8 +143,6 @@ class Planner {
                             jobs.options.cpus != 0};
     return fs_choose_slice(&arena, summaries.data(), summaries.size(), terms);
   }
-
-  bool is_executable() const { return fs_is_executable(&jobs.settings); }
 
   ArrayRef<fs_placing> placings(const fs_choice &choice, size_t index) const {
     return {choice.placings + choice.firsts[index], summaries[index].header.symbol_count};
@@ -193,7 +191,7 @@ class Planner {
       relay(*diagnostic, static_cast<HeldErrors *>(errors)->sink);
     };
     context.setDiagnosticHandlerCallBack(diagnose, &held, /*RespectFilters=*/true);
-    Slice slice(context, is_executable());
+    Slice slice(context, fs_is_executable(&jobs.settings));
     FS_TRY(load(slice, choice));
     if (Triple(slice.module.getTargetTriple()).getArch() == Triple::UnknownArch)
       FS_TRY(take_target(slice.module));
@@ -321,9 +319,7 @@ public:
     }
     HeldErrors held(advice);
     fs_link engine_link = link_with(held.sink);
-    fs_records *found = nullptr;
-    fs_find_records(&engine_link, summaries.data(), summaries.size(), &found);
-    records.reset(found);
+    records.reset(fs_find_records(&engine_link, summaries.data(), summaries.size()));
     return held.take();
   }
 

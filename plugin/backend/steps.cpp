@@ -269,10 +269,10 @@ Expected<std::string> Optimized::write(Module &module, const fs_settings *settin
 
   auto machine = FS_TRY(machine_for(module, *settings));
   size_t size = 0;
-  std::unique_ptr<char, decltype(&free)> summary(
-      fs_summary_write(wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine.get()), &size),
-      free);
-  return write_with(module, {summary.get(), size});
+  fs_scratch(arena);
+  const char *summary = fs_summary_write(
+      &arena, wrap(&module), reinterpret_cast<LLVMTargetMachineRef>(machine.get()), &size);
+  return write_with(module, {summary, size});
 }
 
 Expected<Optimized> Optimized::read(StringRef path, Reader reader) {

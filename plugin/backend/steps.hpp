@@ -4,8 +4,8 @@
 #ifndef FUNCSPEC_STEPS_HPP
 #define FUNCSPEC_STEPS_HPP
 
-#include "lto/split/choose_slice.h"
 #include "lto/split/patch.hpp"
+#include "lto/split/summary.h"
 #include "plugin/link/config.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>

@@ -1,7 +1,6 @@
 /* `funcspec doctor`: finds out whether this machine can use the plugin by using it. It links one
  * small program with each compiler and linker, runs it, and says how to mend what failed. */
 #include "plugin/command/commands.h"
-#include "plugin/viewer/view.h"
 
 #include <string.h>
 #include <unistd.h>

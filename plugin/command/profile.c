@@ -4,6 +4,7 @@
 #include "plugin/viewer/view.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static char *grouped(uint64_t count) {
@@ -15,14 +16,10 @@ static const char *readable(const struct fs_identity *identity) {
 }
 
 static void print_value(const struct fs_column *column, const struct fs_seen_value *value) {
-  union {
-    uint64_t bits;
-    double value;
-  } wide = {value->number};
-  union {
-    uint32_t bits;
-    float value;
-  } narrow = {(uint32_t)value->number};
+  double wide;
+  float narrow;
+  memcpy(&wide, &value->number, sizeof wide);
+  memcpy(&narrow, &(uint32_t){(uint32_t)value->number}, sizeof narrow);
   uint64_t sign = column->bits > 1 ? (uint64_t)1 << (column->bits - 1) : 0;
 
   printf("%s = ", fs_printable(column->label));
@@ -35,9 +32,9 @@ static void print_value(const struct fs_column *column, const struct fs_seen_val
   else if (column->kind == FS_COLUMN_POINTER && !value->number)
     fputs("null", stdout);
   else if (column->kind == FS_COLUMN_FLOAT && column->bits == 32)
-    printf("%.9g", narrow.value);
+    printf("%.9g", narrow);
   else if (column->kind == FS_COLUMN_FLOAT)
-    printf("%.17g", wide.value);
+    printf("%.17g", wide);
   else
     printf("%" PRId64, (int64_t)((value->number ^ sign) - sign));
 }

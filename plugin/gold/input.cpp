@@ -245,10 +245,11 @@ fs_input *fs_input_open(const ld_plugin_input_file *file, fs_words wraps, const 
       !fs_input_check(*input, wrap_references(*input, {wraps.at, wraps.count}), sink))
     return nullptr;
   list_symbols(*input);
-  input->contents = {file->offset
-                         ? input->save(file->name + ("(" + input->file->getSourceFileName()) + ")")
-                         : input->name,
-                     input->bitcode.getBufferStart(), input->bitcode.getBufferSize()};
+  input->title = file->offset
+                     ? input->save(file->name + ("(" + input->file->getSourceFileName()) + ")")
+                     : input->name;
+  input->bytes = input->bitcode.getBufferStart();
+  input->size = input->bitcode.getBufferSize();
   return input.release();
 }
 

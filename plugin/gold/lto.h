@@ -29,14 +29,15 @@ struct fs_input {
   const char *name;
   enum fs_input_kind kind;
   /* The rest is for bitcode only. */
-  struct fs_linked_file contents; /* here an archive's member is named by its source */
+  const char *title; /* as `name`, but an archive's member is named by its source */
+  const char *bytes;
+  size_t size;
   struct fs_symbol *symbols;
   struct ld_plugin_symbol *declared; /* the same symbols, as the linker takes them */
   size_t symbol_count;
   void *handle; /* the linker's */
 };
 typedef fs_vec(struct fs_input *) fs_inputs;
-typedef fs_vec(const char *) fs_words;
 
 #define FS_WRAP_PREFIX "__wrap_"
 

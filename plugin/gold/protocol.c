@@ -103,15 +103,16 @@ static bool fetch_verdicts(fs_inputs *linked) {
 
 static enum fs_shape choose_shape(fs_inputs inputs, const struct fs_options *options) {
   fs_scratch(arena);
-  fs_vec(struct fs_linked_file) files = {0};
+  fs_words untrained = {0};
   int64_t total = -1;
   fs_each (input, inputs) {
-    fs_push(&arena, files, (*input)->contents);
+    if (!fs_fits_training((*input)->bytes, (*input)->size, options))
+      fs_push(&arena, untrained, (*input)->title);
     int64_t own = fs_input_thin_instructions(*input, options->thin == FS_THIN_AUTO);
     if (own >= 0)
       total = own + (total < 0 ? 0 : total);
   }
-  fs_warn_of_untrained(files.at, files.count, options, &sink);
+  fs_warn_of_untrained(untrained, options, &sink);
   /* The search for a conflict reads every module, so it is made only before a merge. */
   bool merging = total >= 0 && !fs_settings_split(&linker.settings, options, total);
   const char *conflict = merging ? fs_find_merge_conflict(&arena, inputs) : NULL;

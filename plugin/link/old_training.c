@@ -1,4 +1,4 @@
-#include "plugin/link/old_training.h"
+#include "plugin/link/session.h"
 
 #include "lto/bridge/trial/compile.h"
 

@@ -12,6 +12,8 @@
 extern "C" {
 #endif
 
+typedef fs_vec(const char *) fs_words;
+
 /* Strings belong to the linker, and are null when not given. */
 struct fs_settings {
   const char *output;

@@ -4,7 +4,6 @@
 #include "lto/bridge/version.h"
 #include "lto/cpu/defer.h"
 #include "lto/legal/llvm_specializer.h"
-#include "plugin/link/old_training.h"
 #include "plugin/link/session.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -86,7 +85,7 @@ fs_deferral read_deferral() {
   return deferral;
 }
 
-// See link/old_training.h.
+// See fs_add_weights.
 bool prepare_for_old_training(Module &module, LLVMTargetMachineRef machine) {
   fs_sink sink = sink_of(module);
   if (!machine || !read_options(sink) || !fs_session_options(&sink)->old_training)

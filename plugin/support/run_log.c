@@ -66,12 +66,13 @@ const char *fs_report_claim(const char *report, const char *output) {
   if (lock < 0)
     return report;
   flock(lock, LOCK_EX);
-  const char *asked = fs_absolute(report), *own = own_name(asked, output);
+  const char *own_path = own_name(fs_absolute(report), output);
+  const char *asked = fs_escape_path(fs_absolute(report)), *own = fs_escape_path(own_path);
   json_t *events = fs_log_read(log);
   fs_each_item (event, events) {
     if (fs_equal(fs_json_text(event, "asked"), asked)) {
       if (!fs_equal(fs_json_text(event, "own"), own))
-        report = own;
+        report = own_path;
       break;
     }
   }
@@ -94,9 +95,9 @@ const char *fs_report_settle(const json_t *events) {
     } else if (json_is_object(first) &&
                !fs_equal(fs_json_text(first, "own"), fs_json_text(event, "own"))) {
       /* This fails only if the first link wrote no report, and then there is none to lose. */
-      (void)rename(asked, fs_json_text(first, "own"));
+      (void)rename(fs_unescape_path(asked), fs_unescape_path(fs_json_text(first, "own")));
       json_object_set_new(first_claims, asked, json_null());
-      pattern = with_infix(asked, "*");
+      pattern = with_infix(fs_unescape_path(asked), "*");
     }
   }
   return pattern;

@@ -90,9 +90,9 @@ static const struct fs_candidate *make_candidate(struct fs_training *training,
   return &training->candidates[training->count - 1];
 }
 
-struct fs_candidate *fs_make_relative(struct fs_training *training,
-                                      const struct fs_candidate *earlier, const char *suffix,
-                                      const char *lines) {
+struct fs_candidate *fs_vary_candidate(struct fs_training *training,
+                                       const struct fs_candidate *earlier, const char *suffix,
+                                       const char *lines) {
   const char *name = fs_sprintf("%s/%s", earlier->variant->name, suffix);
   fprintf(stderr, "Candidate %zu: %s\n", training->count + 1, name);
   struct fs_candidate candidate = {.recipe = earlier->recipe, .objects = earlier->objects};
@@ -122,7 +122,7 @@ static void try_profiles(struct fs_training *training, enum fs_objects objects) 
   const struct fs_candidate *profiled = make_candidate(training, objects, PROFILED, cpus);
   /* Wide vectors can slow the code around them, so the clones for a CPU are tried both ways. */
   if (!profiled->variant->fault && count_clones(profiled->reports, true))
-    fs_make_relative(training, profiled, "no-cpu", "cpus=none\n");
+    fs_vary_candidate(training, profiled, "no-cpu", "cpus=none\n");
   if (options->cpus && options->defer != FS_DEFER_OFF &&
       (fs_cpus_to_defer_for(options) || has_hot_vectors(profiled->reports)))
     make_candidate(training, objects | FS_DEFERRED_OBJECTS, PROFILED, cpus);

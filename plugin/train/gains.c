@@ -320,7 +320,7 @@ struct fs_candidate *fs_refine(struct fs_training *training, struct fs_candidate
   if (!*options || gains_agree(gains, measured->reports))
     return winner;
 
-  struct fs_candidate *refined = fs_make_relative(training, measured, "measured", options);
+  struct fs_candidate *refined = fs_vary_candidate(training, measured, "measured", options);
   struct fs_variant *variant = refined->variant;
   if (variant->same_as)
     fprintf(out, "These gains give the same code as %s.\n", variant->same_as->name);

@@ -27,7 +27,7 @@ static json_t *text_or_null(const char *text) {
   return text ? json_string_nocheck(text) : NULL;
 }
 
-/* What both sittings must agree on. */
+/* What --prepare and --resume must agree on. */
 static json_t *pack_terms(const struct fs_training *training) {
   return json_pack("{ss si so so sb}", "release", FUNCSPEC_VERSION, "format", 2, "tree",
                    text_or_null(fs_real_path(".")), "options", text_or_null(training->lines), "pgo",

@@ -74,6 +74,7 @@ const char *fs_build_recipe(struct fs_training *training, enum fs_objects object
                             const struct fs_recipe *recipe, const char *counting);
 /* Of the latest build, by link, for the files that ran. */
 json_t *fs_read_reports(const struct fs_training *training);
+/* A `break` does not end this loop. */
 #define fs_each_report(report, reports)                                                            \
   fs_each_key (link_, reports)                                                                     \
     for (json_t * (report) = json_object_get(reports, link_); (report); (report) = NULL)
@@ -101,19 +102,18 @@ void fs_make_candidates(struct fs_training *training);
 void fs_refresh_candidate(struct fs_training *training, const char *directory);
 
 /* Makes one that has these option lines after those of an earlier one, as EARLIER/SUFFIX. */
-struct fs_candidate *fs_make_relative(struct fs_training *training,
-                                      const struct fs_candidate *earlier, const char *suffix,
-                                      const char *lines);
+struct fs_candidate *fs_vary_candidate(struct fs_training *training,
+                                       const struct fs_candidate *earlier, const char *suffix,
+                                       const char *lines);
 
 /* Enters one that is already made; `built` is as for fs_enter_variant. */
 void fs_enter_candidate(struct fs_training *training, struct fs_candidate candidate,
                         struct fs_variant variant, bool built);
 
-/* ---- Training in two sittings ---- */
+/* ---- --prepare and --resume ---- */
 
-/* Building takes long and minds no noise, while timing is short and needs
- * a quiet machine. So the candidates can wait in a directory, with all that was learnt of the tree.
- * It serves only the same tree and the same release. */
+/* Building takes long and minds no noise, while timing is short and needs a quiet machine. So the
+ * candidates can wait in a directory, which serves only the same tree and the same release. */
 
 /* Dies if the directory holds anything but earlier candidates. */
 void fs_check_prepared_directory(const char *directory);
@@ -123,10 +123,8 @@ void fs_load_candidates(struct fs_training *training, const char *directory);
 
 /* ---- Measuring clones ---- */
 
-/* The second stage of a training, once a way of building has won: its clones are measured, and it
- * is linked again with their gains. */
-
-/* Returns the candidate to keep, and prints the evidence to `out`. If the gains give a new build,
+/* Once a way of building has won, its clones are measured, and it is linked again with their gains.
+ * Returns the candidate to keep, and prints the evidence to `out`. If the gains give a new build,
  * the comparison is begun anew, between that one, the `winner` and the builds without clones. */
 struct fs_candidate *fs_refine(struct fs_training *training, struct fs_candidate *winner,
                                FILE *out);
