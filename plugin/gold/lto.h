@@ -78,7 +78,7 @@ void fs_lto_free(struct fs_lto *lto);
 void fs_lto_remove_temporary(void);
 
 /* The input must be resolved, and must outlive `lto`. */
-bool fs_lto_add(struct fs_lto *lto, struct fs_input *input);
+bool fs_lto_add(struct fs_lto *lto, struct fs_input *claimed);
 
 /* Optimizes and compiles, then hands over each object file, in a fixed order. */
 bool fs_lto_compile(struct fs_lto *lto,

@@ -107,7 +107,7 @@ void fs_resolve(fs_inputs inputs, fs_words wraps, fs_words defsyms,
     for (size_t i = 0; i < (*input)->symbol_count; i++) {
       const char *name = (*input)->declared[i].name;
       fs_id id = fs_intern(&arena, &names, name, strlen(name));
-      if (id == groups.count)
+      while (groups.count <= id)
         fs_push(&arena, groups, {0});
       fs_push(&arena, groups.at[id], &(*input)->symbols[i]);
     }
