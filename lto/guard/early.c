@@ -26,8 +26,9 @@ struct fs_early_step {
   fs_vec(struct condition {
     fs_id node;
     bool outcome;
-  }) conditions;  /* the last is tested first */
-  bool other_way; /* the region may also come to it where one of those is false */
+  }) conditions;         /* the last is tested first */
+  bool other_way;        /* the region may also come to it where one of those is false */
+  bool follows_callback; /* it is safe only if the region's callback is harmless */
 };
 
 static const struct fs_early_step *plan(struct fs_region *region, fs_id id, int depth);
@@ -49,6 +50,10 @@ static bool passes(struct route *route, fs_id first, fs_id end) {
   const struct fs_body *body = route->region->body;
   for (fs_id id = first; id < end; id++) {
     const struct fs_node *node = &body->nodes[id];
+    if (fs_is_planned_callback(route->region, id)) {
+      route->load->follows_callback = true;
+      continue;
+    }
     if (--route->steps < 0 || !fs_llvm_goes_on(node->value) || fs_llvm_is_atomic(node->value) ||
         (fs_is_real_call(node) && fs_is_unvouched(body->program, node->value)) ||
         (node->writes && !fs_is_plain_access(node) && !LLVMIsAIntrinsicInst(node->value)))
@@ -136,9 +141,9 @@ static bool is_sure_to_run(struct route *route, fs_id load, int depth) {
   }
 }
 
-static bool is_written(const struct fs_region *region, const struct fs_cell *cell) {
+static bool is_written(const struct fs_region *region, const struct fs_cell *cell, fs_id except) {
   fs_each_in_region (id, region)
-    if (fs_may_write(region->body, id, cell))
+    if (id != except && fs_may_write(region->body, id, cell))
       return true;
   return false;
 }
@@ -168,7 +173,7 @@ static void plan_load(struct fs_region *region, fs_id id, struct fs_early_step *
   else if (sure)
     step->alignment = LLVMGetAlignment(load->value);
   step->possible = step->alignment;
-  step->first = step->possible && (sure ? step->first : !is_written(region, &step->cell));
+  step->first = step->possible && (sure ? step->first : !is_written(region, &step->cell, FS_NONE));
 }
 
 static void plan_phi(struct fs_region *region, const struct fs_node *phi,
@@ -250,26 +255,55 @@ void fs_list_early_loads(const struct fs_region *region, fs_id node, fs_ids *loa
       fs_push(arena, *loads, *id);
 }
 
-static bool is_invariant(const struct fs_region *region, fs_id node, struct fs_arena *arena) {
+static bool is_invariant(struct fs_region *region, fs_id node, fs_id except) {
+  if (!fs_plan_early(region, node) || !plan(region, node, 0)->first)
+    return false;
+  fs_scratch(scratch);
   fs_ids loads = {0};
-  fs_list_early_loads(region, node, &loads, arena);
+  fs_list_early_loads(region, node, &loads, &scratch);
   for (uint32_t i = 0; i < loads.count; i++) {
     const struct fs_early_step *load = step_of(region, loads.at[i]);
-    if (is_written(region, &load->cell) || (load->conditions.count && load->other_way))
+    if (load->follows_callback || is_written(region, &load->cell, except) ||
+        (load->conditions.count && load->other_way))
       return false;
     fs_each (condition, load->conditions) {
       if (!fs_is_at_hand(region, condition->node) && !step_of(region, condition->node)->possible)
         return false;
-      fs_list_early_loads(region, condition->node, &loads, arena);
+      fs_list_early_loads(region, condition->node, &loads, &scratch);
     }
   }
   return true;
 }
 
 bool fs_plan_invariant(struct fs_region *region, fs_id node) {
-  fs_scratch(scratch);
-  return fs_plan_early(region, node) && plan(region, node, 0)->first &&
-         is_invariant(region, node, &scratch);
+  return is_invariant(region, node, FS_NONE);
+}
+
+void fs_plan_callback(struct fs_region *region, const struct fs_hinter *hinter) {
+  const struct fs_body *body = region->body;
+  fs_each_in_region (id, region) {
+    const struct fs_node *call = &body->nodes[id];
+    fs_id callee = call->opcode == LLVMCall ? call->operands[fs_callee_operand(call)] : FS_NONE;
+    if (callee == FS_NONE ||
+        body->blocks[call->block].loop == body->blocks[region->blocks.at[0]].loop ||
+        fs_is_hidden(hinter, fs_set_of(hinter->trace, body, callee)))
+      continue;
+    struct fs_targets targets = fs_likely_targets(hinter, body, id);
+    fs_values harmless = {0};
+    for (uint32_t i = 0; i < targets.count; i++)
+      if (fs_is_harmless(body->program, targets.at[i]->function) &&
+          fs_may_test_for(body->program, targets.at[i]->function))
+        fs_push(body->arena, harmless, targets.at[i]->function);
+    if (harmless.count && is_invariant(region, callee, id)) {
+      region->callback = id;
+      region->harmless_targets = harmless;
+    }
+    return;
+  }
+}
+
+bool fs_is_planned_callback(const struct fs_region *region, fs_id node) {
+  return region->harmless_targets.count && node == region->callback;
 }
 
 /* `a && b`, where `b` may be poison if `a` is false. Null is true. */
@@ -316,7 +350,8 @@ static LLVMValueRef build_load(struct fs_early *early, const struct fs_early_ste
       LLVMConstInt(LLVMInt64TypeInContext(context), (uint64_t)step->cell.offset, true);
   LLVMValueRef address =
       LLVMBuildGEP2(builder, LLVMInt8TypeInContext(context), base, &offset, 1, "");
-  if (early->loaded && (step->conditions.count || !fs_is_at_hand(early->site.region, step->base)))
+  if (early->loaded && (step->conditions.count || step->follows_callback ||
+                        !fs_is_at_hand(early->site.region, step->base)))
     return load_if(early, step, address);
   LLVMValueRef load = LLVMBuildLoad2(builder, step->cell.type, address, "");
   LLVMSetAlignment(load, step->alignment);
@@ -352,6 +387,22 @@ LLVMValueRef fs_build_early(struct fs_early *early, fs_id node) {
   fs_map_put(&early->arena, &early->built, node, early->values.count);
   fs_push(&early->arena, early->values, value);
   return value;
+}
+
+void fs_require_harmless_callback(struct fs_early *early) {
+  const struct fs_region *region = early->site.region;
+  if (!region->harmless_targets.count)
+    return;
+  LLVMBuilderRef builder = early->site.builder;
+  const struct fs_node *call = &region->body->nodes[region->callback];
+  LLVMValueRef callee = LLVMBuildFreeze(
+                   builder, fs_build_early(early, call->operands[fs_callee_operand(call)]), ""),
+               any = NULL;
+  fs_each (target, region->harmless_targets) {
+    LLVMValueRef same = LLVMBuildICmp(builder, LLVMIntEQ, callee, *target, "");
+    any = any ? LLVMBuildOr(builder, any, same, "") : same;
+  }
+  early->loaded = both(builder, early->loaded, any);
 }
 
 LLVMValueRef fs_end_early(struct fs_early *early, LLVMValueRef condition) {

@@ -7,8 +7,17 @@
 #ifndef FUNCSPEC_GUARD_EARLY_H
 #define FUNCSPEC_GUARD_EARLY_H
 
+#include "lto/hints/hints.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
+
+/* A loop's callback might write anything. But if its target stays the same throughout the region,
+ * a test can begin by requiring one that returns and writes nothing. This chooses such a call, and
+ * must come before any other planning. */
+void fs_plan_callback(struct fs_region *region, const struct fs_hinter *hinter);
+/* Whether the node is that call. A test that relies on this must use fs_require_harmless_callback.
+ */
+bool fs_is_planned_callback(const struct fs_region *region, fs_id node);
 
 /* Whether the node can be computed early. The result is the value that the node would have if
  * memory stayed as it is at the start. Call it from a kind's `offer`: it records in the region
@@ -30,6 +39,8 @@ struct fs_early {
   struct fs_map built; /* node -> index */
   fs_values values;
 };
+/* Comes first in a test whose nodes were planned by fs_plan_early alone. */
+void fs_require_harmless_callback(struct fs_early *early);
 /* Builds a planned node, with no branch. The result may be poison. */
 LLVMValueRef fs_build_early(struct fs_early *early, fs_id node);
 /* Ends the test. Returns the condition, made false where a load was left out. */

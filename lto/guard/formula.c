@@ -310,6 +310,7 @@ LLVMValueRef fs_build_formula(const struct fs_formula *formula, struct fs_test_s
   struct building building = {formula, {.site = site}, .word = LLVMInt64TypeInContext(context)};
   building.symbols = fs_new(&building.early.arena, LLVMValueRef, formula->symbols.count + 1);
   LLVMValueRef all = LLVMConstAllOnes(LLVMInt1TypeInContext(context));
+  fs_require_harmless_callback(&building.early);
   fs_each (requirement, formula->requirements) {
     if (is_superseded(formula, requirement))
       continue;

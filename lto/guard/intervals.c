@@ -174,7 +174,7 @@ static fs_ids writers_before(const struct fs_region *region, fs_id load, struct 
   fs_each (block, region->blocks)
     for (fs_id id = fs_region_first(region, *block); id < fs_min(body->blocks[*block].end, end);
          id++)
-      if (fs_may_write(body, id, &cell))
+      if (!fs_is_planned_callback(region, id) && fs_may_write(body, id, &cell))
         fs_push(arena, writers, id);
   return writers;
 }

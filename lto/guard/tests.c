@@ -1,5 +1,6 @@
 #include "lto/guard/guard.h"
 
+#include "lto/guard/early.h"
 #include "lto/hints/demand.h"
 #include "lto/legal/legal.h"
 
@@ -21,6 +22,8 @@ void fs_offer(struct fs_offer *offer, fs_id slot, LLVMValueRef proved) {
 
 void fs_find_slots(struct fs_offer offer) {
   const struct fs_program *program = offer.region->body->program;
+  if (offer.hinter->profiled || program->options->stress)
+    fs_plan_callback(offer.region, offer.hinter);
   for (int kind = 0; kind < FS_KIND_COUNT; kind++)
     if (program->kinds[kind]->offer)
       program->kinds[kind]->offer(&offer);

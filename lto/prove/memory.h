@@ -28,6 +28,9 @@ bool fs_may_write(const struct fs_body *body, fs_id id, const struct fs_cell *ce
 unsigned fs_safe_alignment(const struct fs_body *body, fs_id start, const struct fs_cell *cell,
                            const fs_binding *binding);
 
+/* Whether the function is sure to return, and to write nothing. */
+bool fs_is_harmless(const struct fs_program *program, LLVMValueRef function);
+
 /* ---- handoffs.c ----
  * What is certain of a function that a run-time library calls back; see ir/library.h. */
 

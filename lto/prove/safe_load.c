@@ -43,6 +43,11 @@ static fs_id slot_giving(const struct fs_body *body, fs_id start, fs_id id) {
   return fs_cell_slot(body->nodes[id].cell - 1U, false);
 }
 
+bool fs_is_harmless(const struct fs_program *program, LLVMValueRef function) {
+  return !fs_is_unvouched(program, function) && fs_has(function, "willreturn") &&
+         fs_has(function, "nounwind") && fs_llvm_only_reads(function);
+}
+
 static bool is_harmless_call(const struct fs_body *body, fs_id start, const struct fs_node *call,
                              const fs_binding *binding) {
   fs_id target = call->operands[fs_callee_operand(call)];
@@ -52,8 +57,7 @@ static bool is_harmless_call(const struct fs_body *body, fs_id start, const stru
     return true;
   if (slot != FS_NONE)
     callee = fs_bound_to(body->program, *binding, slot);
-  return callee && LLVMIsAFunction(callee) && !fs_is_unvouched(body->program, callee) &&
-         fs_has(callee, "willreturn") && fs_has(callee, "nounwind") && fs_llvm_only_reads(callee);
+  return callee && LLVMIsAFunction(callee) && fs_is_harmless(body->program, callee);
 }
 
 /* Looks for an access that must follow, with nothing before it that could map the memory. */

@@ -128,9 +128,10 @@ def add_rare_paths(world: World) -> None:
 
 
 def add_callback_fields(world: World) -> None:
-    """Each callback of a context has its usual divisor. One callback changes the divisor."""
+    """Each callback of a context has its usual divisor. One callback changes the divisor, and now
+    and then the loop's output overlaps the context."""
     pick = world.random.choice
-    world.declare("struct @easing { u32 (*ease)(struct @easing *, u32); u32 count, unit; };")
+    world.declare("struct @easing { u32 (*ease)(struct @easing *, u32); u32 count, unit, *out; };")
     names = ["@ease_in", "@ease_out", "@ease_over"]
     for name, effect in zip(names, ["", "", "if (x % 16 == 0) e->unit = e->unit % 9 + 1;"]):
         world.define(f"u32 {name}(struct @easing *e, u32 x)",
@@ -139,7 +140,8 @@ def add_callback_fields(world: World) -> None:
   u32 h = 1;
   for (u32 i = 0; i < e->count; i++) {{
     u32 eased = e->ease(e, items[i]);
-    {pick(["h +=", "items[i] ^=", "if (eased & 1) h ^="])} eased {pick("/%")} e->unit;
+    {pick(["h +=", "e->out[i] |=", "e->out[i] |=", "if (eased & 1) h ^="])}
+      eased {pick("/%")} e->unit;
   }}
   return h + e->unit;""", noinline=1)
 
@@ -147,7 +149,9 @@ def add_callback_fields(world: World) -> None:
         if body.spend(400):
             which = body.choice(range(len(names)))
             unit = f"(h % 16 ? {3 + 4 * which} + zero : h % 50 + 1)"
-            own = body.temporary("struct @easing", f"{{{names[which]}, 70 + zero, {unit}}}")
+            own = body.temporary("struct @easing", f"{{{names[which]}, 70 + zero, {unit}, 0}}")
+            body.emit(f"{own}.out = {body.read(ARRAY)};")
+            body.emit(f"if (h % 7 == 0) {own}.out = &{own}.unit, {own}.count = 1;")
             body.absorb(f"@ease_all(&{own}, {body.read(ARRAY)})")
 
     world.statements.append(call)
