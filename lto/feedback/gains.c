@@ -7,7 +7,9 @@
 #include <string.h>
 
 void fs_decide_widely(struct fs_planner *planner) {
-  planner->room_bytes = fs_max(FS_WIDE_BUDGET_FACTOR * planner->budget_bytes, FS_AUTO_BUDGET_BYTES);
+  if (!planner->program->options->stress) /* whose plan is never trimmed, and has no budget */
+    planner->room_bytes =
+        fs_max(FS_WIDE_BUDGET_FACTOR * planner->budget_bytes, FS_AUTO_BUDGET_BYTES);
   planner->terms.budget_bytes = planner->room_bytes - planner->trials->padding.reserved_bytes;
   planner->terms.most_clones = INT32_MAX;
   planner->terms.min_gain *= FS_WIDE_MIN_GAIN_SHARE;
