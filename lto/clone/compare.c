@@ -205,15 +205,12 @@ static bool must_be_faster(const struct fs_program *program, const struct fs_spe
          !fs_binds_kind(spec->binding, FS_CPU);
 }
 
-int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
+void fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
   struct fs_program *program = trials->program;
   const struct fs_body *host = fs_host_of(program, spec->unit);
-  if (spec->refusal || !must_be_faster(program, spec))
-    return 0;
-  if (!trials->sizes[host->unit].compiled)
-    return 0;
+  if (spec->refusal || !must_be_faster(program, spec) || !trials->sizes[host->unit].compiled)
+    return;
   const struct fs_region *region = fs_region_of(program, spec->unit);
-  int64_t guard_bytes = spec->guard_bytes;
   double estimate = spec->saved_cycles;
   /* Guessed counts can dilute a gain or invent one, and a deferred original lacks its vector
    * loops. There the comparison only confirms the estimate. */
@@ -223,7 +220,6 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
       share * spec->cycles * (!exact && share > FS_RECOMPILATION_SHARE ? FS_GUESSED_SLACK : 1);
   if (region)
     fs_charge_guard(region, spec);
-  spec->guard_bytes = guard_bytes;
   if (!exact)
     spec->saved_cycles = fs_min(spec->saved_cycles, estimate);
   double below = fs_promise_with_callees(&program->graph, spec, 0);
@@ -231,7 +227,6 @@ int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
     spec->refusal = FS_REASON_SLOWER;
   else if (region && spec->saved_cycles + below <= spec->crowding_cycles)
     spec->refusal = FS_REASON_NO_GAIN;
-  return (int64_t)(host->node_count * FS_COMPARE_FUEL_SHARE);
 }
 
 /* Per entry of the host, in the blocks that no guard or clone has a part in. */

@@ -6,8 +6,8 @@
 #include "lto/clone/clone.h"
 
 /* Replaces the estimated saving of a spec that has had its trial, and refuses it if it is slower.
- * Returns the fuel that it used. */
-int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec);
+ */
+void fs_compare(struct fs_trials *trials, struct fs_spec *spec);
 /* Once a host has been measured with guards for the specs: charges them what the rest of it loses,
  * such as registers that are now spilled around a call. */
 void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids specs);

@@ -187,9 +187,6 @@
 #define FS_TESTED_FACT_BYTES_SHARE 0.3
 /* How often a value is one of its known constants, when input can reach it too. */
 #define FS_MIXED_CONFIDENCE 0.25
-/* Scales a guard's likelihood where clones of the callers could pass the same constants down. Those
- * are preferred: they follow each call's own heat, and a guard has only the function's. */
-#define FS_CARRIED_CONFIDENCE 0.25
 /* The least share of a guard's entries that is taken to have none of the hinted values. */
 #define FS_LEAST_UNHINTED_SHARE 0.01
 /* The most distinct constants that still count as few. */
@@ -300,7 +297,6 @@
 #define FS_COMPILE_FUEL 40
 #define FS_COMPILE_FUEL_RATE 0.7
 #define FS_DEFERRED_FUEL_RATE 2.0
-#define FS_COMPARE_FUEL_SHARE 0.05
 
 /* A frugal link has only guessed heat, and most such links gain nothing. So its work keeps in
  * proportion to the stock link's. */

@@ -57,7 +57,9 @@ double fs_guard_hits(const struct fs_region *region, fs_binding binding);
 /* Whether a profile shows the clone to run so briefly that its call matters, and is inlined. The
  * answer does not change with trials, since the bytes of a guard depend on it. */
 bool fs_is_short(const struct fs_program *program, const struct fs_spec *spec);
-/* Adds the guard's cycles and bytes to an estimate. */
+/* What a guard is expected to add to its host. */
+int64_t fs_guard_bytes(const struct fs_region *region, fs_binding binding);
+/* Takes the guard's cycles from the spec's saving. */
 void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec);
 
 /* ---- shadow.c ----

@@ -70,6 +70,16 @@ bool fs_is_short(const struct fs_program *program, const struct fs_spec *spec) {
          spec->cycles * FS_RECOMPILATION_SHARE < FS_PART_CALL_CYCLES;
 }
 
+int64_t fs_guard_bytes(const struct fs_region *region, fs_binding binding) {
+  int64_t tests = 0;
+  fs_each (fact, binding)
+    tests += !fs_is_proved(region, *fact);
+  /* With no test, the generic code dies. */
+  return FS_GUARD_BYTES +
+         (tests + region->inputs.count + region->outputs.count) * FS_GUARD_BYTES_PER_VALUE -
+         (tests ? 0 : (int64_t)((double)region->size_cost * FS_LEAST_BYTES_PER_COST));
+}
+
 void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
   /* A guard stands ahead of a loop, and not in it, unless it is there for a callee's sake. A call
    * in each iteration costs the host its registers, which is more than any estimate can show. */
@@ -77,7 +87,6 @@ void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
     spec->saved_cycles = fs_min(spec->saved_cycles, 0);
   uint32_t tests = 0, passed = region->inputs.count + region->outputs.count;
   double hits = fs_guard_hits(region, spec->binding);
-  spec->guard_bytes = FS_GUARD_BYTES + (int64_t)passed * FS_GUARD_BYTES_PER_VALUE;
   double reading_cycles = 0;
   fs_each (fact, spec->binding) {
     const struct fs_program *program = region->body->program;
@@ -88,7 +97,6 @@ void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
     if (kind->test_cycles)
       reading_cycles += kind->test_cycles(region, fs_slot_at(program, fact->slot));
   }
-  spec->guard_bytes += (int64_t)tests * FS_GUARD_BYTES_PER_VALUE;
   /* Each entry that it turns away pays for one test. */
   double misses = tests && hits > 0 ? fs_max(1 / hits - 1, 0) : 0;
   spec->saved_cycles -= (tests + misses) * FS_TEST_CYCLES + (1 + misses) * reading_cycles;
@@ -99,7 +107,4 @@ void fs_charge_guard(const struct fs_region *region, struct fs_spec *spec) {
         passed * FS_PASS_CYCLES + (region->tail || fs_is_short(region->body->program, spec)
                                        ? FS_TAIL_CALL_CYCLES
                                        : FS_PART_CALL_CYCLES);
-
-  if (!tests) /* the generic code dies */
-    spec->guard_bytes -= (int64_t)((double)region->size_cost * FS_LEAST_BYTES_PER_COST);
 }

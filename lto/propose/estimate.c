@@ -318,8 +318,10 @@ int64_t fs_estimate(void *context, struct fs_spec *spec) {
     if (program->kinds[kind]->price && fs_binds_kind(spec->binding, kind))
       program->kinds[kind]->price(
           &(struct fs_pricing){spec, walk, estimate.weights, analysis->cpus});
-  if (region)
+  if (region) {
+    spec->guard_bytes = fs_guard_bytes(region, spec->binding);
     fs_charge_guard(region, spec);
+  }
   list_sites(&estimate, spec);
   if (verbose)
     (void)fprintf(stderr, "  in all: %.4g of %.4g cycles, %.4g of crowding, %lld bytes\n",

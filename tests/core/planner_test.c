@@ -76,10 +76,9 @@ int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec) {
   return 0;
 }
 
-int64_t fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
+void fs_compare(struct fs_trials *trials, struct fs_spec *spec) {
   (void)trials;
   assert_true(spec->measured);
-  return 0;
 }
 
 void fs_charge_host(struct fs_trials *trials, const struct fs_body *host, fs_ids specs) {
