@@ -39,15 +39,22 @@ SmallVector<Instruction *> plain_accesses(const Loop &loop) {
   return accesses.size() <= most_accesses ? accesses : SmallVector<Instruction *>();
 }
 
-/* Whether it is the store of `if (x > most) most = x`, or the like, on integers. */
+/* Whether it is the only store, that of `if (x > most) most = x` or `if (x < least) least = x` on
+ * integers. The variable has then changed if and only if the loop has stored to it. */
 bool keeps_extreme(const StoreInst &store, ArrayRef<Instruction *> accesses) {
   const BasicBlock *before = store.getParent()->getSinglePredecessor();
   const auto *branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
   const auto *test =
       branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
-  return test && store.getValueOperand()->getType()->isIntegerTy() &&
+  return test && count_if(accesses, IsaPred<StoreInst>) == 1 &&
+         CmpInst::isStrictPredicate(branch->getSuccessor(0) == store.getParent()
+                                        ? test->getPredicate()
+                                        : test->getInversePredicate()) &&
+         store.getValueOperand()->getType()->isIntegerTy() &&
          is_contained(test->operands(), store.getValueOperand()) &&
-         any_of(accesses, [&](Value *access) { return is_contained(test->operands(), access); });
+         any_of(accesses, [&](Value *access) {
+           return access != store.getValueOperand() && is_contained(test->operands(), access);
+         });
 }
 
 std::optional<Variable> variable_of(StoreInst *store, ArrayRef<Instruction *> accesses,
@@ -61,7 +68,7 @@ std::optional<Variable> variable_of(StoreInst *store, ArrayRef<Instruction *> ac
   SmallVector<BasicBlock *> ends;
   loop.getExitingBlocks(ends);
   loop.getLoopLatches(ends);
-  Variable variable{store, {}, {}, loop.getLoopPreheader()->getTerminator(), false, true};
+  Variable variable{store, {}, {}, loop.getLoopPreheader()->getTerminator(), false, false};
   bool readable =
       isa<GlobalVariable>(getUnderlyingObject(address)) &&
       isDereferenceableAndAlignedPointer(address, type, store->getAlign(), store->getDataLayout());
@@ -83,9 +90,7 @@ std::optional<Variable> variable_of(StoreInst *store, ArrayRef<Instruction *> ac
     variable.is_read |= isa<LoadInst>(access);
     variable.accesses.push_back(access);
   }
-  for (const Instruction *access : variable.accesses)
-    if (const auto *each = dyn_cast<StoreInst>(access))
-      variable.is_extreme &= keeps_extreme(*each, variable.accesses);
+  variable.is_extreme = keeps_extreme(*store, variable.accesses);
   loop.getUniqueExitBlocks(variable.exits);
   return readable || !variable.is_read ? std::optional(variable) : std::nullopt;
 }

@@ -38,6 +38,22 @@ static bool has_inexact_call(const struct fs_body *body) {
   return false;
 }
 
+/* A stack slot, such as the copy of a struct that is passed by value, may have the caller's frame
+ * realigned, and such a frame makes no tail call. The clone's own may not stay one either. */
+static bool may_spoil_tail_call(const struct fs_body *clone) {
+  bool is_jumped_to = false;
+  fs_each_use (use, clone->function)
+    is_jumped_to |= LLVMIsACallInst(LLVMGetUser(use)) && LLVMIsTailCall(LLVMGetUser(use));
+  for (fs_id id = 0; id < clone->parameter_count; id++)
+    if (fs_attribute(clone->function, id + 1, "byval"))
+      return true;
+  fs_each_node (node, clone)
+    if (node->opcode == LLVMAlloca || (is_jumped_to && node->opcode == LLVMCall &&
+                                       fs_is_real_call(node) && LLVMIsTailCall(node->value)))
+      return true;
+  return false;
+}
+
 static bool may_inline(const struct inliner *inliner, const struct fs_body *caller,
                        const struct fs_body *clone) {
   struct fs_program *program = inliner->program;
@@ -98,7 +114,7 @@ static void try_inlining(struct inliner *inliner, const struct fs_clone *clone) 
       callers_of(inliner, clone->function, fs_unit_of(&program->graph, clone->spec)->region);
   const struct fs_body *body = fs_index(program, inliner->arena, clone->function);
   fs_llvm_forget(program->llvm, clone->function);
-  if (!callers.count || has_inexact_call(body) || inliner->fuel <= 0)
+  if (!callers.count || has_inexact_call(body) || may_spoil_tail_call(body) || inliner->fuel <= 0)
     return;
   int64_t room_bytes =
       program->options->stress

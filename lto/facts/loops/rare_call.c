@@ -7,7 +7,7 @@
  * instructions in the same order. A store that only some iterations make then moves to the exits of
  * its loop, which make it only if the loop would have. Nothing in between can see the variable: the
  * loop has no call and no atomic or volatile access, and no other access may overlap it. The new
- * branch depends only on the loop's own branches, or on values that those have compared. */
+ * branch depends only on the loop's own branches. */
 #include "lto/bridge/describe.h"
 #include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
