@@ -5,7 +5,10 @@
  * It is sound because glibc's getc and putc are a lock around the same test and move, which its
  * header gives to programs as getc_unlocked and putc_unlocked. So the layout is part of its ABI.
  * With one thread the lock has no effect. `__libc_single_threaded` is glibc's way to tell that, and
- * the reference to it is weak: under another C library, each call is made as before. */
+ * the reference to it is weak: under another C library, each call is made as before.
+ *
+ * The accesses are volatile. LLVM takes what fopen returns for memory that nothing else can reach,
+ * but the library keeps a list of its streams, and flushes them at exit. */
 #include "lto/bridge/edit.h"
 #include "lto/bridge/values.h"
 #include "lto/core/tuning.h"
@@ -26,7 +29,7 @@ static const char one_thread[] = "__libc_single_threaded";
 static bool may_expand(const struct fs_body *body, const struct fs_node *node) {
   const struct fs_program *program = body->program;
   return (fs_library_of(node)->traits & FS_MOVES_BYTE) &&
-         !fs_llvm_is_final(fs_callee_of(node->value)) && !program->link->traits.may_wrap &&
+         !fs_llvm_is_final(fs_callee_of(node->value)) && !program->link->traits.may_replace_libc &&
          !fs_is_sanitized(body->function) && strstr(LLVMGetTarget(program->module), "-linux-gnu");
 }
 
@@ -90,6 +93,11 @@ static void require(LLVMBuilderRef builder, LLVMValueRef condition, LLVMBasicBlo
   LLVMPositionBuilderAtEnd(builder, holds);
 }
 
+static LLVMValueRef as_volatile(LLVMValueRef access) {
+  LLVMSetVolatile(access, true);
+  return access;
+}
+
 /* Returns the byte that it has moved. `written` is null for a read. */
 static LLVMValueRef move_byte(const struct fs_program *program, LLVMBuilderRef builder,
                               LLVMValueRef stream, LLVMValueRef written, LLVMBasicBlockRef slow) {
@@ -99,15 +107,15 @@ static LLVMValueRef move_byte(const struct fs_program *program, LLVMBuilderRef b
                index = LLVMConstInt(word, written ? WRITE_POINTER : READ_POINTER, false);
   require(builder, has_one_thread(program, builder), slow);
   LLVMValueRef field = LLVMBuildGEP2(builder, pointer, stream, &index, 1, ""),
-               at = LLVMBuildLoad2(builder, pointer, field, "");
-  LLVMValueRef end =
-      LLVMBuildLoad2(builder, pointer, LLVMBuildGEP2(builder, pointer, field, &one, 1, ""), "");
+               at = as_volatile(LLVMBuildLoad2(builder, pointer, field, ""));
+  LLVMValueRef end = as_volatile(
+      LLVMBuildLoad2(builder, pointer, LLVMBuildGEP2(builder, pointer, field, &one, 1, ""), ""));
   require(builder, LLVMBuildICmp(builder, LLVMIntULT, at, end, ""), slow);
-  LLVMBuildStore(builder, LLVMBuildGEP2(builder, byte, at, &one, 1, ""), field);
+  as_volatile(LLVMBuildStore(builder, LLVMBuildGEP2(builder, byte, at, &one, 1, ""), field));
   if (!written)
-    return LLVMBuildLoad2(builder, byte, at, "");
+    return as_volatile(LLVMBuildLoad2(builder, byte, at, ""));
   written = LLVMBuildTrunc(builder, written, byte, "");
-  LLVMBuildStore(builder, written, at);
+  as_volatile(LLVMBuildStore(builder, written, at));
   return written;
 }
 
