@@ -225,6 +225,10 @@ bool fs_llvm_all_objects(LLVMValueRef pointer,
   return all_of(objects, [&](const Value *object) { return holds(wrap(object), context); });
 }
 
+bool fs_llvm_has_poison_flags(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->hasPoisonGeneratingFlags();
+}
+
 bool fs_llvm_is_final(LLVMValueRef global) {
   return unwrap<GlobalValue>(global)->isDSOLocal();
 }

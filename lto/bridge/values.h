@@ -72,7 +72,8 @@ bool fs_llvm_may_keep_argument(LLVMValueRef call, unsigned index);
 bool fs_llvm_only_reads(LLVMValueRef function_or_call);
 bool fs_llvm_writes_memory(LLVMValueRef instruction);
 bool fs_llvm_is_atomic(LLVMValueRef instruction);
-bool fs_llvm_goes_on(LLVMValueRef instruction); /* it always reaches the next one */
+bool fs_llvm_has_poison_flags(LLVMValueRef instruction); /* such as `samesign` or `nnan` */
+bool fs_llvm_goes_on(LLVMValueRef instruction);          /* it always reaches the next one */
 
 struct fs_llvm_extent {
   uint64_t bytes;

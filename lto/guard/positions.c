@@ -24,7 +24,17 @@ static bool is_wanted_at_bound(const struct fs_body *body, fs_id id) {
   return wanted;
 }
 
-/* After each run of sources and clamps in a block that no call or division interrupts. */
+/* Ahead of a block's first clamp, and of what that is computed from since the last write. */
+static void place_before_clamp(const struct fs_body *body, fs_id block, const double *hottest,
+                               fs_positions *found, struct fs_arena *arena) {
+  fs_id start = earliest_start(body, block), id = start;
+  for (; id < body->blocks[block].end && !is_wanted_at_bound(body, id); id++)
+    start = body->nodes[id].writes ? id + 1 : start;
+  if (id < body->blocks[block].end && start != earliest_start(body, 0))
+    fs_push(arena, *found, {start, {0}, hottest[block]});
+}
+
+/* After each run of sources in a block that no call or division interrupts. */
 static void place_after_sources(const struct fs_hinter *hinter, const struct fs_body *body,
                                 fs_id block, const double *hottest, fs_positions *found,
                                 struct fs_arena *arena) {
@@ -37,7 +47,7 @@ static void place_after_sources(const struct fs_hinter *hinter, const struct fs_
       fs_push(arena, *found, {start, {0}, hottest[block]});
       start = FS_NONE;
     }
-    if (!last && (fs_is_source(hinter, body, id) || is_wanted_at_bound(body, id)))
+    if (!last && fs_is_source(hinter, body, id))
       start = fs_max(id + 1, earliest);
   }
 }
@@ -124,6 +134,7 @@ fs_positions fs_find_positions(const struct fs_hinter *hinter, const struct fs_b
   for (fs_id block = 0; block < body->block_count; block++) {
     if (!body->generic->live_blocks[block])
       continue;
+    place_before_clamp(body, block, hottest, &found, arena);
     place_after_sources(hinter, body, block, hottest, &found, arena);
     if (body->blocks[block].loop == block)
       place_before_loop(hinter, body, block, fs_max(hottest[block], 2 * in_nest[block]), &found,

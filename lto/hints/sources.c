@@ -24,10 +24,21 @@ static bool is_length(const struct fs_body *body, const struct fs_node *node) {
          body->nodes[node->operands[0]].opcode == LLVMPtrToInt;
 }
 
+bool fs_is_clamp(const struct fs_node *node) {
+  return node->opcode == LLVMCall && fs_is_scalar(LLVMTypeOf(node->value)) &&
+         (fs_calls_named(node->value, "llvm.smin.") || fs_calls_named(node->value, "llvm.umin.") ||
+          fs_calls_named(node->value, "llvm.smax.") || fs_calls_named(node->value, "llvm.umax."));
+}
+
+/* Whether it picks one of two variables, and so may be steady where one of them is not. */
+static bool picks(const struct fs_hinter *hinter, const struct fs_node *node) {
+  return node->opcode == LLVMSelect || (hinter->profiled && node->want == FS_STRONG &&
+                                        fs_is_clamp(node) && node->operands[1] != FS_NONE);
+}
+
 bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs_id id) {
   const struct fs_node *node = &body->nodes[id];
-  if (!node->want ||
-      (fs_is_repeatable(node) && node->opcode != LLVMSelect && !is_length(body, node)) ||
+  if (!node->want || (fs_is_repeatable(node) && !picks(hinter, node) && !is_length(body, node)) ||
       !fs_is_scalar(LLVMTypeOf(node->value)) || node->opcode == LLVMAlloca ||
       node->opcode == LLVMInvoke)
     return false;

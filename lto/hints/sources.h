@@ -11,5 +11,6 @@ bool fs_is_source(const struct fs_hinter *hinter, const struct fs_body *body, fs
 bool fs_is_worth_testing(struct fs_hinter *hinter, const struct fs_body *body, fs_id slot);
 /* Whether the function may be guarded, and has something to test. */
 bool fs_may_want_guard(struct fs_hinter *hinter, const struct fs_body *body);
+bool fs_is_clamp(const struct fs_node *node); /* a minimum or maximum of two integers */
 
 #endif

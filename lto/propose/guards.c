@@ -170,7 +170,11 @@ static bool appraise(struct fs_analysis *analysis, struct prospect *prospect,
     prospect->saved_cycles += region->frequency * fs_max(promise, 0) * tuple.likelihood;
     likelihood += tuple.likelihood;
   }
-  prospect->saved_cycles /= likelihood > 0 ? likelihood : 1;
+  /* The other tuples are taken to do as well. A profile also shows how many entries have none. */
+  double covered = analysis->counted_cycles > 0 ? 0 : 1;
+  fs_each (tuple, prospect->tuples)
+    covered += tuple->binding.count ? tuple->likelihood : 0;
+  prospect->saved_cycles *= fs_min(covered, 1) / (likelihood > 0 ? likelihood : 1);
   return proposer->everything || prospect->saved_cycles > 0;
 }
 

@@ -4,6 +4,7 @@
  *
  * It is sound because the guard computes the same comparison of the same values: guard/early.h
  * proves that the region cannot write the memory that they come from. */
+#include "lto/bridge/values.h"
 #include "lto/facts/kinds.h"
 #include "lto/facts/loops/nest.h"
 #include "lto/guard/early.h"
@@ -41,24 +42,24 @@ static void want_condition(struct fs_body *body, fs_id id, fs_id header, int dep
     want_condition(body, node->operands[i], header, depth - 1);
 }
 
+/* Those of branches come first. */
 static void want(struct fs_demand *demand) {
   struct fs_body *body = demand->body;
-  for (fs_id block = 0; demand->hinter->profiled && block < body->block_count; block++) {
-    const struct fs_node *branch = fs_terminator(body, block);
-    if (body->blocks[block].loop != FS_NONE && branch->opcode == LLVMBr && fs_is_choice(branch))
-      want_condition(body, branch->operands[0], body->blocks[block].loop, MOST_DEPTH);
-  }
+  for (int selects = 0; demand->hinter->profiled && selects < 2; selects++)
+    fs_each_node (node, body)
+      if (body->blocks[node->block].loop != FS_NONE &&
+          (selects ? node->opcode == LLVMSelect : node->opcode == LLVMBr && fs_is_choice(node)))
+        want_condition(body, node->operands[0], body->blocks[node->block].loop, MOST_DEPTH);
 }
 
 /* 1 if the two compare the same operands alike, -1 if one is the other's opposite, or else 0. */
 static int agreement(const struct fs_node *a, const struct fs_node *b) {
-  if (a->opcode != b->opcode || a->opcode == LLVMTrunc ||
+  if (a->opcode != b->opcode || a->opcode == LLVMTrunc || fs_llvm_has_poison_flags(a->value) ||
       LLVMGetOperand(a->value, 0) != LLVMGetOperand(b->value, 0) ||
       LLVMGetOperand(a->value, 1) != LLVMGetOperand(b->value, 1))
     return 0;
   if (a->opcode == LLVMFCmp)
-    return LLVMGetFCmpPredicate(a->value) == LLVMGetFCmpPredicate(b->value) &&
-           !fs_has_fast_math(a->value);
+    return LLVMGetFCmpPredicate(a->value) == LLVMGetFCmpPredicate(b->value);
   static const LLVMIntPredicate opposites[] = {LLVMIntNE,  LLVMIntEQ,  LLVMIntULE, LLVMIntULT,
                                                LLVMIntUGE, LLVMIntUGT, LLVMIntSLE, LLVMIntSLT,
                                                LLVMIntSGE, LLVMIntSGT};

@@ -59,6 +59,7 @@ FAMILIES = {
     "apart": Family(nests.add_apart),
     "appends": Family(nests.add_appends, 0.5),
     "divisors": Family(nests.add_divisors),
+    "tiles": Family(nests.add_tiles, 0.7),
     "reloaded-divisors": Family(nests.add_reloaded_divisors, 0.7),
     "streams": Family(nests.add_streams, 0.7),
     "ranges": Family(nests.add_ranges),

@@ -178,6 +178,23 @@ def add_divisors(world: World) -> None:
     ])
 
 
+def add_tiles(world: World) -> None:
+    """A loop ends at the lesser of two numbers. Most tiles are whole, and some are cut or empty."""
+    choice, name = world.random.choice, world.fresh("tile")
+    type, size = choice(["int", "long", "u32", "u64", "short"]), choice([2, 4, 7, 8, 16])
+    whole = choice([f"x + {size}", f"x + {size}", "x + window", "window"])
+    clamp = choice([f"{whole} < limit ? {whole} : limit", f"limit < {whole} ? limit : {whole}"])
+    work = choice(["h = h * 5 + items[i];", "items[i] += h++;", "if (items[i] & 1) h += end;"])
+    tile = f"{type} end = {clamp}; for ({type} i = x; i < end; i++) {work} h ^= end;"
+    nest = choice([tile, f"for (int k = 0; k < 5; k++, x += {size - 1}) {{ {tile} }}"])
+    head = f"u32 @{name}(u32 *items, {type} x, {type} limit, {type} window)"
+    world.define(head, f"  u32 h = 1;\n  {nest}\n  return h;", noinline=1)
+    add_rounds(world, name, "u32", [
+        f"int x = r % 8, limit = r >> 3 & 3 ? 100 + r % 50 : x + {size} + 1 - (r >> 5) % 3;",
+        f"h += @{name}(pool, x, r % 11 ? limit : 3, {size} + 8 + zero);",
+    ])
+
+
 def add_reloaded_divisors(world: World) -> None:
     """The divisor lies in the pool, where the loop's own stores sometimes change it."""
     choice, name = world.random.choice, world.fresh("spread")
