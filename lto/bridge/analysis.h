@@ -16,7 +16,8 @@ struct fs_llvm;
 struct fs_llvm_policy {
   unsigned most_analysed; /* functions whose analyses stay cached */
   unsigned most_revealed; /* entries of a constant table that is copied into a trial */
-  /* Whether a loop with this select must not be unswitched. `invariant` is of its condition. */
+  /* Whether a loop with this select must not be unswitched. `invariant` tells whether the select's
+   * condition is loop-invariant. */
   bool (*bars_unswitching)(LLVMValueRef select, bool invariant);
   /* Edits the declaration that stands for a callee while fs_llvm_finish runs. */
   void (*vet_for_finishing)(LLVMValueRef stand_in);

@@ -29,8 +29,8 @@ void fs_llvm_fork(LLVMValueRef *values, LLVMValueRef *constants, unsigned count)
  * the iteration, and then enter the nest again from a new loop around it. */
 void fs_llvm_lift_paths(LLVMBasicBlockRef header_handle, LLVMBasicBlockRef *start_handles,
                         unsigned count);
-/* The vectorizer weighs its scalar remainder as if it always left by its latch, which in such a
- * loop is the rare path. This gives the weight to the other exits. */
+/* The vectorizer weighs a scalar remainder loop as if it always left by its latch. Once rare paths
+ * are lifted out, leaving by the latch is rare, so this moves the weight to the other exits. */
 void fs_llvm_reweigh_remainders(struct fs_llvm *llvm, LLVMValueRef function);
 /* Keeps in a register each variable that a loop with no call stores to on only some paths. The
  * loop's exits store it, and only if the loop would have. */

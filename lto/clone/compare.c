@@ -31,7 +31,8 @@ static double cycles_of_work(struct fs_llvm_work work) {
          2;
 }
 
-/* Whether it loads a variable that its loop keeps in memory, and so waits for the last store. */
+/* Whether the load reads a variable that its loop keeps in memory, and so waits for the last
+ * store. */
 static bool awaits_store(const struct fs_body *body, const struct fs_node *load) {
   fs_id loop = body->blocks[load->block].loop;
   if (load->opcode != LLVMLoad || loop == FS_NONE || fs_is_inside(body, load->operands[0], loop))

@@ -64,7 +64,8 @@ LLVMValueRef fs_read_switch(LLVMBuilderRef builder, const struct fs_clone *clone
   return LLVMBuildIsNotNull(builder, load, "");
 }
 
-/* A clone that is inlined competes with the generic code for registers, by these weights. */
+/* Gives a guard's branch its weights. The register allocator uses them to choose between an inlined
+ * clone and the generic code. */
 static void weigh(const struct guarder *guarder, LLVMValueRef branch, double hits) {
   static const char tag[] = "branch_weights";
   LLVMContextRef context = guarder->program->context;

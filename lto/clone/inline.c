@@ -38,8 +38,9 @@ static bool has_inexact_call(const struct fs_body *body) {
   return false;
 }
 
-/* A stack slot, such as the copy of a struct that is passed by value, may have the caller's frame
- * realigned, and such a frame makes no tail call. The clone's own may not stay one either. */
+/* Whether inlining could turn a tail call into a plain call. A stack slot, such as a by-value
+ * struct's copy, may force the caller to realign its frame, which prevents tail calls. A tail call
+ * inside the clone may be lost too. */
 static bool may_spoil_tail_call(const struct fs_body *clone) {
   bool is_jumped_to = false;
   fs_each_use (use, clone->function)
@@ -92,7 +93,7 @@ static int64_t growth_of(struct inliner *inliner, LLVMValueRef caller,
   return fs_max(fs_growth_between(padding, before, after), 0);
 }
 
-/* Empty if there are too many calls, or one asks to stay a call. */
+/* The functions that call the clone. Empty if there are too many calls, or one forbids inlining. */
 static fs_values callers_of(const struct inliner *inliner, LLVMValueRef clone, bool is_region) {
   fs_values callers = {0};
   struct fs_map seen = {0};
@@ -135,7 +136,8 @@ static void try_inlining(struct inliner *inliner, const struct fs_clone *clone) 
   fs_llvm_drop_body(clone->function);
 }
 
-/* A front only jumps to its clone. The counts and switches of training need their calls. */
+/* A front only jumps to its clone, so inlining saves nothing there. Training needs the calls to
+ * stay, in order to count clones and switch them off. */
 static bool is_worth_inlining(const struct fs_program *program, const struct fs_clone *clone) {
   const struct fs_spec *spec = fs_spec(&program->graph, clone->spec);
   const struct fs_region *region = fs_region_of(program, spec->unit);

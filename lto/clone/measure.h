@@ -1,6 +1,6 @@
 /* Gives specs their real bytes: those of clones, of the guards that call them, and of the originals
- * that they replace. What does not compile is refused. The first three return the fuel that they
- * spent on originals and hosts. */
+ * that they replace. What does not compile is refused. fs_measure_original, fs_measure_clone and
+ * fs_measure_guards return the fuel that they spent on originals and hosts. */
 #ifndef FUNCSPEC_CLONE_MEASURE_H
 #define FUNCSPEC_CLONE_MEASURE_H
 

@@ -279,7 +279,8 @@
 #define FS_WALK_FUEL 4000000 /* instructions visited by estimates */
 #define FS_WALK_FUEL_RATE 100
 #define FS_ESTIMATE_SETUP_FUEL 100 /* an estimate's fixed cost, in instructions */
-/* One function may use this share of the fuel for placing guards, or else the second figure. */
+/* Placing guards in one function may use this share of the fuel for all guards, and at least
+ * FS_LEAST_HOST_FUEL. */
 #define FS_HOST_FUEL_SHARE 0.125
 #define FS_LEAST_HOST_FUEL 250000
 #define FS_SELECT_FUEL 3000000 /* sites priced in one selection */
@@ -293,7 +294,8 @@
 /* What a clone costs in its trial and in the program: a fixed part, and a part for each byte. */
 #define FS_CLONE_FUEL 80
 #define FS_CLONE_FUEL_PER_BYTE 0.4
-/* The same for compiling a function as it is, by instruction, and if it has deferred loops. */
+/* The fuel to compile a function unchanged: a fixed part, and a rate for each instruction. A
+ * function with deferred loops has its own rate. */
 #define FS_COMPILE_FUEL 40
 #define FS_COMPILE_FUEL_RATE 0.7
 #define FS_DEFERRED_FUEL_RATE 2.0

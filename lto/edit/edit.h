@@ -12,7 +12,8 @@
  * the code generator rounds it, takes from loops the licence to reorder a sum, and puts a fence
  * before the operands of fmin and fmax. */
 void fs_pin_floats(const struct fs_program *program, LLVMValueRef clone);
-/* If so, the inliner must not see the constant arguments, since it folds as it copies. */
+/* Whether the callee uses an intrinsic whose result LLVM could choose. If so, the inliner must not
+ * see the constant arguments, since it folds as it copies. */
 bool fs_has_inexact_intrinsic(const struct fs_body *callee);
 /* Renames the declaration that stands for an inexact function while the clone is optimized. LLVM
  * then takes it for an unknown function, and does not fold, rewrite or vectorize a call of it. */

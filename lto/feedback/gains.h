@@ -8,7 +8,7 @@
 
 #include "lto/clone/decide.h"
 
-/* Both are in the place of fs_decide. The first leaves the wide plan, which may pass the budget. */
+/* Each replaces fs_decide. fs_decide_widely leaves the wide plan, which may pass the budget. */
 void fs_decide_widely(struct fs_planner *planner);
 void fs_decide_by_gains(struct fs_planner *planner);
 

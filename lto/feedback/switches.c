@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-/* It ends with the mark of an instrumented file, by which training finds and removes every copy.
- * Under stress, half of the switches start off. */
+/* Adds a clone's switch: a byte, followed by its name and the mark of an instrumented file.
+ * Training finds and removes every copy by that mark. Under stress, half of the switches start
+ * off. */
 static LLVMValueRef add_switch(struct fs_program *program, const struct fs_clone *clone) {
   const struct fs_options *options = program->options;
   char *text = fs_format(&program->arena, "\1" FS_SWITCH_MARK "%s\n" FS_INSTRUMENTED_MARK "%s",

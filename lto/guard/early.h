@@ -15,8 +15,8 @@
  * a test can begin by requiring one that returns and writes nothing. This chooses such a call, and
  * must come before any other planning. */
 void fs_plan_callback(struct fs_region *region, const struct fs_hinter *hinter);
-/* Whether the node is that call. A test that relies on this must use fs_require_harmless_callback.
- */
+/* Whether the node is the call that fs_plan_callback chose. A test that relies on this must use
+ * fs_require_harmless_callback. */
 bool fs_is_planned_callback(const struct fs_region *region, fs_id node);
 
 /* Whether the node can be computed early. The result is the value that the node would have if

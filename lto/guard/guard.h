@@ -39,7 +39,7 @@ struct fs_offer {
   struct fs_arena *arena;
   fs_ranking found;
 };
-/* Whether the node, which may be FS_NONE, has been computed by then. */
+/* Whether the node, which may be FS_NONE, has been computed by the region's start. */
 bool fs_is_at_hand(const struct fs_region *region, fs_id node);
 /* `proved` is the slot's constant if that needs no test, and else null. */
 void fs_offer(struct fs_offer *offer, fs_id slot, LLVMValueRef proved);
@@ -54,8 +54,8 @@ unsigned fs_test_alignment(const struct fs_region *region, fs_binding binding, u
 enum fs_reason fs_judge_guard(const struct fs_region *region, fs_binding binding);
 /* The share of the region's entries that a clone with this binding could serve. */
 double fs_guard_hits(const struct fs_region *region, fs_binding binding);
-/* Whether a profile shows the clone to run so briefly that its call matters, and is inlined. The
- * answer does not change with trials, since the bytes of a guard depend on it. */
+/* Whether a profile shows that the clone runs so briefly that it should be inlined. The answer must
+ * not change with trials, since the bytes of a guard depend on it. */
 bool fs_is_short(const struct fs_program *program, const struct fs_spec *spec);
 /* What a guard is expected to add to its host. */
 int64_t fs_guard_bytes(const struct fs_region *region, fs_binding binding);

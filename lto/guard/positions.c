@@ -24,7 +24,8 @@ static bool is_wanted_at_bound(const struct fs_body *body, fs_id id) {
   return wanted;
 }
 
-/* Ahead of a block's first clamp, and of what that is computed from since the last write. */
+/* Proposes a guard before the block's first wanted clamp, just after the last write ahead of it.
+ * The region then includes the computation of the clamp's operands. */
 static void place_before_clamp(const struct fs_body *body, fs_id block, const double *hottest,
                                fs_positions *found, struct fs_arena *arena) {
   fs_id start = earliest_start(body, block), id = start;
@@ -123,7 +124,8 @@ fs_positions fs_find_positions(const struct fs_hinter *hinter, const struct fs_b
   for (fs_id block = body->block_count; block-- > 1;)
     hottest[body->blocks[block].dominator] =
         fs_max(hottest[body->blocks[block].dominator], hottest[block]);
-  /* The loops around a block come before the many places that only lead to it. */
+  /* The frequency of the hottest block in each loop nest. It ranks the loops around a hot block
+   * above the many places that only lead to it. */
   double *in_nest = fs_new(arena, double, body->block_count);
   for (fs_id block = 0; block < body->block_count; block++)
     for (fs_id loop = body->blocks[block].loop; loop != FS_NONE;

@@ -75,7 +75,7 @@ static struct fs_region *shape_part(struct fs_body *body, fs_id start, fs_ids lo
       if (may_hold(body, first, body->edges.at[edge].to))
         cover(region, body->edges.at[edge].to, arena);
   }
-  /* It may be entered only at its start. */
+  /* The region may be entered only at its start. */
   for (uint32_t i = 1; i < region->blocks.count; i++) {
     if (!may_hold(body, first, region->blocks.at[i]))
       return NULL;

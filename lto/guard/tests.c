@@ -74,7 +74,7 @@ int64_t fs_guard_bytes(const struct fs_region *region, fs_binding binding) {
   int64_t tests = 0;
   fs_each (fact, binding)
     tests += !fs_is_proved(region, *fact);
-  /* With no test, the generic code dies. */
+  /* If every fact is proved, the host no longer needs its own copy of the region. */
   return FS_GUARD_BYTES +
          (tests + region->inputs.count + region->outputs.count) * FS_GUARD_BYTES_PER_VALUE -
          (tests ? 0 : (int64_t)((double)region->size_cost * FS_LEAST_BYTES_PER_COST));

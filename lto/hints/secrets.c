@@ -145,9 +145,9 @@ static struct place place_of(struct fs_body *body, const struct fs_node *user, u
   return (struct place){body, address.base, address.offset};
 }
 
-/* The keys of a body's `uses` are pairs. The first two kinds lead to a slot's `enum use`. The rest
- * chain the loads of each place: from a hash of the place to one load, and from each to the next.
- */
+/* The first half of a key in a body's `uses`. OF_SLOT and OF_PARTS map a slot to its `enum use`.
+ * IS_INDEXED is set once the loads are indexed: a place's hash then maps to one of its loads, and
+ * NEXT_LOAD maps each load to the next. */
 enum { OF_SLOT, OF_PARTS, IS_INDEXED, NEXT_LOAD };
 
 static uint64_t key_of(struct place place) {
@@ -241,7 +241,8 @@ static enum use conclude(struct search *search) {
   return search->steering.count ? STEERS : UNUSED;
 }
 
-/* Queues the place for the callees of each call that can run unsteered by its value. */
+/* Queues the place for the callees of each call that can run before its value has steered
+ * anything. */
 static void pass_down(struct search *search, struct place place, struct fs_table *queue,
                       struct fs_arena *arena) {
   for (fs_id id = place.body->parameter_count; id < place.body->node_count; id++) {

@@ -30,7 +30,8 @@ bool fs_is_clamp(const struct fs_node *node) {
           fs_calls_named(node->value, "llvm.smax.") || fs_calls_named(node->value, "llvm.umax."));
 }
 
-/* Whether it picks one of two variables, and so may be steady where one of them is not. */
+/* Whether the node is a select or a clamp of two variables. Its result may be steady even if one
+ * operand varies. */
 static bool picks(const struct fs_hinter *hinter, const struct fs_node *node) {
   return node->opcode == LLVMSelect || (hinter->profiled && node->want == FS_STRONG &&
                                         fs_is_clamp(node) && node->operands[1] != FS_NONE);

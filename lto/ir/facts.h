@@ -57,7 +57,8 @@ struct fs_fact_kind {
    * has its constants and inlined callees, and when it has been optimized. */
   void (*apply[3])(struct fs_copy *copy);
 
-  /* Described. With no `name`, the constant is written as in the source. */
+  /* Described. `describe` gives the slot's text in a report, and `name` the text of its value. If
+   * `name` is null, the constant is written as in the source. */
   const char *(*describe)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
   const char *(*name)(const struct fs_body *body, struct fs_arena *arena, struct fs_slot slot);
   bool is_phrase; /* description and name form one phrase, with no `=` between them */

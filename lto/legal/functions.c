@@ -152,7 +152,8 @@ static void survey_functions(struct fs_program *program) {
     /* A call through a pointer does not say that it may return twice. */
     if (fs_has(function, "returns_twice") && fs_is_address_taken(function))
       fs_set_add(&program->arena, &program->returning_twice, type);
-    /* For fs_may_test_for. Trials take no new addresses, so this stays true. */
+    /* Notes the types of imported functions whose address is taken, for fs_may_test_for. Trials
+     * take no new addresses, so the set stays complete. */
     if (LLVMIsDeclaration(function) && !fs_has(function, FS_UNSEEN_BODY) &&
         fs_is_address_taken(function))
       fs_set_add(&program->arena, &program->imported_types, type);

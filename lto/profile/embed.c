@@ -160,7 +160,8 @@ static const char *join_outlines(struct fs_arena *arena, const struct fs_profile
   return error;
 }
 
-/* Tells each part where its counts start, and lists its extents. Returns all counts' words. */
+/* Tells each part where its counts start, and adds its symbols and literals to `lists`. Returns the
+ * number of words in all parts' counts. */
 static uint64_t place_parts(struct fs_arena *arena, LLVMModuleRef module,
                             const struct fs_profile_part *parts, size_t count, fs_values *lists) {
   LLVMTypeRef word = LLVMTypeOf(word_of(module, 0));

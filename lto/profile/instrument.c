@@ -66,7 +66,7 @@ static void count_before(const struct job *job, LLVMValueRef instruction, fs_id 
 
 typedef fs_vec(LLVMBasicBlockRef) block_list;
 
-/* One for each edge, as a phi wants them. */
+/* A predecessor is listed once for each of its edges, as a phi requires. */
 static block_list predecessors(struct fs_arena *arena, LLVMBasicBlockRef block) {
   block_list list = {0};
   fs_each_use (use, LLVMBasicBlockAsValue(block))

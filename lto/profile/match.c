@@ -8,7 +8,7 @@ static uint64_t key_of(const char *name, uint64_t hash) {
   return fs_hash(fs_mix(hash), name, strlen(name));
 }
 
-/* Of equal keys, the first is put last and so wins. */
+/* The maps are filled backwards, so that the first of several equal keys wins. */
 void fs_matcher_init(struct fs_matcher *matcher, struct fs_arena *arena, struct fs_symbols symbols,
                      const struct fs_profile *profile) {
   *matcher = (struct fs_matcher){

@@ -16,8 +16,8 @@ struct fs_matching {
   fs_vec(struct fs_identity) unmatched; /* as their records would have them */
 };
 
-/* A function has changed if it has no record, and one is left with its name or with its code. Any
- * other record counts for nothing, since it may be of another link. */
+/* A function counts as changed if no record matches it, but an unclaimed record has its name or its
+ * code's hash. Other unclaimed records are ignored, since they may be of another link. */
 struct fs_drift {
   fs_vec(const char *) changed; /* their names, the most counted first */
   double matching_share;        /* of the counts in their records and in those that matched */

@@ -94,8 +94,8 @@ fs_tuples fs_observe_tuples(const struct fs_observed *observed, struct fs_hinter
  * fail on other input, and lose even the gain of the settings. So a measured tuple brings broader
  * ones with it, whose clones stand behind its own. */
 
-/* Their shares come out of those of `measured`. `written` are the tuples of the constants that the
- * program itself gives the same slots. */
+/* Returns the broader tuples, and takes their shares from the tuples in `measured`. `written` are
+ * the tuples of the constants that the program itself gives the same slots. */
 fs_tuples fs_broader_tuples(const struct fs_program *program, fs_tuples measured, fs_tuples written,
                             struct fs_arena *arena);
 

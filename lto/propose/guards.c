@@ -170,7 +170,8 @@ static bool appraise(struct fs_analysis *analysis, struct prospect *prospect,
     prospect->saved_cycles += region->frequency * fs_max(promise, 0) * tuple.likelihood;
     likelihood += tuple.likelihood;
   }
-  /* The other tuples are taken to do as well. A profile also shows how many entries have none. */
+  /* Tuples that were not estimated are assumed to save as much. With a profile, the saving is
+   * scaled by the share of entries that match some tuple. */
   double covered = analysis->counted_cycles > 0 ? 0 : 1;
   fs_each (tuple, prospect->tuples)
     covered += tuple->binding.count ? tuple->likelihood : 0;

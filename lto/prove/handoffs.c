@@ -55,7 +55,7 @@ static bool stays_private(LLVMValueRef pointer, bool owned, int *steps) {
 static bool is_given_private_slots(const struct fs_program *program, LLVMValueRef parameter,
                                    int *steps) {
   LLVMValueRef function = LLVMGetParamParent(parameter);
-  /* Its uses must show all of its callers. In a split link, a local one may have others. */
+  /* The function's uses must show all its callers. In a split link, a local one may have others. */
   if (!fs_is_local(function) || fs_outside_of(program, function).named ||
       fs_assembly_names(&program->assembly, function))
     return false;

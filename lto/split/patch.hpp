@@ -40,7 +40,7 @@ std::vector<llvm::CallBase *> calls_in(llvm::Function &function);
 llvm::Expected<bool> apply_patch(llvm::Module &module, llvm::StringRef patch, const fs_sink &sink);
 
 std::string write_part(const fs_profile_part &part);
-// Its outline points into the bytes.
+// The result's outline points into `bytes`.
 std::optional<fs_profile_part> read_part(llvm::StringRef bytes);
 
 // partition.cpp: one finished module as several that can be compiled side by side. Returns false,

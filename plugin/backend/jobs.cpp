@@ -20,7 +20,7 @@ namespace {
 
 constexpr size_t checksum_bytes = sizeof(uint64_t);
 
-// It covers the key too, so one entry cannot pass for another.
+// The checksum covers the key too, so one entry cannot pass for another.
 std::string checksum_of(StringRef key, StringRef bytes) {
   std::string checksum(checksum_bytes, 0);
   support::endian::write64le(checksum.data(), xxh3_64bits(key) ^ xxh3_64bits(bytes));

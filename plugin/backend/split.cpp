@@ -349,7 +349,7 @@ public:
     return instrumented;
   }
 
-  // It may generate the objects too.
+  // Takes the plan from the cache, or makes it. Making it may fill in `objects` too.
   Expected<Plan> plan(Objects &objects) {
     std::string path = jobs.scratch_path(0, "plan");
     Jobs::Keep keep;

@@ -283,7 +283,7 @@ Expected<Optimized> Optimized::read(StringRef path, Reader reader) {
   return Optimized{std::move(file), parts[0], parts[1], parts[2]};
 }
 
-// As LLVM makes the one that generates the code, in a function that it does not export.
+// Repeats how LLVM's LTO backend makes its target machine, since that function is not exported.
 Expected<std::unique_ptr<TargetMachine>> funcspec::machine_for(const Module &module,
                                                                const fs_settings &settings) {
   lto::Config config;

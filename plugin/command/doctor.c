@@ -130,7 +130,7 @@ static void check_options(struct doctor *doctor) {
   unsetenv("FUNCSPEC_OPTIONS");
 }
 
-/* These matter only to a build that goes around the wrappers. */
+/* Checks the tools on PATH. They matter only to a build that does not use the wrappers. */
 static void check_path(const struct doctor *doctor) {
   if (!fs_find_program("ld.funcspec"))
     say("note", "PATH",

@@ -138,7 +138,7 @@ static struct fs_variant *choose(const struct fs_comparison *comparison,
   fs_vec(struct fs_variant *) variants = {0};
   fs_vec(const struct fs_timings *) rows = {0};
   fs_each_variant (variant, comparison)
-    /* One that was retired early has too few rounds to win by, but it may come second. */
+    /* A variant that was retired early has too few rounds to win, but it may come second. */
     if (!rows.count ||
         (may_be_chosen(variant) && variant != except && (except || !variant->beaten))) {
       fs_add(variants, variant);

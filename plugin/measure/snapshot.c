@@ -67,7 +67,7 @@ bool fs_put_back(const fs_snapshot *snapshot, const json_t *built) {
 
 /* ---- Watching ---- */
 
-/* One serves all watches, since the kernel takes milliseconds to close it. */
+/* One inotify descriptor serves all watches, since the kernel takes milliseconds to close one. */
 static int notifier(void) {
   static int file = -1;
   if (file < 0 && (file = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) < 0)

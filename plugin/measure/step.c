@@ -151,8 +151,8 @@ double fs_wall_seconds(void) {
   return read_clock(CLOCK_MONOTONIC);
 }
 
-/* That of the children that a process has waited for: fields 16 and 17 of its `stat`, in which the
- * second field is a name that may hold anything. */
+/* The CPU time of the children that a process has waited for: fields 16 and 17 of its `stat`. The
+ * second field there is a name that may hold anything. */
 static double seconds_of_ended_children(pid_t process) {
   enum { FIELD_AFTER_NAME = 3, CHILD_USER_TICKS = 16 };
   const char *text = fs_read_file(fs_sprintf("/proc/%d/stat", process));

@@ -13,8 +13,9 @@
 #define FS_FREE_SECONDS 30
 /* After each this many rounds, the builds that can no longer win are retired. */
 #define FS_ROUNDS_PER_LOOK 5
-/* One clone is timed on and off for at least these rounds: with fewer, no result is clear. They
- * double while it is unclear, so usually it is looked at no more than this often. */
+/* A clone is timed on and off for at least this many rounds, since fewer give no clear result. The
+ * rounds double while the result is unclear, so it is usually tested at most FS_CLONE_LOOKS
+ * times. */
 #define FS_LEAST_CLONE_ROUNDS 8
 #define FS_CLONE_LOOKS 4
 /* All clones together get these runs for each round that the builds got, or this many counts. */

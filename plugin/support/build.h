@@ -21,7 +21,7 @@ const char *fs_enter_build_environment(void);
 
 struct fs_options *fs_default_options(void);
 struct fs_options *fs_environment_options(void);
-/* Sets each word, and returns `options`. */
+/* Applies each `key=value` word to `options`, and returns `options`. */
 struct fs_options *fs_with_words(struct fs_options *options, const char *const *words);
 /* One option, quoted as a word of FUNCSPEC_OPTIONS. */
 const char *fs_option_word(const char *option);

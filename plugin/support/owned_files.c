@@ -182,7 +182,7 @@ static void make_room(const char *directory, const char *const *new_names,
                       const char *const *reserved) {
   const char *list = fs_read_file(fs_sprintf("%s/" FILE_LIST, directory));
   struct fs_strings names = names_below(directory);
-  /* Those that are links, or lie behind one. */
+  /* Adds the new names that already exist as links, or behind one, since the walk skips those. */
   fs_each_string (name, new_names)
     if (!has_name(names.items, name) &&
         !faccessat(AT_FDCWD, fs_sprintf("%s/%s", directory, name), F_OK, AT_SYMLINK_NOFOLLOW))

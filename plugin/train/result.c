@@ -96,7 +96,7 @@ static void add_counts(struct fs_training *training, const struct fs_candidate *
     fs_add_counts(reports, fs_list_directory(tree->counts));
 }
 
-/* Those of a candidate that lost go into a folder of its name, unless it had cloning off. */
+/* The reports of a candidate that lost go into a folder of its name, unless it had cloning off. */
 static void write_reports(const struct fs_training *training, const struct fs_candidate *kept,
                           const char *staged) {
   for (const struct fs_candidate *candidate = training->candidates;

@@ -78,7 +78,7 @@ json_t *fs_read_reports(const struct fs_training *training);
 #define fs_each_report(report, reports)                                                            \
   fs_each_key (link_, reports)                                                                     \
     for (json_t * (report) = json_object_get(reports, link_); (report); (report) = NULL)
-/* The cycles of those that have a profile. */
+/* The total cycles of the reports that have a profile. */
 double fs_profiled_cycles(json_t *reports);
 
 /* ---- Instrumented builds, and the profiles that the workload leaves on them ---- */
@@ -96,7 +96,7 @@ const char *fs_without_values(const char *path);
 
 /* ---- Making each candidate: its profiles, its build and the check of its output ---- */
 
-/* Both need the experiment to be open. The first leaves the files of `off` in place. */
+/* The experiment must be open for both. fs_make_candidates leaves the files of `off` in place. */
 void fs_make_candidates(struct fs_training *training);
 /* Makes only the one that `directory` holds, with new profiles. Dies if that fails. */
 void fs_refresh_candidate(struct fs_training *training, const char *directory);

@@ -63,8 +63,9 @@ static json_t *places_to_search(const struct fs_tree *tree) {
   return roots;
 }
 
-/* Path -> the name of its counts, for the files that hold `prefix` and then the directory `counts`.
- * That is of this training alone, which proves that its build or its workload wrote the file. */
+/* Finds the files that contain `prefix` followed by the `counts` directory, and maps each path to
+ * the name of its counts. Only this training uses that directory, so its build or its workload must
+ * have written the file. */
 static json_t *find_instrumented(struct fs_tree *tree, const char *prefix) {
   read_log(tree);
   struct fs_search search = {fs_sprintf("%s%s/", prefix, tree->counts), FS_LINKED_FILES,
@@ -77,8 +78,8 @@ static json_t *find_instrumented(struct fs_tree *tree, const char *prefix) {
   return found;
 }
 
-/* Those that lack our mark: archives of the objects that we had compiled, and what flang has
- * instrumented. */
+/* Finds instrumented files that lack our mark: archives of the objects that we had compiled, and
+ * what flang has instrumented. */
 static void find_counters_of_llvm(const struct fs_tree *tree, json_t *found) {
   struct fs_search archives = {"__llvm_profile_raw_version", FS_ARCHIVES, tree->compiling_since},
                    linked = {"__llvm_prf_cnts", FS_LINKED_FILES, tree->compiling_since};
@@ -243,7 +244,7 @@ static int run_command(struct fs_tree *tree, const char *command) {
   return status;
 }
 
-/* At first it may fail, in a tree that is not yet configured and so has nothing to clean. */
+/* The first clean may fail, in a tree that is not yet configured and so has nothing to clean. */
 static void run_clean(struct fs_tree *tree, bool may_fail) {
   int status = tree->clean ? run_command(tree, tree->clean) : 0;
   if (may_fail ? status == FS_STATUS_NOT_FOUND : status)

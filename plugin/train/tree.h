@@ -91,7 +91,8 @@ struct fs_search {
   time_t since; /* files that last changed before this are passed over */
 };
 
-/* By its mode or name. Installed libraries may lack the mode. */
+/* Whether the file's mode or name suggests a linked file. An installed library may not be
+ * executable. */
 bool fs_may_be_linked(const struct fs_walk *file);
 /* Looks at a file, or at all below a directory. Adds each marked file to the object `found`: its
  * real path is the key, and the value is the rest of the string that the mark begins. */
@@ -106,7 +107,8 @@ bool fs_set_switch(fs_snapshot *snapshot, const char *symbol, bool on);
 /* Under libtool the files that compilers write are hidden in .libs, and make knows only their
  * stand-ins: a script for a program, NAME.la for a library and NAME.lo for an object. */
 
-/* Those of a file that the build wrote. Each says that libtool wrote it, and names that file. */
+/* The stand-ins for a file that the build wrote. Each says that libtool wrote it, and names that
+ * file. */
 struct fs_strings fs_libtool_stand_ins(const char *path);
 
 /* A script may link its program once more as it first runs, as PID-lt-NAME. Returns NAME. */

@@ -36,7 +36,7 @@ const char *fs_gain_text(const json_t *report, const json_t *entry);
 /* `a guessed 3.1% of the run saved`. */
 const char *fs_gain_phrase(const json_t *report, const json_t *entry);
 
-/* The use of the clones is empty unless they were counted. */
+/* A report's tables. FS_USE, of how often the clones ran, is empty unless they were counted. */
 enum { FS_CLONES, FS_USE, FS_REJECTED, FS_LIMITS, FS_GRIDS };
 void fs_report_grids(const json_t *report, struct fs_grid grids[FS_GRIDS]);
 

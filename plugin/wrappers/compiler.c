@@ -153,7 +153,7 @@ static void add_arguments(struct fs_strings *command, const struct fs_compile_li
 static void offer_our_files(void) {
   /* Searched before PATH and /usr/bin, which may hold another copy of ld.funcspec, or none. */
   fs_prepend_path("COMPILER_PATH", fs_installed("bin"));
-  /* It holds <funcspec.h> alone; the prefix's own could shadow any system header. */
+  /* This directory holds only <funcspec.h>. The prefix's include/ could shadow a system header. */
   const char *headers = fs_installed(FS_SHIMS "/include");
   fs_prepend_path("C_INCLUDE_PATH", headers);
   fs_prepend_path("CPLUS_INCLUDE_PATH", headers);

@@ -65,7 +65,8 @@ static void copy_flag(const char *const *at, struct fs_strings *words) {
       fs_append(words, fs_sprintf("%s=%s", name, value));
 }
 
-/* These may have come as -plugin-opt, which lld would have read itself. */
+/* Passes the thread and cache options on to lld. They may have come as -plugin-opt, which lld would
+ * have read itself. */
 static void give_back(struct fs_link_line *line, const struct fs_options *options) {
   if (options->jobs >= 0)
     fs_append(&line->rest, options->jobs ? fs_sprintf("--thinlto-jobs=%d", options->jobs)

@@ -31,7 +31,7 @@ static bool append_words(struct fs_strings *list, const json_t *words, bool opti
   return json_is_array(words) || (!words && optional);
 }
 
-/* A job is what all have in common, and then its own part. */
+/* Adds one half of a job's description: the part that all jobs share, or its own. */
 static bool add_half(struct job *job, const json_t *half) {
   return append_words(&job->command, json_object_get(half, "args"), false) &&
          append_words(&job->inputs, json_object_get(half, "inputs"), true) &&

@@ -50,8 +50,8 @@ bool fs_is_foreign_triple(const char *triple) {
          !(fs_equal(running.machine, "x86_64") && fs_matches(triple, "i?86-*"));
 }
 
-/* What gold takes on every target and GNU ld does not: options in either sense, those of which GNU
- * ld has the opposite only, and the words of -z. */
+/* Whether gold takes the argument on every target and GNU ld does not. The patterns are: options
+ * with or without `no-`, options of which GNU ld has only the opposite, and the words of -z. */
 static bool only_gold_takes(const char *argument) {
   return fs_matches(
              argument,

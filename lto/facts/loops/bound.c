@@ -19,7 +19,7 @@
 #include <string.h>
 
 enum { MOST_TILE = 32 };
-/* Of the time of the loops in a tile, once their count is known. */
+/* The share of their time that the loops in a tile save once their trip count is known. */
 static const double whole_tile_share = 0.2;
 
 static LLVMValueRef bound_of(const struct fs_node *clamp) {
@@ -33,7 +33,7 @@ static bool ends_tile(const struct fs_body *body, fs_id id) {
   return step && LLVMConstIntGetSExtValue(step) > 1 && LLVMConstIntGetSExtValue(step) <= MOST_TILE;
 }
 
-/* It follows the kind of values, which has marked what would gain from a constant. */
+/* Wants each clamp that would gain from being constant. value.c runs first, and marks those. */
 static void follow(struct fs_demand *demand) {
   struct fs_body *body = demand->body;
   if (!fs_seeks_measured_facts(demand->hinter, body))
@@ -65,7 +65,8 @@ static bool is_signed_clamp(const struct fs_node *clamp) {
   return fs_calls_named(clamp->value, "llvm.s");
 }
 
-/* A tile must also end after it begins, so that the clone may take its sum not to wrap. */
+/* For a tile, the test also requires that the sum which ends it did not wrap. The clone relies on
+ * that. */
 static LLVMValueRef read(struct fs_test_site site, struct fs_slot slot) {
   struct fs_early early = {.site = site};
   const struct fs_node *clamp = &site.region->body->nodes[slot.a];
@@ -118,7 +119,8 @@ static void assume(struct fs_seeds *seeds, struct fs_slot slot, LLVMValueRef con
   }
 }
 
-/* The walk cannot count a loop between two variables. */
+/* Credits the loops in a whole tile. Both their ends are variables, so the walk finds no trip
+ * count. */
 static void price(struct fs_pricing *pricing) {
   const struct fs_walk *walk = pricing->walk;
   const struct fs_body *body = walk->body;
@@ -133,7 +135,8 @@ static void price(struct fs_pricing *pricing) {
   }
 }
 
-/* ScalarEvolution doubts that a sum does not wrap, so a widened one is done on wide operands. */
+/* Marks the sum that ends a tile as not wrapping. ScalarEvolution may not rely on that mark, so an
+ * extension of the sum is replaced by a sum of extended operands. */
 static void end_tile(LLVMValueRef clamp, LLVMValueRef sum, bool is_signed) {
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(sum)));
   (is_signed ? LLVMSetNSW : LLVMSetNUW)(sum, true);

@@ -132,8 +132,8 @@ static bool is_replaced(const struct fs_walk *walk, fs_id id, fs_id header) {
          !fs_operand(walk, &body->nodes[id], 1);
 }
 
-/* A reloaded divisor leaves the loop, and its reciprocal with it, once the clone knows that nothing
- * there writes it. */
+/* Whether the divisor may differ between iterations. If the clone knows that the nest's stores are
+ * apart from its fields, LLVM hoists the divisor's load and the reciprocal. */
 static bool may_change(const struct fs_body *body, fs_binding binding, fs_id id, fs_id header) {
   fs_each_of_kind (fact, binding, FS_APART)
     if (body->nodes[fs_slot_node(body, fact->slot)].block == header)
@@ -148,7 +148,8 @@ static void price(struct fs_pricing *pricing) {
     fs_ids divisors = {0};
     fs_each_in_nest (id, body, header) {
       const struct fs_node *node = &body->nodes[id];
-      /* Only a profile shows that a loop is long enough to pay for the comparisons. */
+      /* A divisor that may change is compared in each iteration. Only a profile can show that the
+       * loop is long enough to pay for that. */
       if (!is_replaced(pricing->walk, id, header) ||
           (may_change(body, pricing->spec->binding, id, header) &&
            !pricing->weights.body->profiled))
@@ -286,7 +287,8 @@ static LLVMValueRef new_variable(LLVMValueRef user, LLVMTypeRef type) {
   return variable;
 }
 
-/* Keeps the last divisor and its reciprocal in variables. No division is by their first value. */
+/* Recomputes the reciprocal only when the divisor differs from the last one. That starts at 0,
+ * which is never a valid divisor. */
 static void work_out_if_new(struct reciprocal *of, LLVMValueRef division) {
   LLVMBuilderRef builder = of->builder;
   LLVMTypeRef type = LLVMTypeOf(of->divisor);

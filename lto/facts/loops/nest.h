@@ -29,7 +29,7 @@ double fs_unmeasured_likelihood(struct fs_hinter *hinter, const struct fs_body *
 
 /* Offers a slot whose test is a formula. The plan begins with that, and is copied. */
 void fs_offer_plan(struct fs_offer *offer, struct fs_slot slot, const void *plan, size_t bytes);
-/* The same for a slot that needs no test, whose plan may be anything. */
+/* As fs_offer_plan, for a slot that needs no test. Its plan need not begin with a formula. */
 void fs_offer_proved_plan(struct fs_offer *offer, fs_id slot, const void *plan, size_t bytes);
 const void *fs_plan_in(const struct fs_region *region, struct fs_slot slot);
 const void *fs_any_plan(const struct fs_body *body, struct fs_slot slot); /* or null */

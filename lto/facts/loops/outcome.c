@@ -42,7 +42,7 @@ static void want_condition(struct fs_body *body, fs_id id, fs_id header, int dep
     want_condition(body, node->operands[i], header, depth - 1);
 }
 
-/* Those of branches come first. */
+/* Wants the conditions of the branches in loops first, and then those of the selects. */
 static void want(struct fs_demand *demand) {
   struct fs_body *body = demand->body;
   for (int selects = 0; demand->hinter->profiled && selects < 2; selects++)

@@ -20,7 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a nest's iterations, the most that may make a call. */
+/* Calls are rare if at most this share of a nest's iterations makes one. */
 static const double most_share = 0.04;
 
 static bool is_writing_call(const struct fs_node *node) {
@@ -81,8 +81,8 @@ static void offer(struct fs_offer *offer) {
   }
 }
 
-/* Whether the node is there for the calls' sake: it loads or stores at an address that stays the
- * same in its loop, or it takes in a value from a rare path. */
+/* Whether the node should vanish from its loop once the calls are gone: a load or store at a
+ * loop-invariant address, or a phi with a value from a rare path. */
 static bool may_leave_loop(const struct fs_pricing *pricing, const struct fs_node *node) {
   const struct fs_body *body = pricing->walk->body;
   const double *frequency = pricing->weights.frequency;

@@ -19,9 +19,10 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-/* In pointers from the start of a FILE. Each is followed by the end that it must stay below. */
+/* The offsets of glibc's buffer pointers in a FILE, counted in pointers. The field after each is
+ * the end of its buffer. */
 enum { READ_POINTER = 1, WRITE_POINTER = 5 };
-/* A call is left alone below this share of the region's most frequent one. */
+/* A call is expanded only if it runs at least this share as often as the region's hottest one. */
 static const double least_share = 0.05;
 static const char one_thread[] = "__libc_single_threaded";
 

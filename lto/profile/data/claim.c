@@ -37,8 +37,8 @@ static const char *path_in_environment(void) {
   return NULL;
 }
 
-/* It is settled at the first call, before the program can change its directory or environment. A
- * path that is cut off here is still too long to open. */
+/* The path is fixed at the first call, before the program can change its directory or environment.
+ * A path that is cut off here is still too long to open. */
 static const char *profile_path(void) {
   static _Atomic(const char *) settled;
   if (settled)

@@ -12,8 +12,9 @@ void fs_sample(struct fs_slab *slab, struct fs_sampler *sampler,
 
 /* ---- Slabs ---- */
 
-/* A thread's memory is a page with this, the page in which its slab begins, and the recording. It
- * outlives the thread, and passes to the next one with the same pointer. */
+/* A thread's mapping has three parts: a page with this header, the page in which its slab begins,
+ * and the recording. It outlives the thread, and is reused by the next one with the same thread
+ * pointer. */
 struct thread_memory {
   struct thread_memory *next;
   uint64_t thread;
