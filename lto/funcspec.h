@@ -60,8 +60,6 @@ struct fs_outcome {
   int64_t linker_bytes; /* the part of the growth that no object file shows, such as PLT entries */
   bool near_budget;     /* a caller that compiles the plan in other modules must check their size */
   double saved_cycles;  /* estimated */
-  double run_cycles;    /* of a whole run, estimated */
-  bool profiled;        /* a profile measured the heat */
 };
 
 /* Returns false after it has sent an error to the sink; the link must then fail. */

@@ -195,7 +195,6 @@ static bool leave_alone(struct fs_planner *planner) {
 
 static struct fs_outcome outcome_of(const struct fs_planner *planner) {
   const struct fs_options *options = planner->program->options;
-  const struct fs_analysis *analysis = planner->trials->analysis;
   return (struct fs_outcome){.changed = options->profile_generate || options->count_clones ||
                                         planner->trials->clones.count,
                              .clones = planner->plan.price.clones,
@@ -205,9 +204,7 @@ static struct fs_outcome outcome_of(const struct fs_planner *planner) {
                              .budget_bytes = planner->budget_bytes,
                              .linker_bytes = planner->overhead.linker_bytes,
                              .near_budget = planner->overhead.near_budget,
-                             .saved_cycles = planner->plan.price.saved_cycles,
-                             .run_cycles = planner->run_cycles,
-                             .profiled = analysis && analysis->counted_cycles > 0};
+                             .saved_cycles = planner->plan.price.saved_cycles};
 }
 
 static bool run(struct fs_program *program, const struct fs_counts *counts,
