@@ -35,6 +35,6 @@ def parser(
             help="more options for the plugin")
     if programs:
         add("--programs", type=names, default=programs, metavar="A,B",
-            help="names of programs, or the groups cases, corpus, shared, tuning and held-out "
-            f"(default: {programs})")
+            help="names of programs, or the groups cases, corpus, shared, tuning, held-out and "
+            f"large (default: {programs})")
     return result

@@ -36,7 +36,7 @@ class Program:
     prepare: str | None = None  # a shell command that configures the unpacked source
     hand: list[str] | None = None  # the sources of a case's hand-specialized version
     field: str | None = None  # an application's field of use
-    group: str = "cases"  # or "corpus", "shared", "tuning" or "held-out"
+    group: str = "cases"  # or "corpus", "shared", "tuning", "held-out" or "large"
 
 
 def cases() -> list[Program]:
@@ -80,7 +80,7 @@ def shared_libraries() -> list[Program]:
 
 def applications() -> list[Program]:
     manifest = json.loads((APPLICATIONS / "applications.json").read_text())
-    groups = ("tuning", "held-out")
+    groups = ("tuning", "held-out", "large")
     return [Program(**entry, group=group) for group in groups for entry in manifest[group]]
 
 

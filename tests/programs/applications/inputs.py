@@ -256,9 +256,26 @@ def rtf(paragraphs: int) -> Output:
     yield "}\n"
 
 
+def ledger(sales: int) -> Output:
+    yield "create table client(id integer primary key, name text, region int);\n"
+    yield "create table sale(client int, day int, amount real, note text);\nbegin;\n"
+    for client in range(sales // 10):
+        yield f"insert into client values({client}, 'c{below(10**6):x}', {below(40)});\n"
+    for _ in range(sales):
+        yield (f"insert into sale values({below(sales // 10)}, {below(365)}, "
+               f"{below(10**5) / 100}, 'n{below(10**8):x}');\n")
+    yield "commit;\ncreate index by_client on sale(client, day);\n"
+    for _ in range(4):
+        yield (f"select region, count(*), sum(amount) from sale join client on id = client "
+               f"where day > {below(200)} group by region;\n"
+               f"select note from sale where note like '%{below(256):x}%' order by 1 limit 9;\n"
+               f"update sale set amount = amount + 1 where day % 7 = {below(7)};\n"
+               f"delete from sale where client % 50 = {below(50)};\n")
+
+
 KINDS: list[Callable[[int], Output]] = [
     markdown, grammar, pgm, gif, wav, sudoku, cnf, genome, proteins, points, antenna,
-    weights, flags, formulas, graph, examples, z80, tunes, japanese, arcs, rtf,
+    weights, flags, formulas, graph, examples, z80, tunes, japanese, arcs, rtf, ledger,
 ]
 
 if __name__ == "__main__":
