@@ -14,8 +14,10 @@
 #include "lto/profile/use.h"
 #include "lto/propose/estimate.h"
 #include "lto/propose/guards.h"
+#include "lto/propose/inclusive.h"
 #include "lto/propose/open_nests.h"
 #include "lto/propose/summarize.h"
+#include "lto/propose/tuning.h"
 #include "lto/report/report.h"
 
 #include <inttypes.h>
@@ -180,11 +182,26 @@ static bool specialize(struct fs_planner *planner) {
           (check_form(planner->program) && check_growth(planner, bytes_before)));
 }
 
+/* By unit. Values serve only to make clones, and only in code that clang's counts do not show to be
+ * cold. */
+static const bool *find_probed(const struct fs_analysis *analysis) {
+  struct fs_program *program = analysis->program;
+  const double *cycles = fs_inclusive_cycles(analysis);
+  bool *probed = fs_new(&program->arena, bool, program->bodies.count);
+  fs_each (body, program->bodies)
+    probed[(*body)->unit] =
+        program->options->limit != 0 &&
+        (!fs_body_unit(*body)->counted ||
+         cycles[(*body)->unit] > FS_LEAST_PROBED_SHARE * analysis->counted_cycles);
+  return probed;
+}
+
 /* One module of a split link has no report of its own. */
 static bool instrument(struct fs_planner *planner) {
+  const struct fs_analysis *analysis = planner->trials->analysis;
   fs_plan_init(&planner->plan, &planner->program->graph);
   return (planner->program->link->part || fs_tell(planner, code_bytes_of(planner->program))) &&
-         fs_add_probes(&planner->trials->analysis->heat, planner->program) &&
+         fs_add_probes(&analysis->heat, planner->program, find_probed(analysis)) &&
          check_form(planner->program);
 }
 

@@ -79,8 +79,8 @@ void fs_displace_guards(const struct fs_walk *walk, fs_binding binding, fs_sites
  * constant, and samples that guard's slots together. It names its own place and columns, so the
  * link that reads it is free to put its guards elsewhere. */
 
-/* Makes a summarized program write a profile. Its bodies are stale afterwards. False after an
- * error. */
-bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program);
+/* Makes a summarized program write a profile, with values from the units that are `probed`. Its
+ * bodies are stale afterwards. False after an error. */
+bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program, const bool *probed);
 
 #endif

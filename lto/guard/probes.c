@@ -94,7 +94,7 @@ static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body
                                 struct fs_arena *arena) {
   probe_list probes = {0};
   const double *frequency = heat->bodies[body->unit].frequency;
-  if (!frequency || fs_never_ran(body) || !fs_may_want_guard(heat->hinter, body))
+  if (!frequency || !fs_may_want_guard(heat->hinter, body))
     return probes;
   fs_scratch(scratch);
   struct fs_slot_keys keys = fs_slot_keys(body, &scratch);
@@ -117,12 +117,13 @@ static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body
   return probes;
 }
 
-bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program) {
+bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program, const bool *probed) {
   struct fs_arena *arena = &program->arena;
   /* All are chosen first: the proof that a load is safe may rest on a callee's attributes. */
   probe_list *probes = fs_new(arena, probe_list, program->bodies.count);
   fs_each (body, program->bodies)
-    probes[(*body)->unit] = choose_probes(heat, *body, arena);
+    if (probed[(*body)->unit])
+      probes[(*body)->unit] = choose_probes(heat, *body, arena);
 
   struct fs_instrumenter *instrumenter = fs_instrument_begin(arena, program->module, program->link);
   if (!instrumenter)

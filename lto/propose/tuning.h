@@ -5,6 +5,8 @@
 
 /* A function is searched for guards if it takes this share of the run, with its callees. */
 #define FS_LEAST_SEARCHED_SHARE 0.002
+/* Where clang has counted the run, a function gets probes if it takes this share. */
+#define FS_LEAST_PROBED_SHARE 0.0005
 /* A loop is hot if it takes this share of a profiled run, or of a guessed one. */
 #define FS_HOT_PROFILED_SHARE 0.01
 #define FS_HOT_GUESSED_SHARE 0.05

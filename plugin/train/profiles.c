@@ -113,17 +113,21 @@ const char *fs_without_values(const char *path) {
   return write_profile(&profile, fs_sprintf("%s-counts", path));
 }
 
+/* Probes are slow to link, and a stock recipe has none. `counting` is our option, or null. */
 static const char *build_instrumented(struct fs_training *training, enum fs_objects objects,
-                                      bool with_probes) {
-  bool for_clang = objects == FS_COUNTING_OBJECTS;
+                                      bool with_probes, const char *counting) {
   struct fs_recipe recipe = (with_probes ? fs_plain_recipe : fs_stock_recipe)(training, objects);
-  fputs(for_clang ? "  compiling with clang's counters\n" : "  building with probes\n", stderr);
-  return fs_build_recipe(training, objects, &recipe, with_probes ? "profile-generate" : NULL);
+  fputs(objects == FS_COUNTING_OBJECTS ? "  compiling with clang's counters\n"
+        : with_probes                  ? "  building with probes\n"
+                                       : "  building with counters\n",
+        stderr);
+  return fs_build_recipe(training, objects, &recipe, counting);
 }
 
 static const char *record_one(struct fs_training *training, enum fs_objects objects) {
   struct recording recording = {0};
-  const char *fault = build_instrumented(training, objects, objects != FS_COUNTING_OBJECTS);
+  bool ours = objects != FS_COUNTING_OBJECTS;
+  const char *fault = build_instrumented(training, objects, ours, ours ? "profile-generate" : NULL);
   fault = fault ? fault : record(training, &recording);
   fs_tree_remove_instrumented(&training->experiment.tree);
   return fault ? fault : keep_profile(training, objects, &recording);
@@ -227,7 +231,9 @@ static _Noreturn void give_up(struct fs_training *training, const char *fault) {
 void fs_survey_tree(struct fs_training *training, enum fs_objects objects, bool records_outputs) {
   struct fs_tree *tree = &training->experiment.tree;
   fs_tree_clean(tree);
-  const char *fault = build_instrumented(training, objects, true);
+  /* With PGO, the values are recorded later, on its objects. */
+  bool with_probes = !training->pgo && objects != FS_COUNTING_OBJECTS;
+  const char *fault = build_instrumented(training, objects, with_probes, "profile-generate");
   if (fault)
     fs_fail_step(fault);
   tree->instrumented = tree->totals.links;
@@ -246,7 +252,9 @@ void fs_survey_tree(struct fs_training *training, enum fs_objects objects, bool 
     fault = fs_record_outputs(&training->experiment.workload);
   fs_tree_find_linked(tree);
   fault = fault ? fault : sort_files(training, recording.links, watch);
-  if (fault || (fault = keep_profile(training, objects, &recording)))
+  if (!fault && (with_probes || objects == FS_COUNTING_OBJECTS))
+    fault = keep_profile(training, objects, &recording);
+  if (fault)
     give_up(training, fault);
   fs_tree_remove_instrumented(tree);
 }

@@ -83,7 +83,7 @@ double fs_profiled_cycles(json_t *reports);
 
 /* ---- Instrumented builds, and the profiles that the workload leaves on them ---- */
 
-/* The first build. It has our probes, and so tells which files the build links and which of them
+/* The first build. It has our counters, and so tells which files the build links and which of them
  * the workload runs. With `records_outputs` it also stands for the plain build. Dies if it fails.
  */
 void fs_survey_tree(struct fs_training *training, enum fs_objects objects, bool records_outputs);
