@@ -84,8 +84,11 @@ static struct fs_code_size measure_draft(const struct fs_trials *trials, const s
 
 struct fs_growth fs_measure_growth(struct fs_trials *trials, const struct fs_body *host,
                                    fs_ids specs) {
+  /* Only guards need a draft. That of a computed goto would lack its labels, and be smaller. */
   struct fs_code_size before = trials->sizes[host->unit],
-                      after = measure_draft(trials, host, specs);
+                      after = specs.count
+                                  ? measure_draft(trials, host, specs)
+                                  : fs_code_size(host->program, trials->padding, host->function);
   int64_t bytes = fs_growth_between(trials->padding, before, after);
   if (fs_may_be_discarded(host->program, host->function))
     bytes = fs_max(bytes, 0);
