@@ -148,20 +148,27 @@ static bool reads_alike(const struct fs_region *region, LLVMValueRef a, LLVMValu
   return x.offset == y.offset && x.type == y.type && reads_alike(region, x.base, y.base);
 }
 
-/* The node that a guard computes in its place, or FS_NONE. One load stands for all of a place. */
-static fs_id early_form(struct fs_region *region, fs_id id) {
+static fs_id first_load_like(struct fs_region *region, fs_id id) {
   const struct fs_body *body = region->body;
-  for (fs_id other = region->start;
-       is_inner_load(region, id) && other < fs_min(id, region->start + FS_MOST_SCANNED); other++)
+  for (fs_id other = region->start; other < fs_min(id, region->start + FS_MOST_SCANNED); other++)
     if (body->nodes[other].opcode == LLVMLoad &&
         reads_alike(region, body->nodes[other].value, body->nodes[id].value) &&
         fs_plan_early(region, other))
       return other;
+  return id;
+}
+
+/* The node that a guard computes in its place, or FS_NONE. One load stands for all of a place. */
+static fs_id early_form(struct fs_region *region, fs_id id) {
+  if (is_inner_load(region, id)) {
+    if (!fs_map_has(&region->early_forms, id))
+      fs_map_put(region->body->arena, &region->early_forms, id, first_load_like(region, id));
+    id = fs_map_get(&region->early_forms, id);
+  }
   return fs_plan_early(region, id) ? id : FS_NONE;
 }
 
-/* The nodes of the region that may write what a load reads, and may run before it does. */
-static fs_ids writers_before(const struct fs_region *region, fs_id load, struct fs_arena *arena) {
+static fs_ids find_writers(const struct fs_region *region, fs_id load) {
   const struct fs_body *body = region->body;
   struct fs_cell cell = cell_of(body, load);
   fs_id end = load + 1; /* no node from here on leads back to it */
@@ -171,11 +178,23 @@ static fs_ids writers_before(const struct fs_region *region, fs_id load, struct 
           body->blocks[body->edges.at[edge].to].first < end)
         end = fs_max(end, body->blocks[*block].end);
   fs_ids writers = {0};
-  fs_each (block, region->blocks)
-    for (fs_id id = fs_region_first(region, *block); id < fs_min(body->blocks[*block].end, end);
-         id++)
-      if (!fs_is_planned_callback(region, id) && fs_may_write(body, id, &cell))
-        fs_push(arena, writers, id);
+  fs_each_in_region (id, region)
+    if (id < end && fs_may_write(body, id, &cell))
+      fs_push(body->arena, writers, id);
+  return writers;
+}
+
+/* The nodes of the region that may write what a load reads, and may run before it does. */
+static fs_ids writers_before(struct fs_region *region, fs_id load, struct fs_arena *arena) {
+  if (!fs_map_has(&region->writer_ids, load)) {
+    fs_ids found = find_writers(region, load);
+    fs_map_put(region->body->arena, &region->writer_ids, load, region->writers.count);
+    fs_push(region->body->arena, region->writers, found);
+  }
+  fs_ids writers = {0};
+  fs_each (id, region->writers.at[fs_map_get(&region->writer_ids, load)])
+    if (!fs_is_planned_callback(region, *id))
+      fs_push(arena, writers, *id);
   return writers;
 }
 
@@ -787,7 +806,7 @@ struct fs_interval fs_repeats_of(struct fs_intervals *intervals, fs_id header) {
 }
 
 fs_ids fs_threats_to(const struct fs_intervals *intervals, fs_id load) {
-  const struct fs_region *region = intervals->formula.region;
+  struct fs_region *region = intervals->formula.region;
   fs_ids writers = writers_before(region, load, intervals->formula.arena), threats = {0};
   fs_each (writer, writers)
     if (!times_doubted(intervals, load) || !stores_to(region, *writer, load))

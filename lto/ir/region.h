@@ -30,7 +30,11 @@ struct fs_region {
   fs_ids tested; /* the nodes before the region that the guard's tests may read */
   fs_vec(struct fs_early_step *) early_steps;
   struct fs_map early_ids; /* node -> index */
-  fs_id callback;          /* an indirect call, if it has harmless targets */
+  /* What guard/intervals.c has found out about a load: the one that stands for it, and its writers.
+   */
+  struct fs_map early_forms, writer_ids;
+  fs_vec(fs_ids) writers;
+  fs_id callback; /* an indirect call, if it has harmless targets */
   fs_values harmless_targets;
   fs_vec(struct fs_slot_plan {
     fs_id slot;
