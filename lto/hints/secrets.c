@@ -307,6 +307,8 @@ static enum use use_of(const struct fs_hinter *hinter, struct fs_body *body, fs_
 }
 
 static bool is_setting(const struct fs_hinter *hinter, const struct fs_body *body, fs_id slot) {
+  if (body->program->link->rest) /* code outside the slice may give it any value */
+    return false;
   const struct fs_cell *cell = fs_slot_cell(body, slot);
   const struct fs_sets_node *node =
       &hinter->trace->sets.nodes.at[cell ? cell->set : fs_set_of(hinter->trace, body, slot)];
