@@ -2,6 +2,7 @@
 
 #include "lto/bridge/edit.h"
 #include "lto/guard/guard.h"
+#include "lto/heat/weights.h"
 #include "lto/ir/facts.h"
 #include "lto/ir/region.h"
 #include "lto/ir/slots.h"
@@ -66,16 +67,9 @@ LLVMValueRef fs_read_switch(LLVMBuilderRef builder, const struct fs_clone *clone
 
 /* Gives a guard's branch its weights. The register allocator uses them to choose between an inlined
  * clone and the generic code. */
-static void weigh(const struct guarder *guarder, LLVMValueRef branch, double hits) {
-  static const char tag[] = "branch_weights";
-  LLVMContextRef context = guarder->program->context;
-  LLVMTypeRef word = LLVMInt32TypeInContext(context);
+static void weigh(LLVMValueRef branch, double hits) {
   uint64_t percent = (uint64_t)(100 * fs_min(hits, 1));
-  LLVMValueRef weights[] = {LLVMMDStringInContext(context, tag, sizeof tag - 1),
-                            LLVMConstInt(word, 1 + percent, false),
-                            LLVMConstInt(word, 101 - percent, false)};
-  LLVMSetMetadata(branch, fs_metadata_kind(branch, "prof"),
-                  LLVMMDNodeInContext(context, weights, 3));
+  fs_set_weights(branch, (uint64_t[]){1 + percent, 101 - percent}, 2);
 }
 
 /* In the binding's order, values before cells: a cell may be safe to load only once they fit. */
@@ -99,7 +93,7 @@ static void test_binding(struct guarder *guarder, const struct fs_clone *clone,
         guarder->builder, LLVMBuildICmp(guarder->builder, LLVMIntEQ, value, constant, ""), fits,
         otherwise);
     if (fs_is_short(guarder->program, fs_spec(&guarder->program->graph, clone->spec)))
-      weigh(guarder, branch, fs_guard_hits(guarder->region, binding));
+      weigh(branch, fs_guard_hits(guarder->region, binding));
     LLVMPositionBuilderAtEnd(guarder->builder, fits);
     first_test = false;
   }

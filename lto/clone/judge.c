@@ -8,8 +8,7 @@
 static bool is_called_by_program(const struct fs_program *program, LLVMValueRef function) {
   fs_each_use (use, function) {
     LLVMValueRef call = LLVMGetUser(use);
-    if (fs_callee_of(call) && LLVMGetCalledValue(call) == function &&
-        fs_body_of(program, fs_function_of(call)) &&
+    if (fs_callee_of(call) == function && fs_body_of(program, fs_function_of(call)) &&
         !fs_may_be_discarded(program, fs_function_of(call)))
       return true;
   }

@@ -2,22 +2,31 @@
 
 #include <math.h>
 
-static LLVMValueRef weights_of(const struct fs_body *body, const struct fs_block *block,
-                               const double *probabilities, struct fs_arena *arena) {
+void fs_set_weights(LLVMValueRef branch, const uint64_t *weights, uint32_t count) {
   static const char tag[] = "branch_weights";
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(branch));
+  fs_scratch(scratch);
+  LLVMValueRef *operands = fs_new(&scratch, LLVMValueRef, count + 1);
+  operands[0] = LLVMMDStringInContext(context, tag, sizeof tag - 1);
+  for (uint32_t i = 0; i < count; i++)
+    operands[i + 1] = LLVMConstInt(LLVMInt32TypeInContext(context), weights[i], false);
+  LLVMSetMetadata(branch, fs_metadata_kind(branch, "prof"),
+                  LLVMMDNodeInContext(context, operands, count + 1));
+}
+
+/* By successor. The cases of a switch that share an edge share its probability. */
+static const uint64_t *weights_of(const struct fs_block *block, const double *probabilities,
+                                  struct fs_arena *arena) {
   const double scale = 1 << 24;
-  LLVMContextRef context = body->program->context;
-  LLVMValueRef *operands = fs_new(arena, LLVMValueRef, block->successors.count + 1);
+  uint64_t *weights = fs_new(arena, uint64_t, block->successors.count);
   uint32_t *cases = fs_new(arena, uint32_t, block->end_edge - block->first_edge); /* by edge */
   fs_each (edge, block->successors)
     cases[*edge - block->first_edge]++;
-  operands[0] = LLVMMDStringInContext(context, tag, sizeof tag - 1);
   for (uint32_t i = 0; i < block->successors.count; i++) {
     fs_id edge = block->successors.at[i];
-    double weight = fmax(scale * probabilities[edge] / cases[edge - block->first_edge], 1);
-    operands[i + 1] = LLVMConstInt(LLVMInt32TypeInContext(context), (uint64_t)weight, false);
+    weights[i] = (uint64_t)fmax(scale * probabilities[edge] / cases[edge - block->first_edge], 1);
   }
-  return LLVMMDNodeInContext(context, operands, block->successors.count + 1);
+  return weights;
 }
 
 fs_lent_weights fs_lend_weights(const struct fs_heat *heat, const struct fs_body *body,
@@ -31,8 +40,8 @@ fs_lent_weights fs_lend_weights(const struct fs_heat *heat, const struct fs_body
       continue;
     LLVMValueRef branch = fs_terminator(body, id)->value;
     fs_push(arena, lent, {branch, LLVMGetMetadata(branch, fs_metadata_kind(branch, "prof"))});
-    LLVMSetMetadata(branch, fs_metadata_kind(branch, "prof"),
-                    weights_of(body, &body->blocks[id], probabilities, arena));
+    fs_set_weights(branch, weights_of(&body->blocks[id], probabilities, arena),
+                   body->blocks[id].successors.count);
   }
   return lent;
 }

@@ -13,4 +13,7 @@ fs_lent_weights fs_lend_weights(const struct fs_heat *heat, const struct fs_body
                                 struct fs_arena *arena);
 void fs_take_back_weights(fs_lent_weights lent);
 
+/* `weights` has one for each successor of the branch. */
+void fs_set_weights(LLVMValueRef branch, const uint64_t *weights, uint32_t count);
+
 #endif

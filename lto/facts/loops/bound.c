@@ -138,7 +138,7 @@ static void price(struct fs_pricing *pricing) {
 /* Marks the sum that ends a tile as not wrapping. ScalarEvolution may not rely on that mark, so an
  * extension of the sum is replaced by a sum of extended operands. */
 static void end_tile(LLVMValueRef clamp, LLVMValueRef sum, bool is_signed) {
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(sum)));
+  fs_builder(builder, LLVMGetTypeContext(LLVMTypeOf(sum)));
   (is_signed ? LLVMSetNSW : LLVMSetNUW)(sum, true);
   fs_each_use (use, clamp) {
     LLVMValueRef user = LLVMGetUser(use), wide[2];
@@ -150,7 +150,6 @@ static void end_tile(LLVMValueRef clamp, LLVMValueRef sum, bool is_signed) {
     LLVMReplaceAllUsesWith(user, LLVMBuildAdd(builder, wide[0], wide[1], ""));
   }
   LLVMReplaceAllUsesWith(clamp, sum);
-  LLVMDisposeBuilder(builder);
 }
 
 static void apply(struct fs_copy *copy) {

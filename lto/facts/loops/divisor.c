@@ -278,12 +278,11 @@ static void work_out(struct reciprocal *of) {
 
 /* A variable that lasts for one call of the clone, and starts at 0. */
 static LLVMValueRef new_variable(LLVMValueRef user, LLVMTypeRef type) {
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(type));
+  fs_builder(builder, LLVMGetTypeContext(type));
   LLVMPositionBuilderBefore(builder,
                             LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fs_function_of(user))));
   LLVMValueRef variable = LLVMBuildAlloca(builder, type, "");
   LLVMBuildStore(builder, LLVMConstNull(type), variable);
-  LLVMDisposeBuilder(builder);
   return variable;
 }
 
@@ -386,9 +385,8 @@ static void apply_to_nest(struct fs_copy *copy, LLVMBuilderRef builder, fs_id he
 static void apply(struct fs_copy *copy) {
   const struct fs_body *body = copy->walk->body;
   fs_each_of_kind (fact, copy->spec->binding, FS_DIVISOR) {
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(body->program->context);
+    fs_builder(builder, body->program->context);
     apply_to_nest(copy, builder, body->nodes[fs_slot_node(body, fact->slot)].block);
-    LLVMDisposeBuilder(builder);
   }
 }
 

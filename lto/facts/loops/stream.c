@@ -14,6 +14,7 @@
 #include "lto/core/tuning.h"
 #include "lto/facts/kinds.h"
 #include "lto/facts/loops/nest.h"
+#include "lto/heat/weights.h"
 #include "lto/hints/demand.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -86,11 +87,7 @@ static LLVMValueRef has_one_thread(const struct fs_program *program, LLVMBuilder
 static void require(LLVMBuilderRef builder, LLVMValueRef condition, LLVMBasicBlockRef otherwise) {
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(condition));
   LLVMBasicBlockRef holds = LLVMInsertBasicBlockInContext(context, otherwise, "");
-  LLVMTypeRef weight = LLVMInt32TypeInContext(context);
-  LLVMValueRef branch = LLVMBuildCondBr(builder, condition, holds, otherwise),
-               odds[] = {LLVMMDStringInContext(context, "branch_weights", strlen("branch_weights")),
-                         LLVMConstInt(weight, 1000, false), LLVMConstInt(weight, 1, false)};
-  LLVMSetMetadata(branch, fs_metadata_kind(branch, "prof"), LLVMMDNodeInContext(context, odds, 3));
+  fs_set_weights(LLVMBuildCondBr(builder, condition, holds, otherwise), (uint64_t[]){1000, 1}, 2);
   LLVMPositionBuilderAtEnd(builder, holds);
 }
 
@@ -145,11 +142,10 @@ static void apply(struct fs_copy *copy) {
   const struct fs_program *program = copy->walk->body->program;
   if (!fs_binds_kind(copy->spec->binding, FS_STREAM))
     return;
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(program->context);
+  fs_builder(builder, program->context);
   fs_each (id, *calls_in(copy->walk->region))
     if (copy->values[*id])
       expand(program, builder, copy->values[*id]);
-  LLVMDisposeBuilder(builder);
 }
 
 static const char *describe(const struct fs_body *body, struct fs_arena *arena,
