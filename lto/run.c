@@ -19,6 +19,7 @@
 #include "lto/propose/summarize.h"
 #include "lto/propose/tuning.h"
 #include "lto/report/report.h"
+#include "lto/shortcut/tuning.h"
 
 #include <inttypes.h>
 #include <llvm-c/Analysis.h>
@@ -102,6 +103,14 @@ static void weigh_run(struct fs_planner *planner) {
     be_frugal(planner);
 }
 
+static void take_shortcuts(struct fs_planner *planner) {
+  struct fs_shortcuts shortcuts = planner->shortcuts =
+      fs_choose_shortcuts(planner->trials, planner->terms, planner->fuel);
+  planner->room_bytes -= shortcuts.bytes + shortcuts.plt_bytes;
+  planner->terms.budget_bytes -= shortcuts.bytes + shortcuts.plt_bytes;
+  planner->terms.most_clones -= shortcuts.all.count;
+}
+
 static void decide(struct fs_planner *planner) {
   const struct fs_link *link = planner->program->link;
   if (link->options->switch_clones)
@@ -118,6 +127,7 @@ static void plan_clones(struct fs_planner *planner) {
   fs_warn_if_unoptimized(program);
   weigh_run(planner);
   fs_dump_summaries(analysis);
+  take_shortcuts(planner);
   fs_place_guards(analysis, planner->proposer);
   fs_dump_hints(analysis);
   fs_propose(planner->proposer);
@@ -126,7 +136,7 @@ static void plan_clones(struct fs_planner *planner) {
   decide(planner);
   if (fs_drop_clones(planner))
     fs_make_exact(planner);
-  fs_dump_plan(program, &planner->plan);
+  fs_dump_plan(planner);
 }
 
 static bool rewrite(struct fs_planner *planner) {
@@ -174,11 +184,15 @@ static bool check_growth(const struct fs_planner *planner, int64_t bytes_before)
   return false;
 }
 
+static int64_t count_clones(const struct fs_planner *planner) {
+  return planner->plan.price.clones + planner->shortcuts.all.count;
+}
+
 static bool specialize(struct fs_planner *planner) {
   int64_t bytes_before = verified_bytes(planner->program);
   plan_clones(planner);
   return fs_tell(planner, code_bytes_of(planner->program)) && rewrite(planner) &&
-         (!planner->plan.price.clones ||
+         (!count_clones(planner) ||
           (check_form(planner->program) && check_growth(planner, bytes_before)));
 }
 
@@ -210,18 +224,23 @@ static bool leave_alone(struct fs_planner *planner) {
   return fs_tell(planner, code_bytes_of(planner->program)) && rewrite(planner);
 }
 
+/* Shortcuts are measured in the slice of a split link, and may take more in their own modules. */
 static struct fs_outcome outcome_of(const struct fs_planner *planner) {
   const struct fs_options *options = planner->program->options;
-  return (struct fs_outcome){.changed = options->profile_generate || options->count_clones ||
-                                        planner->trials->clones.count,
-                             .clones = planner->plan.price.clones,
-                             .growth_bytes = fs_planned_growth(planner),
-                             .most_growth_bytes =
-                                 fs_planned_growth(planner) + planner->overhead.allowance_bytes,
-                             .budget_bytes = planner->budget_bytes,
-                             .linker_bytes = planner->overhead.linker_bytes,
-                             .near_budget = planner->overhead.near_budget,
-                             .saved_cycles = planner->plan.price.saved_cycles};
+  const struct fs_shortcuts *shortcuts = &planner->shortcuts;
+  int64_t most_bytes = fs_planned_growth(planner) + planner->overhead.allowance_bytes,
+          margin_bytes = shortcuts->bytes + (int64_t)shortcuts->all.count * FS_SHORTCUT_BYTES;
+  return (struct fs_outcome){
+      .changed = options->profile_generate || options->count_clones ||
+                 planner->trials->clones.count || shortcuts->all.count,
+      .clones = count_clones(planner),
+      .growth_bytes = fs_planned_growth(planner),
+      .most_growth_bytes = most_bytes,
+      .budget_bytes = planner->budget_bytes,
+      .linker_bytes = fs_planned_linker_bytes(planner),
+      .near_budget = planner->overhead.near_budget ||
+                     (margin_bytes && most_bytes + margin_bytes > planner->budget_bytes),
+      .saved_cycles = planner->plan.price.saved_cycles + shortcuts->saved_cycles};
 }
 
 static bool run(struct fs_program *program, const struct fs_counts *counts,

@@ -90,7 +90,10 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
     traits.keeps_exports |= matches(word, "-shared", "-Bshareable", "-export-dynamic", "-E");
     hides |= matches(word, "-version-s*", "-exclude-*", "-no-export-dynamic");
     traits.relocatable |= matches(word, "-r", "-i", "-Ur", "-relocatable");
-    traits.may_replace_libc |= traits.relocatable || matches(word, "-wr*", "-sh*", "-Bshareable");
+    traits.may_replace_libc |=
+        traits.relocatable || matches(word, "-sh*", "-Bshareable") ||
+        (matches(word, "-wr*") &&
+         !matches(value_of(word, next, "-wrap"), "malloc", "calloc", "realloc", "free"));
     traits.lacks_libc &= !matches(word, "*/libc.a", "*/libc.so*", "libc.a", "libc.so*") &&
                          !matches(value_of(word, next, "-l"), "c") &&
                          !matches(value_of(word, next, "-library"), "c");

@@ -6,6 +6,7 @@
 #include "lto/bridge/analysis.h"
 #include "lto/bridge/object_code.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -40,6 +41,7 @@ public:
 // changed by passes, before it is compiled, so this follows its blocks on the way.
 class InstructionCounter {
   llvm::SmallVector<std::pair<llvm::BasicBlock *, llvm::WeakVH>, 0> copies; // by original
+  llvm::DenseMap<const llvm::Value *, llvm::BasicBlock *> originals_by_copy() const;
 
 public:
   // Instructions in a block, or on the way from one block to another.
@@ -52,6 +54,8 @@ public:
   explicit InstructionCounter(llvm::Function &function);
   // After each copy of the function.
   void follow(const llvm::ValueToValueMapTy &map);
+  // After blocks of the copy were split. A new one counts with the block before it.
+  void adopt(llvm::Function &copy, const llvm::SmallPtrSetImpl<llvm::BasicBlock *> &old);
   void count(const llvm::MachineFunction &code);
 };
 

@@ -20,6 +20,24 @@ void InstructionCounter::follow(const ValueToValueMapTy &map) {
       copy = map.lookup(copy);
 }
 
+void InstructionCounter::adopt(Function &copy, const SmallPtrSetImpl<BasicBlock *> &old) {
+  DenseMap<const Value *, BasicBlock *> originals = originals_by_copy();
+  BasicBlock *original = nullptr;
+  for (BasicBlock &block : copy)
+    if (old.contains(&block))
+      original = originals.lookup(&block);
+    else if (original)
+      copies.emplace_back(original, &block);
+}
+
+DenseMap<const Value *, BasicBlock *> InstructionCounter::originals_by_copy() const {
+  DenseMap<const Value *, BasicBlock *> originals;
+  for (const auto &[original, copy] : copies)
+    if (copy)
+      originals[copy] = original;
+  return originals;
+}
+
 static fs_llvm_work work_of(const TargetSchedModel &model, const MachineBasicBlock &block) {
   fs_llvm_work work = {0, 0};
   SmallVector<double> busy(model.getNumProcResourceKinds());
@@ -43,10 +61,7 @@ static fs_llvm_work work_of(const TargetSchedModel &model, const MachineBasicBlo
 void InstructionCounter::count(const MachineFunction &code) {
   TargetSchedModel model;
   model.init(&code.getSubtarget());
-  DenseMap<const Value *, BasicBlock *> originals;
-  for (const auto &[original, copy] : copies)
-    if (copy)
-      originals[copy] = original;
+  DenseMap<const Value *, BasicBlock *> originals = originals_by_copy();
   // A block that a pass has added lies between the nearest two that it has not.
   ReversePostOrderTraversal<const MachineFunction *> order(&code);
   SmallVector<Count, 0> places(code.getNumBlockIDs(), Count{});

@@ -50,6 +50,14 @@ LLVMValueRef fs_llvm_extract(fs_llvm *llvm, LLVMValueRef constant, int64_t offse
                                         APInt(64, offset, true), llvm->module.getDataLayout()));
 }
 
+const char *fs_llvm_string(LLVMValueRef pointer, size_t *length) {
+  StringRef text;
+  if (!getConstantStringInfo(unwrap(pointer), text))
+    return nullptr;
+  *length = text.size();
+  return text.data();
+}
+
 bool fs_llvm_disowns_call(fs_llvm *llvm, LLVMValueRef call_handle) {
   const auto &call = *unwrap<CallBase>(call_handle);
   const TargetLibraryInfo &library = llvm->get<TargetLibraryAnalysis>(*call.getFunction());

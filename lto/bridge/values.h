@@ -21,6 +21,9 @@ LLVMValueRef fs_llvm_load(struct fs_llvm *llvm, LLVMValueRef address, int64_t of
 LLVMValueRef fs_llvm_extract(struct fs_llvm *llvm, LLVMValueRef constant, int64_t offset,
                              LLVMTypeRef type);
 
+/* The constant string at an address, up to its terminator; or null. */
+const char *fs_llvm_string(LLVMValueRef pointer, size_t *length);
+
 /* Whether the callee has a library function's name, but LLVM does not treat this call as one. */
 bool fs_llvm_disowns_call(struct fs_llvm *llvm, LLVMValueRef call);
 bool fs_llvm_is_not_null(struct fs_llvm *llvm, LLVMValueRef pointer);

@@ -259,11 +259,22 @@ void fs_decide(struct fs_planner *planner) {
   /* The limit comes last, so that a smaller one gives some of the same clones. */
   if (options->stress && options->limit >= 0) {
     close_trials(planner, FS_MOST_TRIAL_ROUNDS);
-    choose(planner, fs_min(options->limit, FS_STRESS_CLONES));
+    choose(planner, fs_min(planner->terms.most_clones, FS_STRESS_CLONES));
   }
   fs_make_exact(planner);
 }
 
+/* The padding is part of a plan's overhead, if there is a plan. */
+static int64_t linker_bytes_of_shortcuts(const struct fs_planner *planner) {
+  bool alone = planner->shortcuts.all.count && !planner->plan.price.clones;
+  return planner->shortcuts.plt_bytes + (alone ? planner->trials->padding.reserved_bytes : 0);
+}
+
 int64_t fs_planned_growth(const struct fs_planner *planner) {
-  return planner->plan.price.bytes + planner->overhead.bytes;
+  return planner->plan.price.bytes + planner->overhead.bytes + planner->shortcuts.bytes +
+         linker_bytes_of_shortcuts(planner);
+}
+
+int64_t fs_planned_linker_bytes(const struct fs_planner *planner) {
+  return planner->overhead.linker_bytes + linker_bytes_of_shortcuts(planner);
 }

@@ -4,6 +4,7 @@
 #define FUNCSPEC_CLONE_DECIDE_H
 
 #include "lto/clone/overhead.h"
+#include "lto/clone/shortcuts.h"
 #include "lto/core/propose.h"
 #include "lto/core/select.h"
 
@@ -15,10 +16,11 @@ struct fs_planner {
   int64_t budget_bytes; /* the user's */
   int64_t room_bytes;   /* the most that the plan may add: the budget, unless a check has cut it */
   struct fs_terms terms;
-  int64_t fuel;       /* for trials */
-  int64_t spare_fuel; /* more of it, for the trials that confirm a large gain */
-  int64_t check_fuel; /* for each check of a plan's callers: see overhead.h */
-  bool frugal;        /* heat is guessed and no price was set, so link time counts too */
+  int64_t fuel;                  /* for trials */
+  int64_t spare_fuel;            /* more of it, for the trials that confirm a large gain */
+  int64_t check_fuel;            /* for each check of a plan's callers: see overhead.h */
+  bool frugal;                   /* heat is guessed and no price was set, so link time counts too */
+  struct fs_shortcuts shortcuts; /* chosen first, and taken out of the room and the terms */
   struct fs_plan plan;
   struct fs_overhead overhead; /* of the plan */
   fs_ids *measured_guards;     /* by host: the specs whose guard bytes add up to a measurement */
@@ -30,7 +32,8 @@ void fs_decide(struct fs_planner *planner);
 void fs_make_exact(struct fs_planner *planner);
 /* Prices the same choices again, less any that have no good clone. */
 void fs_reprice(struct fs_planner *planner);
-/* What the plan adds to the program's code. */
+/* What the plan and the shortcuts add to the program's code, and the part that no object shows. */
 int64_t fs_planned_growth(const struct fs_planner *planner);
+int64_t fs_planned_linker_bytes(const struct fs_planner *planner);
 
 #endif

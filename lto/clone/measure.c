@@ -12,18 +12,22 @@ int64_t fs_fuel_to_compile(const struct fs_body *body) {
          (int64_t)(body->node_count * (unfinished ? FS_DEFERRED_FUEL_RATE : FS_COMPILE_FUEL_RATE));
 }
 
-int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
-  struct fs_program *program = trials->program;
-  struct fs_spec *original = fs_original(&program->graph, body->unit);
-  if (original->measured)
-    return 0;
-  struct fs_code_size size = fs_code_size(program, trials->padding, body->function);
+void fs_set_original_size(struct fs_trials *trials, const struct fs_body *body,
+                          struct fs_code_size size) {
+  struct fs_spec *original = fs_original(&trials->program->graph, body->unit);
   trials->sizes[body->unit] = size;
   original->measured = true;
   original->bytes = size.bytes;
   original->unsure_bytes = size.bytes - size.least_bytes;
   /* An original that does not compile must stay, so that the real compilation reports the error. */
   fs_body_unit(body)->pinned |= !size.compiled;
+}
+
+int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body) {
+  if (fs_original(&trials->program->graph, body->unit)->measured)
+    return 0;
+  fs_set_original_size(trials, body,
+                       fs_code_size(trials->program, trials->padding, body->function));
   return fs_fuel_to_compile(body);
 }
 

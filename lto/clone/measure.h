@@ -6,6 +6,8 @@
 
 #include "lto/clone/clone.h"
 
+void fs_set_original_size(struct fs_trials *trials, const struct fs_body *body,
+                          struct fs_code_size size);
 int64_t fs_measure_original(struct fs_trials *trials, const struct fs_body *body);
 int64_t fs_measure_clone(struct fs_trials *trials, struct fs_spec *spec);
 /* Sets the specs' guard bytes, so that they add up to what all their guards add to the host. */

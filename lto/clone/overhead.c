@@ -20,18 +20,22 @@ static bool has_flag(LLVMModuleRef module, const char *name) {
 }
 
 /* These sizes are the most that any of the four linkers takes on any of the targets. */
-static int64_t plt_bytes(const struct fs_trials *trials, fs_ids clones, struct fs_arena *arena) {
+int64_t fs_plt_bytes(const struct fs_trials *trials, int64_t entries) {
   enum { HEADER_BYTES = 48, ENTRY_BYTES = 16, PROTECTED_ENTRY_BYTES = 32 };
   const struct fs_program *program = trials->program;
+  bool protected = program->link->traits.protects_branches ||
+                   has_flag(program->module, "cf-protection-branch") ||
+                   has_flag(program->module, "branch-target-enforcement");
+  int64_t bytes = entries * (protected ? PROTECTED_ENTRY_BYTES : ENTRY_BYTES);
+  return bytes + (bytes && !trials->has_plt ? HEADER_BYTES : 0);
+}
+
+static int64_t plt_bytes(const struct fs_trials *trials, fs_ids clones, struct fs_arena *arena) {
   struct fs_table entries = {0};
   fs_each (id, clones)
     fs_each (name, fs_clone_of(trials, *id)->new_imports)
       fs_intern(arena, &entries, name->data, name->bytes);
-  bool protected = program->link->traits.protects_branches ||
-                   has_flag(program->module, "cf-protection-branch") ||
-                   has_flag(program->module, "branch-target-enforcement");
-  int64_t bytes = (int64_t)entries.keys.count * (protected ? PROTECTED_ENTRY_BYTES : ENTRY_BYTES);
-  return bytes + (bytes && !trials->has_plt ? HEADER_BYTES : 0);
+  return fs_plt_bytes(trials, entries.keys.count);
 }
 
 static int64_t measure_detector(struct fs_trials *trials, const struct fs_body *host) {

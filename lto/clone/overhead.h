@@ -19,5 +19,7 @@ struct fs_overhead {
 /* The plan's clones and guards must have been measured. */
 struct fs_overhead fs_measure_overhead(struct fs_trials *trials, struct fs_plan *plan,
                                        int64_t budget_bytes, int64_t fuel);
+/* What so many new PLT entries add to the program. */
+int64_t fs_plt_bytes(const struct fs_trials *trials, int64_t entries);
 
 #endif

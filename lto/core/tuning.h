@@ -135,8 +135,6 @@
 #define FS_SHORT_STRING_BYTES 2
 /* The cycles for each byte that strspn passes over. */
 #define FS_SPAN_CYCLES 2.5
-/* What the C library adds to a call of getc or putc: its way in, and its lock. */
-#define FS_STREAM_CALL_CYCLES 8.0
 /* A call that raises a float to a whole power, against the few products of a known one. */
 #define FS_POWER_CALL_CYCLES 12.0
 /* Unshared pointers count as a gain only if the code that could then be hoisted has this size cost,

@@ -4,6 +4,7 @@
 
 #include "lto/bridge/vectors.h"
 #include "lto/cpu/cpu.h"
+#include "lto/shortcut/shortcut.h"
 
 #include <string.h>
 
@@ -123,5 +124,9 @@ bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   bool changed = llvm;
   if (llvm)
     fs_llvm_close(llvm);
+  fs_each_function (function, module) {
+    changed |= fs_has_marks(function);
+    fs_build_shortcuts(function);
+  }
   return fs_add_detector(module) || changed;
 }

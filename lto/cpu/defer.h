@@ -22,7 +22,8 @@ bool fs_defer_loops(LLVMModuleRef module, LLVMTargetMachineRef machine,
  * A function whose results could change by waiting loses its marks here. */
 bool fs_must_wait(const char *pass, LLVMValueRef function);
 /* In the link, between the engine and the code generator: finishes the functions that have waited,
- * and adds the detector if a guard tests the CPU. Returns whether there was anything to do. */
+ * builds the shortcuts, and adds the detector if a guard tests the CPU. Returns whether there was
+ * anything to do. */
 bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
 LLVM_C_EXTERN_C_END

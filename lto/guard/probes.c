@@ -3,6 +3,7 @@
 #include "lto/hints/sources.h"
 #include "lto/ir/describe.h"
 #include "lto/profile/instrument.h"
+#include "lto/shortcut/shortcut.h"
 
 typedef fs_vec(struct fs_probe) probe_list;
 
@@ -117,13 +118,24 @@ static probe_list choose_probes(const struct fs_heat *heat, struct fs_body *body
   return probes;
 }
 
+static void probe_shortcuts(const struct fs_body *body, probe_list *probes,
+                            struct fs_arena *arena) {
+  fs_ids calls = fs_calls_with_shortcuts(body);
+  struct fs_probe probe;
+  fs_each (call, calls)
+    if (fs_probe_shortcut(body, *call, &probe))
+      fs_push(arena, *probes, probe);
+}
+
 bool fs_add_probes(const struct fs_heat *heat, struct fs_program *program, const bool *probed) {
   struct fs_arena *arena = &program->arena;
   /* All are chosen first: the proof that a load is safe may rest on a callee's attributes. */
   probe_list *probes = fs_new(arena, probe_list, program->bodies.count);
   fs_each (body, program->bodies)
-    if (probed[(*body)->unit])
+    if (probed[(*body)->unit]) {
       probes[(*body)->unit] = choose_probes(heat, *body, arena);
+      probe_shortcuts(*body, &probes[(*body)->unit], arena);
+    }
 
   struct fs_instrumenter *instrumenter = fs_instrument_begin(arena, program->module, program->link);
   if (!instrumenter)

@@ -10,8 +10,6 @@ double fs_node_cycles(const struct fs_body_heat *heat, const struct fs_body *bod
     return node->opcode == LLVMSwitch ? FS_SWITCH_CYCLES : FS_BRANCH_CYCLES;
   if (fs_is_division(node))
     return fs_max(cycles, node->operands[1] == FS_NONE ? FS_MAGIC_DIVIDE_CYCLES : FS_DIVIDE_CYCLES);
-  if (fs_library_of(node)->traits & FS_MOVES_BYTE)
-    return FS_CALL_CYCLES + FS_STREAM_CALL_CYCLES;
   if (fs_is_real_call(node))
     return FS_CALL_CYCLES +
            (node->operands[fs_callee_operand(node)] == FS_NONE ? 0 : FS_INDIRECT_CYCLES);

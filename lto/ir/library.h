@@ -16,8 +16,7 @@ enum fs_library_trait {
   FS_TAKES_LENGTH = 1 << 6, /* as its third argument */
   FS_IS_IDIOM = 1 << 7,     /* LLVM may turn a loop or a call into a call to it */
   FS_IS_IN_EVERY_LIBC = 1 << 8,
-  FS_EXITS = 1 << 9,       /* with its first argument as the status */
-  FS_MOVES_BYTE = 1 << 10, /* to or from the stream that is its last argument */
+  FS_EXITS = 1 << 9, /* with its first argument as the status */
 };
 
 /* What a constant string does to a call. */

@@ -24,7 +24,6 @@
   X(FS_DIVISOR, fs_divisor_kind) \
   X(FS_RARE_CALL, fs_rare_call_kind) \
   X(FS_TABLE, fs_table_kind) \
-  X(FS_STREAM, fs_stream_kind) \
   X(FS_CPU, fs_cpu_kind)
 // clang-format on
 #define FS_KIND_NAME(name, table) name,

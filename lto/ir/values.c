@@ -41,6 +41,15 @@ LLVMTypeRef fs_accessed_type(LLVMValueRef load_or_store) {
                                                     : load_or_store);
 }
 
+bool fs_is_only_tested_for_zero(LLVMValueRef value) {
+  fs_each_use (use, value) {
+    LLVMValueRef test = LLVMIsAICmpInst(LLVMGetUser(use));
+    if (!test || LLVMGetICmpPredicate(test) > LLVMIntNE || !LLVMIsNull(LLVMGetOperand(test, 1)))
+      return false;
+  }
+  return true;
+}
+
 bool fs_is_pointer(LLVMValueRef value) {
   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
 }

@@ -60,8 +60,9 @@ bool fs_is_defined_here(LLVMValueRef global); /* the module will emit it */
 bool fs_is_exact(LLVMValueRef function);      /* this body is the one that runs */
 /* Whether the program has a body for it, and yet another may run. */
 bool fs_may_be_replaced(LLVMValueRef function);
-bool fs_is_callee_use(LLVMUseRef use);           /* it is what a call calls */
-bool fs_is_address_taken(LLVMValueRef function); /* by anything but a call to it */
+bool fs_is_callee_use(LLVMUseRef use);               /* it is what a call calls */
+bool fs_is_address_taken(LLVMValueRef function);     /* by anything but a call to it */
+bool fs_is_only_tested_for_zero(LLVMValueRef value); /* or for null */
 bool fs_is_pointer(LLVMValueRef value);
 bool fs_is_scalar(LLVMTypeRef type);             /* of a kind that a guard can test */
 bool fs_is_vector_of_numbers(LLVMTypeRef type);  /* with a fixed number of lanes */

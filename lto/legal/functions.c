@@ -43,7 +43,8 @@ static enum fs_reason judge_call(const struct fs_program *program, LLVMValueRef 
   return FS_REASON_ALLOWED;
 }
 
-static enum fs_reason judge_instructions(const struct fs_body *body) {
+/* The first reason to refuse it, other than a call's that is `overlooked`. */
+static enum fs_reason judge_instructions(const struct fs_body *body, enum fs_reason overlooked) {
   fs_each_block (block, body->function)
     if (fs_llvm_is_address_taken(block))
       return FS_REASON_BLOCK_ADDRESS;
@@ -52,7 +53,7 @@ static enum fs_reason judge_instructions(const struct fs_body *body) {
       return FS_REASON_BLOCK_ADDRESS;
     enum fs_reason reason =
         fs_is_call(node) ? judge_call(body->program, node->value) : FS_REASON_ALLOWED;
-    if (reason)
+    if (reason && reason != overlooked)
       return reason;
   }
   return FS_REASON_ALLOWED;
@@ -119,8 +120,6 @@ static enum fs_reason judge_function(const struct fs_body *body) {
     return FS_REASON_SECTION;
   if (LLVMHasPrefixData(function) || LLVMHasPrologueData(function))
     return FS_REASON_INSTRUMENTED;
-  if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
-    return FS_REASON_VARARGS;
   if (fs_library_named(fs_name(function))->traits & FS_IS_IDIOM)
     return FS_REASON_BUILTIN;
   if (!has_plain_convention(body))
@@ -132,8 +131,10 @@ static enum fs_reason judge_function(const struct fs_body *body) {
     return FS_REASON_COMDAT;
   if (fs_rounds_by_context(body))
     return FS_REASON_CPU_MATH;
-  /* FS_REASON_INTERPOSABLE comes last, since it is the only refusal that still allows a guard. */
-  enum fs_reason reason = judge_instructions(body);
+  /* The refusals that still allow a shortcut come late, and the one that allows a guard last. */
+  if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
+    return FS_REASON_VARARGS;
+  enum fs_reason reason = judge_instructions(body, FS_REASON_ALLOWED);
   return reason || body->exact ? reason : FS_REASON_INTERPOSABLE;
 }
 
@@ -173,12 +174,24 @@ void fs_judge_functions(struct fs_program *program) {
   }
 }
 
+static bool may_grow(const struct fs_body *body) {
+  return !fs_body_unit(body)->shrink_only && !fs_may_be_folded(body->program, body->function);
+}
+
 bool fs_may_hold_guard(const struct fs_body *body) {
-  const struct fs_unit *unit = fs_body_unit(body);
-  return (!unit->refusal || unit->refusal == FS_REASON_INTERPOSABLE) && !unit->shrink_only &&
-         !fs_may_be_folded(body->program, body->function);
+  enum fs_reason refusal = fs_body_unit(body)->refusal;
+  return (!refusal || refusal == FS_REASON_INTERPOSABLE) && may_grow(body);
+}
+
+bool fs_may_hold_shortcuts(const struct fs_body *body) {
+  enum fs_reason refusal = fs_body_unit(body)->refusal;
+  if (refusal != FS_REASON_VARARGS && refusal != FS_REASON_RETURNS_TWICE)
+    return fs_may_hold_guard(body);
+  return !fs_has(body->function, "returns_twice") &&
+         !judge_instructions(body, FS_REASON_RETURNS_TWICE) && may_grow(body);
 }
 
 enum fs_reason fs_judge_clone(const struct fs_body *clone) {
-  return fs_has_unknown_attribute(clone) ? FS_REASON_UNKNOWN_ATTRIBUTE : judge_instructions(clone);
+  return fs_has_unknown_attribute(clone) ? FS_REASON_UNKNOWN_ATTRIBUTE
+                                         : judge_instructions(clone, FS_REASON_ALLOWED);
 }

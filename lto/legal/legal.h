@@ -12,6 +12,8 @@ void fs_judge_functions(struct fs_program *program);
 bool fs_may_return_twice(const struct fs_program *program, LLVMValueRef call);
 /* A function that may be replaced may still have a guard: the replacement never runs the guard. */
 bool fs_may_hold_guard(const struct fs_body *body);
+/* A shortcut is built where it stands, so its function may also be variadic or call setjmp. */
+bool fs_may_hold_shortcuts(const struct fs_body *body);
 /* Judges a clone anew, as it holds code that its original did not: direct and inlined calls. */
 enum fs_reason fs_judge_clone(const struct fs_body *clone);
 /* The program's own `calloc` or `memset` may call the clone, which must not turn into a call back.

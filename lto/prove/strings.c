@@ -4,19 +4,10 @@
 
 #include <string.h>
 
-static bool is_only_tested_for_null(LLVMValueRef call) {
-  fs_each_use (use, call) {
-    LLVMValueRef test = LLVMIsAICmpInst(LLVMGetUser(use));
-    if (!test || LLVMGetICmpPredicate(test) > LLVMIntNE || !LLVMIsNull(LLVMGetOperand(test, 1)))
-      return false;
-  }
-  return true;
-}
-
 unsigned fs_string_operands(const struct fs_body *body, const struct fs_node *node) {
   const struct fs_library_function *function = fs_library_of(node);
   bool stays = node->opcode != LLVMCall || (function->string_use == FS_STRING_SEARCHED &&
-                                            !is_only_tested_for_null(node->value));
+                                            !fs_is_only_tested_for_zero(node->value));
   return !function->string_operands || stays || fs_is_sanitized(body->function)
              ? 0
              : function->string_operands;

@@ -66,9 +66,14 @@ void fs_dump_hints(struct fs_analysis *analysis) {
   }
 }
 
-void fs_dump_plan(const struct fs_program *program, struct fs_plan *plan) {
+void fs_dump_plan(struct fs_planner *planner) {
+  const struct fs_program *program = planner->program;
+  struct fs_plan *plan = &planner->plan;
   if (!(program->options->dump & FS_DUMP_PLAN))
     return;
+  fs_each (calls, planner->shortcuts.all)
+    print("shortcut %s in %s: %" PRId64 " bytes, saves %.4g\n", calls->shortcut->symbol,
+          fs_name(calls->host->function), calls->bytes, calls->saved_cycles);
   struct fs_plan_effects effects = fs_plan_effects(plan);
   fs_each (each, program->graph.specs) {
     const struct fs_spec *spec = *each;

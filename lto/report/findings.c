@@ -136,6 +136,12 @@ static void emit_remarks(struct fs_planner *planner, fs_rejections rejections) {
            fs_format(&program->arena, "specialized %s, in %" PRId64 " bytes",
                      subject_of(program, spec), spec->bytes));
   }
+  fs_each (calls, planner->shortcuts.all)
+    fs_llvm_remark(calls->host->function, calls->hottest, true, "specialized",
+                   fs_format(&program->arena,
+                             "specialized calls of '%s' for %s %s, in %" PRId64 " bytes",
+                             calls->shortcut->symbol, calls->shortcut->usual->subject,
+                             calls->shortcut->usual->phrase, calls->bytes));
   fs_each (rejection, rejections)
     remark(program, rejection->spec, false, fs_reasons[rejection->verdict.reason].code,
            explanation_of(program, rejection));

@@ -115,6 +115,17 @@ static struct callers *find_callers(struct fs_planner *planner, struct fs_plan_e
   return callers;
 }
 
+static json_t *shortcut_entry(struct fs_program *program, const struct fs_marked_calls *calls) {
+  const struct fs_usual_case *usual = calls->shortcut->usual;
+  json_t *entry = json_pack(
+      "{ss ss ss sb sI sf s[o] s[{ss ss sb}]}", "function", calls->shortcut->symbol, "kind",
+      "shortcut", "symbol", calls->symbol, "guarded", true, "bytes", (json_int_t)calls->bytes,
+      "saved_cycles", calls->saved_cycles, "callers", name_of(calls->host->function), "constants",
+      "name", usual->subject, "value", usual->phrase, "phrase", true);
+  add_location(program, entry, calls->hottest);
+  return entry;
+}
+
 static json_t *list_clones(struct fs_planner *planner, struct fs_plan_effects effects) {
   struct fs_program *program = planner->program;
   const struct callers *callers = find_callers(planner, effects);
@@ -137,6 +148,8 @@ static json_t *list_clones(struct fs_planner *planner, struct fs_plan_effects ef
     set(entry, "constants", constants_of(planner->trials->analysis, spec, callers[*id].first_call));
     json_array_append_new(clones, entry);
   }
+  fs_each (calls, planner->shortcuts.all)
+    json_array_append_new(clones, shortcut_entry(program, calls));
   return clones;
 }
 
@@ -251,8 +264,12 @@ static void add_hottest(const struct fs_analysis *analysis, json_t *report) {
 static json_t *list_curve(struct fs_planner *planner) {
   fs_curve curve = fs_trace_curve(&planner->plan, planner->terms);
   json_t *list = json_array();
-  fs_each (point, curve)
-    point->bytes += point->clones ? planner->overhead.bytes : 0;
+  fs_each (point, curve) {
+    if (!point->clones && planner->plan.price.clones)
+      continue;
+    point->bytes += fs_planned_growth(planner) - planner->plan.price.bytes;
+    point->saved_cycles += planner->shortcuts.saved_cycles;
+  }
   fs_each (point, curve)
     json_array_append_new(list, json_pack("{sI sf}", "bytes", (json_int_t)point->bytes,
                                           "saved_cycles", point->saved_cycles));
@@ -274,6 +291,7 @@ static json_t *compose(struct fs_planner *planner, fs_rejections rejections, int
   struct fs_plan_effects effects = fs_plan_effects(&planner->plan);
   const struct fs_analysis *analysis = planner->trials->analysis;
   struct fs_price price = planner->plan.price;
+  const struct fs_shortcuts *shortcuts = &planner->shortcuts;
   int64_t growth_bytes = fs_planned_growth(planner);
   json_t *report =
       json_pack("{si ss}", "version", FORMAT_VERSION, "tool_version", FUNCSPEC_VERSION);
@@ -282,9 +300,10 @@ static json_t *compose(struct fs_planner *planner, fs_rejections rejections, int
   set(report, "code_bytes", json_integer(code_bytes));
   set(report, "budget_bytes", json_integer(planner->budget_bytes));
   set(report, "growth_bytes", json_integer(growth_bytes));
-  set(report, "library_bytes", json_integer(growth_bytes - price.bytes));
-  set(report, "saved_cycles", json_real(price.saved_cycles));
-  set(report, "run_cycles", json_real(planner->run_cycles));
+  set(report, "library_bytes", json_integer(growth_bytes - price.bytes - shortcuts->bytes));
+  set(report, "saved_cycles", json_real(price.saved_cycles + shortcuts->saved_cycles));
+  /* The estimate of the run has no time for the library, of which shortcuts save a part. */
+  set(report, "run_cycles", json_real(planner->run_cycles + shortcuts->saved_cycles));
   set(report, "profiled", json_boolean(analysis && analysis->counted_cycles > 0));
   set(report, "min_gain", json_real(planner->terms.min_gain));
   set(report, "clones", list_clones(planner, effects));

@@ -84,6 +84,6 @@ bool fs_write_report(struct fs_planner *planner, fs_rejections rejections, int64
 
 void fs_dump_summaries(const struct fs_analysis *analysis);
 void fs_dump_hints(struct fs_analysis *analysis);
-void fs_dump_plan(const struct fs_program *program, struct fs_plan *plan);
+void fs_dump_plan(struct fs_planner *planner);
 
 #endif

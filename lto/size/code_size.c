@@ -3,6 +3,7 @@
 #include "lto/bridge/trial/compile.h"
 #include "lto/bridge/values.h"
 #include "lto/cpu/defer.h"
+#include "lto/shortcut/shortcut.h"
 
 #include <elf.h>
 #include <string.h>
@@ -81,9 +82,10 @@ static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef t
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
                                  LLVMValueRef function) {
   struct tally tally = {&program->arena, fs_llvm_target(program->llvm), .padding = padding};
-  tally.size.compiled = fs_llvm_compile(
-      program->llvm, function, (struct fs_llvm_code_reader){&tally, add_section, add_relocation},
-      add_piece, &tally.size.frame_bytes);
+  tally.size.compiled =
+      fs_llvm_compile(program->llvm, function, fs_has_marks(function) ? fs_build_shortcuts : NULL,
+                      (struct fs_llvm_code_reader){&tally, add_section, add_relocation}, add_piece,
+                      &tally.size.frame_bytes);
   /* The machine outliner may share any part of it with other functions. */
   if (tally.size.least_bytes < 0 || (tally.target.outlines && fs_has(function, "minsize")))
     tally.size.least_bytes = 0;

@@ -375,7 +375,7 @@ static double promise_of(const struct chooser *choice, fs_id id) {
     supplied |= setters_of(choice, field).count > 0;
   const struct fs_activity *activity = activity_of(choice, id);
   double gain = supplied ? heat_of(choice, id) * symbol->own->profit : 0;
-  if (activity && (supplied || activity->saw_values))
+  if (activity && (supplied || activity->saw_values || is(symbol, FS_HAS_SHORTCUT)))
     gain = activity->work;
   if (choice->terms.for_cpus)
     gain += work_of(choice, id) * symbol->own->cpu_share;

@@ -10,6 +10,7 @@
 #include "lto/profile/match.h"
 #include "lto/profile/use.h"
 #include "lto/propose/summarize.h"
+#include "lto/shortcut/shortcut.h"
 #include "lto/split/portable.h"
 
 #include <string.h>
@@ -143,6 +144,8 @@ static void describe_body(struct writer *writer, const struct fs_body *body) {
   symbol->size_cost = (uint32_t)body->size_cost;
   if (unit->always_slots.count)
     symbol->flags |= FS_IS_REQUESTED;
+  if (fs_calls_with_shortcuts(body).count)
+    symbol->flags |= FS_HAS_SHORTCUT;
   if (fs_llvm_entry_count(body->function, &entries)) {
     symbol->flags |= FS_IS_COUNTED;
     symbol->entries = (float)entries;

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { FS_SUMMARY_VERSION = 4 };
+enum { FS_SUMMARY_VERSION = 5 };
 
 enum fs_symbol_flag {
   FS_IS_FUNCTION = 1 << 0,
@@ -26,7 +26,8 @@ enum fs_symbol_flag {
   FS_IS_COUNTED = 1 << 10,    /* a profile gives its entries */
   FS_IS_ALIAS = 1 << 11,      /* of a variable, or of a function whose address matters */
   FS_HAS_ASSEMBLY = 1 << 12,
-  FS_RUNS_EARLY = 1 << 13, /* before a thread can have counters, as an ifunc's resolver does */
+  FS_RUNS_EARLY = 1 << 13,   /* before a thread can have counters, as an ifunc's resolver does */
+  FS_HAS_SHORTCUT = 1 << 14, /* one of its calls of the library could take a shortcut */
 };
 
 struct fs_summary_symbol {

@@ -62,6 +62,8 @@ static gain_list list_clones(json_t *reports) {
   gain_list gains = {0};
   fs_each_report (report, reports)
     fs_each_entry (clone, report, "clones") {
+      if (fs_is_shortcut(clone))
+        continue;
       if (!find_gain(gains, clone))
         fs_add(gains, {.clone = clone});
       struct clone_gain *gain = find_gain(gains, clone);

@@ -28,6 +28,8 @@ bool fs_add_counts(const json_t *reports, const char *const *paths) {
   bool any = false;
   fs_each_item (report, reports)
     fs_each_entry (clone, report, "clones") {
+      if (fs_is_shortcut(clone))
+        continue;
       json_int_t entries = count_of(counts, FS_ENTRIES_LABEL, clone),
                  visits = count_of(counts, FS_GUARD_LABEL, clone);
       json_object_set_new(clone, "counted_entries", json_integer(entries));

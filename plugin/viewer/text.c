@@ -53,8 +53,11 @@ static void print_verdict(FILE *out, const json_t *report, const json_t *entry,
 static void explain_clone(FILE *out, const json_t *report, const json_t *clone) {
   print_verdict(out, report, clone, "was cloned");
   const char *callers = fs_entry_symbols(clone, "callers");
-  print_line(out, "  The clone is %s%s%s.", fs_json_text(clone, "symbol"),
-             *callers ? ", called by " : "", callers);
+  if (fs_is_shortcut(clone))
+    print_line(out, "  The clone is a shortcut, inlined into %s.", callers);
+  else
+    print_line(out, "  The clone is %s%s%s.", fs_json_text(clone, "symbol"),
+               *callers ? ", called by " : "", callers);
   fs_each_entry (constant, clone, "constants") {
     const json_t *source = json_object_get(constant, "source");
     const char *owner = fs_json_text(source, "function"), *place = fs_entry_place(source);
@@ -98,6 +101,12 @@ static void explain_function(FILE *out, const json_t *report, name_test *matches
   long before = ftell(out);
   each_match (clone, "clones")
     explain_clone(out, report, clone);
+  fs_each_entry (clone, report, "clones") {
+    const char *host = json_string_value(json_array_get(json_object_get(clone, "callers"), 0));
+    if (fs_is_shortcut(clone) && host && matches(wanted, host) &&
+        !matches(wanted, fs_json_text(clone, "function")))
+      explain_clone(out, report, clone);
+  }
   each_match (host, "hosts")
     print_line(out, "%s gained a run-time test that picks a clone: %s bytes.", fs_entry_name(host),
                fs_grouped(fs_json_count(host, "bytes")));

@@ -57,6 +57,10 @@ const char *fs_entry_name(const json_t *entry) {
                     json_is_true(json_object_get(entry, "guarded")) ? ", guarded" : "");
 }
 
+bool fs_is_shortcut(const json_t *clone) {
+  return fs_equal(fs_json_text(clone, "kind"), "shortcut");
+}
+
 const char *fs_entry_place(const json_t *entry) {
   const char *file = fs_json_text(entry, "file");
   int64_t line = fs_json_count(entry, "line");

@@ -14,6 +14,8 @@ const char *fs_report_summary(const json_t *report);
 const char *const *fs_report_notes(const json_t *report);
 /* What a clone or refusal is of: `sort`, or `part of sort, guarded`. */
 const char *fs_entry_name(const json_t *entry);
+/* Whether a clone is a shortcut for a library call, which has no symbol, count or switch. */
+bool fs_is_shortcut(const json_t *clone);
 /* `FILE:LINE`, or "". */
 const char *fs_entry_place(const json_t *entry);
 /* `size = 4, compare = by_int`, or "". */

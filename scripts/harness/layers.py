@@ -18,6 +18,7 @@ LAYERS = [
     ["lto/hints"],
     ["lto/profile"],
     ["lto/heat"],
+    ["lto/shortcut"],
     ["lto/cpu"],
     ["lto/guard"],
     ["lto/facts"],

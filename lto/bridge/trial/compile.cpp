@@ -10,6 +10,7 @@
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -109,6 +110,16 @@ Function *finished_copy(fs_llvm *llvm, Function &function,
   return copy;
 }
 
+/* It names itself wherever the function does. */
+Function *exact_copy(Function &function, funcspec::InstructionCounter &counter) {
+  ValueToValueMapTy map;
+  Function *copy = funcspec::copy_plainly(function, *function.getParent(), map, nullptr);
+  counter.follow(map);
+  for (Instruction &instruction : instructions(*copy))
+    instruction.replaceUsesOfWith(&function, copy);
+  return copy;
+}
+
 } // namespace
 
 void fs_llvm_optimize(fs_llvm *llvm, LLVMValueRef function,
@@ -141,14 +152,26 @@ LLVMValueRef fs_llvm_finished_copy(fs_llvm *llvm, LLVMValueRef function) {
   return wrap(finished_copy(llvm, *unwrap<Function>(function)));
 }
 
-bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function_handle, fs_llvm_code_reader reader,
-                     fs_llvm_count_reader read_count, int64_t *frame_bytes) {
+bool fs_llvm_compile(fs_llvm *llvm, LLVMValueRef function_handle, void (*expand)(LLVMValueRef),
+                     fs_llvm_code_reader reader, fs_llvm_count_reader read_count,
+                     int64_t *frame_bytes) {
   Function *function = unwrap<Function>(function_handle);
   funcspec::InstructionCounter counter(*function);
-  auto erase = [](Function *copy) { copy->eraseFromParent(); };
+  auto erase = [](Function *copy) {
+    copy->dropAllReferences();
+    copy->eraseFromParent();
+  };
   std::unique_ptr<Function, decltype(erase)> finished(nullptr, erase);
   if (fs_llvm_is_deferred(function_handle))
     finished.reset(function = finished_copy(llvm, *function, &counter));
+  else if (expand)
+    finished.reset(function = exact_copy(*function, counter));
+  if (expand) {
+    auto blocks = make_pointer_range(*function);
+    SmallPtrSet<BasicBlock *, 32> old(blocks.begin(), blocks.end());
+    expand(wrap(function));
+    counter.adopt(*function, old);
+  }
   Scratch scratch(llvm->module);
   Function *copy = funcspec::copy_plainly(*function, scratch.module, scratch.map, &scratch);
   counter.follow(scratch.map);

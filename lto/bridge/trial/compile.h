@@ -23,10 +23,12 @@ LLVMValueRef fs_llvm_finished_copy(struct fs_llvm *llvm, LLVMValueRef function);
 /* Receives the machine instructions of a block, or of the edge from one block to another. */
 typedef void (*fs_llvm_count_reader)(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to,
                                      struct fs_llvm_work work);
-/* Generates the machine code of one function, as it will be once it is finished. `read_count` gets
- * the context of `reader`. False if the code generator fails or warns. */
-bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function, struct fs_llvm_code_reader reader,
-                     fs_llvm_count_reader read_count, int64_t *frame_bytes);
+/* Generates the machine code of one function, as it will be once it is finished. `expand`, unless
+ * null, makes the last changes, to a copy. `read_count` gets the context of `reader`. False if the
+ * code generator fails or warns. */
+bool fs_llvm_compile(struct fs_llvm *llvm, LLVMValueRef function, void (*expand)(LLVMValueRef copy),
+                     struct fs_llvm_code_reader reader, fs_llvm_count_reader read_count,
+                     int64_t *frame_bytes);
 
 struct fs_llvm_target {
   enum { FS_LLVM_X86, FS_LLVM_ARM, FS_LLVM_AARCH64, FS_LLVM_RISCV, FS_LLVM_OTHER } family;

@@ -59,7 +59,7 @@ def outcomes(args: argparse.Namespace) -> Iterator[Outcome]:
 
 def summary(counts: Counter[str]) -> str:
     names = ["programs", "skipped", "specialized", "clones", "guarded", "regions", "faults"]
-    names.append("clones for CPUs")
+    names += ["clones for CPUs", "shortcuts"]
     seconds = sum(os.times()[:4])
     return ", ".join(f"{counts[name]} {name}" for name in names) + f", {seconds:.0f} CPU s"
 

@@ -155,7 +155,7 @@ def compare(args: argparse.Namespace, seeds: range) -> Outcome:
     def record(plan: str, attempt: Attempt, bisecting: bool) -> None:
         outcome.count_clones(attempt)
         for clone in attempt.clones:
-            specialized.update(OWNER.findall(clone["symbol"])[:1])
+            specialized.update(OWNER.findall(" ".join([clone["symbol"], *clone["callers"]]))[:1])
         if attempt.fault:
             advice = comparison.narrow(plan) if bisecting else f"See {batch.home}."
             outcome.add_fault(f"{title}, {plan}: {attempt.fault}\n{advice}")

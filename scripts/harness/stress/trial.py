@@ -27,6 +27,7 @@ class Outcome:
         self.counts["clones"] += len(attempt.clones)
         self.counts["guarded"] += sum(clone["guarded"] for clone in attempt.clones)
         self.counts["regions"] += sum(clone["kind"] == "region" for clone in attempt.clones)
+        self.counts["shortcuts"] += sum(clone["kind"] == "shortcut" for clone in attempt.clones)
         facts = [fact for clone in attempt.clones for fact in clone.get("constants", [])]
         self.counts["clones for CPUs"] += sum(fact["name"] == "cpu" for fact in facts)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ..world import World
 from . import (
     addresses, assembly, branches, calls, counts, cxx, fortran, frames, invariants, libc, linkage,
-    memory, nests, observers, reals, runtimes, secrets, strings, targets, turns, vectors,
+    memory, nests, observers, reals, runtimes, secrets, shortcuts, strings, targets, turns,
+    vectors,
 )
 
 
@@ -61,7 +62,9 @@ FAMILIES = {
     "divisors": Family(nests.add_divisors),
     "tiles": Family(nests.add_tiles, 0.7),
     "reloaded-divisors": Family(nests.add_reloaded_divisors, 0.7),
-    "streams": Family(nests.add_streams, 0.7),
+    "streams": Family(shortcuts.add_streams, 0.7),
+    "formats": Family(shortcuts.add_formats, 0.5),
+    "searches": Family(shortcuts.add_searches, 0.5),
     "ranges": Family(nests.add_ranges),
     "outcomes": Family(invariants.add_outcomes, 6, ("profile",)),
     "bounds": Family(invariants.add_bounds, 4, ("profile",)),

@@ -212,31 +212,6 @@ def add_reloaded_divisors(world: World) -> None:
     ])
 
 
-def add_streams(world: World) -> None:
-    """Bytes go out to a stream and come back. Its buffer, if it has one, often runs out."""
-    choice, name = world.random.choice, world.fresh("relay")
-    mode, put = choice(["_IOFBF", "_IOFBF", "_IOLBF", "_IONBF"]), choice(["putc", "fputc"])
-    after_write = choice(["", "if (i % 17 == 0) fflush(file);", "h += ftell(file);"])
-    after_read = choice([
-        "", "if (c % 5 == 0 && ungetc(c + 1, file) != EOF) h += getc(file);", "h += ftell(file);",
-        "if (c == 7) break;",
-    ])
-    world.includes.add("stdio.h")
-    world.define(f"u32 @{name}(FILE *file, const u16 *from, int n)", f"""\
-  u32 h = 1;
-  for (int i = 0; i < n; i++) {{ h = h * 3 + {put}(from[i] - 300, file); {after_write} }}
-  rewind(file);
-  for (int c; (c = {choice(["getc", "fgetc"])}(file)) != EOF;) {{ h = h * 5 + c; {after_read} }}
-  return h + !feof(file);""", noinline=1)
-    add_rounds(world, name, "u16", [
-        "char buffer[160] = {0}, contents[512] = {0};",
-        'FILE *file = fmemopen(contents, sizeof contents, "w+");',
-        f"setvbuf(file, buffer, {mode}, 128 + r % 32);",
-        f"h += @{name}(file, pool + r % 99, (r >> 7) % 400);",
-        "fclose(file);",
-    ], steps=5000)
-
-
 def add_ranges(world: World) -> None:
     choice, element = world.random.choice, world.random.choice(ELEMENTS)
     name, type = world.fresh("window"), world.random.choice(["int", "int", "long", "short"])
