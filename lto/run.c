@@ -106,8 +106,8 @@ static void weigh_run(struct fs_planner *planner) {
 static void take_shortcuts(struct fs_planner *planner) {
   struct fs_shortcuts shortcuts = planner->shortcuts =
       fs_choose_shortcuts(planner->trials, planner->terms, planner->fuel);
-  planner->room_bytes -= shortcuts.bytes + shortcuts.plt_bytes;
-  planner->terms.budget_bytes -= shortcuts.bytes + shortcuts.plt_bytes;
+  planner->room_bytes -= shortcuts.bytes + shortcuts.shared_bytes;
+  planner->terms.budget_bytes -= shortcuts.bytes + shortcuts.shared_bytes;
   planner->terms.most_clones -= shortcuts.all.count;
 }
 

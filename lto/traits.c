@@ -90,10 +90,7 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
     traits.keeps_exports |= matches(word, "-shared", "-Bshareable", "-export-dynamic", "-E");
     hides |= matches(word, "-version-s*", "-exclude-*", "-no-export-dynamic");
     traits.relocatable |= matches(word, "-r", "-i", "-Ur", "-relocatable");
-    traits.may_replace_libc |=
-        traits.relocatable || matches(word, "-sh*", "-Bshareable") ||
-        (matches(word, "-wr*") &&
-         !matches(value_of(word, next, "-wrap"), "malloc", "calloc", "realloc", "free"));
+    traits.makes_library |= matches(word, "-sh*", "-Bshareable");
     traits.lacks_libc &= !matches(word, "*/libc.a", "*/libc.so*", "libc.a", "libc.so*") &&
                          !matches(value_of(word, next, "-l"), "c") &&
                          !matches(value_of(word, next, "-library"), "c");
@@ -116,7 +113,7 @@ bool fs_is_root(const struct fs_traits *traits, const char *name, bool hidden) {
 unsigned fs_pack_traits(struct fs_traits traits) {
   return traits.relocatable | traits.lacks_libc << 1 | traits.collects << 2 |
          traits.keeps_exports << 3 | traits.protects_branches << 4 |
-         (traits.symbolic && !traits.exceptions) << 5 | traits.may_replace_libc << 6 |
+         (traits.symbolic && !traits.exceptions) << 5 | traits.makes_library << 6 |
          traits.folding << 7;
 }
 
@@ -127,6 +124,6 @@ struct fs_traits fs_unpack_traits(unsigned bits) {
                             .keeps_exports = bits >> 3 & 1,
                             .protects_branches = bits >> 4 & 1,
                             .symbolic = bits >> 5 & 1,
-                            .may_replace_libc = bits >> 6 & 1,
+                            .makes_library = bits >> 6 & 1,
                             .folding = bits >> 7};
 }

@@ -20,7 +20,7 @@ struct fs_traits {
   enum fs_folding folding;
   bool relocatable;
   bool lacks_libc;
-  bool may_replace_libc;  /* it makes no executable, or wraps more than the allocator */
+  bool makes_library;     /* a shared one */
   bool collects;          /* --gc-sections */
   bool keeps_exports;     /* all globals but hidden ones are exported, and so never collected */
   bool protects_branches; /* PLT entries are the long, branch-protected kind in any case */

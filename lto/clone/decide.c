@@ -267,7 +267,7 @@ void fs_decide(struct fs_planner *planner) {
 /* The padding is part of a plan's overhead, if there is a plan. */
 static int64_t linker_bytes_of_shortcuts(const struct fs_planner *planner) {
   bool alone = planner->shortcuts.all.count && !planner->plan.price.clones;
-  return planner->shortcuts.plt_bytes + (alone ? planner->trials->padding.reserved_bytes : 0);
+  return planner->shortcuts.shared_bytes + (alone ? planner->trials->padding.reserved_bytes : 0);
 }
 
 int64_t fs_planned_growth(const struct fs_planner *planner) {

@@ -32,7 +32,8 @@ void fs_decide(struct fs_planner *planner);
 void fs_make_exact(struct fs_planner *planner);
 /* Prices the same choices again, less any that have no good clone. */
 void fs_reprice(struct fs_planner *planner);
-/* What the plan and the shortcuts add to the program's code, and the part that no object shows. */
+/* What the plan and the shortcuts add to the program's code, and the part that objects may not
+ * show. */
 int64_t fs_planned_growth(const struct fs_planner *planner);
 int64_t fs_planned_linker_bytes(const struct fs_planner *planner);
 

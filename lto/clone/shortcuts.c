@@ -13,6 +13,8 @@ struct chooser {
   struct fs_terms terms;
   int64_t room_bytes, fuel;
   struct fs_table imports; /* that the shortcuts so far have added */
+  fs_gates gates;
+  struct fs_map modules; /* a set: those with a shortcut, each of which gets an opener */
   struct fs_shortcuts chosen;
 };
 
@@ -108,6 +110,20 @@ static bool add_imports(struct fs_arena *arena, struct fs_table *imports,
   return true;
 }
 
+/* The most that one module's opener takes. It has two functions, each of which may be aligned and
+ * hardened otherwise than here, and calls two of the library's. */
+static int64_t opener_bytes(const struct fs_trials *trials, fs_gates gates) {
+  enum { FUNCTIONS = 2, HARDENING_BYTES = 40 };
+  if (!gates)
+    return 0;
+  LLVMModuleRef opener = fs_opener_for(trials->program->module, gates);
+  int64_t bytes = fs_module_bytes(opener, trials->program->link->machine);
+  LLVMDisposeModule(opener);
+  return bytes < 0 ? INT32_MAX
+                   : bytes + FUNCTIONS * (trials->padding.unit + HARDENING_BYTES) +
+                         fs_plt_bytes(trials, FUNCTIONS);
+}
+
 /* Compiles the host with the calls marked, and leaves them so if they fit and pay. */
 static bool try_calls(struct chooser *chooser, const struct fs_body *host, fs_ranking calls) {
   struct fs_trials *trials = chooser->trials;
@@ -120,12 +136,18 @@ static bool try_calls(struct chooser *chooser, const struct fs_body *host, fs_ra
   fs_each (name, chooser->imports.keys)
     fs_intern(arena, &imports, name->data, name->bytes);
   bool links = add_imports(arena, &imports, &before.imports, &after.imports);
-  int64_t bytes = fs_max(fs_growth_between(trials->padding, before, after), 0),
-          plt_bytes = fs_plt_bytes(trials, imports.keys.count);
+  fs_gates gates = chooser->gates;
+  fs_each (call, calls)
+    gates |= fs_gate_of(fs_shortcut_at(host->nodes[call->id].value));
+  uint32_t module = fs_outside_of(chooser->program, host->function).module;
+  int64_t modules = chooser->modules.count + !fs_map_has(&chooser->modules, module + 1ULL),
+          bytes = fs_max(fs_growth_between(trials->padding, before, after), 0),
+          shared_bytes =
+              fs_plt_bytes(trials, imports.keys.count) + modules * opener_bytes(trials, gates);
   bool pays = chooser->program->options->stress ||
               saving_of(calls) > chooser->terms.min_gain * (double)bytes;
   if (!before.compiled || !after.compiled || !links || !pays ||
-      chooser->chosen.bytes + bytes + plt_bytes > chooser->room_bytes ||
+      chooser->chosen.bytes + bytes + shared_bytes > chooser->room_bytes ||
       fs_draws_frame_warning(host->function, after.frame_bytes) ||
       !fs_fits_stack(&trials->call_graph, host, host->function, before.frame_bytes,
                      after.frame_bytes)) {
@@ -133,7 +155,9 @@ static bool try_calls(struct chooser *chooser, const struct fs_body *host, fs_ra
     return false;
   }
   chooser->imports = imports;
-  chooser->chosen.plt_bytes = plt_bytes;
+  chooser->gates = gates;
+  fs_set_add(arena, &chooser->modules, module + 1ULL);
+  chooser->chosen.shared_bytes = shared_bytes;
   fs_set_original_size(trials, host, after);
   record(chooser, host, calls, bytes);
   return true;

@@ -20,7 +20,8 @@ struct fs_marked_calls {
 
 struct fs_shortcuts {
   fs_vec(struct fs_marked_calls) all;
-  int64_t bytes, plt_bytes; /* in the hosts, and for the functions that only they call */
+  int64_t bytes;        /* in the hosts */
+  int64_t shared_bytes; /* for the constructor that opens their gates, and for new PLT entries */
   double saved_cycles;
 };
 

@@ -128,5 +128,6 @@ bool fs_finish(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     changed |= fs_has_marks(function);
     fs_build_shortcuts(function);
   }
+  fs_add_opener(module);
   return fs_add_detector(module) || changed;
 }

@@ -3,9 +3,7 @@
  * replaced with code of its own that is not ready to run, such as getenv. */
 #include "lto/cpu/cpu.h"
 
-#include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(FS_X86_64_V2 == 0 && FS_X86_64_V3 == 1 && FS_X86_64_V4 == 2 && FS_DOTPROD == 3 &&
@@ -110,39 +108,12 @@ static const char aarch64[] =
     "declare i64 @getauxval(i64)\n";
 // clang-format on
 
-/* Hardening is in a function's attributes: return thunks, stack protectors and probes, zeroed
- * registers, signed returns, and retpolines among the target's features. A shadow call stack is
- * left out, since the program may set it up only later. */
-static void harden_like(LLVMValueRef detect, LLVMValueRef host) {
-  fs_each_word (name, "fn_ret_thunk_extern", "noredzone", "speculative_load_hardening", "ssp",
-                "sspreq", "sspstrong", "target-cpu", "target-features", "frame-pointer",
-                "probe-stack", "stack-probe-size", "stack-protector-buffer-size",
-                "zero-call-used-regs", "branch-protection-pauth-lr", "guarded-control-stack",
-                "sign-return-address", "sign-return-address-key")
-    fs_copy_attribute(detect, host, name);
-  fs_add_attribute(detect, FS_WHOLE,
-                   "branch-target-enforcement"); /* harmless where nothing checks it */
-}
-
 LLVMModuleRef fs_detector_for(LLVMValueRef host) {
   LLVMModuleRef module = LLVMGetGlobalParent(host);
   fs_scratch(scratch);
   const char *text = fs_format(&scratch, "%s%s", opening,
                                fs_architecture_of(module) == FS_X86_64 ? x86_64 : aarch64);
-  LLVMModuleRef detector;
-  char *complaint;
-  LLVMContextRef context = LLVMGetModuleContext(module);
-  bool nameless = LLVMContextShouldDiscardValueNames(context);
-  LLVMContextSetDiscardValueNames(context, false); /* the parser needs them */
-  if (LLVMParseIRInContext(context,
-                           LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "cpu", true),
-                           &detector, &complaint))
-    abort();
-  LLVMContextSetDiscardValueNames(context, nameless);
-
-  LLVMSetTarget(detector, LLVMGetTarget(module));
-  LLVMSetDataLayout(detector, LLVMGetDataLayoutStr(module));
-  harden_like(LLVMGetNamedFunction(detector, "funcspec.detect"), host);
+  LLVMModuleRef detector = fs_parse_runtime(text, host);
   /* There LLVM would merge the byte with the program's variables, and change measured code. */
   if (fs_architecture_of(module) == FS_AARCH64)
     LLVMSetSection(LLVMGetNamedGlobal(detector, FS_CPU_BYTE), ".data." FS_CPU_BYTE);

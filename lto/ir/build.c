@@ -1,5 +1,8 @@
 #include "lto/ir/values.h"
 
+#include <llvm-c/IRReader.h>
+#include <stdlib.h>
+
 void fs_dispose_builder(LLVMBuilderRef *builder) {
   LLVMDisposeBuilder(*builder);
 }
@@ -29,4 +32,37 @@ LLVMValueRef fs_add_constant(LLVMModuleRef module, const char *name, LLVMValueRe
 void fs_replace(LLVMValueRef instruction, LLVMValueRef value) {
   LLVMReplaceAllUsesWith(instruction, value);
   LLVMInstructionEraseFromParent(instruction);
+}
+
+/* Hardening is in a function's attributes: return thunks, stack protectors and probes, zeroed
+ * registers, signed returns, and retpolines among the target's features. A shadow call stack is
+ * left out, since the program may set it up only later. */
+static void harden_like(LLVMValueRef function, LLVMValueRef model) {
+  fs_each_word (name, "fn_ret_thunk_extern", "noredzone", "speculative_load_hardening", "ssp",
+                "sspreq", "sspstrong", "target-cpu", "target-features", "frame-pointer",
+                "probe-stack", "stack-probe-size", "stack-protector-buffer-size",
+                "zero-call-used-regs", "branch-protection-pauth-lr", "guarded-control-stack",
+                "sign-return-address", "sign-return-address-key")
+    fs_copy_attribute(function, model, name);
+  fs_add_attribute(function, FS_WHOLE,
+                   "branch-target-enforcement"); /* harmless where nothing checks it */
+}
+
+LLVMModuleRef fs_parse_runtime(const char *text, LLVMValueRef model) {
+  LLVMModuleRef module = LLVMGetGlobalParent(model), runtime;
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  char *complaint;
+  bool nameless = LLVMContextShouldDiscardValueNames(context);
+  LLVMContextSetDiscardValueNames(context, false); /* the parser needs them */
+  if (LLVMParseIRInContext(
+          context, LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "funcspec", true),
+          &runtime, &complaint))
+    abort();
+  LLVMContextSetDiscardValueNames(context, nameless);
+  LLVMSetTarget(runtime, LLVMGetTarget(module));
+  LLVMSetDataLayout(runtime, LLVMGetDataLayoutStr(module));
+  fs_each_function (function, runtime)
+    if (!LLVMIsDeclaration(function))
+      harden_like(function, model);
+  return runtime;
 }

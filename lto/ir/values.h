@@ -123,6 +123,8 @@ LLVMValueRef fs_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef 
 LLVMValueRef fs_build_call(LLVMBuilderRef builder, LLVMValueRef callee, LLVMValueRef *arguments);
 LLVMValueRef fs_add_constant(LLVMModuleRef module, const char *name, LLVMValueRef contents);
 void fs_replace(LLVMValueRef instruction, LLVMValueRef value); /* and erases the instruction */
+/* A module from the text of a small run-time, with the target and the hardening of a function. */
+LLVMModuleRef fs_parse_runtime(const char *text, LLVMValueRef model);
 
 /* ---- floats.c ----
  * Which operations on floats have one right result. For the others, LLVM may give other bits than

@@ -15,8 +15,9 @@ static double margin_of(const struct fs_spec *spec) {
 }
 
 static const char *budget_for(struct fs_planner *planner, enum fs_reason reason, int64_t bytes) {
-  const int64_t kibibyte = 1024,
-                budget_bytes = planner->terms.budget_bytes + planner->shortcuts.bytes;
+  const int64_t kibibyte = 1024, budget_bytes = planner->terms.budget_bytes +
+                                                planner->shortcuts.bytes +
+                                                planner->shortcuts.shared_bytes;
   if (reason == FS_REASON_FUEL) /* a budget that the user sets brings fuel with it */
     bytes = fs_max(bytes, 2 * fs_max(budget_bytes, FS_AUTO_BUDGET_BYTES));
   if (reason != FS_REASON_BUDGET && bytes <= budget_bytes)

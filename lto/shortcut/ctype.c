@@ -1,9 +1,10 @@
 /* The thread has asked before where its table of character classes or cases is. glibc's isalpha,
- * tolower and their kin are macros that call it for that each time.
+ * tolower and their kin are macros that ask the library again on every use.
  *
  * It is sound because the answer is the address of a thread-local pointer, and never changes:
  * glibc declares these functions `const`. The program still loads that pointer, so it sees a change
- * of locale. The answer is kept in a thread-local variable. */
+ * of locale. The answer is kept in a thread-local variable, which only an executable can reach
+ * with no call. */
 #include "lto/shortcut/fast_path.h"
 
 #include "lto/shortcut/tuning.h"
@@ -37,5 +38,5 @@ static LLVMValueRef recall(const struct fs_fast_path *path) {
   return known;
 }
 
-const struct fs_usual_case fs_find_ctype_table = {"the table", "found before", FS_LEAF_CALL_CYCLES,
-                                                  recall, .fits = cannot_throw};
+const struct fs_usual_case fs_find_ctype_table = {
+    "the table", "found before", FS_ANY_LIBRARY, FS_LEAF_CALL_CYCLES, recall, .fits = cannot_throw};

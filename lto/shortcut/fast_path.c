@@ -100,7 +100,9 @@ bool fs_has_library(const struct fs_fast_path *path) {
   for (const struct import *import = imports; import->symbol; import++)
     if (!is_left_to_library(path->module, import->symbol, LLVMIsAFunction))
       return false;
-  return is_left_to_library(path->module, "stdout", LLVMIsAGlobalVariable) &&
+  return is_left_to_library(path->module, "dladdr", LLVMIsAFunction) &&
+         is_left_to_library(path->module, "gnu_get_libc_version", LLVMIsAFunction) &&
+         is_left_to_library(path->module, "stdout", LLVMIsAGlobalVariable) &&
          is_left_to_library(path->module, "__libc_single_threaded", LLVMIsAGlobalVariable);
 }
 
@@ -116,12 +118,8 @@ LLVMValueRef fs_call_library(const struct fs_fast_path *path, const char *symbol
   return LLVMBuildCall2(path->builder, type, function, arguments, LLVMCountParamTypes(type), "");
 }
 
-LLVMValueRef fs_library_variable(const struct fs_fast_path *path, const char *symbol,
-                                 LLVMTypeRef type, LLVMLinkage linkage) {
+LLVMValueRef fs_declare_variable(const struct fs_fast_path *path, const char *symbol,
+                                 LLVMTypeRef type) {
   LLVMValueRef variable = LLVMGetNamedGlobal(path->module, symbol);
-  if (!variable) {
-    variable = LLVMAddGlobal(path->module, type, symbol);
-    LLVMSetLinkage(variable, linkage);
-  }
-  return variable;
+  return variable ? variable : LLVMAddGlobal(path->module, type, symbol);
 }

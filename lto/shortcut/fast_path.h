@@ -37,15 +37,20 @@ LLVMValueRef fs_as_result(const struct fs_fast_path *path, LLVMValueRef number);
 
 /* Whether the program leaves to the C library each name that a shortcut may add a use of. */
 bool fs_has_library(const struct fs_fast_path *path);
-/* These two take such a name. */
+/* Calls one of the functions that fs_shortcuts_may_call accepts. */
 LLVMValueRef fs_call_library(const struct fs_fast_path *path, const char *symbol,
                              LLVMValueRef *arguments);
-LLVMValueRef fs_library_variable(const struct fs_fast_path *path, const char *symbol,
-                                 LLVMTypeRef type, LLVMLinkage linkage);
+/* The module's variable of that name, which is declared if it is new. */
+LLVMValueRef fs_declare_variable(const struct fs_fast_path *path, const char *symbol,
+                                 LLVMTypeRef type);
 
 static inline LLVMValueRef fs_argument(const struct fs_fast_path *path, unsigned place) {
   return LLVMGetOperand(path->call, place - 1);
 }
+
+/* ---- gates.c ---- */
+
+void fs_require_open_gate(const struct fs_fast_path *path);
 
 /* ---- streams.c ---- */
 
@@ -54,11 +59,12 @@ struct fs_window {
   LLVMValueRef field; /* that holds `at` */
   LLVMValueRef at, end;
 };
-/* Requires that the call's stream has room. `line_ends` is whether a line's end must flush a stream
- * that has lately become line-buffered. */
-struct fs_window fs_open_for_writing(const struct fs_fast_path *path, bool line_ends);
-/* Requires that the window has so many bytes, and moves the stream past them. */
-void fs_take(const struct fs_fast_path *path, struct fs_window window, LLVMValueRef bytes);
+/* Both require that the call's stream has room: for putc, and for the other functions. */
+struct fs_window fs_open_for_byte(const struct fs_fast_path *path);
+struct fs_window fs_open_for_text(const struct fs_fast_path *path);
+void fs_require_bytes(const struct fs_fast_path *path, struct fs_window window, LLVMValueRef bytes);
+/* Moves the stream on. This comes last, so that an exit from a signal's handler flushes no junk. */
+void fs_pass_bytes(const struct fs_fast_path *path, struct fs_window window, LLVMValueRef bytes);
 /* The bytes that fread or fwrite is to move. Requires that there are some. */
 LLVMValueRef fs_bytes_of_items(const struct fs_fast_path *path);
 

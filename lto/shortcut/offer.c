@@ -4,27 +4,33 @@
 #include "lto/legal/legal.h"
 #include "lto/shortcut/tuning.h"
 
-/* Whether the call surely goes to a shared glibc, and to no wrapper or checker. */
-static bool reaches_library(const struct fs_body *body, LLVMValueRef call) {
+/* Whether the call may go to a shared glibc, and the compiler may assume what it does. The gate
+ * settles the first at run time. */
+static bool may_reach_glibc(const struct fs_body *body, LLVMValueRef call) {
   const struct fs_program *program = body->program;
-  const struct fs_traits *traits = &program->link->traits;
   LLVMValueRef callee = fs_callee_of(call);
-  return !traits->may_replace_libc && !traits->lacks_libc &&
+  return !program->link->traits.lacks_libc && !program->link->traits.relocatable &&
          strstr(LLVMGetTarget(program->module), "-linux-gnu") && !fs_llvm_is_final(callee) &&
          !fs_has(callee, FS_UNSEEN_BODY) && !fs_is_sanitized(body->function) &&
          !fs_has(body->function, "no-builtins") && !fs_has(call, "nobuiltin") &&
          !fs_llvm_disowns_call(program->llvm, call);
 }
 
+static bool has_shortcut(const struct fs_body *body, const struct fs_node *node) {
+  const struct fs_shortcut *shortcut = fs_is_call(node) ? fs_shortcut_at(node->value) : NULL;
+  return shortcut && may_reach_glibc(body, node->value) &&
+         !(shortcut->usual == &fs_find_ctype_table && body->program->link->traits.makes_library);
+}
+
 fs_ids fs_calls_with_shortcuts(const struct fs_body *body) {
   fs_ids calls = {0};
   fs_each_node (node, body)
-    if (fs_is_call(node) && fs_shortcut_at(node->value) && reaches_library(body, node->value))
+    if (has_shortcut(body, node))
       fs_push(&body->program->arena, calls, (fs_id)(node - body->nodes));
   return calls.count && fs_may_hold_shortcuts(body) ? calls : (fs_ids){0};
 }
 
-/* A guard's probe has the number of a node alone. */
+/* The 1 keeps it apart from the key of a guard's probe, which is just the node. */
 static uint64_t key_of(fs_id call) {
   return fs_pair(1, call);
 }

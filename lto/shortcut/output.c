@@ -4,18 +4,19 @@
 #include "lto/shortcut/format.h"
 
 static LLVMValueRef put_byte(const struct fs_fast_path *path) {
-  struct fs_window window = fs_open_for_writing(path, false);
+  struct fs_window window = fs_open_for_byte(path);
   LLVMValueRef byte = LLVMBuildTrunc(path->builder, fs_argument(path, 1), path->byte, "");
-  fs_take(path, window, fs_word(path, 1));
   LLVMBuildStore(path->builder, byte, window.at);
+  fs_pass_bytes(path, window, fs_word(path, 1));
   return fs_as_result(path, byte);
 }
 
 static LLVMValueRef put_items(const struct fs_fast_path *path) {
   LLVMValueRef bytes = fs_bytes_of_items(path);
-  struct fs_window window = fs_open_for_writing(path, true);
-  fs_take(path, window, bytes);
+  struct fs_window window = fs_open_for_text(path);
+  fs_require_bytes(path, window, bytes);
   fs_copy_bytes(path, window.at, fs_argument(path, 1), bytes);
+  fs_pass_bytes(path, window, bytes);
   return fs_argument(path, 3);
 }
 
@@ -26,19 +27,21 @@ static void require_countable(const struct fs_fast_path *path, LLVMValueRef byte
 
 /* puts, which has no stream, ends the line and returns the count. fputs returns 1. */
 static LLVMValueRef put_string(const struct fs_fast_path *path) {
-  struct fs_window window = fs_open_for_writing(path, true);
+  struct fs_window window = fs_open_for_text(path);
   LLVMValueRef string = fs_argument(path, 1), length = fs_call_library(path, "strlen", &string);
   if (path->shortcut->stream) {
-    fs_take(path, window, length);
+    fs_require_bytes(path, window, length);
     fs_copy_bytes(path, window.at, string, length);
+    fs_pass_bytes(path, window, length);
     return fs_as_result(path, fs_word(path, 1));
   }
   LLVMValueRef bytes = LLVMBuildAdd(path->builder, length, fs_word(path, 1), "");
   require_countable(path, bytes);
-  fs_take(path, window, bytes);
+  fs_require_bytes(path, window, bytes);
   fs_copy_bytes(path, window.at, string, length);
   LLVMBuildStore(path->builder, LLVMConstInt(path->byte, '\n', false),
                  fs_advance(path, window.at, length));
+  fs_pass_bytes(path, window, bytes);
   return fs_as_result(path, bytes);
 }
 
@@ -49,11 +52,12 @@ static bool has_plain_format(const struct fs_fast_path *path) {
 static LLVMValueRef print_to_stream(const struct fs_fast_path *path) {
   struct fs_format format;
   fs_parse_format(path, &format);
-  struct fs_window window = fs_open_for_writing(path, true);
+  struct fs_window window = fs_open_for_text(path);
   LLVMValueRef bytes = fs_measure_format(path, &format);
   require_countable(path, bytes);
-  fs_take(path, window, bytes);
+  fs_require_bytes(path, window, bytes);
   fs_write_format(path, &format, window.at);
+  fs_pass_bytes(path, window, bytes);
   return fs_as_result(path, bytes);
 }
 
@@ -76,13 +80,15 @@ static LLVMValueRef print_to_string(const struct fs_fast_path *path) {
   return fs_as_result(path, bytes);
 }
 
-const struct fs_usual_case fs_put_byte = {"room", "in the buffer", FS_BYTE_CALL_CYCLES,
-                                          .build = put_byte},
-                           fs_put_items = {"room", "in the buffer", FS_LOCKED_CALL_CYCLES,
-                                           .build = put_items},
-                           fs_put_string = {"room", "in the buffer", FS_LOCKED_CALL_CYCLES,
-                                            .build = put_string},
-                           fs_print_to_stream = {"the format", "as written", FS_PRINT_CALL_CYCLES,
-                                                 print_to_stream, .fits = has_plain_format},
-                           fs_print_to_string = {"the format", "as written", FS_PRINT_CALL_CYCLES,
+const struct fs_usual_case fs_put_byte = {"room", "in the buffer", FS_GLIBC_AND_ONE_THREAD,
+                                          FS_BYTE_CALL_CYCLES, .build = put_byte};
+const struct fs_usual_case fs_put_items = {"room", "in the buffer", FS_GLIBC_AND_ONE_THREAD,
+                                           FS_LOCKED_CALL_CYCLES, .build = put_items};
+const struct fs_usual_case fs_put_string = {"room", "in the buffer", FS_GLIBC_AND_ONE_THREAD,
+                                            FS_LOCKED_CALL_CYCLES, .build = put_string};
+const struct fs_usual_case fs_print_to_stream = {
+    "the format",         "as written",    FS_GLIBC_AND_ONE_THREAD,
+    FS_PRINT_CALL_CYCLES, print_to_stream, .fits = has_plain_format};
+const struct fs_usual_case fs_print_to_string = {"the format",    "as written",
+                                                 FS_GLIBC,        FS_PRINT_CALL_CYCLES,
                                                  print_to_string, .fits = has_plain_format};

@@ -8,7 +8,7 @@ static const char mark[] = "funcspec-shortcut";
 
 /* A format is the last fixed argument. The functions that end in _chk are those of _FORTIFY_SOURCE.
  * __snprintf_chk is left out, as it has two limits. */
-static const struct fs_shortcut shortcuts[] = {
+const struct fs_shortcut fs_shortcuts[] = {
     {"getc", "ip", &fs_get_byte, .stream = 1},
     {"fgetc", "ip", &fs_get_byte, .stream = 1},
     {"ungetc", "iip", &fs_unget_byte, .stream = 2},
@@ -45,7 +45,7 @@ const struct fs_shortcut *fs_shortcut_at(LLVMValueRef instruction) {
       (LLVMIsACallInst(instruction) &&
        LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail))
     return NULL;
-  const struct fs_shortcut *shortcut = shortcuts;
+  const struct fs_shortcut *shortcut = fs_shortcuts;
   while (shortcut->symbol && strcmp(shortcut->symbol, fs_name(callee)) != 0)
     shortcut++;
   if (!shortcut->symbol)
@@ -100,6 +100,7 @@ static void build(LLVMValueRef call, const struct fs_shortcut *shortcut) {
 
   LLVMPositionBuilderAtEnd(builder, before);
   LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
+  fs_require_open_gate(&path);
   LLVMValueRef results[] = {shortcut->usual->build(&path), call};
   LLVMBasicBlockRef ways[] = {LLVMGetInstructionParent(LLVMBuildBr(builder, rest)), path.slow};
   LLVMAddIncoming(result, results, ways, 2);

@@ -15,7 +15,8 @@ struct fs_fast_path; /* fast_path.h */
 /* A usual case, which several functions may share. */
 struct fs_usual_case {
   const char *subject, *phrase; /* for reports: `the first bytes`, `differ` */
-  double saved_cycles;          /* each time that it applies */
+  enum { FS_ANY_LIBRARY, FS_GLIBC, FS_GLIBC_AND_ONE_THREAD } needs; /* see gates.c */
+  double saved_cycles;                                              /* each time that it applies */
   /* Builds the case, and returns the call's result. */
   LLVMValueRef (*build)(const struct fs_fast_path *path);
   /* Whether it can be built for this call. Null if it always can. */
@@ -29,9 +30,12 @@ struct fs_shortcut {
   const char *symbol;
   const char *type; /* of the result and the parameters: int, size_t, pointer, and a dot for more */
   const struct fs_usual_case *usual;
-  /* The places of some arguments, counted from 1. A stream of 0 is stdout. */
+  /* The places of two arguments, counted from 1; or 0. A function with no stream writes to stdout.
+   */
   unsigned stream, limit;
 };
+
+extern const struct fs_shortcut fs_shortcuts[]; /* a row with no symbol ends it */
 
 /* The shortcut that a call could take, going by its callee's name and type; or null. */
 const struct fs_shortcut *fs_shortcut_at(LLVMValueRef instruction);
@@ -41,6 +45,16 @@ void fs_mark_call(LLVMValueRef call, bool marked);
 void fs_build_shortcuts(LLVMValueRef function);
 /* Whether a shortcut may add calls of this function. A shared glibc is sure to have it. */
 bool fs_shortcuts_may_call(const char *symbol);
+
+/* ---- gates.c ----
+ * A shortcut is taken only once a constructor has found that its call would reach glibc. */
+
+typedef uint64_t fs_gates; /* a bit for each row of fs_shortcuts */
+fs_gates fs_gate_of(const struct fs_shortcut *shortcut);
+/* That constructor, in a module of its own, to be measured. */
+LLVMModuleRef fs_opener_for(LLVMModuleRef module, fs_gates gates);
+/* Adds it for the shortcuts that have been built, if there are any. */
+void fs_add_opener(LLVMModuleRef module);
 
 /* ---- offer.c ----
  * Which calls may be marked, and what that would save. */

@@ -3,8 +3,7 @@
  * It is sound because glibc's getc, putc, feof and ferror are a lock around a test and a move,
  * which its header gives to programs as getc_unlocked and its kin. So that part of a FILE's layout
  * is in its ABI. C defines the other functions by repeated calls of getc or putc. With one thread
- * the lock has no effect. `__libc_single_threaded` is glibc's way to tell that, and the reference
- * to it is weak: under another C library, each call is made as before.
+ * the lock has no effect, and the gate is open only then.
  *
  * The accesses to a FILE are volatile. LLVM takes what fopen returns for memory that nothing else
  * can reach, but the library keeps a list of its streams, and flushes them at exit. */
@@ -37,17 +36,11 @@ static LLVMValueRef masked_flags(const struct fs_fast_path *path, LLVMValueRef s
                       LLVMConstInt(type, (uint64_t)mask, true), "");
 }
 
-/* Requires that the process has one thread, and returns the call's stream. */
-static LLVMValueRef unlocked_stream(const struct fs_fast_path *path) {
-  LLVMValueRef flag =
-      fs_library_variable(path, "__libc_single_threaded", path->byte, LLVMExternalWeakLinkage);
-  fs_require(path, LLVMBuildIsNotNull(path->builder, flag, ""));
-  fs_require(path, LLVMBuildIsNotNull(path->builder, fs_load_byte(path, flag), ""));
+static LLVMValueRef stream_of(const struct fs_fast_path *path) {
   if (path->shortcut->stream)
     return fs_argument(path, path->shortcut->stream);
   return LLVMBuildLoad2(path->builder, path->pointer,
-                        fs_library_variable(path, "stdout", path->pointer, LLVMExternalLinkage),
-                        "");
+                        fs_declare_variable(path, "stdout", path->pointer), "");
 }
 
 /* The field after each of the two pointers is its end. */
@@ -63,20 +56,27 @@ static struct fs_window open_window(const struct fs_fast_path *path, LLVMValueRe
 /* A line-buffered stream's window is empty, so that the library sees each byte. But setvbuf only
  * sets a flag on a stream that is in use. putc ignores that until the next flush, and the functions
  * that write several bytes do not. */
-struct fs_window fs_open_for_writing(const struct fs_fast_path *path, bool line_ends) {
-  LLVMValueRef stream = unlocked_stream(path);
-  if (line_ends)
-    fs_require(path, LLVMBuildIsNull(path->builder, masked_flags(path, stream, LINE_BUFFERED), ""));
+struct fs_window fs_open_for_text(const struct fs_fast_path *path) {
+  LLVMValueRef stream = stream_of(path);
+  fs_require(path, LLVMBuildIsNull(path->builder, masked_flags(path, stream, LINE_BUFFERED), ""));
   return open_window(path, stream, WRITE_POINTER);
+}
+
+struct fs_window fs_open_for_byte(const struct fs_fast_path *path) {
+  return open_window(path, stream_of(path), WRITE_POINTER);
 }
 
 static void move_to(const struct fs_fast_path *path, LLVMValueRef field, LLVMValueRef place) {
   as_volatile(LLVMBuildStore(path->builder, place, field));
 }
 
-void fs_take(const struct fs_fast_path *path, struct fs_window window, LLVMValueRef bytes) {
+void fs_require_bytes(const struct fs_fast_path *path, struct fs_window window,
+                      LLVMValueRef bytes) {
   if (bytes != fs_word(path, 1)) /* an open window has that many */
     fs_require_order(path, bytes, LLVMIntULE, fs_bytes_between(path, window.at, window.end));
+}
+
+void fs_pass_bytes(const struct fs_fast_path *path, struct fs_window window, LLVMValueRef bytes) {
   move_to(path, window.field, fs_advance(path, window.at, bytes));
 }
 
@@ -91,19 +91,19 @@ LLVMValueRef fs_bytes_of_items(const struct fs_fast_path *path) {
 }
 
 static struct fs_window open_for_reading(const struct fs_fast_path *path) {
-  return open_window(path, unlocked_stream(path), READ_POINTER);
+  return open_window(path, stream_of(path), READ_POINTER);
 }
 
 static LLVMValueRef get_byte(const struct fs_fast_path *path) {
   struct fs_window window = open_for_reading(path);
-  fs_take(path, window, fs_word(path, 1));
+  fs_pass_bytes(path, window, fs_word(path, 1));
   return fs_as_result(path, fs_load_byte(path, window.at));
 }
 
 /* The byte that was read last is still in the buffer, so the stream only steps back. EOF equals no
  * byte. A stream that has seen its end is left to the library, which forgets that. */
 static LLVMValueRef unget_byte(const struct fs_fast_path *path) {
-  LLVMValueRef stream = unlocked_stream(path), field = field_of(path, stream, READ_POINTER),
+  LLVMValueRef stream = stream_of(path), field = field_of(path, stream, READ_POINTER),
                at = load_pointer(path, field);
   fs_require_order(path, at, LLVMIntUGT, load_pointer(path, field_of(path, stream, READ_BASE)));
   at = fs_advance(path, at, fs_word(path, -1));
@@ -117,7 +117,8 @@ static LLVMValueRef unget_byte(const struct fs_fast_path *path) {
 static LLVMValueRef get_items(const struct fs_fast_path *path) {
   LLVMValueRef bytes = fs_bytes_of_items(path);
   struct fs_window window = open_for_reading(path);
-  fs_take(path, window, bytes);
+  fs_require_bytes(path, window, bytes);
+  fs_pass_bytes(path, window, bytes);
   fs_copy_bytes(path, fs_argument(path, 1), window.at, bytes);
   return fs_argument(path, 3);
 }
@@ -144,7 +145,7 @@ static LLVMValueRef get_line(const struct fs_fast_path *path) {
 
 static LLVMValueRef test_flag(const struct fs_fast_path *path, int flag) {
   return fs_as_result(
-      path, LLVMBuildIsNotNull(path->builder, masked_flags(path, unlocked_stream(path), flag), ""));
+      path, LLVMBuildIsNotNull(path->builder, masked_flags(path, stream_of(path), flag), ""));
 }
 
 static LLVMValueRef test_end(const struct fs_fast_path *path) {
@@ -155,10 +156,15 @@ static LLVMValueRef test_error(const struct fs_fast_path *path) {
   return test_flag(path, ERROR_SEEN);
 }
 
-const struct fs_usual_case
-    fs_get_byte = {"the byte", "in the buffer", FS_BYTE_CALL_CYCLES, .build = get_byte},
-    fs_unget_byte = {"the byte", "in the buffer", FS_LOCKED_CALL_CYCLES, .build = unget_byte},
-    fs_get_items = {"the items", "in the buffer", FS_LOCKED_CALL_CYCLES, .build = get_items},
-    fs_get_line = {"the line", "in the buffer", FS_LOCKED_CALL_CYCLES, .build = get_line},
-    fs_test_end = {"one thread", "running", FS_LEAF_CALL_CYCLES, .build = test_end},
-    fs_test_error = {"one thread", "running", FS_LEAF_CALL_CYCLES, .build = test_error};
+const struct fs_usual_case fs_get_byte = {"the byte", "in the buffer", FS_GLIBC_AND_ONE_THREAD,
+                                          FS_BYTE_CALL_CYCLES, .build = get_byte};
+const struct fs_usual_case fs_unget_byte = {"the byte", "in the buffer", FS_GLIBC_AND_ONE_THREAD,
+                                            FS_LOCKED_CALL_CYCLES, .build = unget_byte};
+const struct fs_usual_case fs_get_items = {"the items", "in the buffer", FS_GLIBC_AND_ONE_THREAD,
+                                           FS_LOCKED_CALL_CYCLES, .build = get_items};
+const struct fs_usual_case fs_get_line = {"the line", "in the buffer", FS_GLIBC_AND_ONE_THREAD,
+                                          FS_LOCKED_CALL_CYCLES, .build = get_line};
+const struct fs_usual_case fs_test_end = {"one thread", "running", FS_GLIBC_AND_ONE_THREAD,
+                                          FS_LEAF_CALL_CYCLES, .build = test_end};
+const struct fs_usual_case fs_test_error = {"one thread", "running", FS_GLIBC_AND_ONE_THREAD,
+                                            FS_LEAF_CALL_CYCLES, .build = test_error};

@@ -76,8 +76,8 @@ static LLVMValueRef probe_caseless(const struct fs_fast_path *path) {
   return differ_in_any_case(path, load_for_probe(path));
 }
 
-const struct fs_usual_case fs_compare_strings = {"the first bytes", "different",
-                                                 FS_COMPARE_CALL_CYCLES, compare, .applies = probe},
-                           fs_compare_caseless = {"the first bytes",      "different",
-                                                  FS_COMPARE_CALL_CYCLES, compare_caseless,
-                                                  needs_no_order,         probe_caseless};
+const struct fs_usual_case fs_compare_strings = {
+    "the first bytes", "different", FS_GLIBC, FS_COMPARE_CALL_CYCLES, compare, .applies = probe};
+const struct fs_usual_case fs_compare_caseless = {
+    "the first bytes", "different",    FS_GLIBC,      FS_COMPARE_CALL_CYCLES,
+    compare_caseless,  needs_no_order, probe_caseless};
