@@ -97,7 +97,8 @@ def prepare(workspace: Workspace, program: Program, plugin: Plugin, options: lis
 
     project = builder.home / "train"
     here, text = workspace.relative(project), makefile(workspace, program, project)
-    workload = (f"cd {shlex.quote(str(workspace.root))} && export EXE={here}/program "
+    # The peers are trained, and all arms are timed, with no locale. Another may take other paths.
+    workload = (f"cd {shlex.quote(str(workspace.root))} && export LC_ALL=C EXE={here}/program "
                 f"OUT={here}/out && mkdir -p $OUT && {{ {program.train}\n}}")
     command = ["funcspec", "train", "linker=gold", *options, "--pgo", "--clean", "make clean",
                "--run", workload]
