@@ -224,12 +224,14 @@ static bool leave_alone(struct fs_planner *planner) {
   return fs_tell(planner, code_bytes_of(planner->program)) && rewrite(planner);
 }
 
-/* Shortcuts are measured in the slice of a split link, and may take more in their own modules. */
+/* In a split link, shortcuts may take more in their own modules than in the slice. And any clone
+ * that inlines a marked call may bring an opener to one more module. */
 static struct fs_outcome outcome_of(const struct fs_planner *planner) {
   const struct fs_options *options = planner->program->options;
   const struct fs_shortcuts *shortcuts = &planner->shortcuts;
   int64_t most_bytes = fs_planned_growth(planner) + planner->overhead.allowance_bytes,
-          margin_bytes = shortcuts->bytes + (int64_t)shortcuts->all.count * FS_SHORTCUT_BYTES;
+          margin_bytes = shortcuts->bytes +
+                         count_clones(planner) * fs_max(shortcuts->shared_bytes, FS_SHORTCUT_BYTES);
   return (struct fs_outcome){
       .changed = options->profile_generate || options->count_clones ||
                  planner->trials->clones.count || shortcuts->all.count,
@@ -239,7 +241,7 @@ static struct fs_outcome outcome_of(const struct fs_planner *planner) {
       .budget_bytes = planner->budget_bytes,
       .linker_bytes = fs_planned_linker_bytes(planner),
       .near_budget = planner->overhead.near_budget ||
-                     (margin_bytes && most_bytes + margin_bytes > planner->budget_bytes),
+                     (shortcuts->all.count && most_bytes + margin_bytes > planner->budget_bytes),
       .saved_cycles = planner->plan.price.saved_cycles + shortcuts->saved_cycles};
 }
 

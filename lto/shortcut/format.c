@@ -77,9 +77,9 @@ bool fs_parse_format(const struct fs_fast_path *path, struct fs_format *format) 
     /* Text, which may start with the second half of a %%. */
     piece->value = fs_argument(path, place);
     piece->offset = (size_t)(parser.at - text);
-    do
-      piece->width++;
-    while (++parser.at < parser.end && *parser.at != '%');
+    const char *next = memchr(parser.at + 1, '%', (size_t)(parser.end - parser.at - 1));
+    piece->width = (unsigned)((next ? next : parser.end) - parser.at);
+    parser.at += piece->width;
   }
   return true;
 }

@@ -14,7 +14,7 @@ struct fs_fast_path; /* fast_path.h */
 
 /* A usual case, which several functions may share. */
 struct fs_usual_case {
-  const char *subject, *phrase; /* for reports: `the first bytes`, `differ` */
+  const char *subject, *phrase; /* for reports: `the first bytes`, `different` */
   enum { FS_ANY_LIBRARY, FS_GLIBC, FS_GLIBC_AND_ONE_THREAD } needs; /* see gates.c */
   double saved_cycles;                                              /* each time that it applies */
   /* Builds the case, and returns the call's result. */
@@ -30,8 +30,7 @@ struct fs_shortcut {
   const char *symbol;
   const char *type; /* of the result and the parameters: int, size_t, pointer, and a dot for more */
   const struct fs_usual_case *usual;
-  /* The places of two arguments, counted from 1; or 0. A function with no stream writes to stdout.
-   */
+  /* The places of two arguments, counted from 1; or 0. With no stream, output goes to stdout. */
   unsigned stream, limit;
 };
 
@@ -51,7 +50,7 @@ bool fs_shortcuts_may_call(const char *symbol);
 
 typedef uint64_t fs_gates; /* a bit for each row of fs_shortcuts */
 fs_gates fs_gate_of(const struct fs_shortcut *shortcut);
-/* That constructor, in a module of its own, to be measured. */
+/* That constructor, the opener, in a module of its own. */
 LLVMModuleRef fs_opener_for(LLVMModuleRef module, fs_gates gates);
 /* Adds it for the shortcuts that have been built, if there are any. */
 void fs_add_opener(LLVMModuleRef module);
@@ -61,8 +60,7 @@ void fs_add_opener(LLVMModuleRef module);
 
 /* The calls that have a shortcut, if the link and the function allow it. */
 fs_ids fs_calls_with_shortcuts(const struct fs_body *body);
-/* Whether a profile should record how often such a call's usual case applies. If so, sets `probe`.
- */
+/* Makes a probe of how often such a call's usual case applies. False if it needs none. */
 bool fs_probe_shortcut(const struct fs_body *body, fs_id call, struct fs_probe *probe);
 /* The cycles that such a call's shortcut would have saved in the profiled run. */
 double fs_shortcut_saving(const struct fs_counts *counts, const struct fs_body *body, fs_id call);

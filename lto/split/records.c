@@ -161,7 +161,8 @@ static void identify(struct fs_records *records, const struct entry *entry, LLVM
 
 void fs_lend_records(struct fs_records *records, const struct fs_placing *placings,
                      LLVMModuleRef slice, struct fs_rest *rest) {
-  records->in_slice = (struct fs_symbols){0}; /* an earlier slice is gone, with its globals */
+  records->in_slice.all.count = 0; /* an earlier slice is gone, with its globals */
+  records->in_slice.by_global = (struct fs_map){0};
   for (fs_id id = 0; id < records->entries.count; id++) {
     const struct entry *entry = &records->entries.at[id];
     LLVMValueRef global = is(entry, FS_IS_FUNCTION)
