@@ -21,6 +21,7 @@ struct fs_llvm_policy {
   bool (*bars_unswitching)(LLVMValueRef select, bool invariant);
   /* Edits the declaration that stands for a callee while fs_llvm_finish runs. */
   void (*vet_for_finishing)(LLVMValueRef stand_in);
+  void (*after_finishing)(LLVMValueRef function); /* may edit what the passes have made */
 };
 
 struct fs_llvm *fs_llvm_open(LLVMModuleRef module, LLVMTargetMachineRef machine,

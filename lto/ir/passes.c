@@ -12,6 +12,30 @@ static bool bars_unswitching(LLVMValueRef select, bool invariant) {
          (invariant || !LLVMIsACmpInst(LLVMGetOperand(select, 0)));
 }
 
+/* x86 branches on one condition that picks between two vectors, but blends on one for each lane. */
+static void spread_condition(LLVMValueRef select) {
+  LLVMValueRef condition = LLVMGetOperand(select, 0);
+  LLVMTypeRef type = LLVMTypeOf(select), bit = LLVMTypeOf(condition);
+  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetTypeKind(bit) == LLVMVectorTypeKind)
+    return;
+  LLVMContextRef context = LLVMGetTypeContext(type);
+  LLVMTypeRef word = LLVMInt32TypeInContext(context);
+  unsigned lanes = LLVMGetVectorSize(type);
+  fs_builder(builder, context);
+  LLVMPositionBuilderBefore(builder, select);
+  LLVMValueRef none = LLVMGetPoison(LLVMVectorType(bit, lanes)),
+               first = LLVMBuildInsertElement(builder, none, condition, LLVMConstNull(word), "");
+  LLVMSetOperand(
+      select, 0,
+      LLVMBuildShuffleVector(builder, first, none, LLVMConstNull(LLVMVectorType(word, lanes)), ""));
+}
+
+void fs_spread_conditions(LLVMValueRef function) {
+  fs_each_in_function (instruction, function)
+    if (LLVMIsASelectInst(instruction) && !fs_has_weights(instruction))
+      spread_condition(instruction);
+}
+
 static bool forbids_transformation(struct fs_placed_attribute placed) {
   if (placed.index == FS_WHOLE && !LLVMIsStringAttribute(placed.attribute))
     fs_each_word (name, "convergent", "nobuiltin", "noduplicate", "nomerge", "returns_twice",
@@ -31,7 +55,7 @@ static void forget_promises(LLVMValueRef stand_in) {
 
 struct fs_llvm *fs_open_llvm(LLVMModuleRef module, LLVMTargetMachineRef machine,
                              unsigned most_analysed) {
-  return fs_llvm_open(
-      module, machine,
-      (struct fs_llvm_policy){most_analysed, MOST_REVEALED, bars_unswitching, forget_promises});
+  return fs_llvm_open(module, machine,
+                      (struct fs_llvm_policy){most_analysed, MOST_REVEALED, bars_unswitching,
+                                              forget_promises, fs_spread_conditions});
 }

@@ -106,6 +106,8 @@ void fs_filter_attributes(LLVMValueRef function, bool (*keeps)(struct fs_placed_
  * any code that replaced one now would go unchecked. */
 bool fs_is_sanitized(LLVMValueRef function);
 
+/* Keeps a choice between two vectors from becoming a branch, as its condition may be a secret. */
+void fs_spread_conditions(LLVMValueRef function);
 /* Opens the bridge with the engine's policy, which is in passes.c. */
 struct fs_llvm *fs_open_llvm(LLVMModuleRef module, LLVMTargetMachineRef machine,
                              unsigned most_analysed);

@@ -101,31 +101,12 @@ void fs_vet_metadata(const struct fs_program *program, LLVMValueRef clone) {
   }
 }
 
-/* x86 branches on one condition that picks between two vectors, but blends on one for each lane. */
-static void spread_condition(LLVMValueRef select) {
-  LLVMValueRef condition = LLVMGetOperand(select, 0);
-  LLVMTypeRef type = LLVMTypeOf(select), bit = LLVMTypeOf(condition);
-  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetTypeKind(bit) == LLVMVectorTypeKind)
-    return;
-  LLVMContextRef context = LLVMGetTypeContext(type);
-  LLVMTypeRef word = LLVMInt32TypeInContext(context);
-  unsigned lanes = LLVMGetVectorSize(type);
-  fs_builder(builder, context);
-  LLVMPositionBuilderBefore(builder, select);
-  LLVMValueRef none = LLVMGetPoison(LLVMVectorType(bit, lanes)),
-               first = LLVMBuildInsertElement(builder, none, condition, LLVMConstNull(word), "");
-  LLVMSetOperand(
-      select, 0,
-      LLVMBuildShuffleVector(builder, first, none, LLVMConstNull(LLVMVectorType(word, lanes)), ""));
-}
-
 void fs_keep_selects(const struct fs_program *program, LLVMValueRef clone) {
   unsigned mark = fs_metadata_kind(clone, "unpredictable");
   fs_each_in_function (instruction, clone)
-    if (LLVMIsASelectInst(instruction) && !fs_has_weights(instruction)) {
+    if (LLVMIsASelectInst(instruction) && !fs_has_weights(instruction))
       LLVMSetMetadata(instruction, mark, LLVMMDNodeInContext(program->context, NULL, 0));
-      spread_condition(instruction);
-    }
+  fs_spread_conditions(clone);
 }
 
 static bool may_abandon_frame(LLVMValueRef instruction) {

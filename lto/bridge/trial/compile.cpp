@@ -107,6 +107,7 @@ Function *finished_copy(fs_llvm *llvm, Function &function,
         [&](Value *stand_in, Value *) { llvm->vet_for_finishing(wrap(stand_in)); });
   });
   copy->setAttributes(function.getAttributes());
+  llvm->after_finishing(wrap(copy));
   return copy;
 }
 
