@@ -94,6 +94,8 @@ struct fs_traits fs_traits_of(const char *const *arguments) {
     traits.lacks_libc &= !matches(word, "*/libc.a", "*/libc.so*", "libc.a", "libc.so*") &&
                          !matches(value_of(word, next, "-l"), "c") &&
                          !matches(value_of(word, next, "-library"), "c");
+    traits.wraps_helpers |= matches(value_of(word, next, "-wrap"), "memcpy", "memmove", "memset",
+                                    "memcmp", "memchr", "bcmp", "strlen");
     traits.protects_branches |= matches(value_of(word, next, "-z"), "ibt", "ibtplt", "force-ibt",
                                         "bndplt", "force-bti", "pac-plt", "retpolineplt");
   }
@@ -114,7 +116,7 @@ unsigned fs_pack_traits(struct fs_traits traits) {
   return traits.relocatable | traits.lacks_libc << 1 | traits.collects << 2 |
          traits.keeps_exports << 3 | traits.protects_branches << 4 |
          (traits.symbolic && !traits.exceptions) << 5 | traits.makes_library << 6 |
-         traits.folding << 7;
+         traits.wraps_helpers << 7 | traits.folding << 8;
 }
 
 struct fs_traits fs_unpack_traits(unsigned bits) {
@@ -125,5 +127,6 @@ struct fs_traits fs_unpack_traits(unsigned bits) {
                             .protects_branches = bits >> 4 & 1,
                             .symbolic = bits >> 5 & 1,
                             .makes_library = bits >> 6 & 1,
-                            .folding = bits >> 7};
+                            .wraps_helpers = bits >> 7 & 1,
+                            .folding = bits >> 8};
 }

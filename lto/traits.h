@@ -20,6 +20,7 @@ struct fs_traits {
   enum fs_folding folding;
   bool relocatable;
   bool lacks_libc;
+  bool wraps_helpers;     /* --wrap names a function that new code may call, such as memcpy */
   bool makes_library;     /* a shared one */
   bool collects;          /* --gc-sections */
   bool keeps_exports;     /* all globals but hidden ones are exported, and so never collected */

@@ -29,7 +29,9 @@ static enum cost cost_of_calling(const struct fs_trials *trials, const char *sym
     if (defined || fs_map_has(&trials->imports, (uintptr_t)function))
       return PLT_ENTRY;
   }
-  bool has_libc = fs_llvm_target(program->llvm).hosted && !program->link->traits.lacks_libc;
+  const struct fs_traits *traits = &program->link->traits;
+  bool has_libc =
+      fs_llvm_target(program->llvm).hosted && !traits->lacks_libc && !traits->wraps_helpers;
   return has_libc && (fs_library_named(symbol)->traits & FS_IS_IN_EVERY_LIBC) ? PLT_ENTRY : UNKNOWN;
 }
 

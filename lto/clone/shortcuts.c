@@ -110,18 +110,17 @@ static bool add_imports(struct fs_arena *arena, struct fs_table *imports,
   return true;
 }
 
-/* The most that one module's opener takes. It has two functions, each of which may be aligned and
- * hardened otherwise than here, and calls two of the library's. */
+/* The most that one module's opener takes. It may be aligned and hardened otherwise than here, and
+ * calls one function of the library. */
 static int64_t opener_bytes(const struct fs_trials *trials, fs_gates gates) {
-  enum { FUNCTIONS = 2, HARDENING_BYTES = 40 };
+  enum { HARDENING_BYTES = 80 };
   if (!gates)
     return 0;
   LLVMModuleRef opener = fs_opener_for(trials->program->module, gates);
   int64_t bytes = fs_module_bytes(opener, trials->program->link->machine);
   LLVMDisposeModule(opener);
   return bytes < 0 ? INT32_MAX
-                   : bytes + FUNCTIONS * (trials->padding.unit + HARDENING_BYTES) +
-                         fs_plt_bytes(trials, FUNCTIONS);
+                   : bytes + trials->padding.unit + HARDENING_BYTES + fs_plt_bytes(trials, 1);
 }
 
 /* Compiles the host with the calls marked, and leaves them so if they fit and pay. */

@@ -100,8 +100,7 @@ bool fs_has_library(const struct fs_fast_path *path) {
   for (const struct import *import = imports; import->symbol; import++)
     if (!is_left_to_library(path->module, import->symbol, LLVMIsAFunction))
       return false;
-  return is_left_to_library(path->module, "dladdr", LLVMIsAFunction) &&
-         is_left_to_library(path->module, "gnu_get_libc_version", LLVMIsAFunction) &&
+  return is_left_to_library(path->module, "_dl_find_object", LLVMIsAFunction) &&
          is_left_to_library(path->module, "stdout", LLVMIsAGlobalVariable) &&
          is_left_to_library(path->module, "__libc_single_threaded", LLVMIsAGlobalVariable);
 }

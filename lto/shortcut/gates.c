@@ -6,6 +6,9 @@
  * function's address lies in a shared glibc, the constructor points the gate to a 1, or for a
  * stream to glibc's flag for having one thread. The references are weak, so elsewhere the gates
  * stay shut.
+ *
+ * It asks with _dl_find_object, of glibc 2.35. Unlike dladdr, that takes no lock, and has a name
+ * that no program may use.
  */
 #include "lto/shortcut/fast_path.h"
 
@@ -14,43 +17,41 @@
 /* Where LLVM merges variables, a gate among the program's own would change measured code. */
 #define GATE_SECTION ".data.funcspec.gates"
 
-/* The second field of a Dl_info is the address of the file. */
+/* The address of _dl_find_object lies in glibc, unless that is static or the executable has given
+ * the function a PLT entry. Then it lies in the executable, whose link_map has no l_prev. */
 static const char opening[] =
     "@llvm.global_ctors = appending global [1 x {i32, ptr, ptr}]\n"
     "  [{i32, ptr, ptr} {i32 101, ptr @funcspec.open_gates, ptr null}]\n"
     "@funcspec.shut = private constant i8 0\n"
     "@funcspec.open = private constant i8 1\n"
     "@__libc_single_threaded = extern_weak global i8\n"
-    "declare extern_weak ptr @gnu_get_libc_version()\n"
-    "declare extern_weak i32 @dladdr(ptr, ptr)\n"
-    "define internal ptr @funcspec.file_of(ptr %address) nounwind uwtable {\n"
-    "  %info = alloca [4 x ptr]\n"
-    "  %field = getelementptr ptr, ptr %info, i32 1\n"
-    "  store ptr null, ptr %field\n"
-    "  call i32 @dladdr(ptr %address, ptr %info)\n"
-    "  %file = load ptr, ptr %field\n"
-    "  ret ptr %file\n"
-    "}\n"
+    "declare extern_weak i32 @_dl_find_object(ptr, ptr)\n"
     "define internal void @funcspec.open_gates() nounwind uwtable {\n"
-    "  %can_ask = icmp ne ptr @dladdr, null\n"
-    "  %has_flag = icmp ne ptr @__libc_single_threaded, null\n"
-    "  %has_both = and i1 %can_ask, %has_flag\n"
-    "  br i1 %has_both, label %ask, label %end\n"
+    "  %answer = alloca [16 x i64]\n"
+    "  %can_ask = icmp ne ptr @_dl_find_object, null\n"
+    "  br i1 %can_ask, label %ask, label %end\n"
     "end:\n"
     "  ret void\n"
     "ask:\n"
-    "  %glibc = call ptr @funcspec.file_of(ptr @gnu_get_libc_version)\n"
-    "  %own = call ptr @funcspec.file_of(ptr @funcspec.shut)\n"
-    "  %is_found = icmp ne ptr %glibc, null\n"
-    "  %is_apart = icmp ne ptr %glibc, %own\n"
-    "  %is_shared = and i1 %is_found, %is_apart\n"
+    "  %error = call i32 @_dl_find_object(ptr @_dl_find_object, ptr %answer)\n"
+    "  %is_found = icmp eq i32 %error, 0\n"
+    "  br i1 %is_found, label %found, label %end\n"
+    "found:\n"
+    "  %fields = load {i64, ptr, ptr, ptr}, ptr %answer\n"
+    "  %map_start = extractvalue {i64, ptr, ptr, ptr} %fields, 1\n"
+    "  %map_end = extractvalue {i64, ptr, ptr, ptr} %fields, 2\n"
+    "  %link_map = extractvalue {i64, ptr, ptr, ptr} %fields, 3\n"
+    "  %l_prev = getelementptr ptr, ptr %link_map, i32 4\n"
+    "  %previous = load ptr, ptr %l_prev\n"
+    "  %is_shared = icmp ne ptr %previous, null\n"
     "  br i1 %is_shared, label %open, label %end\n"
     "open:\n";
 
 /* Both take the function's symbol. The first also takes the byte for an open gate. */
 #define OPEN_GATE                                                                                  \
-  "  %%file.%1$s = call ptr @funcspec.file_of(ptr @%1$s)\n"                                        \
-  "  %%fits.%1$s = icmp eq ptr %%file.%1$s, %%glibc\n"                                             \
+  "  %%above.%1$s = icmp uge ptr @%1$s, %%map_start\n"                                             \
+  "  %%below.%1$s = icmp ult ptr @%1$s, %%map_end\n"                                               \
+  "  %%fits.%1$s = and i1 %%above.%1$s, %%below.%1$s\n"                                            \
   "  %%byte.%1$s = select i1 %%fits.%1$s, ptr @%2$s, ptr @funcspec.shut\n"                         \
   "  store ptr %%byte.%1$s, ptr @funcspec.gate.%1$s\n"
 #define DEFINE_GATE                                                                                \

@@ -16,10 +16,18 @@ static bool may_reach_glibc(const struct fs_body *body, LLVMValueRef call) {
          !fs_llvm_disowns_call(program->llvm, call);
 }
 
+/* A library reaches its thread-local variables by a call. And if it is loaded with RTLD_DEEPBIND,
+ * its stdout need not be the one that glibc prints to. */
+static bool needs_executable(const struct fs_shortcut *shortcut) {
+  return shortcut->usual == &fs_find_ctype_table ||
+         (shortcut->usual->needs == FS_GLIBC_AND_ONE_THREAD && !shortcut->stream);
+}
+
 static bool has_shortcut(const struct fs_body *body, const struct fs_node *node) {
   const struct fs_shortcut *shortcut = fs_is_call(node) ? fs_shortcut_at(node->value) : NULL;
-  return shortcut && may_reach_glibc(body, node->value) &&
-         !(shortcut->usual == &fs_find_ctype_table && body->program->link->traits.makes_library);
+  const struct fs_traits *traits = &body->program->link->traits;
+  return shortcut && may_reach_glibc(body, node->value) && !traits->wraps_helpers &&
+         !(traits->makes_library && needs_executable(shortcut));
 }
 
 fs_ids fs_calls_with_shortcuts(const struct fs_body *body) {
