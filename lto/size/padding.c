@@ -24,8 +24,9 @@ struct fs_padding fs_plan_padding(const struct fs_program *program, int64_t budg
   int64_t reserve = 0;
   for (int i = 0; i < ALIGNMENTS; i++)
     reserve += (possible[i] + (i == usual ? 0 : certain[i])) << fs_max(i, usual);
-  if (reserve <= budget_bytes / MOST_RESERVED_SHARE)
-    return (struct fs_padding){(int64_t)1 << usual,
-                               .reserved_bytes = reserve + ((int64_t)1 << usual) - 1};
-  return (struct fs_padding){(int64_t)1 << largest, true, ((int64_t)1 << largest) - 1};
+  /* Native code may fill the last function's padding. If it no longer fits there, the next aligned
+   * section moves by a whole unit. */
+  bool reserves = reserve <= budget_bytes / MOST_RESERVED_SHARE;
+  int64_t unit = (int64_t)1 << (reserves ? usual : largest);
+  return (struct fs_padding){unit, !reserves, unit + (reserves ? reserve : 0)};
 }
