@@ -72,10 +72,10 @@ static void add_linker(struct fs_strings *command, const struct fs_compile_line 
 
 /* With machine code beside its bitcode, an object serves tools that know no LTO, and a static
  * library can be shipped. A build that asks for ThinLTO was written for LLVM, and is spared the
- * time. */
+ * time. With -funified-lto, clang would move the vtables out of the machine code. */
 static bool wants_fat_object(const struct fs_compile_line *line) {
   return fs_last_flag(line, "-c") && writes_fat_objects &&
-         !fs_last_flag(line, "-@(emit-llvm|flto=thin|fno-fat-lto-objects)");
+         !fs_last_flag(line, "-@(emit-llvm|flto=thin|funified-lto|fno-fat-lto-objects)");
 }
 
 /* In the compiler the plugin leaves loops for the link to vectorize; see lto/cpu/defer.h. */
