@@ -4,6 +4,7 @@
 #include "lto/bridge/values.h"
 #include "lto/cpu/defer.h"
 #include "lto/shortcut/shortcut.h"
+#include "lto/size/object_size.h"
 
 #include <elf.h>
 #include <string.h>
@@ -14,12 +15,18 @@ struct tally {
   struct fs_llvm_target target;
   struct fs_padding padding;
   struct fs_code_size size;
-  int64_t end, last_alignment; /* of its sections, laid out in order */
-  struct fs_table plt;         /* the imports that it calls */
+  struct fs_layout layout;
+  struct fs_table plt; /* the imports that it calls */
 };
 
 static int64_t round_up(int64_t bytes, int64_t unit) {
   return unit > 1 ? (bytes + unit - 1) / unit * unit : bytes;
+}
+
+static void place_section(void *context, int64_t bytes, int64_t alignment) {
+  struct fs_layout *layout = context;
+  layout->end = round_up(layout->end, alignment) + bytes;
+  layout->alignment = fs_max(layout->alignment, alignment);
 }
 
 static void add_section(void *context, int64_t bytes, int64_t alignment) {
@@ -28,8 +35,7 @@ static void add_section(void *context, int64_t bytes, int64_t alignment) {
   tally->size.bytes += whole + fs_max(alignment - unit, 0);
   tally->size.least_bytes +=
       tally->padding.uneven || alignment < unit ? bytes / unit * unit : whole;
-  tally->end = round_up(tally->end, alignment) + bytes;
-  tally->last_alignment = alignment;
+  place_section(&tally->layout, bytes, alignment);
 }
 
 /* The most that RISC-V's linker can take from an instruction when it relaxes it. */
@@ -99,11 +105,9 @@ int64_t fs_growth_between(struct fs_padding padding, struct fs_code_size before,
              : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
 }
 
-int64_t fs_object_bytes(const char *bytes, size_t size) {
-  struct tally tally = {0};
-  return fs_llvm_read_object(bytes, size, (struct fs_llvm_code_reader){&tally, add_section, NULL})
-             ? round_up(tally.end, tally.last_alignment)
-             : -1;
+bool fs_place_object(struct fs_layout *layout, const char *bytes, size_t size) {
+  return fs_llvm_read_object(bytes, size,
+                             (struct fs_llvm_code_reader){layout, place_section, NULL});
 }
 
 int64_t fs_module_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine) {
@@ -114,6 +118,6 @@ int64_t fs_module_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   bool compiled = fs_llvm_read_compiled(
       module, machine, fs_finish,
       (struct fs_llvm_code_reader){&tally, add_section, bare_metal ? NULL : add_relocation});
-  int64_t bytes = tally.end + (int64_t)tally.plt.keys.count * PLT_ENTRY_BYTES;
+  int64_t bytes = tally.layout.end + (int64_t)tally.plt.keys.count * PLT_ENTRY_BYTES;
   return compiled ? bytes : -1;
 }

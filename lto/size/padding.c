@@ -3,7 +3,7 @@
 #include "lto/bridge/trial/compile.h"
 #include "lto/ir/body.h"
 
-enum { ALIGNMENTS = 33, MOST_RESERVED_SHARE = 8 };
+enum { ALIGNMENTS = 33, MOST_RESERVED_SHARE = 8, NATIVE_ALIGNMENT = 16 };
 
 struct fs_padding fs_plan_padding(const struct fs_program *program, int64_t budget_bytes) {
   /* Functions, by log2 of their alignment. One with loops may or may not take on theirs. */
@@ -24,9 +24,10 @@ struct fs_padding fs_plan_padding(const struct fs_program *program, int64_t budg
   int64_t reserve = 0;
   for (int i = 0; i < ALIGNMENTS; i++)
     reserve += (possible[i] + (i == usual ? 0 : certain[i])) << fs_max(i, usual);
-  /* Native code may fill the last function's padding. If it no longer fits there, the next aligned
-   * section moves by a whole unit. */
+  /* Native code follows the last function, and may fill its padding. If it no longer fits there,
+   * the next aligned section moves by a whole unit, ours or its own. */
   bool reserves = reserve <= budget_bytes / MOST_RESERVED_SHARE;
   int64_t unit = (int64_t)1 << (reserves ? usual : largest);
-  return (struct fs_padding){unit, !reserves, unit + (reserves ? reserve : 0)};
+  return (struct fs_padding){unit, !reserves,
+                             fs_max(unit, NATIVE_ALIGNMENT) + (reserves ? reserve : 0)};
 }

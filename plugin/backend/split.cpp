@@ -95,16 +95,14 @@ struct Objects {
     return jobs.run(steps);
   }
 
-  Expected<int64_t> code_bytes(Jobs &jobs) const {
-    int64_t total = 0;
+  Expected<fs_layout> lay_out(Jobs &jobs) const {
+    fs_layout layout = {};
     for (const std::string &path : paths) {
       auto file = FS_TRY(jobs.read(path));
-      int64_t bytes = fs_object_bytes(file->getBufferStart(), file->getBufferSize());
-      if (bytes < 0)
+      if (!fs_place_object(&layout, file->getBufferStart(), file->getBufferSize()))
         return fault(path + " is no object file");
-      total += bytes;
     }
-    return total;
+    return layout;
   }
 };
 
@@ -266,16 +264,15 @@ class Planner {
   }
 
   // The slice only approximates each module, so the plan's growth is taken from real objects.
-  Expected<int64_t> measure_growth(const Objects &objects) {
+  Expected<int64_t> bytes_without_clones(const Objects &objects) {
     if (!plain_bytes) {
       Objects plain = objects;
       fs_scratch(arena);
       std::vector<std::string> patches = written(mark_direct(choose(arena, 0)));
       FS_TRY(plain.update(units, patches, jobs, /*only_to_measure=*/true));
-      plain_bytes = FS_TRY(plain.code_bytes(jobs));
+      plain_bytes = FS_TRY(plain.lay_out(jobs)).end;
     }
-    int64_t after = FS_TRY(objects.code_bytes(jobs));
-    return after - plain_bytes.value_or(0);
+    return plain_bytes.value_or(0);
   }
 
   // A plan that may have passed the budget is compiled and measured. If it has, the engine runs
@@ -293,11 +290,14 @@ class Planner {
       if (!may_be_over && !options.verify)
         return plan;
       FS_TRY(objects.update(units, plan->patches, jobs));
-      int64_t growth = FS_TRY(measure_growth(objects));
+      fs_layout layout = FS_TRY(objects.lay_out(jobs));
+      int64_t growth = layout.end - FS_TRY(bytes_without_clones(objects));
       if (!may_be_over && growth > outcome.budget_bytes)
         return fault("verify: the code grew by " + Twine(growth) + " bytes, past the budget of " +
                      Twine(outcome.budget_bytes));
-      growth += outcome.linker_bytes;
+      // Where the first object starts is unknown, and so is the padding before the most aligned
+      // section, both with the clones and without.
+      growth += outcome.linker_bytes + 2 * layout.alignment;
       if (!may_be_over || growth <= outcome.budget_bytes)
         return plan;
       cut_bytes = std::max(growth - outcome.growth_bytes, 2 * cut_bytes);
