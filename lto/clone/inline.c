@@ -90,7 +90,7 @@ static int64_t growth_of(struct inliner *inliner, LLVMValueRef caller,
   if (!before.compiled || !after.compiled || fs_draws_frame_warning(caller, after.frame_bytes) ||
       !fs_fits_stack(NULL, origin, caller, original->frame_bytes, after.frame_bytes))
     return -1;
-  return fs_max(fs_growth_between(padding, before, after), 0);
+  return fs_max(fs_growth_between(before, after), 0);
 }
 
 /* The functions that call the clone. Empty if there are too many calls, or one forbids inlining. */

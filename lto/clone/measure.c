@@ -93,7 +93,7 @@ struct fs_growth fs_measure_growth(struct fs_trials *trials, const struct fs_bod
                       after = specs.count
                                   ? measure_draft(trials, host, specs)
                                   : fs_code_size(host->program, trials->padding, host->function);
-  int64_t bytes = fs_growth_between(trials->padding, before, after);
+  int64_t bytes = fs_growth_between(before, after);
   if (fs_may_be_discarded(host->program, host->function))
     bytes = fs_max(bytes, 0);
   return (struct fs_growth){before.compiled && after.compiled, bytes, after.frame_bytes,

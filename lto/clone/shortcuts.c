@@ -140,7 +140,7 @@ static bool try_calls(struct chooser *chooser, const struct fs_body *host, fs_ra
     gates |= fs_gate_of(fs_shortcut_at(host->nodes[call->id].value));
   uint32_t module = fs_outside_of(chooser->program, host->function).module;
   int64_t modules = chooser->modules.count + !fs_map_has(&chooser->modules, module + 1ULL),
-          bytes = fs_max(fs_growth_between(trials->padding, before, after), 0),
+          bytes = fs_max(fs_growth_between(before, after), 0),
           shared_bytes =
               fs_plt_bytes(trials, imports.keys.count) + modules * opener_bytes(trials, gates);
   bool pays = chooser->program->options->stress ||

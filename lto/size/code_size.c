@@ -85,9 +85,17 @@ static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef t
   fs_push(tally->arena, tally->size.code, {from, to, work});
 }
 
+/* The plan reserves padding only for the main run of functions. */
+static bool is_placed_apart(LLVMValueRef function) {
+  const char *section = LLVMGetSection(function);
+  return fs_has(function, "cold") || fs_has(function, "hot") || (section && *section);
+}
+
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
                                  LLVMValueRef function) {
-  struct tally tally = {&program->arena, fs_llvm_target(program->llvm), .padding = padding};
+  padding.uneven |= is_placed_apart(function);
+  struct tally tally = {&program->arena, fs_llvm_target(program->llvm), .padding = padding,
+                        .size.uneven = padding.uneven};
   tally.size.compiled =
       fs_llvm_compile(program->llvm, function, fs_has_marks(function) ? fs_build_shortcuts : NULL,
                       (struct fs_llvm_code_reader){&tally, add_section, add_relocation}, add_piece,
@@ -98,11 +106,9 @@ struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding p
   return tally.size;
 }
 
-int64_t fs_growth_between(struct fs_padding padding, struct fs_code_size before,
-                          struct fs_code_size after) {
-  return padding.uneven
-             ? after.bytes - before.least_bytes
-             : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
+int64_t fs_growth_between(struct fs_code_size before, struct fs_code_size after) {
+  return before.uneven ? after.bytes - before.least_bytes
+                       : fs_max(after.bytes - before.bytes, after.least_bytes - before.least_bytes);
 }
 
 bool fs_place_object(struct fs_layout *layout, const char *bytes, size_t size) {

@@ -29,6 +29,7 @@ typedef fs_vec(struct fs_machine_piece {
 
 struct fs_code_size {
   bool compiled;       /* if not, the rest is zero */
+  bool uneven;         /* what follows it may have another alignment, and move by any change */
   int64_t bytes;       /* the most that it can take in the program, with its alignment */
   int64_t least_bytes; /* if the rest of the program and the linker shorten all that they can */
   int64_t frame_bytes; /* of its stack frame, less what it allocates as it runs */
@@ -40,7 +41,6 @@ struct fs_code_size {
 struct fs_code_size fs_code_size(struct fs_program *program, struct fs_padding padding,
                                  LLVMValueRef function);
 /* The most that the program can grow by when a function changes. */
-int64_t fs_growth_between(struct fs_padding padding, struct fs_code_size before,
-                          struct fs_code_size after);
+int64_t fs_growth_between(struct fs_code_size before, struct fs_code_size after);
 
 #endif
