@@ -55,6 +55,25 @@ static bool may_spoil_tail_call(const struct fs_body *clone) {
   return false;
 }
 
+static bool holds_label(LLVMValueRef user) {
+  for (int i = 0; i < LLVMGetNumOperands(user); i++) {
+    LLVMValueRef operand = LLVMGetOperand(user, (unsigned)i);
+    if (LLVMIsABlockAddress(operand) ||
+        (LLVMIsAConstant(operand) && !LLVMIsAGlobalValue(operand) && holds_label(operand)))
+      return true;
+  }
+  return false;
+}
+
+/* With retpolines, LLVM replaces a function's labels by numbers as it compiles it, and code that it
+ * has compiled already keeps their addresses. A clone is compiled last, but its caller is not. */
+static bool names_label(LLVMValueRef clone) {
+  fs_each_in_function (instruction, clone)
+    if (holds_label(instruction))
+      return true;
+  return false;
+}
+
 static bool may_inline(const struct inliner *inliner, const struct fs_body *caller,
                        const struct fs_body *clone) {
   struct fs_program *program = inliner->program;
@@ -115,7 +134,8 @@ static void try_inlining(struct inliner *inliner, const struct fs_clone *clone) 
       callers_of(inliner, clone->function, fs_unit_of(&program->graph, clone->spec)->region);
   const struct fs_body *body = fs_index(program, inliner->arena, clone->function);
   fs_llvm_forget(program->llvm, clone->function);
-  if (!callers.count || has_inexact_call(body) || may_spoil_tail_call(body) || inliner->fuel <= 0)
+  if (!callers.count || has_inexact_call(body) || may_spoil_tail_call(body) ||
+      names_label(clone->function) || inliner->fuel <= 0)
     return;
   int64_t room_bytes =
       program->options->stress

@@ -104,6 +104,8 @@ def draw_recipe(seed: int, wanted: set[str]) -> Recipe:
         recipe.budget_bytes = rng.choice(BUDGETS)
         layouts = LAYOUT_FLAGS + X86_LAYOUT_FLAGS * (platform.machine() == "x86_64")
         chosen = [flag for flag in layouts if rng.random() < 0.2]
+        if "stock-bits" in traits:  # with retpolines, LLVM itself may get a label's address wrong
+            chosen = [flag for flag in chosen if flag != "-mretpoline"]
         recipe.lto_flags += chosen
         recipe.link_flags += chosen
     elif rng.random() < 0.25:
