@@ -30,7 +30,8 @@ struct fs_trials {
   struct fs_map clone_ids;    /* spec -> index */
   struct fs_code_size *sizes; /* by unit: of each original that has been measured */
   struct fs_map imports;      /* a set: the declared functions that the program uses */
-  struct fs_table linked;     /* symbols that the program is known to call already */
+  struct fs_table linked;     /* symbols that the program is known to name already */
+  struct fs_table called;     /* those that it is known to call, and so has a PLT entry for */
   bool has_plt;               /* the program already has a PLT */
   struct fs_padding padding;
   struct fs_map detector_bytes;     /* host -> the size of the CPU detector that it needs */

@@ -35,32 +35,46 @@ static enum cost cost_of_calling(const struct fs_trials *trials, const char *sym
   return has_libc && (fs_library_named(symbol)->traits & FS_IS_IN_EVERY_LIBC) ? PLT_ENTRY : UNKNOWN;
 }
 
-/* Records the host's imports as linked. Helpers such as memcpy show only in compiled code. */
-static void learn_from_host(struct fs_trials *trials, const struct fs_body *host) {
-  if (!fs_may_be_discarded(trials->program, host->function))
-    fs_each (name, trials->sizes[host->unit].imports.keys)
-      fs_intern(&trials->program->arena, &trials->linked, name->data, name->bytes);
+static void add_all(struct fs_arena *arena, struct fs_table *table, const struct fs_table *names) {
+  fs_each (name, names->keys)
+    fs_intern(arena, table, name->data, name->bytes);
+}
+
+static bool is_in(const struct fs_table *table, const struct fs_key *name) {
+  return fs_find_key(table, name->data, name->bytes) != FS_NONE;
 }
 
 static enum fs_reason judge_imports(struct fs_trials *trials, const struct fs_body *host,
                                     struct fs_clone *clone) {
   struct fs_arena *arena = &trials->program->arena;
-  learn_from_host(trials, host);
+  const struct fs_code_size *original = &trials->sizes[host->unit];
+  /* Helpers such as memcpy show only in compiled code. */
+  if (!fs_may_be_discarded(trials->program, host->function)) {
+    add_all(arena, &trials->linked, &original->imports);
+    add_all(arena, &trials->called, &original->calls);
+  }
   fs_each (name, clone->size.imports.keys) {
-    if (fs_find_key(&trials->linked, name->data, name->bytes) != FS_NONE ||
-        fs_find_key(&trials->sizes[host->unit].imports, name->data, name->bytes) != FS_NONE)
+    if (is_in(&trials->linked, name) || is_in(&original->imports, name))
       continue;
     enum cost cost = cost_of_calling(trials, name->data);
     if (cost == UNKNOWN)
       return FS_REASON_LIBRARY_CALL;
     if (cost == NOTHING)
       fs_intern(arena, &trials->linked, name->data, name->bytes);
-    else if (fs_unit_of(&trials->program->graph, clone->spec)->shrink_only)
-      return FS_REASON_OPTSIZE;
     else
       fs_push(arena, clone->new_imports, *name);
   }
-  return FS_REASON_ALLOWED;
+  /* A symbol whose address alone the program takes has no PLT entry yet. */
+  fs_each (name, clone->size.calls.keys) {
+    if (is_in(&trials->called, name) || is_in(&original->calls, name))
+      continue;
+    if (cost_of_calling(trials, name->data) == NOTHING)
+      fs_intern(arena, &trials->called, name->data, name->bytes);
+    else
+      fs_push(arena, clone->new_imports, *name);
+  }
+  bool must_shrink = fs_unit_of(&trials->program->graph, clone->spec)->shrink_only;
+  return must_shrink && clone->new_imports.count ? FS_REASON_OPTSIZE : FS_REASON_ALLOWED;
 }
 
 /* Whether `code`, which stands for the host, may use this much stack. */

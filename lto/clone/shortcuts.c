@@ -134,7 +134,8 @@ static bool try_calls(struct chooser *chooser, const struct fs_body *host, fs_ra
   struct fs_table imports = {0};
   fs_each (name, chooser->imports.keys)
     fs_intern(arena, &imports, name->data, name->bytes);
-  bool links = add_imports(arena, &imports, &before.imports, &after.imports);
+  bool links = add_imports(arena, &imports, &before.imports, &after.imports) &&
+               add_imports(arena, &imports, &before.calls, &after.calls);
   fs_gates gates = chooser->gates;
   fs_each (call, calls)
     gates |= fs_gate_of(fs_shortcut_at(host->nodes[call->id].value));

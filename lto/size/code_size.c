@@ -16,7 +16,6 @@ struct tally {
   struct fs_padding padding;
   struct fs_code_size size;
   struct fs_layout layout;
-  struct fs_table plt; /* the imports that it calls */
 };
 
 static int64_t round_up(int64_t bytes, int64_t unit) {
@@ -76,7 +75,7 @@ static void add_relocation(void *context, struct fs_llvm_relocation relocation) 
   if (!global || (LLVMIsAFunction(global) && (open || LLVMIsDeclaration(global))))
     fs_intern(tally->arena, &tally->size.imports, name, strlen(name) + 1);
   if (relocation.is_call && (open || LLVMIsAGlobalIFunc(global)))
-    fs_intern(tally->arena, &tally->plt, name, strlen(name));
+    fs_intern(tally->arena, &tally->size.calls, name, strlen(name) + 1);
 }
 
 static void add_piece(void *context, LLVMBasicBlockRef from, LLVMBasicBlockRef to,
@@ -124,6 +123,6 @@ int64_t fs_module_bytes(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   bool compiled = fs_llvm_read_compiled(
       module, machine, fs_finish,
       (struct fs_llvm_code_reader){&tally, add_section, bare_metal ? NULL : add_relocation});
-  int64_t bytes = tally.layout.end + (int64_t)tally.plt.keys.count * PLT_ENTRY_BYTES;
+  int64_t bytes = tally.layout.end + (int64_t)tally.size.calls.keys.count * PLT_ENTRY_BYTES;
   return compiled ? bytes : -1;
 }

@@ -35,6 +35,7 @@ struct fs_code_size {
   int64_t frame_bytes; /* of its stack frame, less what it allocates as it runs */
   fs_machine_code code;
   struct fs_table imports; /* the functions that it names and another file may define */
+  struct fs_table calls;   /* the symbols that it may call through a PLT */
 };
 
 /* Compiles one function alone. */
