@@ -64,15 +64,10 @@ static enum fs_reason judge_imports(struct fs_trials *trials, const struct fs_bo
     else
       fs_push(arena, clone->new_imports, *name);
   }
-  /* A symbol whose address alone the program takes has no PLT entry yet. */
-  fs_each (name, clone->size.calls.keys) {
-    if (is_in(&trials->called, name) || is_in(&original->calls, name))
-      continue;
-    if (cost_of_calling(trials, name->data) == NOTHING)
-      fs_intern(arena, &trials->called, name->data, name->bytes);
-    else
+  /* Only compiled code shows that a PLT entry exists: a call in the IR may be expanded in line. */
+  fs_each (name, clone->size.calls.keys)
+    if (!is_in(&trials->called, name) && !is_in(&original->calls, name))
       fs_push(arena, clone->new_imports, *name);
-  }
   bool must_shrink = fs_unit_of(&trials->program->graph, clone->spec)->shrink_only;
   return must_shrink && clone->new_imports.count ? FS_REASON_OPTSIZE : FS_REASON_ALLOWED;
 }
