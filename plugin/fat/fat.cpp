@@ -11,6 +11,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
+#include <llvm/LTO/LTO.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/IRObjectFile.h>
 
@@ -40,7 +41,8 @@ bool has_assemblers_layout(const ObjectFile &object) {
 bool is_generated(StringRef name, const Triple &triple) {
   LibFunc function;
   return matches(name, "@(_!(Z[!G]*|_wrap_*|_real_*)|*[.$]*|mcount)") ||
-         TargetLibraryInfoImpl(triple).getLibFunc(name, function);
+         TargetLibraryInfoImpl(triple).getLibFunc(name, function) ||
+         is_contained(lto::LTO::getRuntimeLibcallSymbols(triple), name);
 }
 
 // Compares the symbols of a fat object's machine code with those of its bitcode.
