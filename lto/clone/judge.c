@@ -35,26 +35,17 @@ static enum cost cost_of_calling(const struct fs_trials *trials, const char *sym
   return has_libc && (fs_library_named(symbol)->traits & FS_IS_IN_EVERY_LIBC) ? PLT_ENTRY : UNKNOWN;
 }
 
-static void add_all(struct fs_arena *arena, struct fs_table *table, const struct fs_table *names) {
-  fs_each (name, names->keys)
-    fs_intern(arena, table, name->data, name->bytes);
-}
-
-static bool is_in(const struct fs_table *table, const struct fs_key *name) {
-  return fs_find_key(table, name->data, name->bytes) != FS_NONE;
-}
-
 static enum fs_reason judge_imports(struct fs_trials *trials, const struct fs_body *host,
                                     struct fs_clone *clone) {
   struct fs_arena *arena = &trials->program->arena;
   const struct fs_code_size *original = &trials->sizes[host->unit];
   /* Helpers such as memcpy show only in compiled code. */
   if (!fs_may_be_discarded(trials->program, host->function)) {
-    add_all(arena, &trials->linked, &original->imports);
-    add_all(arena, &trials->called, &original->calls);
+    fs_intern_all(arena, &trials->linked, &original->imports);
+    fs_intern_all(arena, &trials->called, &original->calls);
   }
   fs_each (name, clone->size.imports.keys) {
-    if (is_in(&trials->linked, name) || is_in(&original->imports, name))
+    if (fs_has_key(&trials->linked, name) || fs_has_key(&original->imports, name))
       continue;
     enum cost cost = cost_of_calling(trials, name->data);
     if (cost == UNKNOWN)
@@ -66,7 +57,7 @@ static enum fs_reason judge_imports(struct fs_trials *trials, const struct fs_bo
   }
   /* Only compiled code shows that a PLT entry exists: a call in the IR may be expanded in line. */
   fs_each (name, clone->size.calls.keys)
-    if (!is_in(&trials->called, name) && !is_in(&original->calls, name))
+    if (!fs_has_key(&trials->called, name) && !fs_has_key(&original->calls, name))
       fs_push(arena, clone->new_imports, *name);
   bool must_shrink = fs_unit_of(&trials->program->graph, clone->spec)->shrink_only;
   return must_shrink && clone->new_imports.count ? FS_REASON_OPTSIZE : FS_REASON_ALLOWED;

@@ -101,7 +101,7 @@ static void record(struct chooser *chooser, const struct fs_body *host, fs_ranki
 static bool add_imports(struct fs_arena *arena, struct fs_table *imports,
                         const struct fs_table *before, const struct fs_table *after) {
   fs_each (name, after->keys) {
-    if (fs_find_key(before, name->data, name->bytes) != FS_NONE)
+    if (fs_has_key(before, name))
       continue;
     if (!fs_shortcuts_may_call(name->data))
       return false;
@@ -132,8 +132,7 @@ static bool try_calls(struct chooser *chooser, const struct fs_body *host, fs_ra
                       after = fs_code_size(chooser->program, trials->padding, host->function);
   chooser->fuel -= fs_fuel_to_compile(host);
   struct fs_table imports = {0};
-  fs_each (name, chooser->imports.keys)
-    fs_intern(arena, &imports, name->data, name->bytes);
+  fs_intern_all(arena, &imports, &chooser->imports);
   bool links = add_imports(arena, &imports, &before.imports, &after.imports) &&
                add_imports(arena, &imports, &before.calls, &after.calls);
   fs_gates gates = chooser->gates;

@@ -171,6 +171,11 @@ static fs_id look_up(const struct fs_table *table, const void *key, size_t bytes
   }
 }
 
+void fs_intern_all(struct fs_arena *arena, struct fs_table *table, const struct fs_table *from) {
+  fs_each (key, from->keys)
+    fs_intern(arena, table, key->data, key->bytes);
+}
+
 fs_id fs_find_key(const struct fs_table *table, const void *key, size_t bytes) {
   uint64_t hash;
   return look_up(table, key, bytes, &hash);

@@ -93,18 +93,24 @@ static inline bool fs_set_add(struct fs_arena *arena, struct fs_map *set, uint64
 }
 #define fs_pair(a, b) ((uint64_t)(a) << 32 | (uint32_t)(b))
 
+struct fs_key {
+  const void *data;
+  size_t bytes;
+};
+
 /* Numbers byte strings from 0, in order of first sight. Keys must have no padding. */
 struct fs_table {
   struct fs_map by_hash;
-  fs_vec(struct fs_key {
-    const void *data;
-    size_t bytes;
-  }) keys;
+  fs_vec(struct fs_key) keys;
 };
 
 fs_id fs_intern(struct fs_arena *arena, struct fs_table *table, const void *key, size_t bytes);
+void fs_intern_all(struct fs_arena *arena, struct fs_table *table, const struct fs_table *from);
 
 fs_id fs_find_key(const struct fs_table *table, const void *key, size_t bytes); /* or FS_NONE */
+static inline bool fs_has_key(const struct fs_table *table, const struct fs_key *key) {
+  return fs_find_key(table, key->data, key->bytes) != FS_NONE;
+}
 
 uint64_t fs_mix(uint64_t word);
 uint64_t fs_hash(uint64_t seed, const void *data, size_t bytes);
